@@ -1,0 +1,1 @@
+"""Frameloom's engine: frame annotation by projection along dependency graph alignments."""

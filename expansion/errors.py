@@ -1,0 +1,9 @@
+"""Failures that a person can understand and put right."""
+
+
+class InputError(Exception):
+    """Bad input. The message is one line that names the file, the place and the cause."""
+
+
+class MissingResource(InputError):
+    """A download is needed and could not be made. The message says how to supply it."""

@@ -1,0 +1,96 @@
+"""Sentences and their annotations. Offsets count code points of the sentence, end exclusive."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+Span = tuple[int, int]
+Spans = tuple[Span, ...]
+NullType = Literal["DNI", "INI", "CNI", "INC", "unknown"]
+Status = Literal["approved", "proposed", "unfinished"]
+
+
+class Token(NamedTuple):
+    start: int
+    end: int
+    lemma: str
+    pos: str  # a Universal Dependencies part of speech
+    head: int  # 0-based; a root points to itself
+    dep: str
+    tag: str = ""  # the language's own, finer part of speech
+
+
+Parse = tuple[Token, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """Words in any sentence of the same document, named by the sentence's id."""
+
+    sentence: str
+    spans: Spans
+
+
+@dataclass(frozen=True, slots=True)
+class Role:
+    """A filled role has spans, a missing one a null type; a role may also have neither."""
+
+    name: str
+    spans: Spans = ()
+    null: NullType | None = None
+    antecedent: Mention | None = None
+    candidates: tuple[Mention, ...] = ()
+    flags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """A mark on a further layer: support verb, copula, phrase type, roles of a higher rank."""
+
+    layer: str
+    name: str
+    spans: Spans = ()
+    rank: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Instance:
+    """One frame on one target. Underspecification is several instances with the same target."""
+
+    target: Spans
+    frame: str | None = None
+    lu: str | None = None
+    roles: tuple[Role, ...] = ()
+    status: Status = "approved"  # "proposed" is machine output that nobody has checked
+    confidence: float | None = None
+    flags: tuple[str, ...] = ()
+    labels: tuple[Label, ...] = ()
+    provenance: Mapping[str, Any] = field(default_factory=dict)  # JSON values
+
+    @property
+    def overt_roles(self) -> tuple[Role, ...]:
+        return tuple(role for role in self.roles if role.spans)
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    text: str
+    id: str = ""
+    document: str = ""
+    tokens: Parse = ()
+    frames: tuple[Instance, ...] = ()
+    complete: bool = False  # somebody decided that no further word is a target
+    non_targets: tuple[Spans, ...] = ()  # words decided to evoke none of the project's frames
+    tree: Mapping[str, Any] | None = None  # an imported constituent tree, as JSON values
+    metadata: Mapping[str, Any] = field(default_factory=dict)  # JSON values
+
+    def words(self, spans: Spans) -> str:
+        return " ".join(self.text[start:end] for start, end in spans)
+
+
+def overlap(first: Iterable[Span], second: Spans) -> bool:
+    return any(a < d and c < b for a, b in first for c, d in second)
+
+
+def shifted(spans: Iterable[Iterable[int]], by: int) -> Spans:
+    return tuple((start + by, end + by) for start, end in spans)
