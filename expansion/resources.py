@@ -1,0 +1,131 @@
+"""Pipelines and corpora that other people publish, fetched on first need into one cache."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+import urllib.request
+import zipfile
+from dataclasses import dataclass
+from http.client import HTTPException
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+from expansion.errors import MissingResource
+from expansion.progress import Progress, silent
+
+SPACY_RELEASES = "https://github.com/explosion/spacy-models/releases/download"
+NLTK_CORPORA = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora"
+CONDA_CLIENTS = ("micromamba", "mamba", "conda")
+MEGABYTE = 1 << 20
+
+
+@dataclass(frozen=True)
+class Resource:
+    title: str
+    folder: str  # its name inside the maker's archive, the conda package and our cache
+    landmark: str  # a file that the folder must hold
+    url: str
+    conda_package: str
+
+
+def _pipeline(name: str, version: str = "3.8.0") -> Resource:
+    release = f"{name}-{version}"
+    url = f"{SPACY_RELEASES}/{release}/{release}-py3-none-any.whl"
+    return Resource(f"spaCy's {name}", release, "config.cfg", url, f"spacy-model-{name}={version}")
+
+
+def _corpus(title: str, name: str, landmark: str) -> Resource:
+    return Resource(title, name, landmark, f"{NLTK_CORPORA}/{name}.zip", "nltk_data")
+
+
+FRAMENET = _corpus("FrameNet 1.7", "framenet_v17", "frameIndex.xml")
+WORDNET = _corpus("WordNet 3.0", "wordnet", "data.noun")
+PIPELINES = {"en": _pipeline("en_core_web_md"), "de": _pipeline("de_core_news_md")}
+RESOURCES = (*PIPELINES.values(), FRAMENET, WORDNET)
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("FRAMELOOM_CACHE")
+    return Path(chosen) if chosen else platformdirs.user_cache_path("frameloom", appauthor=False)
+
+
+def is_cached(resource: Resource) -> bool:
+    return (cache_folder() / resource.folder / resource.landmark).is_file()
+
+
+def fetch(resource: Resource, progress: Progress = silent) -> Path:
+    """The resource's folder. It appears in the cache whole or not at all."""
+    cache = cache_folder()
+    if not is_cached(resource):
+        cache.mkdir(parents=True, exist_ok=True)
+        with FileLock(cache / "download.lock"):
+            _fetch_alone(resource, cache, progress)
+    return cache / resource.folder
+
+
+def _fetch_alone(resource: Resource, cache: Path, progress: Progress) -> None:
+    for interrupted in cache.glob("download-*"):
+        shutil.rmtree(interrupted, ignore_errors=True)
+    failures = []
+    for source in (_from_maker, _from_conda):
+        if is_cached(resource):
+            return
+        with tempfile.TemporaryDirectory(prefix="download-", dir=cache) as scratch:
+            try:
+                _keep_resources(source(resource, Path(scratch), progress), cache)
+            except (OSError, HTTPException, zipfile.BadZipFile) as error:
+                failures.append(str(error))
+    if not is_cached(resource):
+        raise MissingResource(
+            f"{resource.title} could not be fetched ({'; '.join(failures)}). Download "
+            f"{resource.url}, unzip it, and put its folder {resource.folder} into {cache}."
+        )
+
+
+def _from_maker(resource: Resource, scratch: Path, progress: Progress) -> Path:
+    archive = scratch / "archive.zip"
+    with urllib.request.urlopen(resource.url, timeout=30) as response, archive.open("wb") as out:
+        size = int(response.headers.get("Content-Length", 0)) // MEGABYTE
+        while block := response.read(MEGABYTE):
+            out.write(block)
+            progress(f"Downloading {resource.title} (MB)", out.tell() // MEGABYTE, size)
+    with zipfile.ZipFile(archive) as unzipped:
+        members = unzipped.infolist()
+        for done, member in enumerate(members, 1):
+            unzipped.extract(member, scratch / "unpacked")
+            progress(f"Unpacking {resource.title}", done, len(members))
+    return scratch / "unpacked"
+
+
+def _from_conda(resource: Resource, scratch: Path, progress: Progress) -> Path:
+    client = next(filter(None, map(shutil.which, CONDA_CLIENTS)), None)
+    if client is None:
+        raise OSError("no conda client on PATH")
+    prefix = scratch / "environment"
+    command = [client, "create", "--yes", "--quiet", "--no-deps", "--prefix", str(prefix)]
+    command += ["--override-channels", "--channel", "conda-forge", resource.conda_package]
+    started = time.monotonic()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as conda:
+        try:
+            while conda.poll() is None:
+                waited = int(time.monotonic() - started)
+                progress(f"Fetching {resource.title} from conda-forge (seconds)", waited, 0)
+                time.sleep(0.2)
+        finally:
+            conda.kill()
+    if conda.returncode:
+        raise OSError(f"{Path(client).name} could not install {resource.conda_package}")
+    return prefix
+
+
+def _keep_resources(unpacked: Path, cache: Path) -> None:
+    """Keep every resource found, since one conda package holds both FrameNet and WordNet."""
+    for resource in RESOURCES:
+        found = next(unpacked.glob(f"**/{resource.folder}/{resource.landmark}"), None)
+        if found and not is_cached(resource):
+            shutil.rmtree(cache / resource.folder, ignore_errors=True)
+            found.parent.rename(cache / resource.folder)
