@@ -39,7 +39,7 @@ def write_folder(path: Path, files: Files, is_ours: Callable[[Path], bool]) -> N
     with _staging(path) as scratch:
         if path.exists() and not (path.is_dir() and (not any(path.iterdir()) or is_ours(path))):
             raise InputError(
-                f"{path}: holds something other than an earlier export; choose a new or empty folder"
+                f"{path}: holds more than an earlier export; choose a new or empty folder"
             )
         new, old, final = scratch / "new", scratch / "old", path.resolve()
         for name, data in files:

@@ -13,6 +13,8 @@ import charset_normalizer
 from expansion.errors import InputError
 from expansion.formats.limits import MAX_UNZIPPED_BYTES, check_size
 
+DEFAULT_DOCUMENT = "document"
+
 Members = Mapping[str, Callable[[], bytes]]
 """The XML files of a folder or archive by relative path, each with a function that loads it."""
 
@@ -22,7 +24,7 @@ _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, Runtime
 
 def stem(name: str) -> str:
     # Windows paths split at both kinds of slash.
-    return PureWindowsPath(name).stem or "document"
+    return PureWindowsPath(name).stem or DEFAULT_DOCUMENT
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from expansion.errors import InputError
 from expansion.formats.contents import Contents, assemble
+from expansion.formats.files import DEFAULT_DOCUMENT
 from expansion.formats.limits import check_length, check_size
 from expansion.progress import Progress, silent
 from expansion.sentences import Sentence
@@ -29,8 +30,9 @@ _PIECE_LENGTH = 100_000  # what spaCy is given at a time, to bound its memory
 
 def read_text(text: str, *, document: str, language: str) -> Contents:
     """Split pasted text into sentences."""
+    document = document or DEFAULT_DOCUMENT
     check_size(len(text), document)
-    return read_prose(text, document, document or "document", language, silent)
+    return read_prose(text, document, document, language, silent)
 
 
 def read_prose(text: str, name: str, document: str, language: str, progress: Progress) -> Contents:
@@ -109,8 +111,8 @@ def _boundaries(piece: str, pipeline: "Language") -> Iterator[int]:
             opening -= 1
         if piece[opening - 1] == " ":
             start = opening
-        ends_a_quotation = piece[start - 2 : start].rstrip().endswith((*_CLOSERS, ","))
-        if not (ends_a_quotation and piece[start].islower()):  # "Stop!" she said.
+        # Lower case goes on with the sentence after anything but a bare full stop: "Oh!" he said.
+        if not piece[start].islower() or piece[max(0, start - 2) : start].rstrip().endswith("."):
             yield start
 
 

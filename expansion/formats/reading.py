@@ -10,6 +10,7 @@ from expansion.formats.files import decode, load, open_members, reporting_failur
 from expansion.formats.framenet import reading as framenet
 from expansion.formats.jsonl import read_jsonl
 from expansion.formats.prose import read_prose
+from expansion.formats.salsa import reading as salsa
 from expansion.formats.treebank import read_treebank
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress, silent
@@ -84,6 +85,8 @@ def read_lexicon(path: Path, *, name: str | None = None, progress: Progress = si
 def _read_xml(root: markup.Element, name: str, progress: Progress) -> Contents:
     if markup.kind(root) in framenet.ROOTS:
         return framenet.read_file(root, name)
+    if markup.kind(root) in salsa.ROOTS:
+        return salsa.read_corpus(root, name, progress)
     raise InputError(
         f"{markup.place(name, root)}: XML that begins with <{markup.kind(root)}> is neither"
         " SALSA/TIGER XML nor a FrameNet frame, lu or fulltext file"

@@ -140,7 +140,8 @@ def _release_files(members: Members) -> list[str]:
     in_folders = [key for key in members if _folder(key) in ("frame", "lu", "fulltext")]
     if not in_folders:
         return list(members)
-    return in_folders + [key for key in members if key.lower().endswith("frrelation.xml")]
+    relations = [key for key in members if key.lower().rpartition("/")[2] == "frrelation.xml"]
+    return list(dict.fromkeys(in_folders + relations))
 
 
 def _parsed(

@@ -1,0 +1,1 @@
+"""SALSA/TIGER XML: frames anchored on the nodes of constituent trees."""
