@@ -1,0 +1,60 @@
+import pytest
+
+from expansion.errors import InputError
+from expansion.formats import read, read_text
+
+
+def split(text, language="en"):
+    return [s.text for s in read_text(text, document="pasted", language=language).sentences]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Mia  sold\tit. Tom paid.", ["Mia sold it.", "Tom paid."]),
+        ("A title\n\nIt begins.", ["A title", "It begins."]),
+        ("Mia sold it\nTom paid\n", ["Mia sold it", "Tom paid"]),
+        ("mia sold it\ntom paid", ["mia sold it", "tom paid"]),
+        ("He left the U.S.\nShe stayed.", ["He left the U.S.", "She stayed."]),
+        (
+            "Mia sold the old bike to Mr.\nSmith, who rode it home to\n"
+            "London and was very glad of\nit. Tom was not.",
+            [
+                "Mia sold the old bike to Mr. Smith, who rode it home to London and was very"
+                " glad of it.",
+                "Tom was not.",
+            ],
+        ),
+        ('He left. "Stop!" she said.', ["He left.", '"Stop!" she said.']),
+        ("", []),
+    ],
+)
+def test_layouts_are_split_into_sentences(text, expected, line_end):
+    assert split(text.replace("\n", line_end)) == expected
+
+
+@pytest.mark.parametrize("language", ["de", "de-AT"])
+def test_the_language_supplies_its_abbreviations(language):
+    text = "Sie kauft z.B. Äpfel bzw. Birnen. „Gut.“ Er nicht."
+    assert split(text, language) == ["Sie kauft z.B. Äpfel bzw. Birnen.", "„Gut.“", "Er nicht."]
+
+
+def test_an_unknown_language_is_still_split():
+    assert split("Eka lause. Toka lause.", "no such") == ["Eka lause.", "Toka lause."]
+
+
+def test_a_paragraph_may_have_any_length():
+    assert split("Mia sold the bike to Tom. " * 5000) == ["Mia sold the bike to Tom."] * 5000
+
+
+@pytest.mark.parametrize("unit", ["word ", "!", "x"])
+def test_an_endless_sentence_is_refused(unit):
+    with pytest.raises(InputError, match=r"pasted, line 3: .*the limit is 10,000"):
+        split("Fine.\n\n" + unit * 150_000)
+
+
+def test_a_wrapped_novel_is_split_at_sentences_not_lines(shared_data):
+    sentences = read(shared_data / "text/eighty-days.txt").sentences
+    assert 3000 < len(sentences) < 4500
+    assert sum(s.text[0].islower() for s in sentences) < 15
