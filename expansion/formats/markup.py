@@ -47,16 +47,17 @@ def integer(value: str | None) -> int | None:
 
 def storable(text: str) -> str:
     """Replace what XML cannot hold, one character by one, so that offsets stay right."""
+    if text.isprintable():
+        return text
     return _FORBIDDEN.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
 
 
 def add(parent: Element, tag: str, content: str = "", /, **attributes: object) -> Element:
-    """Append a child in the parent's namespace. Attributes that are None are left out."""
+    """Append a child in the parent's namespace."""
     namespace = parent.tag[: parent.tag.find("}") + 1]
     child = etree.SubElement(parent, namespace + tag)
     for key, value in attributes.items():
-        if value is not None:
-            child.set(key, storable(str(value)))
+        child.set(key, storable(str(value)))
     if content:
         child.text = storable(content)
     return child

@@ -148,9 +148,9 @@ def _parse(records: list[Record], text: str) -> Parse:
     tokens = []
     previous_end = 0
     for index, record in enumerate(records):
-        start = expect(record.get("start"), int, '"start" of a token')
-        end = expect(record.get("end"), int, '"end" of a token')
-        head = expect(record.get("head"), int, '"head" of a token')
+        start = _whole(record.get("start"), '"start" of a token')
+        end = _whole(record.get("end"), '"end" of a token')
+        head = _whole(record.get("head"), '"head" of a token')
         _check_span(start, end, len(text), "a token")
         if start < previous_end:
             raise Invalid(f"the token [{start}, {end}] overlaps or precedes the one before it")
@@ -202,11 +202,19 @@ def _spans(value: object, length: int, what: str) -> Spans:
         return ()
     spans = []
     for span in value if type(value) is list else [None]:
-        if not (type(span) is list and len(span) == 2 and type(span[0]) is type(span[1]) is int):
+        if type(span) is not list or len(span) != 2:
             raise Invalid(f"{what} needs spans such as [[4, 8]], not {_shown(value)}")
-        _check_span(span[0], span[1], length, what)
-        spans.append((span[0], span[1]))
+        start, end = _whole(span[0], "an offset"), _whole(span[1], "an offset")
+        _check_span(start, end, length, what)
+        spans.append((start, end))
     return tuple(sorted(spans))
+
+
+def _whole(value: object, what: str) -> int:
+    if type(value) is int:
+        return value
+    # Data frames write 4.0 for 4.
+    return int(value) if type(value) is float and value.is_integer() else expect(value, int, what)
 
 
 def _check_span(start: int, end: int, length: int, what: str) -> None:

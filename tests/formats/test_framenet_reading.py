@@ -71,7 +71,7 @@ def test_defects_are_listed_and_reading_goes_on(tmp_path):
 
 @pytest.fixture
 def release(tmp_path):
-    examples = sentence(annotation(), annotation(frame="Giving")) + sentence(text="Bo sold it")
+    examples = sentence(annotation(), annotation(frame="Giving")) + sentence(text="Bo sold it") * 2
     files = {
         "Frame/Selling.XML": FRAME,
         "Frame/._Selling.xml": "\0",
@@ -85,7 +85,7 @@ def release(tmp_path):
     return tmp_path / "outer"
 
 
-def test_full_text_among_the_examples_is_imported_once(release):
+def test_a_sentence_that_recurs_among_the_examples_is_imported_once(release):
     first, second = read(release).sentences
     assert [instance.frame for instance in first.frames] == ["Selling", "Giving"]
     assert (second.document, second.text) == ("sell.v (Selling)", "Bo sold it")

@@ -59,6 +59,11 @@ def test_tokens_get_defaults(tmp_path):
     assert tokens == (Token(0, 3, "Mia", "X", 1, "dep"), Token(4, 8, "sold", "X", 1, "ROOT"))
 
 
+def test_offsets_may_be_written_with_a_point(tmp_path):
+    (sentence,) = read_bytes(tmp_path, with_frame(target=[[4.0, 8.0]])).sentences
+    assert sentence.words(sentence.frames[0].target) == "sold"
+
+
 def test_only_a_line_feed_ends_a_line(tmp_path):
     assert read_bytes(tmp_path, lines({"text": "a\u2028b\x85"})).sentences[0].text == "a\u2028b\x85"
 
@@ -78,6 +83,7 @@ def test_only_a_line_feed_ends_a_line(tmp_path):
         ('{"text": "a", "id": ' + "9" * 5000 + "}", "too many digits"),
         (with_frame(target=[]), "at least one span"),
         (with_frame(target=[4, 8]), "needs spans such as"),
+        (with_frame(target=[[4.5, 8]]), "whole number"),
         (with_frame(target=[[4, 4]]), "is empty"),
         (with_frame(target=[[4, 12]]), "outside the text"),
         (with_frame(confidence=float("nan")), "NaN"),

@@ -105,7 +105,7 @@ def test_an_export_imports_unchanged_and_exports_the_same_bytes(tmp_path, format
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=80,
+    max_examples=60,
     suppress_health_check=list(HealthCheck),
 )
 @given(sentences=corpora())

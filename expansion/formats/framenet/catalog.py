@@ -14,7 +14,7 @@ from expansion.sentences import Instance, Sentence
 Key = TypeVar("Key")
 
 # The schemas demand a frame and a unit for each annotation, and a role in each frame.
-PLACEHOLDER = "\0"
+PLACEHOLDER = "\ud800"  # a lone surrogate, which no reader lets into a name
 _LARGEST_ID = 2**31 - 1
 
 

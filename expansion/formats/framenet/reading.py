@@ -116,23 +116,31 @@ class _Release:
         )
 
     def _with_examples(self, sentences: list[Sentence]) -> list[Sentence]:
-        """An example that repeats full text only adds the annotations that the full text lacks."""
+        """An example that repeats a sentence only adds the annotations that this lacks."""
         by_text = {sentence.text.rstrip(): index for index, sentence in enumerate(sentences)}
         by_id = {(s.id, s.text.rstrip()): index for index, s in enumerate(sentences)}
+        listed: dict[tuple[str, str, str], int] = {}
         for example in self._examples:
             text = example.text.rstrip()
-            if text not in by_text:
+            if text in by_text:
+                index = by_id.get((example.id, text), by_text[text])
+            else:  # a unit may list one sentence in two of its subcorpora
+                index = listed.setdefault((example.document, example.id, text), len(sentences))
+            if index == len(sentences):
                 sentences.append(example)
-                continue
-            index = by_id.get((example.id, text), by_text[text])
-            twin = sentences[index]
-            known = {(instance.target, instance.frame) for instance in twin.frames}
-            new = tuple(i for i in example.frames if (i.target, i.frame) not in known)
-            if new:
-                longer = max(twin.text, example.text, key=len)  # a span may cover trailing space
-                sentences[index] = replace(twin, text=longer, frames=twin.frames + new)
-            self._skipped["second copies of full-text sentences among the examples"] += 1
+            else:
+                sentences[index] = _merged(sentences[index], example)
+                self._skipped["second copies of sentences among the examples"] += 1
         return sentences
+
+
+def _merged(sentence: Sentence, copy: Sentence) -> Sentence:
+    known = {(instance.target, instance.frame) for instance in sentence.frames}
+    new = tuple(i for i in copy.frames if (i.target, i.frame) not in known)
+    if not new:
+        return sentence
+    longer = max(sentence.text, copy.text, key=len)  # a span may cover trailing space
+    return replace(sentence, text=longer, frames=sentence.frames + new)
 
 
 def _release_files(members: Members) -> list[str]:

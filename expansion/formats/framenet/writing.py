@@ -69,12 +69,12 @@ class _FullText:
             name = file_names[document]
             for corpus in (listing, _add_corpus(add(root, "header"))):
                 add(corpus, "document", ID=document_id, name=name, description=document)
+            where = {"corpID": _CORPUS_ID, "docID": document_id, "paragNo": 1, "aPos": 0}
             reader = AnnotationReader(root, name, [], Counter())
             for position, (number, sentence) in enumerate(numbered, 1):
-                element = add(root, "sentence", ID=number, externalID=sentence.id)
-                where = {"corpID": _CORPUS_ID, "docID": document_id, "paragNo": 1, "aPos": 0}
-                for key, value in (where | {"sentNo": position}).items():
-                    element.set(key, str(value))
+                element = add(
+                    root, "sentence", ID=number, externalID=sentence.id, sentNo=position, **where
+                )
                 self._fill_sentence(element, sentence, reader)
             yield f"fulltext/{CREATOR}__{name}.xml", root
         yield "fulltextIndex.xml", index

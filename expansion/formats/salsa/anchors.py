@@ -1,12 +1,13 @@
 """From character spans to nodes: building a tree, splitting words, choosing constituents."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from expansion.formats.markup import Element, add, storable
-from expansion.formats.salsa.tree import Node, Tree, add_graph, to_tree
+from expansion.formats.salsa.tree import Node, Tree, add_graph, members, to_tree
 from expansion.sentences import Parse, Sentence, Span, Spans
 
 _WORD = re.compile(r"\w[\w\u0300-\u036f]*(?:['’-]\w+)*|[^\w\s]+")
@@ -37,6 +38,7 @@ class Anchors:
         if tree is None or spans is None:
             tree, spans = _build(self._text, sentence.tokens)
         self._tree, self._spans = tree, spans
+        self._starts, self._ends = [start for start, _ in spans], [end for _, end in spans]
         cuts = sorted({offset for span in wanted for offset in span})
         self._parts = [
             list(pairwise([start, *(cut for cut in cuts if start < cut < end), end]))
@@ -62,7 +64,13 @@ class Anchors:
         """The ids of few nodes that cover just these spans, in the order of the text."""
         chosen: list[tuple[int, str]] = []
         whole = 0
-        for index, (node, parts) in enumerate(zip(self._tree.terminals, self._parts, strict=True)):
+        touched = {
+            index
+            for first, last in spans
+            for index in range(bisect_right(self._ends, first), bisect_left(self._starts, last))
+        }
+        for index in sorted(touched):
+            node, parts = self._tree.terminals[index], self._parts[index]
             inside = [
                 number
                 for number, (start, end) in enumerate(parts)
@@ -76,9 +84,7 @@ class Anchors:
             if below.bit_count() > 1 and below & whole == below:
                 whole ^= below
                 chosen.append((below.bit_length() - 1, self._prefix + key))
-        for index, node in enumerate(self._tree.terminals):
-            if whole >> index & 1:
-                chosen.append((index, self._prefix + node.id))
+        chosen += ((i, self._prefix + self._tree.terminals[i].id) for i in members(whole))
         return [key for _, key in sorted(chosen, key=lambda pair: pair[0])]
 
     def _part_id(self, node: Node, index: int) -> str:

@@ -73,7 +73,7 @@ def _xml_ids(sentences: Sequence[Sentence]) -> Iterator[str]:
         return set(accumulate(key.split("_"), "{}_{}".format))
 
     for number, sentence in enumerate(sentences, 1):
-        key = sentence.id if _XML_ID.fullmatch(sentence.id) else f"s{number}"
+        key = next(filter(_XML_ID.fullmatch, (sentence.id, f"s{sentence.id}", f"s{number}")))
         attempt = 0
         while key in stems or used & beginnings(key):
             attempt += 1
