@@ -50,6 +50,9 @@ class Lexicon:
     frames: tuple[Frame, ...] = ()
     relations: tuple[FrameRelation, ...] = ()
 
+    def unit_names(self) -> list[str]:
+        return [unit.name for frame in self.frames for unit in frame.units]
+
     def only(self, names: Iterable[str]) -> "Lexicon":
         """The named frames and the relations among them."""
         kept = set(names)

@@ -76,7 +76,9 @@ def _fetch_alone(resource: Resource, cache: Path, progress: Progress) -> None:
             return
         with tempfile.TemporaryDirectory(prefix="download-", dir=cache) as scratch:
             try:
-                _keep_resources(source(resource, Path(scratch), progress), cache)
+                for found, folder in _uncached_in(source(resource, Path(scratch), progress)):
+                    shutil.rmtree(cache / found.folder, ignore_errors=True)
+                    folder.rename(cache / found.folder)
             except (OSError, HTTPException, zipfile.BadZipFile) as error:
                 failures.append(str(error))
     if not is_cached(resource):
@@ -119,13 +121,18 @@ def _from_conda(resource: Resource, scratch: Path, progress: Progress) -> Path:
             conda.kill()
     if conda.returncode:
         raise OSError(f"{Path(client).name} could not install {resource.conda_package}")
-    return prefix
+    # Conda makes hard links into its own cache, and NLTK will not read those.
+    for other, folder in _uncached_in(prefix):
+        progress(f"Copying {other.title}", 0, 0)
+        shutil.copytree(folder, scratch / "copied" / other.folder)
+    return scratch / "copied"
 
 
-def _keep_resources(unpacked: Path, cache: Path) -> None:
-    """Keep every resource found, since one conda package holds both FrameNet and WordNet."""
-    for resource in RESOURCES:
-        found = next(unpacked.glob(f"**/{resource.folder}/{resource.landmark}"), None)
-        if found and not is_cached(resource):
-            shutil.rmtree(cache / resource.folder, ignore_errors=True)
-            found.parent.rename(cache / resource.folder)
+def _uncached_in(unpacked: Path) -> list[tuple[Resource, Path]]:
+    """Every resource counts, since one conda package holds both FrameNet and WordNet."""
+    return [
+        (resource, landmark.parent)
+        for resource in RESOURCES
+        if not is_cached(resource)
+        and (landmark := next(unpacked.glob(f"**/{resource.folder}/{resource.landmark}"), None))
+    ]

@@ -94,3 +94,14 @@ def overlap(first: Iterable[Span], second: Spans) -> bool:
 
 def shifted(spans: Iterable[Iterable[int]], by: int) -> Spans:
     return tuple((start + by, end + by) for start, end in spans)
+
+
+def united(spans: Iterable[Span]) -> Spans:
+    """The spans in order, with those that overlap made one."""
+    result: list[Span] = []
+    for start, end in sorted(spans):
+        if result and start < result[-1][1]:
+            result[-1] = result[-1][0], max(end, result[-1][1])
+        else:
+            result.append((start, end))
+    return tuple(result)

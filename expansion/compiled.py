@@ -1,0 +1,39 @@
+"""How the hot loops are compiled."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+from expansion.resources import cache_folder
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+_PACKAGES_WITH_KERNELS = ("alignment", "corpus", "similarity")
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use and cache on disk. A kernel allocates nothing.
+
+    That lets us drop reference counting, which would cost more than a small alignment does.
+    Only sums may be reordered, so that dot products are vectorised.
+    """
+    options: dict[str, Any] = {"_nrt": False, "fastmath": {"reassoc", "contract"}}
+    config: Any = numba.config
+    usual, config.CACHE_DIR = config.CACHE_DIR, _cache_of_this_source()
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
+    finally:
+        config.CACHE_DIR = usual
+
+
+@cache
+def _cache_of_this_source() -> str:
+    """Numba would keep a stale kernel after an upgrade that changes only a file that it calls."""
+    digest = hashlib.sha256()
+    for package in _PACKAGES_WITH_KERNELS:
+        for path in sorted(Path(__file__).with_name(package).glob("*.py")):
+            digest.update(path.read_bytes())
+    return str(cache_folder() / "kernels" / digest.hexdigest()[:16])

@@ -1,0 +1,1 @@
+"""Parsing, and everything that depends on what a dependency label means."""

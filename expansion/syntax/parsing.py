@@ -1,0 +1,101 @@
+"""Give sentences a parse, and choose the parse that fits an annotation (Fürstenau 2011, 2.3)."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from expansion import resources
+from expansion.errors import InputError
+from expansion.progress import Progress, silent
+from expansion.sentences import Instance, Parse, Sentence
+from expansion.syntax.graph import Graph
+from expansion.syntax.mapping import Mapping, map_instance
+from expansion.syntax.pipeline import (
+    best_parses,
+    further_parses,
+    has_pipeline,
+    no_pipeline,
+    pipeline_resource,
+)
+
+BEAM_WIDTH = 8
+_CHUNK = 128
+_MAX_PROCESSES = 8  # each holds its own pipeline in memory
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def check_parsable(sentences: Sequence[Sentence], language: str, name: str) -> None:
+    """Refuse the file `name` if it needs a parser that the language lacks."""
+    unparsed = next((s for s in sentences if _needs_parse(s)), None)
+    if unparsed and not has_pipeline(language):
+        raise InputError(f"{name}: sentence {unparsed.id} has no parse. {no_pipeline(language)}")
+
+
+def _needs_parse(sentence: Sentence) -> bool:
+    return not sentence.tokens and bool(sentence.text.strip())
+
+
+def parsed(
+    sentences: Sequence[Sentence], language: str, progress: Progress = silent
+) -> list[Sentence]:
+    """The sentences, each with tokens. Supplied parses are kept."""
+    texts = list(dict.fromkeys(sentence.text for sentence in sentences if _needs_parse(sentence)))
+    found = _in_chunks(best_parses, texts, language, "Parsing", progress, alone_up_to=2500)
+    parses = dict(zip(texts, found, strict=True))
+    return [replace(s, tokens=parses[s.text]) if _needs_parse(s) else s for s in sentences]
+
+
+def select_parses(
+    annotated: Sequence[tuple[Sentence, Instance]],
+    supplied: Sequence[bool],
+    language: str,
+    progress: Progress = silent,
+) -> list[Mapping]:
+    """Map each instance onto the likeliest of the parses with the least mismatch.
+
+    The sentences come with their best parse. One that was supplied has no alternatives.
+    """
+    mappings = [map_instance(Graph(s.text, s.tokens), instance) for s, instance in annotated]
+    retry = [n for n, mapping in enumerate(mappings) if mapping.mismatch and not supplied[n]]
+    items = [annotated[n] for n in retry]
+    chosen = _in_chunks(_fitting, items, language, "Choosing parses", progress, alone_up_to=600)
+    for n, parse in zip(retry, chosen, strict=True):
+        mappings[n] = map_instance(Graph(annotated[n][0].text, parse), annotated[n][1])
+    return mappings
+
+
+def _fitting(items: Sequence[tuple[Sentence, Instance]], language: str) -> list[Parse]:
+    texts, best = [s.text for s, _ in items], [s.tokens for s, _ in items]
+    beams = further_parses(texts, best, language, BEAM_WIDTH)
+    # The greedy parse goes first: it is more often right than the beam's best.
+    return [
+        min([s.tokens, *beam], key=lambda p: map_instance(Graph(s.text, p), instance).mismatch)
+        for (s, instance), beam in zip(items, beams, strict=True)
+    ]
+
+
+def _in_chunks(
+    work: Callable[[Sequence[Item], str], list[Result]],
+    items: Sequence[Item],
+    language: str,
+    stage: str,
+    progress: Progress,
+    *,
+    alone_up_to: int,
+) -> list[Result]:
+    """Spread the work over the cores once that repays loading a pipeline for each."""
+    if not items:
+        return []
+    from joblib import Parallel, cpu_count, delayed
+
+    resources.fetch(pipeline_resource(language), progress)
+    progress(stage, 0, len(items))
+    processes = 1 if len(items) <= alone_up_to else min(cpu_count(), _MAX_PROCESSES)
+    chunks = (delayed(work)(items[n : n + _CHUNK], language) for n in range(0, len(items), _CHUNK))
+    results: list[Result] = []
+    for done in Parallel(n_jobs=processes, return_as="generator", batch_size=1)(chunks):
+        results += done
+        progress(stage, len(results), len(items))
+    return results

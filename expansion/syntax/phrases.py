@@ -1,0 +1,81 @@
+"""From a head to the words that it stands for as a role of some target."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from expansion.sentences import Role, Span, Spans, united
+from expansion.syntax.graph import Graph
+
+_PAIRS = {
+    "(": ")",
+    "[": "]",
+    '"': '"',
+    "“": "”",
+    "„": "“",
+    "»": "«",
+    "«": "»",
+    "`": "'",
+    "``": "''",
+}
+_SIGNS = frozenset("$£€¥%§")
+
+
+def phrase(graph: Graph, node: int, target: int) -> Spans:
+    """The node's yield. Above the target it leaves out the target's branch and all beyond it."""
+    if node == target:
+        return _spans(graph, [[node]])
+    above = list(graph.upwards(target))
+    if node not in above:
+        return subtree_spans(graph, node)
+    runs = _runs(graph, graph.subtree(node, without=above[above.index(node) - 1]))
+    return _spans(graph, [run for run in runs if node in run])
+
+
+def roles_at(graph: Graph, target: int, heads: Iterable[tuple[str, int]]) -> tuple[Role, ...]:
+    """Roles from their (name, head) pairs, in the order of the text."""
+    spans: dict[str, list[Span]] = defaultdict(list)
+    for name, node in heads:
+        spans[name] += phrase(graph, node, target)
+    roles = (Role(name, united(parts)) for name, parts in spans.items() if parts)
+    return tuple(sorted(roles, key=lambda role: role.spans))
+
+
+def subtree_spans(graph: Graph, node: int) -> Spans:
+    return _spans(graph, _runs(graph, graph.subtree(node)))
+
+
+def _runs(graph: Graph, nodes: list[int]) -> list[list[int]]:
+    """Split where words are missing. Parsers attach punctuation too loosely for it to count."""
+    runs = [[nodes[0]]]
+    for node in nodes[1:]:
+        if any(map(graph.is_word, range(runs[-1][-1] + 1, node))):
+            runs.append([])
+        runs[-1].append(node)
+    return runs
+
+
+def _spans(graph: Graph, runs: list[list[int]]) -> Spans:
+    return tuple(span for run in runs if (span := _trimmed(graph, run)))
+
+
+def _trimmed(graph: Graph, run: list[int]) -> Span | None:
+    """Drop punctuation at the edges, except a bracket or quote whose partner stays inside."""
+    words = [node for node in run if graph.is_word(node) or graph.word(node) in _SIGNS]
+    if not words:
+        return None
+    first, last = words[0], words[-1]
+    inside = [graph.word(node) for node in range(first, last + 1)]
+    before = graph.word(first - 1) if first else ""
+    after = graph.word(last + 1) if last + 1 < len(graph) else ""
+    for opening, closing in _PAIRS.items():
+        if before != opening and after != closing:
+            continue
+        unclosed = inside.count(opening) - inside.count(closing)
+        is_odd = opening == closing and inside.count(opening) % 2 == 1
+        if after == closing and (unclosed > 0 or is_odd):
+            last += 1
+            break
+        if before == opening and (unclosed < 0 or is_odd):
+            first -= 1
+            break
+    return graph.tokens[first].start, graph.tokens[last].end

@@ -1,0 +1,128 @@
+"""spaCy's pipelines: best parses, further parses, and word vectors."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
+
+from threadpoolctl import threadpool_limits
+
+from expansion import resources
+from expansion.errors import InputError
+from expansion.progress import Progress, silent
+from expansion.sentences import Parse, Token
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
+BATCH = 128
+
+
+def has_pipeline(language: str) -> bool:
+    return language in resources.PIPELINES
+
+
+def no_pipeline(language: str) -> str:
+    return (
+        f"There is no parser for the language '{language}', only for "
+        f"{' and '.join(resources.PIPELINES)}. Supply Universal Dependencies parses, as "
+        "CoNLL-U or as 'tokens' in JSON Lines."
+    )
+
+
+def pipeline_resource(language: str) -> resources.Resource:
+    if not has_pipeline(language):
+        raise InputError(no_pipeline(language))
+    return resources.PIPELINES[language]
+
+
+def load_pipeline(language: str, progress: Progress = silent) -> "Language":
+    return _load(str(resources.fetch(pipeline_resource(language), progress)))
+
+
+@cache
+def _load(folder: str) -> "Language":
+    import spacy  # a second's work, which commands that parse nothing are spared
+    from thinc.api import NumpyOps
+
+    nlp = spacy.load(folder, exclude=["ner", "senter"])
+    # NumPy's matrix products are faster than those of BLIS, the default, and give the same parses.
+    ops = NumpyOps(use_blis=False)
+    for _, component in nlp.pipeline:
+        if model := getattr(component, "model", None):
+            for layer in model.walk():
+                layer.ops = ops
+    return nlp
+
+
+# The matrices are small: threads only get in each other's way.
+_one_thread = partial(threadpool_limits, limits=1, user_api="blas")
+
+
+def best_parses(texts: Sequence[str], language: str) -> list[Parse]:
+    nlp = load_pipeline(language)
+    docs = nlp.pipe((_one_sentence(nlp, text) for text in texts), batch_size=BATCH)
+    with _one_thread():
+        return [_tokens(text, doc) for text, doc in zip(texts, docs, strict=True)]
+
+
+def further_parses(
+    texts: Sequence[str], best: Sequence[Parse], language: str, width: int
+) -> list[list[Parse]]:
+    """Up to `width` beam parses of each text, likeliest first, with the tags of `best`."""
+    nlp = load_pipeline(language)
+    parser: Any = nlp.get_pipe("parser")
+    encoder: Any = nlp.get_pipe("tok2vec")
+    with _one_thread():
+        docs = list(encoder.pipe(_one_sentence(nlp, text) for text in texts))
+        beams = parser.beam_parse(docs, beam_width=width)
+    found = []
+    for doc, tokens, beam in zip(docs, best, beams, strict=True):
+        parses: dict[Parse, None] = {}
+        for _, arcs in sorted(parser.moves.get_beam_parses(beam), key=lambda pair: -pair[0]):
+            heads, labels = list(range(len(doc))), ["ROOT"] * len(doc)
+            for head, child, label in arcs:
+                heads[child], labels[child] = head, label
+            _deprojectivize(heads, labels)
+            arcs = zip(tokens, heads, labels, strict=True)
+            parses[tuple(t._replace(head=head, dep=label) for t, head, label in arcs)] = None
+        found.append(list(parses))
+    return found
+
+
+def _deprojectivize(heads: list[int], labels: list[str]) -> None:
+    """A label "a||b" means: my true head is the nearest node labelled b below my present head."""
+    for node, decorated in enumerate(labels):
+        labels[node], _, wanted = decorated.partition("||")
+        below = [heads[node]] if wanted else []
+        for parent in below:
+            children = [c for c, h in enumerate(heads) if h == parent and c not in (h, node)]
+            matches = [child for child in children if labels[child] == wanted]
+            if matches:
+                heads[node] = matches[0]
+                break
+            below += children
+
+
+def _one_sentence(nlp: "Language", text: str) -> "Doc":
+    """Tokens without white space, which the parser handles badly, and with no sentence break."""
+    from spacy.tokens import Doc
+
+    doc = nlp.make_doc(" ".join(text.split()))
+    starts: list[Any] = [number == 0 for number in range(len(doc))]
+    spaces = [bool(token.whitespace_) for token in doc]
+    whole = Doc(nlp.vocab, words=[token.text for token in doc], spaces=spaces, sent_starts=starts)
+    return whole.from_array(["NORM"], doc.to_array(["NORM"]))  # type: ignore[arg-type]
+
+
+def _tokens(text: str, doc: "Doc") -> Parse:
+    tokens = []
+    end = 0
+    for token in doc:
+        word = token.text
+        start = text.index(word, end)
+        end = start + len(word)
+        tokens.append(
+            Token(start, end, token.lemma_, token.pos_, token.head.i, token.dep_, token.tag_)
+        )
+    return tuple(tokens)

@@ -1,0 +1,125 @@
+"""One table of labels for each annotation scheme, all leading to the same relations.
+
+Seeds parsed by spaCy can thus be aligned with sentences that bring Universal Dependencies.
+A label that no table lists stands for itself.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from expansion.sentences import Parse
+
+SUBJECT = "subj"
+PASSIVE_SUBJECT = "subj_pass"
+OBJECT = "obj"
+PREPOSITION = "prep"
+PREPOSITION_OBJECT = "pobj"
+AGENT = "agent"
+AUXILIARY = "aux"
+PASSIVE_AUXILIARY = "aux_pass"
+PARTICLE = "particle"
+CASE = "case"
+SUBORDINATOR = "mark"
+COMPLEMENT = "ccomp"
+CONJUNCT = "conj"
+COORDINATOR = "cc"
+PUNCTUATION = "punct"
+ROOT = "root"
+
+
+@dataclass(frozen=True)
+class Scheme:
+    relations: Mapping[str, str]
+    telltales: frozenset[str]  # labels that the other schemes lack
+    nouns_head_prepositions: bool = False
+    auxiliaries_head_verbs: bool = False
+
+    def relation(self, label: str) -> str:
+        label = label.lower()
+        general = label.partition(":")[0]
+        return self.relations.get(label) or self.relations.get(general, general)
+
+
+# spaCy's English pipelines
+CLEAR = Scheme(
+    {
+        "nsubj": SUBJECT,
+        "csubj": SUBJECT,
+        "nsubjpass": PASSIVE_SUBJECT,
+        "csubjpass": PASSIVE_SUBJECT,
+        "dobj": OBJECT,
+        "dative": "iobj",
+        "pcomp": PREPOSITION_OBJECT,
+        "auxpass": PASSIVE_AUXILIARY,
+        "prt": PARTICLE,
+        "npadvmod": "obl",
+    },
+    frozenset({"dobj", "pobj", "prep", "nsubjpass", "auxpass", "prt", "poss", "relcl", "attr"}),
+)
+
+# spaCy's German pipelines
+TIGER = Scheme(
+    {
+        "sb": SUBJECT,
+        "oa": OBJECT,
+        "oa2": OBJECT,
+        "da": "iobj",
+        "sbp": AGENT,
+        "op": PREPOSITION,
+        "mnr": PREPOSITION,
+        "pg": PREPOSITION,
+        "cvc": PREPOSITION,
+        "mo": "advmod",
+        "oc": COMPLEMENT,
+        "pd": "attr",
+        "rc": "relcl",
+        "svp": PARTICLE,
+        "pm": AUXILIARY,
+        "cp": SUBORDINATOR,
+        "cj": CONJUNCT,
+        "cd": COORDINATOR,
+        "ju": COORDINATOR,
+        "cc": "advcl",
+        "ng": "neg",
+        "ag": "poss",
+        "ep": "expl",
+        "app": "appos",
+        "pnc": "compound",
+        "nk": "nmod",
+    },
+    frozenset({"sb", "oa", "da", "mo", "nk", "oc", "pd", "svp", "cj", "cd", "ju", "ep", "ng"}),
+    auxiliaries_head_verbs=True,
+)
+
+UNIVERSAL = Scheme(
+    {
+        "nsubj": SUBJECT,
+        "csubj": SUBJECT,
+        "nsubj:pass": PASSIVE_SUBJECT,
+        "csubj:pass": PASSIVE_SUBJECT,
+        "aux:pass": PASSIVE_AUXILIARY,
+        "compound:prt": PARTICLE,
+        "obl:agent": AGENT,
+        "acl:relcl": "relcl",
+        "nmod:poss": "poss",
+        "det:poss": "poss",
+    },
+    frozenset(),
+    nouns_head_prepositions=True,
+)
+
+# TIGER labels do not show voice or tell a noun's dependents apart; its tags do.
+TIGER_PARTICIPLE = "VVPP"
+TIGER_AUXILIARY_TAGS = ("VA", "VM")
+TIGER_PASSIVE_AUXILIARY = "werden"
+TIGER_BY_PART_OF_SPEECH = {
+    ("nmod", "DET"): "det",
+    ("nmod", "ADJ"): "amod",
+    ("advmod", "ADP"): PREPOSITION,
+    ("advmod", "VERB"): "advcl",
+}
+
+
+def scheme_of(parse: Parse) -> Scheme:
+    labels = {token.dep.lower() for token in parse}
+    return next((scheme for scheme in (TIGER, CLEAR) if scheme.telltales & labels), UNIVERSAL)

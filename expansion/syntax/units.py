@@ -1,0 +1,188 @@
+"""Find lexical units in a parsed sentence: "gave it up" is give up.v, "gab auf" is aufgeben.v."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from expansion.sentences import Instance, Sentence, Spans, overlap
+from expansion.syntax.graph import Graph
+from expansion.syntax.mapping import target_node
+
+# These languages spell a verb's separable particle as a prefix of its lemma.
+_PREFIXING_LANGUAGES = frozenset({"af", "de", "gsw", "hu", "lb", "nl"})
+_PARTS_OF_SPEECH = {
+    "v": ("VERB", "AUX"),
+    "n": ("NOUN", "PROPN"),
+    "a": ("ADJ",),
+    "adv": ("ADV",),
+    "prep": ("ADP",),
+    "num": ("NUM",),
+    "art": ("DET",),
+    "c": ("CCONJ",),
+    "scon": ("SCONJ",),
+    "intj": ("INTJ",),
+    "pron": ("PRON",),
+    "idio": (),
+}
+_SUFFIXES = {tag: suffix for suffix, tags in _PARTS_OF_SPEECH.items() for tag in tags}
+_REMARK = re.compile(r"\([^()]*\)|\[[^][]*\]")  # as in "depend (on).v" or "can [container].n"
+
+
+class UnitKey(NamedTuple):
+    """What two spellings of one lexical unit have in common."""
+
+    words: tuple[str, ...]
+    suffix: str
+
+    def __str__(self) -> str:
+        return f"{' '.join(self.words)}.{self.suffix}"
+
+
+class Target(NamedTuple):
+    node: int
+    spans: Spans
+    unit: str
+
+
+@lru_cache(maxsize=1 << 16)
+def unit_key(name: str) -> UnitKey:
+    lemma, _, suffix = name.lower().rpartition(".")
+    if suffix not in _PARTS_OF_SPEECH or not lemma:
+        lemma, suffix = name.lower(), ""
+    words = _REMARK.sub(" ", lemma).replace("_", " ").replace("-", " - ").split()
+    return UnitKey(tuple(words or [lemma]), suffix)
+
+
+def search_keys(graph: Graph, language: str) -> set[str]:
+    """A sentence can hold a unit only if these include the unit's first word."""
+    nodes = range(len(graph))
+    return {key for n in nodes for key in (_lemma(graph, n, language)[0], graph.word(n).lower())}
+
+
+def default_target(graph: Graph, node: int, language: str) -> Target:
+    """The target and unit that a word suggests when the lexicon does not list it."""
+    lemma, nodes = _lemma(graph, node, language)
+    if len(nodes) == 1:
+        nodes += graph.particles(node)[:1]
+        lemma = " ".join(graph.tokens[n].lemma for n in nodes)
+    suffix = _SUFFIXES.get(graph.tokens[node].pos, "idio")
+    return Target(node, _spans(graph, nodes), f"{lemma}.{suffix}")
+
+
+class UnitIndex:
+    def __init__(self, names: Iterable[str], language: str) -> None:
+        self.language = language
+        self._names: dict[UnitKey, str] = {}
+        self._by_first_word: dict[str, list[UnitKey]] = defaultdict(list)
+        for name in names:
+            self._names.setdefault(unit_key(name), name)
+        for key in sorted(self._names, key=lambda key: -len(key.words)):
+            self._by_first_word[key.words[0]].append(key)
+
+    def may_occur(self, keys: Iterable[str]) -> bool:
+        return not self._by_first_word.keys().isdisjoint(keys)
+
+    def find(self, graph: Graph) -> list[Target]:
+        """Every occurrence, from left to right. The longest unit takes the words."""
+        found: list[Target] = []
+        for node in range(len(graph)):
+            for target in self.starting_at(graph, node):
+                if not any(overlap(target.spans, other.spans) for other in found):
+                    found.append(target)
+                    break
+        return found
+
+    def open_targets(self, sentence: Sentence, graph: Graph) -> list[tuple[Target, Instance]]:
+        """What is left to label: the marked targets without roles or, if none is marked, all."""
+        if not sentence.tokens:
+            return []
+        if sentence.frames or sentence.complete:
+            return [(self.of_instance(graph, i), i) for i in sentence.frames if not i.overt_roles]
+        return [
+            (target, Instance(target.spans))
+            for target in self.find(graph)
+            if not any(overlap(target.spans, spans) for spans in sentence.non_targets)
+        ]
+
+    def starting_at(self, graph: Graph, node: int, *, any_tag: bool = False) -> list[Target]:
+        """The units whose first word this is, longest first."""
+        lemma, nodes = _lemma(graph, node, self.language)
+        keys = self._by_first_word.get(lemma, [])
+        if (word := graph.word(node).lower()) != lemma and word in self._by_first_word:
+            # "troops.n" and "broken.a" are listed by form, but "found" is no case of found.v.
+            keys = keys + [k for k in self._by_first_word[word] if any_tag or k.suffix != "v"]
+        targets = []
+        for key in keys:
+            rest = _further_words(graph, node, key)
+            if rest is not None:
+                spans = _spans(graph, nodes + rest)
+                head = target_node(graph, spans) if rest else node
+                if any_tag or _fits(graph, head, key):
+                    targets.append(Target(head, spans, self._names[key]))
+        return targets
+
+    def of_instance(self, graph: Graph, instance: Instance) -> Target:
+        """A marked target's node and unit. Whoever marked it knew better than the tagger."""
+        node = target_node(graph, instance.target)
+        if instance.lu:
+            return Target(node, instance.target, instance.lu)
+        spans = [(token.start, token.end) for token in graph.tokens]
+        first = next((n for n, span in enumerate(spans) if overlap([span], instance.target)), node)
+        listed = [
+            target
+            for start in dict.fromkeys((first, node))
+            for any_tag in (False, True)
+            for target in self.starting_at(graph, start, any_tag=any_tag)
+        ]
+        listed.sort(key=lambda target: target.spans != instance.target)
+        unit = (listed[0] if listed else default_target(graph, node, self.language)).unit
+        return Target(node, instance.target, unit)
+
+
+def _lemma(graph: Graph, node: int, language: str) -> tuple[str, list[int]]:
+    lemma = graph.lemma(node)
+    if language in _PREFIXING_LANGUAGES and (particles := graph.particles(node)):
+        prefix = graph.word(particles[0]).lower()
+        whole = lemma.replace("_", "")  # some treebanks have joined them already: "op_geven"
+        is_joined = whole.startswith(prefix) and not graph.word(node).lower().startswith(prefix)
+        return (whole if is_joined else prefix + lemma), [node, particles[0]]
+    return lemma, [node]
+
+
+def _further_words(graph: Graph, node: int, key: UnitKey) -> list[int] | None:
+    """They follow one another, except that a verb's particle may stand apart."""
+    found: list[int] = []
+    for word in key.words[1:]:
+        options = [(found[-1] if found else node) + 1]
+        if key.suffix == "v":
+            # Taggers often take a particle for an adverb, or a preposition without an object.
+            options += [c for c in graph.children[node] if not graph.children[c] and c not in found]
+        matching = (
+            n for n in options if n < len(graph) and word in (graph.lemma(n), graph.word(n).lower())
+        )
+        if (following := next(matching, None)) is None:
+            return None
+        found.append(following)
+    return found
+
+
+def _fits(graph: Graph, node: int, key: UnitKey) -> bool:
+    tag = graph.tokens[node].pos
+    if key.suffix == "v" and graph.is_auxiliary(node):
+        return False
+    if key.suffix == "a" and tag == "VERB":
+        return graph.word(node).lower() == key.words[-1] != graph.lemma(node)  # a participle
+    tags = _PARTS_OF_SPEECH.get(key.suffix)
+    is_phrase = len(key.words) > 1 and key.suffix != "v"
+    return not tags or is_phrase or tag in (*tags, "X", "")
+
+
+def _spans(graph: Graph, nodes: list[int]) -> Spans:
+    """Neighbouring words make one span."""
+    spans: list[tuple[int, int]] = []
+    for node in sorted(set(nodes)):
+        start = spans.pop()[0] if node - 1 in nodes else graph.tokens[node].start
+        spans.append((start, graph.tokens[node].end))
+    return tuple(spans)
