@@ -1,0 +1,157 @@
+"""Seeds and a pool set out for the compiled search, and its results read back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from expansion.alignment import solver, subgraphs
+from expansion.alignment.search import Search, align_pair, nearest_seeds
+from expansion.alignment.subgraphs import BEARS_ROLE, LINK, NODE, STEP
+from expansion.corpus.columns import NOBODY, Columns, Ints
+from expansion.progress import Progress, silent
+from expansion.similarity.measures import build_table
+from expansion.similarity.table import ONE
+from expansion.syntax.graph import Graph, may_be_argument
+from expansion.syntax.mapping import Mapping
+
+ALPHA = 0.55
+ITERATION_LIMIT = 1_000_000
+_CHUNK = 20_000
+
+
+class Link(NamedTuple):
+    seed_node: int
+    node: int
+    lexical_score: float
+    edge_matches: bool  # the edge that leads from `seed_node` towards the predicate
+
+
+@dataclass(frozen=True, slots=True)
+class Alignment:
+    domain: tuple[int, ...]  # nodes of the seed's graph, the predicate first
+    range: tuple[int, ...]
+    links: tuple[Link, ...]
+    similarity: float
+    covers_roles: bool
+
+
+class Nearest(NamedTuple):
+    seeds: Ints  # NOBODY where no seed fits
+    similarities: NDArray[np.float64]
+    pairs: int
+    given_up: int
+
+
+class Aligner:
+    """Seeds and graphs are named by their positions. Not for use by two threads at once."""
+
+    def __init__(
+        self,
+        seeds: Sequence[Mapping],
+        pool: Sequence[Graph],
+        *,
+        language: str,
+        measure: str,
+        alpha: float = ALPHA,
+        limit: int = ITERATION_LIMIT,
+        progress: Progress = silent,
+    ) -> None:
+        columns = Columns.of([*(seed.graph for seed in seeds), *pool])
+        self._seed_starts = columns.starts[: len(seeds)]
+        self._pool_starts = columns.starts[len(seeds) :]
+        paths = [_complex_paths(seed, columns.relations) for seed in seeds]
+        trail = np.zeros(max(map(len, paths), default=0) + 2, dtype=np.int32)
+        domains = [
+            _domain(columns.nodes, int(start), seed, its_paths, trail)
+            for start, seed, its_paths in zip(self._seed_starts, seeds, paths, strict=True)
+        ]
+        self.search = Search(
+            columns.nodes,
+            build_table(measure, columns, language, progress),
+            np.concatenate([*domains, subgraphs.empty_subgraph()[:0]]),
+            _starts(domains),
+            np.concatenate([*paths, trail[:0]]),
+            _starts(paths),
+            round(alpha * ONE),
+            limit,
+            subgraphs.empty_subgraph(),
+            trail,
+            solver.workspace(),
+        )
+
+    def nearest(
+        self,
+        targets: Sequence[tuple[int, int, int]],
+        groups: Sequence[Sequence[int]],
+        progress: Progress = silent,
+    ) -> Nearest:
+        """A target is (graph, node, group), and is compared with the seeds of its group."""
+        graph, node, group = np.array(targets, dtype=np.int32).reshape(-1, 3).T
+        starts = _starts(groups)
+        rows = np.stack([self._pool_starts[graph] + node, starts[group], starts[group + 1]], axis=1)
+        members = np.array([seed for seeds in groups for seed in seeds], dtype=np.int32)
+        seeds, similarities = np.empty(len(rows), np.int32), np.empty(len(rows))
+        given_up = 0
+        for at in range(0, len(rows), _CHUNK):
+            progress("Aligning", at, len(rows))
+            part = slice(at, at + _CHUNK)
+            given_up += nearest_seeds(
+                self.search, rows[part], members, seeds[part], similarities[part]
+            )
+        return Nearest(seeds, similarities, int((rows[:, 2] - rows[:, 1]).sum()), given_up)
+
+    def align(self, seed: int, graph: int, node: int) -> Alignment | None:
+        """One pair in full, or None if it is past the limits."""
+        search, start = self.search, self._pool_starts[graph]
+        arguments = subgraphs.collect_arguments(search.nodes, start + node, search.range_)
+        score, covers, n = align_pair(search, np.int32(seed), arguments)  # type: ignore[arg-type]
+        if score == solver.GAVE_UP:
+            return None
+        domain = self.domain(seed)
+        seed_nodes = (domain[:, NODE] - self._seed_starts[seed]).tolist()
+        nodes = (search.range_[:n, NODE] - start).tolist()
+        partners = search.work.partners[: len(domain)].tolist()
+        links = tuple(
+            Link(
+                seed_nodes[row],
+                nodes[partner],
+                int(search.work.lexical[row, partner]) / ONE,
+                row > 0 and solver.edge_matches(search.range_, step, partners[link], partner),
+            )
+            for row, (link, step) in enumerate(domain[:, [LINK, STEP]].tolist())
+            if (partner := partners[row]) != NOBODY
+        )
+        similarity = solver.normalised(score, len(domain), n, search.edge_score)
+        return Alignment(tuple(seed_nodes), tuple(nodes), links, similarity, covers)
+
+    def domain(self, seed: int) -> Ints:
+        start, end = self.search.domain_starts[seed : seed + 2]
+        return self.search.domains[start:end]
+
+
+def _starts(parts: Sequence[Sequence[int] | Ints]) -> Ints:
+    return np.array(list(accumulate(map(len, parts), initial=0)), dtype=np.int32)
+
+
+def _complex_paths(seed: Mapping, relations: dict[str, int]) -> Ints:
+    """The ways from the target to those roles that are not among its plain dependents."""
+    paths: dict[tuple[int, ...], None] = {}
+    for role in seed.roles:
+        route = seed.graph.route(seed.target, role.node) or []
+        steps = [seed.graph.step(source, goal) for source, goal in pairwise(route)]
+        if len(steps) > 1 or any(up or not may_be_argument(name) for name, up in steps):
+            paths[tuple(subgraphs.step_code(relations[name], up) for name, up in steps)] = None
+    return np.array([code for path in paths for code in (*path, subgraphs.END_OF_PATH)], np.int32)
+
+
+def _domain(nodes: Ints, start: int, seed: Mapping, paths: Ints, trail: Ints) -> Ints:
+    rows = subgraphs.empty_subgraph()
+    size = subgraphs.collect_arguments(nodes, np.int32(start + seed.target), rows)  # type: ignore[arg-type]
+    size = subgraphs.follow_paths(nodes, paths, rows, size, trail)
+    bearers = {start + role.node for role in seed.roles}
+    rows[:size, BEARS_ROLE] = [node in bearers for node in rows[:size, NODE].tolist()]
+    return rows[:size].copy()

@@ -1,0 +1,138 @@
+"""Project seeds onto a pool: the nearest seed of each target, then the best few of each seed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from expansion.alignment.aligner import ALPHA, ITERATION_LIMIT, Aligner, Alignment, Nearest
+from expansion.alignment.seeds import Seed
+from expansion.corpus.columns import NOBODY
+from expansion.lexicon import Lexicon
+from expansion.progress import Progress, silent
+from expansion.sentences import Instance, Sentence
+from expansion.similarity.measures import check_measure, default_measure
+from expansion.syntax.graph import Graph
+from expansion.syntax.phrases import roles_at
+from expansion.syntax.units import Target, UnitIndex, UnitKey, unit_key
+
+
+@dataclass(frozen=True, slots=True)
+class Projection:
+    sentence: int  # its position in the pool
+    graph: Graph
+    instance: Instance
+    seed: Seed
+    alignment: Alignment
+
+
+@dataclass(frozen=True)
+class Expansion:
+    projections: list[Projection]  # in the pool's order
+    targets: int
+    pairs: int
+    given_up: int  # pairs past the limit of iterations or of nodes
+
+
+class Comparisons:
+    """Which seeds each target of the pool meets: those of its unit and, if given, its frame."""
+
+    def __init__(
+        self, seeds: Sequence[Seed], pool: Sequence[Sentence], lexicon: Lexicon, language: str
+    ) -> None:
+        # Units without seeds count too: "gave up" is no case of give.v if give up.v is listed.
+        names = [seed.instance.lu for seed in seeds if seed.instance.lu] + lexicon.unit_names()
+        index = UnitIndex(names, language)
+        groups: dict[tuple[UnitKey, str | None], list[int]] = defaultdict(list)
+        for number, seed in enumerate(seeds):
+            names.append(index.of_instance(seed.mapping.graph, seed.instance).unit)
+            groups[unit_key(names[-1]), None].append(number)
+            groups[unit_key(names[-1]), seed.instance.frame].append(number)
+        index = UnitIndex(names, language)
+        numbers = {key: number for number, key in enumerate(groups)}
+
+        self.groups = list(groups.values())
+        self.graphs = [Graph(sentence.text, sentence.tokens) for sentence in pool]
+        self.targets: list[Target] = []
+        self.rows: list[tuple[int, int, int]] = []
+        for position, (sentence, graph) in enumerate(zip(pool, self.graphs, strict=True)):
+            for target, instance in index.open_targets(sentence, graph):
+                if (group := numbers.get((unit_key(target.unit), instance.frame))) is not None:
+                    self.targets.append(target)
+                    self.rows.append((position, target.node, group))
+
+
+def expand(
+    seeds: Sequence[Seed],
+    pool: Sequence[Sentence],
+    *,
+    language: str,
+    lexicon: Lexicon | None = None,
+    per_seed: int | None = None,
+    measure: str | None = None,
+    alpha: float = ALPHA,
+    limit: int = ITERATION_LIMIT,
+    progress: Progress = silent,
+) -> Expansion:
+    """The pool must be parsed. Seeds with a problem are left out; `per_seed=None` keeps all."""
+    measure = measure or default_measure(language)
+    check_measure(measure, language)
+    seeds = [seed for seed in seeds if not seed.problem]
+    progress("Finding targets", 0, 0)
+    plan = Comparisons(seeds, pool, lexicon or Lexicon(), language)
+    if not plan.rows:
+        return Expansion([], 0, 0, 0)
+    aligner = Aligner(
+        [seed.mapping for seed in seeds],
+        plan.graphs,
+        language=language,
+        measure=measure,
+        alpha=alpha,
+        limit=limit,
+        progress=progress,
+    )
+    nearest = aligner.nearest(plan.rows, plan.groups, progress)
+    selected = sorted(_best_of_each_seed(nearest, per_seed))
+    projections = []
+    for done, row in enumerate(selected):
+        progress("Projecting", done, len(selected))
+        number, (position, node, _) = int(nearest.seeds[row]), plan.rows[row]
+        alignment = aligner.align(number, position, node)
+        assert alignment is not None  # the search has solved this pair once already
+        graph, seed = plan.graphs[position], seeds[number]
+        instance = _project(seed, graph, plan.targets[row], alignment)
+        projections.append(Projection(position, graph, instance, seed, alignment))
+    return Expansion(projections, len(plan.rows), nearest.pairs, nearest.given_up)
+
+
+def annotated(pool: Sequence[Sentence], projections: Sequence[Projection]) -> list[Sentence]:
+    """Those sentences of the pool that got a projection, with their projections alone."""
+    instances: dict[int, list[Instance]] = defaultdict(list)
+    for projection in projections:
+        instances[projection.sentence].append(projection.instance)
+    return [replace(pool[n], frames=tuple(found)) for n, found in instances.items()]
+
+
+def _best_of_each_seed(nearest: Nearest, per_seed: int | None) -> Iterator[int]:
+    taken: Counter[int] = Counter()
+    seeds = nearest.seeds.tolist()
+    for row in np.argsort(-nearest.similarities, kind="stable").tolist():
+        taken[seeds[row]] += 1
+        if seeds[row] != NOBODY and (per_seed is None or taken[seeds[row]] <= per_seed):
+            yield row
+
+
+def _project(seed: Seed, graph: Graph, target: Target, alignment: Alignment) -> Instance:
+    partners = {link.seed_node: link.node for link in alignment.links}
+    heads = [(role.name, partners[role.node]) for role in seed.mapping.roles]
+    score = round(alignment.similarity, 4)
+    return Instance(
+        target.spans,
+        seed.instance.frame,
+        target.unit,
+        roles_at(graph, target.node, heads),
+        status="proposed",
+        confidence=score,
+        provenance={"origin": "projection", "seed": seed.sentence.id, "score": score},
+    )

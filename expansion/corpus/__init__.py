@@ -1,0 +1,1 @@
+"""Parsed text in columns, for compiled code to read."""

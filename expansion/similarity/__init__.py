@@ -1,0 +1,1 @@
+"""Lexical similarity (Fürstenau 2011, chapter 4)."""

@@ -1,0 +1,95 @@
+"""What a measure knows about each word of a corpus, and the compiled comparison of two words."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from expansion.compiled import kernel
+from expansion.corpus.columns import PREPOSITION, UNCOMPARED, Columns, Ints
+
+Floats = NDArray[np.float32]
+
+ONE = 1 << 24
+"""Scores are whole multiples of 1/ONE, so that sums are exact and ties are real ties."""
+
+DENSE_COSINE, SPARSE_COSINE, JIANG_CONRATH = range(3)
+_MEMO_BITS = 15
+
+
+class WordTable(NamedTuple):
+    measure: int
+    classes: Ints  # (words,)
+    vectors: Floats  # (words, dimensions), unit length; for DENSE_COSINE
+    offsets: Ints  # (words + 1,): each word's stretch of `keys` and `values`
+    keys: Ints  # ascending within a word: context words, or hypernyms from specific to general
+    values: Floats  # a vector's component, or the information that a sense adds to the hypernym
+    memo: NDArray[np.int64]  # (slots, 2): recent pairs and their scores
+
+
+def word_table(
+    measure: int,
+    columns: Columns,
+    *,
+    vectors: Floats | None = None,
+    lists: tuple[Ints, Ints, Floats] | None = None,
+) -> WordTable:
+    offsets, keys, values = lists or (np.zeros(0), np.zeros(0), np.zeros(0))
+    return WordTable(
+        measure,
+        np.array([word.word_class for word in columns.words], dtype=np.int32),
+        np.zeros((0, 0), dtype=np.float32) if vectors is None else vectors,
+        offsets.astype(np.int32),
+        keys.astype(np.int32),
+        values.astype(np.float32),
+        np.full((1 << _MEMO_BITS, 2), -1, dtype=np.int64),
+    )
+
+
+@kernel
+def lexical_score(table: WordTable, first: int, second: int) -> int:
+    """Equations 4.2 and 4.15, from 0 to ONE."""
+    word_class = table.classes[first]
+    if word_class != table.classes[second] or word_class == UNCOMPARED:
+        return 0
+    if first == second:
+        return ONE
+    if word_class >= PREPOSITION:
+        return 0
+    pair = np.int64(first) << 32 | np.int64(second)
+    slot = (np.int64(first) * 40503 + np.int64(second)) & ((1 << _MEMO_BITS) - 1)
+    if table.memo[slot, 0] != pair:
+        if table.measure == DENSE_COSINE:
+            similarity = _dot(table.vectors, first, second)
+        else:
+            similarity = _compare_lists(table, first, second)
+        table.memo[slot, 0] = pair
+        table.memo[slot, 1] = int(min(max(similarity, 0.0), 1.0) * ONE + 0.5)
+    return int(table.memo[slot, 1])
+
+
+@kernel
+def _dot(vectors: Floats, first: int, second: int) -> float:
+    total = np.float32(0)
+    for dimension in range(vectors.shape[1]):
+        total += vectors[first, dimension] * vectors[second, dimension]
+    return float(total)
+
+
+@kernel
+def _compare_lists(table: WordTable, first: int, second: int) -> float:
+    a, a_end = table.offsets[first], table.offsets[first + 1]
+    b, b_end = table.offsets[second], table.offsets[second + 1]
+    total = 0.0
+    while a < a_end and b < b_end:
+        if table.keys[a] < table.keys[b]:
+            a += 1
+        elif table.keys[a] > table.keys[b]:
+            b += 1
+        elif table.measure == JIANG_CONRATH:
+            return float(1 / (1 + table.values[a] + table.values[b]))  # equation 4.13
+        else:
+            total += table.values[a] * table.values[b]
+            a += 1
+            b += 1
+    return total
