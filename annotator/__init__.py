@@ -1,0 +1,1 @@
+"""The Frameloom web app and its command line."""

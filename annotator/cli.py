@@ -1,0 +1,111 @@
+"""The `frameloom` command: its arguments, and how it fails."""
+
+import argparse
+import math
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+from typing import NoReturn
+
+from expansion.errors import InputError
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see --help)\n")
+
+
+def _per_seed(value: str) -> int | None:
+    if value == "all":
+        return None
+    if not value.isdecimal() or int(value) < 1:
+        raise argparse.ArgumentTypeError(f"'{value}' is neither a number from 1 up nor 'all'")
+    return int(value)
+
+
+def _port(value: str) -> int:
+    if not value.isdecimal() or int(value) > 65535:
+        raise argparse.ArgumentTypeError(f"'{value}' is not a port from 0 to 65535")
+    return int(value)
+
+
+def weight(value: str) -> float:
+    if not (math.isfinite(number := float(value)) and 0 <= number <= 1000):
+        raise argparse.ArgumentTypeError(f"'{value}' is not a weight from 0 to 1000")
+    return number
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="frameloom", description="Build frame-annotated corpora from seeds.")
+    parser.add_argument("--version", action="version", version=version("frameloom"))
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, module: str, summary: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary)
+        added.set_defaults(module=f"annotator.commands.{module}")
+        return added
+
+    serve = command("serve", "serve", "run the web app and its worker; data in $FRAMELOOM_HOME")
+    serve.add_argument("--port", type=_port, help="default: 8321, or any free one if that is taken")
+    serve.add_argument("--no-browser", action="store_true", help="do not open the app")
+
+    manage = command("manage", "manage", "run a Django command, such as changepassword NAME")
+    manage.add_argument("arguments", nargs=argparse.REMAINDER)
+
+    convert = command("convert", "engine", "write a file in another format")
+    convert.add_argument("input", type=Path, metavar="IN")
+    convert.add_argument("--to", required=True, choices=["jsonl", "framenet", "salsa"])
+    convert.add_argument("--parse", action="store_true", help="add a parse where there is none")
+
+    expand = command("expand", "engine", "project the seeds' annotations onto a pool of text")
+    expand.add_argument("seeds", type=Path, metavar="SEEDS")
+    expand.add_argument("pool", type=Path, metavar="POOL")
+    expand.add_argument("--per-seed", type=_per_seed, default=5, metavar="K|all", help="default: 5")
+    expand.add_argument(
+        "--similarity",
+        choices=["vectors", "cooccurrence", "wordnet"],
+        help="default: vectors if the language has a pipeline, else cooccurrence",
+    )
+    expand.add_argument("--alpha", type=weight, help="the weight of syntax against words")
+
+    train = command("train", "engine", "train a labeler")
+    train.add_argument("files", type=Path, nargs="+", metavar="FILE")
+    train.add_argument(
+        "--with-proposals", action="store_true", help="also learn from unreviewed machine output"
+    )
+
+    label = command("label", "engine", "fill in the targets, frames and roles that a file lacks")
+    label.add_argument("model", type=Path, metavar="MODEL")
+    label.add_argument("input", type=Path, metavar="IN")
+
+    evaluate = command("evaluate", "engine", "score predictions; prints one JSON object")
+    evaluate.add_argument("gold", type=Path, metavar="GOLD")
+    evaluate.add_argument("predicted", type=Path, metavar="PREDICTED")
+
+    for writer in (convert, expand, train, label):
+        writer.add_argument("-o", "--output", type=Path, required=True, metavar="OUT")
+    for reader in (convert, expand, train):
+        reader.add_argument("--lexicon", type=Path, metavar="FRAMENET_FOLDER")
+        reader.add_argument(
+            "--language", type=str.lower, default="en", metavar="CODE", help="default: en"
+        )
+    for learner in (expand, train):
+        learner.add_argument(
+            "--method", choices=["thesis"], default="thesis", help="thesis: Fürstenau 2011"
+        )
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    options = _parser().parse_args(arguments)
+    try:
+        getattr(import_module(options.module), options.command)(options)
+    except InputError as error:
+        sys.exit(f"frameloom: {error}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"frameloom: {place}{error.strerror or error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

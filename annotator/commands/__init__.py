@@ -1,0 +1,1 @@
+"""What the commands do. Each imports the engine or Django only once it is run."""

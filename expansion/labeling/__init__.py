@@ -1,0 +1,1 @@
+"""The supervised labeler (Fürstenau 2011, chapter 6)."""
