@@ -6,8 +6,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
-
 from expansion.resources import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -20,6 +18,8 @@ def kernel(function: Function) -> Function:
     That lets us drop reference counting, which would cost more than a small alignment does.
     Only sums may be reordered, so that dot products are vectorised.
     """
+    import numba  # not before a kernel is wanted: it takes half a second
+
     options: dict[str, Any] = {"_nrt": False, "fastmath": {"reassoc", "contract"}}
     config: Any = numba.config
     usual, config.CACHE_DIR = config.CACHE_DIR, _cache_of_this_source()
@@ -27,6 +27,10 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
     finally:
         config.CACHE_DIR = usual
+
+
+def has_compiled_kernels() -> bool:
+    return any(Path(_cache_of_this_source()).glob("*/*.nbc"))
 
 
 @cache

@@ -27,7 +27,6 @@ class Link(NamedTuple):
     seed_node: int
     node: int
     lexical_score: float
-    edge_matches: bool  # the edge that leads from `seed_node` towards the predicate
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +34,7 @@ class Alignment:
     domain: tuple[int, ...]  # nodes of the seed's graph, the predicate first
     range: tuple[int, ...]
     links: tuple[Link, ...]
+    edges: tuple[tuple[int, int], ...]  # those that match, each named by its dependent
     similarity: float
     covers_roles: bool
 
@@ -115,18 +115,19 @@ class Aligner:
         seed_nodes = (domain[:, NODE] - self._seed_starts[seed]).tolist()
         nodes = (search.range_[:n, NODE] - start).tolist()
         partners = search.work.partners[: len(domain)].tolist()
-        links = tuple(
-            Link(
-                seed_nodes[row],
-                nodes[partner],
-                int(search.work.lexical[row, partner]) / ONE,
-                row > 0 and solver.edge_matches(search.range_, step, partners[link], partner),
-            )
-            for row, (link, step) in enumerate(domain[:, [LINK, STEP]].tolist())
-            if (partner := partners[row]) != NOBODY
-        )
+        links, edges = [], []
+        for row, (link, step) in enumerate(domain[:, [LINK, STEP]].tolist()):
+            if (partner := partners[row]) == NOBODY:
+                continue
+            lexical_score = int(search.work.lexical[row, partner]) / ONE
+            links.append(Link(seed_nodes[row], nodes[partner], lexical_score))
+            if row and solver.edge_matches(search.range_, step, partners[link], partner):
+                dependent = link if step & 1 else row
+                edges.append((seed_nodes[dependent], nodes[partners[dependent]]))
         similarity = solver.normalised(score, len(domain), n, search.edge_score)
-        return Alignment(tuple(seed_nodes), tuple(nodes), links, similarity, covers)
+        return Alignment(
+            tuple(seed_nodes), tuple(nodes), tuple(links), tuple(edges), similarity, covers
+        )
 
     def domain(self, seed: int) -> Ints:
         start, end = self.search.domain_starts[seed : seed + 2]

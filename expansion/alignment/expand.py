@@ -35,21 +35,25 @@ class Expansion:
     given_up: int  # pairs past the limit of iterations or of nodes
 
 
+def seed_units(seeds: Sequence[Seed], lexicon: Lexicon, language: str) -> list[str]:
+    named = [seed.instance.lu for seed in seeds if seed.instance.lu]
+    index = UnitIndex(named + lexicon.unit_names(), language)
+    return [index.of_instance(seed.mapping.graph, seed.instance).unit for seed in seeds]
+
+
 class Comparisons:
     """Which seeds each target of the pool meets: those of its unit and, if given, its frame."""
 
     def __init__(
         self, seeds: Sequence[Seed], pool: Sequence[Sentence], lexicon: Lexicon, language: str
     ) -> None:
-        # Units without seeds count too: "gave up" is no case of give.v if give up.v is listed.
-        names = [seed.instance.lu for seed in seeds if seed.instance.lu] + lexicon.unit_names()
-        index = UnitIndex(names, language)
+        units = seed_units(seeds, lexicon, language)
         groups: dict[tuple[UnitKey, str | None], list[int]] = defaultdict(list)
-        for number, seed in enumerate(seeds):
-            names.append(index.of_instance(seed.mapping.graph, seed.instance).unit)
-            groups[unit_key(names[-1]), None].append(number)
-            groups[unit_key(names[-1]), seed.instance.frame].append(number)
-        index = UnitIndex(names, language)
+        for number, (seed, unit) in enumerate(zip(seeds, units, strict=True)):
+            groups[unit_key(unit), None].append(number)
+            groups[unit_key(unit), seed.instance.frame].append(number)
+        # Units without seeds count too: "gave up" is no case of give.v if give up.v is listed.
+        index = UnitIndex(units + lexicon.unit_names(), language)
         numbers = {key: number for number, key in enumerate(groups)}
 
         self.groups = list(groups.values())

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
-from scipy.special import expit
-
 from expansion.labeling.features import frame_features, role_candidates, role_features
 from expansion.labeling.model import Model
 from expansion.labeling.svm import encode, vote
@@ -103,7 +101,7 @@ class Labeler:
 
 
 def _sureness(margin: float) -> float:
-    return float(expit(_STEEPNESS * margin))
+    return (1 + math.tanh(_STEEPNESS * margin / 2)) / 2  # the logistic function
 
 
 def _completed(sentence: Sentence, tasks: list[_Task]) -> Sentence:

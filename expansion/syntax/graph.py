@@ -76,7 +76,7 @@ class Graph:
     def route(self, source: int, goal: int) -> list[int] | None:
         """The nodes from source to goal, or None if the parse does not connect them."""
         up = list(self.upwards(source))
-        down = []
+        down: list[int] = []
         for node in self.upwards(goal):
             if node in up:
                 return up[: up.index(node) + 1] + down[::-1]

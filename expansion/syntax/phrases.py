@@ -26,7 +26,7 @@ def phrase(graph: Graph, node: int, target: int) -> Spans:
         return _spans(graph, [[node]])
     above = list(graph.upwards(target))
     if node not in above:
-        return subtree_spans(graph, node)
+        return _spans(graph, _runs(graph, graph.subtree(node)))
     runs = _runs(graph, graph.subtree(node, without=above[above.index(node) - 1]))
     return _spans(graph, [run for run in runs if node in run])
 
@@ -40,8 +40,10 @@ def roles_at(graph: Graph, target: int, heads: Iterable[tuple[str, int]]) -> tup
     return tuple(sorted(roles, key=lambda role: role.spans))
 
 
-def subtree_spans(graph: Graph, node: int) -> Spans:
-    return _spans(graph, _runs(graph, graph.subtree(node)))
+def all_phrases(graph: Graph, target: int) -> Spans:
+    """The steps by which a selection can grow along the parse, shortest first."""
+    spans = {span for node in range(len(graph)) for span in phrase(graph, node, target)}
+    return tuple(sorted(spans, key=lambda span: (span[1] - span[0], span)))
 
 
 def _runs(graph: Graph, nodes: list[int]) -> list[list[int]]:

@@ -123,20 +123,22 @@ class UnitIndex:
                     targets.append(Target(head, spans, self._names[key]))
         return targets
 
+    def readings(self, graph: Graph, node: int) -> list[Target]:
+        """The units that a word may be part of. Those that fit its tag, if any do."""
+        word = ((graph.tokens[node].start, graph.tokens[node].end),)
+        for any_tag in (False, True):
+            starting = (self.starting_at(graph, n, any_tag=any_tag) for n in range(len(graph)))
+            found = [target for some in starting for target in some if overlap(target.spans, word)]
+            if found:
+                return sorted(found, key=lambda target: -len(unit_key(target.unit).words))
+        return []
+
     def of_instance(self, graph: Graph, instance: Instance) -> Target:
         """A marked target's node and unit. Whoever marked it knew better than the tagger."""
         node = target_node(graph, instance.target)
         if instance.lu:
             return Target(node, instance.target, instance.lu)
-        spans = [(token.start, token.end) for token in graph.tokens]
-        first = next((n for n, span in enumerate(spans) if overlap([span], instance.target)), node)
-        listed = [
-            target
-            for start in dict.fromkeys((first, node))
-            for any_tag in (False, True)
-            for target in self.starting_at(graph, start, any_tag=any_tag)
-        ]
-        listed.sort(key=lambda target: target.spans != instance.target)
+        listed = sorted(self.readings(graph, node), key=lambda t: t.spans != instance.target)
         unit = (listed[0] if listed else default_target(graph, node, self.language)).unit
         return Target(node, instance.target, unit)
 

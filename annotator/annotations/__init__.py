@@ -1,0 +1,1 @@
+"""Human decisions, as append-only revisions."""

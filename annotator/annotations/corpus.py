@@ -1,0 +1,114 @@
+"""The project's sentences and approved annotations as the engine's plain data."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any, cast
+
+from django.db.models import F, QuerySet
+
+from annotator.annotations.models import Filling, Origin, Revision, Status, corpus_revisions
+from annotator.batches import batches
+from annotator.projects.models import Project
+from annotator.texts.models import Sentence
+from expansion import sentences as plain
+from expansion.sentences import shifted
+
+
+def approved_instances(project: Project) -> dict[int, list[tuple[int, plain.Instance]]]:
+    """For each annotated sentence's id, its instances, each after its revision's id."""
+    revisions = corpus_revisions(project, Status.APPROVED)
+    # Read once, so that a save meanwhile cannot part a revision from its roles.
+    rows = list(
+        revisions.order_by("instance__start", "instance_id").values(
+            *("pk", "target", "flags", "labels", "created", "seconds", "origin", "corrected"),
+            *("score", "labeler_version", "imported_provenance"),
+            sentence=F("instance__sentence"),
+            offset=F("instance__sentence__start"),
+            frame_name=F("frame__name"),
+            unit_name=F("unit__name"),
+            annotator=F("author__username"),
+            seed_key=F("seed__instance__sentence__key"),
+            seed_document=F("seed__instance__document__name"),
+        )
+    )
+    found = defaultdict(list)
+    for batch in batches(rows):
+        roles = _roles({row["pk"]: row["offset"] for row in batch})
+        for row in batch:
+            back = -row["offset"]
+            instance = plain.Instance(
+                shifted(row["target"], back),
+                row["frame_name"],
+                row["unit_name"],
+                tuple(roles[row["pk"]]),
+                flags=tuple(row["flags"]),
+                labels=tuple(
+                    plain.Label(layer, name, shifted(spans, back), rank)
+                    for layer, name, spans, rank in row["labels"]
+                ),
+                provenance=_provenance(row),
+            )
+            found[row["sentence"]].append((row["pk"], instance))
+    return dict(found)
+
+
+def sentences_by_id(ids: Iterable[int]) -> Iterator[Sentence]:
+    for batch in batches(sorted(ids)):
+        yield from Sentence.objects.filter(pk__in=batch).select_related("document").order_by("pk")
+
+
+def plain_sentence(sentence: Sentence, instances: Iterable[plain.Instance] = ()) -> plain.Sentence:
+    return plain.Sentence(
+        sentence.text, sentence.key, tokens=sentence.parse, frames=tuple(instances)
+    )
+
+
+def targets_by_sentence(revisions: QuerySet[Revision]) -> dict[int, list[plain.Spans]]:
+    found = defaultdict(list)
+    columns = "instance__sentence", "instance__sentence__start", "target"
+    for sentence_id, offset, target in revisions.order_by("instance__start").values_list(*columns):
+        found[sentence_id].append(shifted(target, -offset))
+    return dict(found)
+
+
+def _roles(offsets: dict[int, int]) -> dict[int, list[plain.Role]]:
+    roles = defaultdict(list)
+    columns = "revision", "role__name", "spans", "null_type", "antecedent", "flags"
+    fillings = Filling.objects.filter(revision__in=list(offsets)).values_list(*columns)
+    for revision_id, name, spans, null_type, antecedent, flags in fillings:
+        roles[revision_id].append(
+            plain.Role(
+                name,
+                shifted(spans, -offsets[revision_id]),
+                cast(plain.NullType | None, null_type or None),
+                _mention(revision_id, antecedent) if antecedent else None,
+                flags=tuple(flags),
+            )
+        )
+    return roles
+
+
+def _mention(revision_id: int, spans: list[list[int]]) -> plain.Mention:
+    earlier = Sentence.objects.filter(
+        document__instance__revisions=revision_id, start__lte=spans[0][0]
+    )
+    key, start = earlier.order_by("-start").values_list("key", "start")[0]
+    return plain.Mention(key, shifted(spans, -start))
+
+
+def _provenance(row: Any) -> dict[str, Any]:
+    if row["origin"] == Origin.IMPORT and not row["corrected"]:
+        return dict(row["imported_provenance"])
+    facts = {
+        "origin": row["origin"],
+        "annotator": row["annotator"],
+        "time": row["created"].isoformat(timespec="seconds"),
+        "seconds": row["seconds"],
+        "corrected": row["corrected"] or None,
+        "seed": row["seed_key"],
+        "seed_document": row["seed_document"],
+        "score": row["score"],
+        "labeler_version": row["labeler_version"],
+        "imported": row["imported_provenance"] or None,
+    }
+    return {name: value for name, value in facts.items() if value is not None}

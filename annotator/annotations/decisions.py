@@ -1,0 +1,200 @@
+"""Store one human decision: whole, once however often it is sent, and never over another."""
+
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from typing import Any
+from uuid import UUID, uuid4
+
+from django.db import transaction
+
+from annotator.annotations.models import (
+    Completion,
+    Filling,
+    Instance,
+    Origin,
+    Revision,
+    Status,
+    corpus_revisions,
+)
+from annotator.jobs.actions import start_job
+from annotator.jobs.models import State
+from annotator.projects.access import Actor
+from annotator.projects.models import Rank
+from annotator.texts.models import Sentence
+from expansion.errors import InputError
+from expansion.sentences import Spans, shifted
+
+_RETRAIN_AFTER = timedelta(seconds=2)
+
+
+class Conflict(Exception):
+    """Somebody, or another tab, got there first."""
+
+    def __init__(self, current: Revision) -> None:
+        super().__init__(
+            f"{current.author.username} has decided on this word in another tab or window."
+        )
+        self.current = current
+
+
+@dataclass(frozen=True)
+class Fill:
+    role_id: int
+    spans: Spans = ()
+    null_type: str = ""
+    antecedent: Spans = ()
+    flags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Content:
+    """What a revision says. Offsets count in the document."""
+
+    target: Spans
+    frame_id: int | None = None
+    unit_id: int | None = None
+    fills: tuple[Fill, ...] = ()
+    flags: tuple[str, ...] = ()
+    labels: list[Any] = field(default_factory=list)
+
+    def same_as(self, other: "Content") -> bool:
+        return set(self.fills) == set(other.fills) and replace(self, fills=other.fills) == other
+
+
+@dataclass(frozen=True)
+class Provenance:
+    origin: str = Origin.HAND
+    corrected: bool = False
+    seed_id: int | None = None
+    score: float | None = None
+    labeler_version: int | None = None
+    imported_provenance: dict[str, Any] = field(default_factory=dict)
+
+
+def content_of(revision: Revision) -> Content:
+    fills = tuple(
+        Fill(f.role_id, shifted(f.spans, 0), f.null_type, shifted(f.antecedent, 0), tuple(f.flags))
+        for f in revision.fillings.all()
+    )
+    target, flags = shifted(revision.target, 0), tuple(revision.flags)
+    return Content(target, revision.frame_id, revision.unit_id, fills, flags, revision.labels)
+
+
+def provenance_of(revision: Revision) -> Provenance:
+    return Provenance(**{name: getattr(revision, name) for name in Provenance.__annotations__})
+
+
+def unsaved_revision(
+    actor: Actor, instance: Instance, status: str, content: Content, provenance: Provenance
+) -> tuple[Revision, list[Filling]]:
+    columns = {name: value for name, value in vars(content).items() if name != "fills"}
+    revision = Revision(
+        instance=instance, author=actor.user, status=status, **columns, **vars(provenance)
+    )
+    return revision, [Filling(revision=revision, **vars(fill)) for fill in content.fills]
+
+
+@transaction.atomic
+def save_decision(
+    actor: Actor,
+    sentence: Sentence,
+    status: str,
+    content: Content,
+    provenance: Provenance,
+    *,
+    token: UUID,
+    base: Revision | None = None,
+    seconds: float | None = None,
+) -> Revision:
+    """`base` is the revision that the person saw, if they saw any."""
+    actor.require(Rank.ANNOTATOR)
+    if stored := Revision.objects.filter(token=token, author=actor.user).first():
+        return stored
+    if status == Status.APPROVED and content.frame_id is None:
+        raise InputError("An annotation needs a frame.")
+    instance = _instance_to_revise(actor, sentence, content.target, base)
+    previous = instance.current
+    instance.start, instance.end = content.target[0]
+    if instance.pk is None:
+        instance.save()
+    revision, fillings = unsaved_revision(actor, instance, status, content, provenance)
+    revision.token, revision.seconds, revision.previous = token, seconds, previous
+    revision.save()
+    Filling.objects.bulk_create(fillings)
+    instance.current = revision
+    instance.save()
+    if Status.APPROVED in (status, previous and previous.status):
+        retrain_soon(actor)
+    return revision
+
+
+def undo_decision(actor: Actor, revision: Revision, *, token: UUID) -> Revision:
+    """Append what held before the revision."""
+    restored = revision.previous or revision
+    return save_decision(
+        actor,
+        revision.instance.sentence,
+        restored.status if revision.previous else Status.WITHDRAWN,
+        content_of(restored),
+        provenance_of(restored),
+        token=token,
+        base=revision,
+    )
+
+
+@transaction.atomic
+def restore_skipped(actor: Actor) -> int:
+    """Let what this person skipped be proposed again."""
+    skipped = list(corpus_revisions(actor.project, Status.SKIPPED).filter(author=actor.user))
+    for revision in skipped:
+        content, provenance = content_of(revision), provenance_of(revision)
+        sentence = revision.instance.sentence
+        save_decision(
+            actor, sentence, Status.WITHDRAWN, content, provenance, token=uuid4(), base=revision
+        )
+    return len(skipped)
+
+
+@transaction.atomic
+def mark_complete(actor: Actor, sentence: Sentence, complete: bool, *, token: UUID) -> None:
+    actor.require(Rank.ANNOTATOR)
+    if not Completion.objects.filter(token=token).exists():
+        completion = unsaved_completion(actor, sentence, complete)
+        completion.token = token
+        completion.save()
+        Sentence.objects.filter(pk=sentence.pk).update(complete=complete)
+
+
+def unsaved_completion(actor: Actor, sentence: Sentence, complete: bool) -> Completion:
+    return Completion(
+        author=actor.user,
+        document_id=sentence.document_id,
+        start=sentence.start,
+        end=sentence.end,
+        complete=complete,
+    )
+
+
+def retrain_soon(actor: Actor) -> None:
+    """Wait as long as the last training took, so that training never fills the worker's day."""
+    last = actor.project.jobs.filter(kind="train", state=State.DONE).order_by("-pk").first()
+    took = last.finished - last.started if last and last.finished and last.started else timedelta()
+    start_job(actor, "train", "Retraining the labeler", delay=max(_RETRAIN_AFTER, took))
+
+
+def _instance_to_revise(
+    actor: Actor, sentence: Sentence, target: Spans, base: Revision | None
+) -> Instance:
+    if base is not None:
+        instance = Instance.objects.get(pk=base.instance_id)
+        if instance.current and instance.current != base:
+            raise Conflict(instance.current)
+        return instance
+    start, end = target[0]
+    here = Instance.objects.filter(sentence=sentence, start__lt=end, end__gt=start)
+    known = list(here.select_related("current").order_by("pk"))
+    for instance in known:
+        if instance.current and instance.current.status in (Status.APPROVED, Status.NO_TARGET):
+            raise Conflict(instance.current)
+    new = Instance(project=actor.project, document_id=sentence.document_id, sentence=sentence)
+    return known[0] if known else new

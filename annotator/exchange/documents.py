@@ -1,0 +1,69 @@
+"""Store the documents of an import."""
+
+from collections.abc import Sequence
+from itertools import count
+
+from annotator.annotations.corpus import sentences_by_id
+from annotator.batches import batches
+from annotator.projects.models import Project
+from annotator.texts.models import Document, DocumentText, Sentence, Source
+from expansion import sentences as plain
+from expansion.progress import Progress
+from expansion.syntax.graph import Graph
+from expansion.syntax.units import search_keys
+
+
+def store_document(
+    source: Source,
+    name: str,
+    sentences: Sequence[plain.Sentence],
+    parses: Sequence[plain.Parse],
+    progress: Progress,
+) -> list[Sentence]:
+    """A document's text is its sentences, one a line. It stays hidden until it is `ready`."""
+    project = source.project
+    names = (name if number == 1 else f"{name} ({number})" for number in count(1))
+    free = next(name for name in names if not project.documents.filter(name=name).exists())
+    document = Document.objects.create(
+        project=project, source=source, name=free, sentence_count=len(sentences)
+    )
+    DocumentText.objects.create(document=document, text="\n".join(s.text for s in sentences))
+    rows: list[Sentence] = []
+    for batch in batches(list(zip(sentences, parses, strict=True)), progress):
+        for sentence, parse in batch:
+            keys = sorted(search_keys(Graph(sentence.text, parse), project.language))
+            row = Sentence(
+                project=project,
+                document=document,
+                start=rows[-1].end + 1 if rows else 0,
+                key=sentence.id,
+                complete=sentence.complete,
+                parse_supplied=bool(sentence.tokens),
+                search_keys=f" {' '.join(keys)} ",
+                text=sentence.text,
+                tokens=parse,
+                tree=sentence.tree,
+                metadata=dict(sentence.metadata),
+            )
+            rows.append(row)
+        Sentence.objects.bulk_create(rows[-len(batch) :])
+    return rows
+
+
+def known_sentences(project: Project, name: str, found: Sequence[plain.Sentence]) -> list[Sentence]:
+    """Their rows, if the document of that name has every one of them, by id and text."""
+    rows = Sentence.objects.filter(document__project=project, document__name=name)
+    ids = {(key, text): pk for pk, key, text in rows.values_list("pk", "key", "text")}
+    if not all((sentence.id, sentence.text) in ids for sentence in found):
+        return []
+    wanted = [ids[sentence.id, sentence.text] for sentence in found]
+    loaded = {row.pk: row for row in sentences_by_id(wanted)}
+    return [loaded[pk] for pk in wanted]
+
+
+def discard_unready(project: Project) -> None:
+    """Remove what an import left that failed, was cancelled or was killed."""
+    for document in project.documents.filter(ready=False):
+        for ids in batches(list(document.sentences.values_list("pk", flat=True))):
+            Sentence.objects.filter(pk__in=ids).delete()
+        document.delete()

@@ -1,0 +1,65 @@
+"""Write a project's human-approved annotations to a file."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from django.utils.text import slugify
+
+from annotator.annotations.corpus import approved_instances, sentences_by_id, targets_by_sentence
+from annotator.annotations.models import Status, corpus_revisions
+from annotator.lexicon.loading import load_lexicon
+from annotator.projects.access import Actor
+from annotator.projects.models import Project
+from annotator.texts.models import sentences_of
+from expansion import formats
+from expansion.sentences import Sentence
+
+FORMATS = {
+    "framenet": ("FrameNet XML", "framenet.zip"),
+    "salsa": ("SALSA/TIGER XML", "salsa.xml"),
+    "jsonl": ("JSON Lines", "jsonl"),
+}
+
+
+def export_corpus(actor: Actor, format: str, folder: Path, *, with_unlabelled: bool) -> Path:
+    project = actor.project
+    title, suffix = FORMATS[format]
+    path = folder / f"{slugify(project.name) or 'corpus'}.{suffix}"
+    # SALSA's roles point into a tree, which is built from our parse if none was imported.
+    sentences = list(_sentences(project, with_unlabelled, with_parses=format == "salsa"))
+    lexicon = None if format == "jsonl" else load_lexicon(project)
+    losses = formats.write(sentences, path, format=format, lexicon=lexicon)
+    count = sum(len(sentence.frames) for sentence in sentences)
+    summary = f"Exported {count:,} annotations in {len(sentences):,} sentences as {title}."
+    actor.record("export", summary, losses)
+    return path
+
+
+def _sentences(project: Project, with_unlabelled: bool, *, with_parses: bool) -> Iterator[Sentence]:
+    instances = approved_instances(project)
+    non_targets = targets_by_sentence(corpus_revisions(project, Status.NO_TARGET))
+    linked = {
+        role.antecedent.sentence
+        for found in instances.values()
+        for _, instance in found
+        for role in instance.roles
+        if role.antecedent
+    }
+    rows = sentences_of(project).values_list("pk", "key", "complete")
+    ids = [
+        pk
+        for pk, key, complete in rows.iterator()
+        if with_unlabelled or complete or pk in instances or pk in non_targets or key in linked
+    ]
+    for row in sentences_by_id(ids):
+        yield Sentence(
+            row.text,
+            row.key,
+            row.document.name,
+            row.parse if row.parse_supplied or (with_parses and row.tree is None) else (),
+            tuple(instance for _, instance in instances.get(row.pk, ())),
+            row.complete,
+            tuple(non_targets.get(row.pk, ())),
+            row.tree,
+            row.metadata,
+        )

@@ -1,0 +1,79 @@
+import io
+import tempfile
+from pathlib import Path
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect
+from django.views.decorators.http import require_http_methods
+
+from annotator.annotations.models import Status, corpus_revisions
+from annotator.exchange.exporting import export_corpus
+from annotator.exchange.forms import ExportForm, LexiconForm, PasteForm
+from annotator.exchange.importing import request_import
+from annotator.exchange.lexicons import request_lexicon
+from annotator.jobs.pages import project_page
+from annotator.projects.access import actor_of
+from annotator.review.models import model_path
+from expansion.errors import InputError
+
+get_or_post = require_http_methods(["GET", "POST"])
+
+
+@get_or_post
+def texts(request: HttpRequest, project_id: int) -> HttpResponse:
+    actor = actor_of(request, project_id)
+    form = PasteForm(request.POST if "text" in request.POST else None)
+    if form.is_valid():
+        name, text = form.cleaned_data["name"] or "Pasted text", form.cleaned_data["text"]
+        request_import(actor, name, [text.encode()], pasted=True)
+        return redirect("texts", project_id)
+    if request.method == "POST" and not form.is_bound:
+        for file in request.FILES.getlist("files"):
+            request_import(actor, file.name or "upload", file.chunks())
+        if not request.FILES:
+            messages.error(request, "Choose a file first.")
+        return redirect("texts", project_id)
+    documents = actor.project.documents.filter(ready=True).order_by("-pk")
+    return project_page(
+        request,
+        actor,
+        "exchange/texts.html",
+        form=form,
+        page=Paginator(documents, 25).get_page(request.GET.get("page")),
+        events=actor.project.events.filter(kind="import").order_by("-pk")[:5],
+    )
+
+
+@get_or_post
+def add_frames(request: HttpRequest, project_id: int) -> HttpResponse:
+    actor = actor_of(request, project_id)
+    form = LexiconForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        request_lexicon(actor, form)
+        return redirect("lexicon", project_id)
+    return project_page(request, actor, "exchange/add_frames.html", form=form)
+
+
+@get_or_post
+def export(request: HttpRequest, project_id: int) -> HttpResponseBase:
+    actor = actor_of(request, project_id)
+    form = ExportForm(request.POST or None)
+    if form.is_valid():
+        try:
+            with tempfile.TemporaryDirectory() as folder:
+                path = export_corpus(actor, folder=Path(folder), **form.cleaned_data)
+                data = io.BytesIO(path.read_bytes())
+            return FileResponse(data, as_attachment=True, filename=path.name)
+        except InputError as error:
+            messages.error(request, str(error))
+    return project_page(
+        request,
+        actor,
+        "exchange/export.html",
+        approved=corpus_revisions(actor.project, Status.APPROVED).count(),
+        has_model=model_path(actor.project).exists(),
+        events=actor.project.events.filter(kind="export").order_by("-pk")[:5],
+    )

@@ -1,0 +1,1 @@
+"""The start page, a project's overview and the demo."""

@@ -1,0 +1,75 @@
+"""A project from FrameNet 1.7: a few seeds for each verb, and its other sentences unlabelled."""
+
+import random
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from annotator.exchange import importing
+from annotator.jobs.actions import start_job
+from annotator.lexicon.merging import merge_lexicon
+from annotator.projects.access import Actor
+from annotator.projects.actions import create_project
+from annotator.projects.models import Project
+from annotator.texts.sources import store_source
+from expansion import formats, resources
+from expansion.formats.framenet import read_unit
+from expansion.lexicon import Lexicon
+from expansion.progress import Progress
+from expansion.sentences import Sentence
+
+FRAMES = (
+    *("Apply_heat", "Arrest", "Arriving", "Borrowing", "Building", "Commerce_buy", "Commerce_pay"),
+    *("Commerce_sell", "Cure", "Cutting", "Departing", "Firing", "Giving", "Hiring", "Lending"),
+    *("Questioning", "Revenge", "Sending", "Telling", "Theft"),
+)
+SEEDS_PER_VERB = 3
+
+
+@transaction.atomic
+def create_demo(user: User) -> Project:
+    actor = create_project(user, "FrameNet demo", "en")
+    start_job(actor, "demo", "Building the demo")
+    return actor.project
+
+
+def build(actor: Actor, progress: Progress) -> None:
+    # Only the worker needs the compiled aligner.
+    from annotator.review.expanding import expand
+
+    framenet = resources.fetch(resources.FRAMENET, progress)
+    lexicon = formats.read_lexicon(framenet, progress=progress).only(FRAMES)
+    merge_lexicon(actor, lexicon, resources.FRAMENET.title)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "demo.jsonl")
+        formats.write(_seeds_and_pool(framenet, lexicon, progress), path, format="jsonl")
+        source = store_source(actor, "FrameNet 1.7 exemplars.jsonl", [path.read_bytes()])
+    importing.load(actor, progress, source.pk)
+    expand(actor, progress, per_seed=10)
+
+
+def _seeds_and_pool(framenet: Path, lexicon: Lexicon, progress: Progress) -> list[Sentence]:
+    verbs = [unit for frame in lexicon.frames for unit in frame.units if unit.name.endswith(".v")]
+    seeds: list[Sentence] = []
+    pool: list[Sentence] = []
+    seen = set()
+    for done, verb in enumerate(verbs):
+        progress("Choosing seeds", done, len(verbs))
+        path = framenet / "lu" / f"lu{verb.source_id}.xml"
+        found = read_unit(path).sentences if path.exists() else ()
+        labelled = []
+        for sentence in found:
+            instances = tuple(
+                i for i in sentence.frames if i.status == "approved" and i.overt_roles
+            )
+            if instances and sentence.text not in seen:
+                seen.add(sentence.text)
+                labelled.append(Sentence(sentence.text, sentence.id, "Seeds", frames=instances))
+        random.Random(verb.source_id).shuffle(labelled)
+        seeds += labelled[:SEEDS_PER_VERB]
+        pool += [replace(s, document="Pool", frames=()) for s in labelled[SEEDS_PER_VERB:]]
+    random.Random(0).shuffle(pool)
+    return seeds + pool

@@ -1,0 +1,42 @@
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotator.jobs.models import UNFINISHED, Job, State
+from annotator.jobs.running import run_job
+from annotator.projects.access import Actor
+from annotator.projects.models import Rank
+
+
+@transaction.atomic
+def start_job(
+    actor: Actor, kind: str, title: str, *, delay: timedelta | None = None, **arguments: Any
+) -> Job:
+    """Queue a job, unless the same one is still waiting. A delayed job yields to all others."""
+    actor.require(Rank.ANNOTATOR)
+    waiting = actor.project.jobs.filter(state=State.WAITING, kind=kind)
+    if same := next((job for job in waiting if job.arguments == arguments), None):
+        return same
+    job = Job.objects.create(
+        project=actor.project, user=actor.user, kind=kind, title=title, arguments=arguments
+    )
+    task = run_job.using(run_after=timezone.now() + delay, priority=-1) if delay else run_job
+    task.enqueue(job.pk)
+    return job
+
+
+@transaction.atomic
+def cancel_job(actor: Actor, job_id: int) -> None:
+    actor.require(Rank.ANNOTATOR)
+    jobs = actor.project.jobs.filter(pk=job_id, state__in=UNFINISHED)
+    if job := jobs.first():
+        jobs.update(cancel_requested=True)
+        jobs.filter(state=State.WAITING).update(state=State.CANCELLED, finished=timezone.now())
+        actor.record("job", f"Cancelled: {job.title}.")
+
+
+def dismiss_job(actor: Actor, job_id: int) -> None:
+    actor.require(Rank.ANNOTATOR)
+    actor.project.jobs.filter(pk=job_id).update(dismissed=True)

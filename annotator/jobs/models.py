@@ -1,0 +1,51 @@
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from annotator.projects.models import Project
+
+
+class State(models.TextChoices):
+    WAITING = "waiting"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+UNFINISHED = (State.WAITING, State.RUNNING)
+
+
+class Job(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
+    kind = models.CharField(max_length=20)  # a key of settings.JOB_STEPS
+    title = models.TextField()
+    arguments = models.JSONField(default=dict)
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    cancel_requested = models.BooleanField(default=False)
+    dismissed = models.BooleanField(default=False)
+    failure = models.TextField(blank=True)
+
+    stage = models.TextField(blank=True)
+    done = models.BigIntegerField(default=0)
+    total = models.BigIntegerField(default=0)
+    stage_ends = models.DateTimeField(null=True)  # an estimate
+
+    created = models.DateTimeField(auto_now_add=True)
+    started = models.DateTimeField(null=True)
+    finished = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["project", "state", "kind"]),
+            models.Index(fields=["project", "finished"]),
+        ]
+
+    @property
+    def time_left(self) -> str:
+        if self.stage_ends is None:
+            return ""
+        seconds = max(1, round((self.stage_ends - timezone.now()).total_seconds()))
+        return f"{seconds} s" if seconds < 90 else f"{round(seconds / 60)} min"

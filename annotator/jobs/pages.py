@@ -1,0 +1,27 @@
+"""A page of a project, which always shows the project's jobs beside it."""
+
+from django.db.models import Max, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from annotator.jobs.models import UNFINISHED, State
+from annotator.projects.access import Actor
+
+
+def project_page(
+    request: HttpRequest, actor: Actor, template: str, /, **context: object
+) -> HttpResponse:
+    jobs = actor.project.jobs
+    shown = list(
+        jobs.filter(Q(state__in=UNFINISHED) | Q(state=State.FAILED, dismissed=False)).order_by("pk")
+    )
+    if any(job.kind == "train" and job.state == State.RUNNING for job in shown):
+        shown = [job for job in shown if (job.kind, job.state) != ("train", State.WAITING)]
+    latest = jobs.aggregate(latest=Max("finished"))["latest"]
+    around = {
+        "project": actor.project,
+        "jobs": shown,
+        "busy": {job.kind: True for job in shown if job.state in UNFINISHED},
+        "last_finished": latest.isoformat() if latest else "",
+    }
+    return render(request, template, around | context)

@@ -1,0 +1,1 @@
+"""A project's frames, roles and lexical units."""

@@ -1,0 +1,59 @@
+"""Add to the lexicon by hand. Adding what is there already changes nothing."""
+
+from django.db import transaction
+
+from annotator.lexicon.models import CoreType, Frame, FrameRole, LexicalUnit
+from annotator.projects.access import Actor
+from annotator.projects.models import Rank
+from expansion.errors import InputError
+from expansion.syntax.units import unit_key
+
+MAX_NAME = 100
+
+
+@transaction.atomic
+def add_frame(actor: Actor, name: str, definition: str = "") -> Frame:
+    actor.require(Rank.ANNOTATOR)
+    name = _checked(name, "frame", joiner="_")
+    frame = actor.project.frames.filter(name__iexact=name).first()
+    if frame is None:
+        frame = Frame.objects.create(project=actor.project, name=name, definition=definition)
+        actor.record("lexicon", f"Added the frame {name}.")
+    return frame
+
+
+@transaction.atomic
+def add_role(
+    actor: Actor, frame: Frame, name: str, core_type: str = CoreType.CORE, definition: str = ""
+) -> FrameRole:
+    actor.require(Rank.ANNOTATOR)
+    name = _checked(name, "role", joiner="_")
+    if core_type not in CoreType.values:
+        raise InputError(f"A role’s type is one of {', '.join(CoreType.values)}.")
+    role = frame.roles.filter(name__iexact=name).first()
+    if role is None:
+        role = frame.roles.create(name=name, core_type=core_type, definition=definition)
+        actor.record("lexicon", f"Added the role {name} to {frame.name}.")
+    return role
+
+
+@transaction.atomic
+def add_unit(actor: Actor, frame: Frame, name: str) -> LexicalUnit:
+    actor.require(Rank.ANNOTATOR)
+    if unit := frame.units.filter(name=name).first():
+        return unit
+    name = _checked(name, "lexical unit", joiner=" ")
+    key = unit_key(name)
+    alike = frame.units.filter(first_word=key.words[0])
+    unit = next((unit for unit in alike if unit_key(unit.name) == key), None)
+    if unit is None:
+        unit = frame.units.create(name=name, first_word=key.words[0])
+        actor.record("lexicon", f"Added the lexical unit {name} to {frame.name}.")
+    return unit
+
+
+def _checked(name: str, what: str, *, joiner: str) -> str:
+    name = joiner.join(name.split())
+    if not 0 < len(name) <= MAX_NAME or not name.isprintable():
+        raise InputError(f"A {what} needs a name of 1 to {MAX_NAME} printable characters.")
+    return name

@@ -1,0 +1,121 @@
+"""Add a lexicon to a project's own. Nothing that is there is changed, but gaps are filled."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from django.db import transaction
+
+from annotator.lexicon import models
+from annotator.lexicon.loading import Ids
+from annotator.projects.access import Actor
+from annotator.projects.models import Project, Rank
+from expansion.lexicon import Lexicon
+from expansion.syntax.units import unit_key
+
+Row = TypeVar("Row", models.Frame, models.FrameRole, models.LexicalUnit)
+
+
+@transaction.atomic
+def merge_lexicon(actor: Actor, lexicon: Lexicon, origin: str) -> None:
+    actor.require(Rank.MANAGER)
+    project = actor.project
+    frames = [
+        models.Frame(project=project, name=f.name, definition=f.definition, source_id=f.source_id)
+        for f in lexicon.frames
+    ]
+    new_frames = _merge(models.Frame, "project_id", project.frames.all(), frames)
+    frame_ids = dict(project.frames.values_list("name", "pk"))
+    roles = [
+        models.FrameRole(
+            frame_id=frame_ids[frame.name],
+            name=role.name,
+            definition=role.definition,
+            source_id=role.source_id,
+            core_type=role.core_type,
+            abbreviation=role.abbreviation,
+        )
+        for frame in lexicon.frames
+        for role in frame.roles
+    ]
+    known_roles = models.FrameRole.objects.filter(frame__project=project)
+    new_roles = _merge(models.FrameRole, "frame_id", known_roles, roles)
+    units = [
+        models.LexicalUnit(
+            frame_id=frame_ids[frame.name],
+            name=unit.name,
+            definition=unit.definition,
+            source_id=unit.source_id,
+            first_word=unit_key(unit.name).words[0],
+        )
+        for frame in lexicon.frames
+        for unit in frame.units
+    ]
+    known_units = models.LexicalUnit.objects.filter(frame__project=project)
+    new_units = _merge(models.LexicalUnit, "frame_id", known_units, units)
+    ids = Ids(project)
+    _merge_rules(project, lexicon, ids)
+    _merge_relations(project, lexicon, ids)
+    if new_frames or new_roles or new_units:
+        counts = f"{new_frames:,} frames, {new_roles:,} roles and {new_units:,} lexical units"
+        actor.record("lexicon", f"Added {counts} from {origin}.")
+
+
+def _merge(model: type[Row], owner: str, known: Iterable[Row], offered: list[Row]) -> int:
+    rows = {(getattr(row, owner), row.name): row for row in known}
+    new = []
+    for row in offered:
+        present = rows.setdefault((getattr(row, owner), row.name), row)
+        if present is row:
+            new.append(row)
+        elif present.pk and row.definition and not present.definition:
+            row.pk = present.pk  # so far it was only a name, as an annotated file shows it
+            row.save()
+    model.objects.bulk_create(new)
+    return len(new)
+
+
+def _merge_rules(project: Project, lexicon: Lexicon, ids: Ids) -> None:
+    rules = models.RoleRule.objects.filter(role__frame__project=project)
+    known = set(rules.values_list("role", "kind", "other"))
+    models.RoleRule.objects.bulk_create(
+        models.RoleRule(role_id=role_id, kind=kind, other_id=other_id)
+        for frame in lexicon.frames
+        for role in frame.roles
+        for kind, others in (("requires", role.requires), ("excludes", role.excludes))
+        for other in others
+        if (other_id := ids.roles.get((frame.name, other)))
+        and (role_id := ids.roles[frame.name, role.name], kind, other_id) not in known
+    )
+    members = models.CoreSetMember.objects.filter(role__frame__project=project)
+    with_sets = set(members.values_list("role__frame__name", flat=True))
+    models.CoreSetMember.objects.bulk_create(
+        models.CoreSetMember(role_id=ids.roles[frame.name, name], number=number)
+        for frame in lexicon.frames
+        if frame.name not in with_sets
+        for number, names in enumerate(frame.core_sets)
+        for name in names
+        if (frame.name, name) in ids.roles
+    )
+
+
+def _merge_relations(project: Project, lexicon: Lexicon, ids: Ids) -> None:
+    rows = models.FrameRelation.objects.filter(parent__project=project)
+    known = set(rows.values_list("kind", "parent__name", "child__name"))
+    new = [
+        r
+        for r in lexicon.relations
+        if (r.kind, r.parent, r.child) not in known and {r.parent, r.child} <= ids.frames.keys()
+    ]
+    created = models.FrameRelation.objects.bulk_create(
+        models.FrameRelation(
+            kind=r.kind, parent_id=ids.frames[r.parent], child_id=ids.frames[r.child]
+        )
+        for r in new
+    )
+    models.RoleRelation.objects.bulk_create(
+        models.RoleRelation(relation=row, parent_id=parent_id, child_id=child_id)
+        for relation, row in zip(new, created, strict=True)
+        for parent, child in relation.roles
+        if (parent_id := ids.roles.get((relation.parent, parent)))
+        and (child_id := ids.roles.get((relation.child, child)))
+    )

@@ -1,0 +1,50 @@
+"""Who may see and change a project."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import cast
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+
+from annotator.projects.models import Event, Membership, Project, Rank
+
+MAX_DETAILS = 10_000
+
+
+@dataclass(frozen=True)
+class Actor:
+    """A member at work in a project. Every function that changes something takes one."""
+
+    user: User
+    project: Project
+    rank: int
+
+    def require(self, rank: Rank) -> None:
+        if self.rank < rank:
+            raise PermissionDenied(f"Only a project’s {rank.label.lower()}s may do that.")
+
+    def record(self, kind: str, summary: str, details: Sequence[str] = ()) -> None:
+        lines = list(details[:MAX_DETAILS])
+        if len(details) > MAX_DETAILS:
+            lines.append(f"… and {len(details) - MAX_DETAILS:,} more")
+        Event.objects.create(
+            project=self.project, user=self.user, kind=kind, summary=summary, details=lines
+        )
+
+
+def member(user: User, project_id: int) -> Actor:
+    """To a non-member, a project does not exist."""
+    memberships = Membership.objects.select_related("project")
+    membership = get_object_or_404(memberships, user=user, project_id=project_id)
+    return Actor(user, membership.project, membership.rank)
+
+
+def user_of(request: HttpRequest) -> User:
+    return cast(User, request.user)  # the middleware has turned everybody else away
+
+
+def actor_of(request: HttpRequest, project_id: int) -> Actor:
+    return member(user_of(request), project_id)

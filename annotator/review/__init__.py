@@ -1,0 +1,1 @@
+"""Machine proposals, and the queues that serve them."""

@@ -1,0 +1,181 @@
+"""Draw an alignment: the seed's subgraph above, the new one below, and the links between.
+
+Only the aligned subgraphs are drawn, so the picture is as small for 60 words as for six.
+"""
+
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from django.template.loader import render_to_string
+
+from annotator.lexicon.loading import Ids
+
+if TYPE_CHECKING:
+    from expansion.alignment.expand import Projection
+    from expansion.syntax.graph import Graph
+
+_LETTER = 8  # pixels, like the rest
+_LONGEST_WORD = 18
+_BOX_HEIGHT = 38
+_GAP = 26
+_ARC_STEP = 21
+_LINK_HEIGHT = 74
+_MARGIN = 12
+
+
+class Node(NamedTuple):
+    word: str
+    head: int | None  # a position in the same row
+    relation: str
+    matched: bool  # the edge to its head
+    role: int | None
+    is_target: bool
+
+
+def alignment_record(projection: "Projection", ids: Ids) -> dict[str, Any]:
+    """All that the picture needs, so that it outlives the parses that it was made from."""
+    alignment, mapping = projection.alignment, projection.seed.mapping
+    frame = projection.instance.frame or ""
+    partners = {link.seed_node: link.node for link in alignment.links}
+    roles = {role.node: ids.roles[frame, role.name] for role in mapping.roles}
+    above, below = sorted(alignment.domain), sorted(alignment.range)
+    return {
+        "seed": _row(mapping.graph, alignment.domain, roles, [e for e, _ in alignment.edges]),
+        "new": _row(
+            projection.graph,
+            alignment.range,
+            {partners[node]: role for node, role in roles.items()},
+            [edge for _, edge in alignment.edges],
+        ),
+        "links": [
+            [above.index(link.seed_node), below.index(link.node), round(link.lexical_score, 4)]
+            for link in alignment.links
+        ],
+    }
+
+
+def _row(
+    graph: "Graph", nodes: Sequence[int], roles: Mapping[int, int], matched: Iterable[int]
+) -> list[Node]:
+    positions = {node: position for position, node in enumerate(sorted(nodes))}
+    return [
+        Node(
+            graph.word(node),
+            positions.get(graph.heads[node]) if graph.heads[node] != node else None,
+            graph.relations[node],
+            node in matched,
+            roles.get(node),
+            node == nodes[0],
+        )
+        for node in positions
+    ]
+
+
+@dataclass
+class _Box:
+    node: Node
+    label: str
+    caption: str
+    colour: int | None
+    width: int
+    centre: int = 0
+    top: int = 0
+
+    @property
+    def left(self) -> int:
+        return self.centre - self.width // 2
+
+
+def draw_alignment(record: Mapping[str, Any], roles: Mapping[int, Mapping[str, Any]]) -> str:
+    above, below = ([_box(Node(*node), roles) for node in record[row]] for row in ("seed", "new"))
+    width = max(sum(box.width + _GAP for box in row) for row in (above, below)) + 2 * _MARGIN
+    width = max(width, min(130 * max(len(above), len(below)), 860))
+    upper_levels, lower_levels = _levels(above), _levels(below)
+    upper_top = _MARGIN + _ARC_STEP * max(upper_levels.values(), default=0)
+    lower_top = upper_top + _BOX_HEIGHT + _LINK_HEIGHT
+    lower_edge = lower_top + _BOX_HEIGHT
+    _spread(above, width, upper_top)
+    _spread(below, width, lower_top)
+    links = [_link(above[a], below[b], score) for a, b, score in record["links"]]
+    return render_to_string(
+        "review/alignment.svg",
+        {
+            "width": width,
+            "height": lower_edge + _ARC_STEP * max(lower_levels.values(), default=0) + _MARGIN,
+            "box_height": _BOX_HEIGHT,
+            "boxes": above + below,
+            "arcs": _arcs(above, upper_levels, upper_top, -1)
+            + _arcs(below, lower_levels, lower_edge, 1),
+            "links": links,
+        },
+    )
+
+
+def _box(node: Node, roles: Mapping[int, Mapping[str, Any]]) -> _Box:
+    role = roles.get(node.role or 0, {})
+    label, caption = _shortened(node.word), _shortened(role.get("name", ""))
+    letters = sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in label)
+    width = max(letters * _LETTER, len(caption) * (_LETTER - 2), 4 * _LETTER) + 20
+    return _Box(node, label, caption or "target" * node.is_target, role.get("colour"), width)
+
+
+def _shortened(word: str) -> str:
+    return word if len(word) <= _LONGEST_WORD else word[: _LONGEST_WORD - 1] + "…"
+
+
+def _spread(row: list[_Box], width: int, top: int) -> None:
+    gap = (width - 2 * _MARGIN - sum(box.width for box in row)) / len(row)
+    left = _MARGIN + gap / 2
+    for box in row:
+        box.centre, box.top = round(left + box.width / 2), top
+        left += box.width + gap
+
+
+def _levels(row: list[_Box]) -> dict[int, int]:
+    """For each dependent, how high its arc must be to clear the shorter ones that it overlaps."""
+    reach = {
+        n: sorted((n, box.node.head)) for n, box in enumerate(row) if box.node.head is not None
+    }
+    levels: dict[int, int] = {}
+    for node, (first, last) in sorted(reach.items(), key=lambda item: item[1][1] - item[1][0]):
+        under = (level for n, level in levels.items() if reach[n][0] < last and first < reach[n][1])
+        levels[node] = max(under, default=0) + 1
+    return levels
+
+
+def _arcs(row: list[_Box], levels: dict[int, int], edge: int, away: int) -> list[dict[str, Any]]:
+    arcs = []
+    for position, level in levels.items():
+        box = row[position]
+        head = row[box.node.head or 0]
+        side = 1 if box.centre > head.centre else -1
+        # Higher arcs leave nearer to the middle of the head, and so cross no lower one.
+        start, end = head.centre + side * max(22 - 4 * level, 4), box.centre
+        y = edge + away * level * _ARC_STEP
+        bend, turn = y - away * 7, side * 7
+        arcs.append(
+            {
+                "path": f"M{start} {edge}V{bend}Q{start} {y} {start + turn} {y}H{end - turn}"
+                f"Q{end} {y} {end} {bend}V{edge + away * 5}",
+                "arrow": f"M{end} {edge}l-4 {away * 7}h8z",
+                "x": (start + end) // 2,
+                "y": y,
+                "node": box.node,
+            }
+        )
+    return arcs
+
+
+def _link(above: _Box, below: _Box, score: float) -> dict[str, Any]:
+    start, end = above.top + _BOX_HEIGHT, below.top - 22
+    middle = (start + end) // 2
+    return {
+        "path": f"M{above.centre} {start}C{above.centre} {middle} {below.centre} {middle} "
+        f"{below.centre} {end}V{below.top}",
+        "x": below.centre,
+        "y": below.top - 15,
+        "score": f"{score:.2f}",
+        "colour": above.colour,
+    }

@@ -1,0 +1,85 @@
+"""Which proposals are waiting, and the cards that show them."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from annotator.annotations.editing import annotation_data, revision_data
+from annotator.annotations.models import DECIDED, Instance, Origin
+from annotator.lexicon.presenting import frames_data
+from annotator.projects.models import Project
+from annotator.review.drawing import draw_alignment
+from annotator.review.models import Proposal
+from annotator.texts.tokens import sentence_data
+
+_ORIGINS = {"review": (Origin.PROJECTION, Origin.IMPORT), "suggested": (Origin.LABELER,)}
+
+
+def waiting(project: Project, queue: str) -> QuerySet[Proposal]:
+    """Decisions are looked up now, not when the run was made, so that none is missed."""
+    decided = Instance.objects.filter(
+        sentence=OuterRef("sentence"),
+        start__lt=OuterRef("end"),
+        end__gt=OuterRef("start"),
+        current__status__in=DECIDED,
+    )
+    seed_is_unchanged = Exists(Instance.objects.filter(current=OuterRef("seed")))
+    runs = project.runs.filter(live=True, origin__in=_ORIGINS[queue])
+    return Proposal.objects.filter(
+        ~Exists(decided),
+        Q(seed=None) | seed_is_unchanged,
+        run__in=list(runs.values_list("pk", flat=True)),
+        sentence__complete=False,
+    ).order_by("-run_id", "rank")
+
+
+def place(proposal: Proposal) -> str:
+    """Names a card across runs."""
+    return f"{proposal.sentence_id}:{proposal.start}"
+
+
+def next_cards(project: Project, queue: str, count: int, without: set[str]) -> dict[str, Any]:
+    """`without` holds the places of the cards that the browser has, decided or not."""
+    proposals = waiting(project, queue)
+    first = list(proposals.only("sentence", "start")[: count + len(without)])
+    chosen: dict[str, int] = {}
+    for proposal in first:
+        if place(proposal) not in without and len(chosen) < count:
+            chosen.setdefault(place(proposal), proposal.pk)
+    shown = list(
+        Proposal.objects.filter(pk__in=chosen.values())
+        .order_by("-run_id", "rank")
+        .select_related("run", "sentence__document", "seed__unit", "seed__instance__sentence")
+        .prefetch_related("seed__fillings")
+    )
+    frames = frames_data(proposal.frame_id for proposal in shown)
+    # The count leaves out what the browser has, since it alone knows what became of that.
+    held = sum(place(proposal) in without for proposal in first)
+    return {
+        "cards": [_card(proposal, frames[proposal.frame_id]["roles"]) for proposal in shown],
+        "frames": frames,
+        "more": proposals.count() - held - len(shown),
+    }
+
+
+def _card(proposal: Proposal, roles: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    sentence = proposal.sentence
+    card = {
+        "proposal": proposal.pk,
+        "place": place(proposal),
+        "origin": proposal.run.origin,
+        "version": proposal.run.number,
+        "confidence": proposal.confidence,
+        "document": sentence.document.name,
+        "sentence": sentence_data(sentence),
+        "annotation": annotation_data(sentence, proposal.content, proposal.unit),
+    }
+    if seed := proposal.seed:
+        its_sentence = seed.instance.sentence
+        card["seed"] = {
+            "sentence": sentence_data(its_sentence),
+            "annotation": revision_data(its_sentence, seed),
+        }
+        card["drawing"] = draw_alignment(proposal.alignment, {role["id"]: role for role in roles})
+    return card

@@ -1,0 +1,41 @@
+"""The project's approved annotations as seeds. Parse selection is done once for each revision."""
+
+from annotator.annotations.corpus import approved_instances, plain_sentence, sentences_by_id
+from annotator.batches import batches
+from annotator.projects.models import Project
+from annotator.review.models import SeedCheck
+from expansion.alignment.seeds import Seed
+from expansion.progress import Progress
+from expansion.sentences import Token
+from expansion.syntax.graph import Graph
+from expansion.syntax.mapping import map_instance
+from expansion.syntax.parsing import select_parses
+
+
+def checked_seeds(project: Project, progress: Progress) -> dict[int, Seed]:
+    """A seed, usable or not, for the id of each approved revision."""
+    instances = approved_instances(project)
+    checks = SeedCheck.objects.filter(revision__current_of__project=project)
+    chosen = dict(checks.values_list("revision", "tokens"))
+    seeds, new, supplied = {}, {}, []
+    for done, row in enumerate(sentences_by_id(instances)):
+        progress("Reading annotations", done, len(instances))
+        sentence = plain_sentence(row)
+        for revision_id, instance in instances[row.pk] if row.parse else ():
+            if revision_id in chosen:
+                tokens = chosen[revision_id]
+                graph = Graph(row.text, tuple(map(Token._make, tokens))) if tokens else row.graph
+                seeds[revision_id] = Seed(sentence, instance, map_instance(graph, instance))
+            else:
+                new[revision_id] = sentence, instance
+                supplied.append(row.parse_supplied)
+
+    mappings = select_parses(list(new.values()), supplied, project.language, progress)
+    rows = []
+    for (revision_id, (sentence, instance)), mapping in zip(new.items(), mappings, strict=True):
+        seeds[revision_id] = seed = Seed(sentence, instance, mapping)
+        other = None if mapping.graph.tokens == sentence.tokens else mapping.graph.tokens
+        rows.append(SeedCheck(revision_id=revision_id, tokens=other, problem=seed.problem or ""))
+    for batch in batches(rows):
+        SeedCheck.objects.bulk_create(batch, ignore_conflicts=True)
+    return dict(sorted(seeds.items()))

@@ -1,0 +1,123 @@
+import json
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_GET, require_POST
+
+from annotator.annotations import decisions
+from annotator.annotations.editing import revision_data
+from annotator.annotations.models import Origin, Status, corpus_revisions
+from annotator.jobs.actions import start_job
+from annotator.jobs.pages import project_page
+from annotator.lexicon.presenting import frames_data
+from annotator.projects.access import actor_of
+from annotator.review.deciding import carry_out
+from annotator.review.models import model_path
+from annotator.review.queues import next_cards
+from annotator.texts.tokens import sentence_data
+from expansion.errors import InputError
+
+CARDS_AT_ONCE = 10
+MAX_HELD_CARDS = 2000
+PER_SEED = {"3": 3, "10": 10, "30": 30, "all": None}
+
+
+@require_GET
+def queue(request: HttpRequest, project_id: int, name: str) -> HttpResponse:
+    actor = actor_of(request, project_id)
+    project = actor.project
+    origin = Origin.PROJECTION if name == "review" else Origin.LABELER
+    return project_page(
+        request,
+        actor,
+        f"review/{name}.html",
+        queue=name,
+        run=project.runs.filter(origin=origin, live=True).first(),
+        has_seeds=corpus_revisions(project, Status.APPROVED).exists(),
+        skipped=corpus_revisions(project, Status.SKIPPED).filter(author=actor.user).count(),
+    )
+
+
+@require_GET
+def cards(request: HttpRequest, project_id: int, name: str) -> HttpResponse:
+    project = actor_of(request, project_id).project
+    without = set(request.GET.get("without", "").split(",")[:MAX_HELD_CARDS])
+    return JsonResponse(next_cards(project, name, CARDS_AT_ONCE, without))
+
+
+@require_POST
+def decide(request: HttpRequest, project_id: int) -> HttpResponse:
+    actor = actor_of(request, project_id)
+    try:
+        carry_out(actor, json.loads(request.body))
+    except decisions.Conflict as conflict:
+        return JsonResponse({"error": str(conflict), "current": conflict.current.token}, status=409)
+    except InputError as error:
+        return JsonResponse({"error": str(error)}, status=400)
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError):
+        return JsonResponse({"error": "The decision is not in the expected form."}, status=400)
+    return JsonResponse({})
+
+
+@require_POST
+def restore_skipped(request: HttpRequest, project_id: int) -> HttpResponse:
+    actor = actor_of(request, project_id)
+    if decisions.restore_skipped(actor):
+        # Runs that were made since have left them out.
+        decisions.retrain_soon(actor)
+        messages.success(request, "What you skipped can be proposed again.")
+    return redirect(
+        "suggested" if request.POST.get("queue") == "suggested" else "review", project_id
+    )
+
+
+@require_POST
+def expand(request: HttpRequest, project_id: int) -> HttpResponse:
+    per_seed = PER_SEED.get(request.POST.get("per_seed", ""), 10)
+    start_job(actor_of(request, project_id), "expand", "Expanding the seeds", per_seed=per_seed)
+    return redirect("review", project_id)
+
+
+@require_POST
+def train(request: HttpRequest, project_id: int) -> HttpResponse:
+    start_job(actor_of(request, project_id), "train", "Retraining the labeler")
+    return redirect("suggested", project_id)
+
+
+@require_GET
+def model(request: HttpRequest, project_id: int) -> FileResponse:
+    path = model_path(actor_of(request, project_id).project)
+    if not path.exists():
+        raise Http404
+    return FileResponse(path.open("rb"), as_attachment=True, filename="labeler.model")
+
+
+@require_GET
+def seeds(request: HttpRequest, project_id: int) -> HttpResponse:
+    actor = actor_of(request, project_id)
+    approved = corpus_revisions(actor.project, Status.APPROVED)
+    unusable = approved.filter(seed_check__problem__gt="")
+    shown = (unusable if "unusable" in request.GET else approved).order_by("-pk")
+    shown = shown.select_related("unit", "frame", "seed_check", "instance__sentence")
+    page = Paginator(shown.prefetch_related("fillings"), 25).get_page(request.GET.get("page"))
+    data = {
+        "frames": frames_data(revision.frame_id for revision in page),
+        "seeds": [
+            {
+                "sentence": sentence_data(revision.instance.sentence),
+                "annotation": revision_data(revision.instance.sentence, revision),
+            }
+            for revision in page
+        ],
+    }
+    return project_page(
+        request,
+        actor,
+        "review/seeds.html",
+        page=page,
+        data=data,
+        total=approved.count(),
+        unusable=unusable.count(),
+    )

@@ -1,0 +1,80 @@
+from functools import cached_property
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+
+from annotator.projects.models import Project
+from expansion.sentences import Parse, Token
+from expansion.syntax.graph import Graph
+
+
+class Source(models.Model):
+    """A file as it was uploaded or pasted. It lies beside the database and never changes."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="sources")
+    name = models.TextField()
+    digest = models.CharField(max_length=64)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "digest"], name="one_source")]
+
+    @property
+    def path(self) -> Path:
+        return Path(settings.HOME, "sources", str(self.project_id), self.digest)
+
+
+class Document(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="documents")
+    source = models.ForeignKey(Source, models.RESTRICT, related_name="documents")
+    name = models.TextField()
+    metadata = models.JSONField(default=dict)
+    sentence_count = models.PositiveIntegerField()
+    # An import writes in short transactions, and shows all of its documents at the end.
+    ready = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_document")]
+
+
+class DocumentText(models.Model):
+    """The characters that annotations are anchored on. Apart, so that joins do not load them."""
+
+    document = models.OneToOneField(Document, models.CASCADE, primary_key=True)
+    text = models.TextField()
+
+
+class Sentence(models.Model):
+    """A stretch of a document. Its boundaries and parse can change under the annotations."""
+
+    project = models.ForeignKey(Project, models.CASCADE)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="sentences")
+    start = models.PositiveIntegerField()
+    key = models.TextField()  # its id in files
+    complete = models.BooleanField(default=False)  # as the latest decision has it
+    parse_supplied = models.BooleanField()
+    search_keys = models.TextField()  # lemmas and word forms, each between spaces
+    text = models.TextField()
+    tokens = models.JSONField()  # the fields of expansion.sentences.Token, a list a token
+    tree = models.JSONField(null=True)  # imported constituents
+    metadata = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["document", "start"], name="one_start")]
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @cached_property
+    def parse(self) -> Parse:
+        return tuple(map(Token._make, self.tokens))
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(self.text, self.parse)
+
+
+def sentences_of(project: Project) -> models.QuerySet[Sentence]:
+    return Sentence.objects.filter(project=project, document__ready=True)

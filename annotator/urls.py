@@ -1,0 +1,50 @@
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path
+from django.views.generic import TemplateView
+
+from annotator.accounts import views as accounts
+from annotator.annotations import views as annotations
+from annotator.exchange import views as exchange
+from annotator.home import views as home
+from annotator.jobs import views as jobs
+from annotator.lexicon import views as lexicon
+from annotator.review import views as review
+
+in_project = [
+    path("", home.overview, name="overview"),
+    path("jobs/", jobs.status, name="jobs"),
+    path("jobs/<int:job_id>/cancel/", jobs.cancel, name="cancel_job"),
+    path("jobs/<int:job_id>/dismiss/", jobs.dismiss, name="dismiss_job"),
+    path("lexicon/", lexicon.frames, name="lexicon"),
+    path("lexicon/add/", exchange.add_frames, name="add_frames"),
+    path("lexicon/search/", lexicon.search, name="search_frames"),
+    path("lexicon/frames/", lexicon.new_frame, name="new_frame"),
+    path("lexicon/frames/<int:frame_id>/", lexicon.frame, name="frame"),
+    path("lexicon/frames/<int:frame_id>/roles/", lexicon.new_role, name="new_role"),
+    path("lexicon/frames/<int:frame_id>/units/", lexicon.new_unit, name="new_unit"),
+    path("texts/", exchange.texts, name="texts"),
+    path("export/", exchange.export, name="export"),
+    path("label/", annotations.label, name="label"),
+    path("sentences/<int:sentence_id>/words/<int:node>/", annotations.word, name="word"),
+    path("decisions/", review.decide, name="decide"),
+    path("seeds/", review.seeds, name="seeds"),
+    path("expand/", review.expand, name="expand"),
+    path("train/", review.train, name="train"),
+    path("model/", review.model, name="model"),
+    path("review/", review.queue, {"name": "review"}, name="review"),
+    path("review/cards/", review.cards, {"name": "review"}, name="review_cards"),
+    path("suggested/", review.queue, {"name": "suggested"}, name="suggested"),
+    path("suggested/cards/", review.cards, {"name": "suggested"}, name="suggested_cards"),
+    path("skipped/", review.restore_skipped, name="restore_skipped"),
+]
+
+urlpatterns = [
+    path("", home.start, name="start"),
+    path("about/", TemplateView.as_view(template_name="home/about.html"), name="about"),
+    path("welcome/<str:token>/", accounts.first_account, name="first_account"),
+    path("login/", accounts.Login.as_view(), name="login"),
+    path("logout/", LogoutView.as_view(), name="logout"),
+    path("projects/new/", home.new_project, name="new_project"),
+    path("projects/demo/", home.new_demo, name="new_demo"),
+    path("projects/<int:project_id>/", include(in_project)),
+]

@@ -1,0 +1,1 @@
+"""Measurements against our targets: python -m benchmarks NAME."""

@@ -1,0 +1,103 @@
+// The list of sentences. A click on a word opens the editor in the sentence's place.
+import { button, el, fill, pageData } from "../common/dom.js";
+import { flush, send, unsent } from "../common/outbox.js";
+import { drafts, Editor } from "./editor/editor.js";
+import { covers, marked, wordsOf } from "./marks.js";
+
+const { sentences, frames } = pageData() ?? { sentences: [] };
+let editor = null;
+
+class Row {
+  element = el("article");
+
+  constructor(sentence) {
+    this.sentence = sentence;
+    this.draftKey = `sentence:${sentence.id}`;
+    this.draw();
+  }
+
+  draw(undo) {
+    const { sentence } = this;
+    const targets = (isWanted) => sentence.annotations.filter(isWanted).flatMap(({ target }) => target);
+    const approved = sentence.annotations.filter(({ status }) => status === "approved");
+    const only = approved.length === 1 ? approved[0] : null;
+    const classes = {
+      known: sentence.known,
+      target: targets(({ status }) => status === "approved"),
+      "no-target": targets(({ status }) => status === "no_target"),
+    };
+    const line = el("p", { className: "sentence" }, marked(sentence, only, frames[only?.frame], classes));
+    line.onclick = ({ target }) => target.dataset.word && this.openWord(Number(target.dataset.word));
+    const complete = el("input", { type: "checkbox", checked: sentence.complete });
+    complete.onchange = () => {
+      sentence.complete = complete.checked;
+      send({ sentence: sentence.id, complete: complete.checked }, "that a sentence is complete");
+    };
+    const foot = el(
+      "div",
+      { className: "sentence-foot chips" },
+      el("span", {}, sentence.document),
+      sentence.annotations.map((annotation) => this.chip(annotation)),
+      undo && button("link", undo, "Removed. Undo"),
+      el("label", { className: "option", title: "No further word here is a target" }, complete, "Complete"),
+    );
+    fill(this.element, line, foot);
+  }
+
+  chip(annotation) {
+    const frame = frames[annotation.frame]?.name;
+    const state = { no_target: "no target", unfinished: `${frame ?? "no frame"}, unfinished` };
+    const text = `${wordsOf(this.sentence, annotation.target)}: ${state[annotation.status] ?? frame}`;
+    return button("chip", () => this.open(annotation), text);
+  }
+
+  openWord(word) {
+    this.open(this.sentence.annotations.find(({ target }) => covers(target, word)), word);
+  }
+
+  open(annotation, word) {
+    // Moving on keeps the work, and the clicked sentence stays under the pointer.
+    const top = this.element.getBoundingClientRect().top;
+    editor?.close(editor.isChanged && editor.frame ? "approved" : undefined);
+    scrollBy(0, this.element.getBoundingClientRect().top - top);
+    const opened = performance.now();
+    editor = new Editor({
+      sentence: this.sentence,
+      annotation,
+      word,
+      frame: frames[annotation?.frame],
+      draftKey: this.draftKey,
+      finish: (status, edited, frame) => {
+        editor = null;
+        if (frame) frames[frame.id] = frame;
+        this.draw(status && this.save(status, edited, (performance.now() - opened) / 1000));
+      },
+    });
+    fill(this.element, editor.element);
+  }
+
+  /** Returns how to undo it, if it was a removal. */
+  save(status, edited, seconds) {
+    const { sentence } = this;
+    const { base, status: _, ...annotation } = edited;
+    const about = `your annotation of “${wordsOf(sentence, annotation.target)}”`;
+    const token = send({ sentence: sentence.id, base, status, annotation, seconds }, about);
+    const before = sentence.annotations.find((other) => other.base === base);
+    sentence.annotations = sentence.annotations.filter((other) => other !== before);
+    if (status !== "withdrawn") {
+      sentence.annotations.push({ ...annotation, status, base: token });
+      return null;
+    }
+    return () => {
+      if (before) sentence.annotations.push({ ...before, base: send({ undo: token }, `undoing ${about}`) });
+      this.draw();
+    };
+  }
+}
+
+// Saves that the last page left behind are not in this one yet.
+const wasBehind = unsent().length > 0;
+const rows = sentences.map((sentence) => new Row(sentence));
+document.getElementById("sentences")?.append(...rows.map((row) => row.element));
+rows.find((row) => drafts.get(row.draftKey))?.open();
+if (wasBehind) flush().then(() => unsent().length || location.reload());

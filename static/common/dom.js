@@ -1,0 +1,32 @@
+/** An element. Strings among the children stay text, and empty children are left out. */
+export function el(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...present(children));
+  return element;
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...present(children));
+}
+
+function present(children) {
+  return children.flat(Infinity).filter(Boolean);
+}
+
+export function button(className, onclick, ...children) {
+  return el("button", { type: "button", className, onclick }, ...children);
+}
+
+export function kbd(key) {
+  return el("kbd", {}, key);
+}
+
+/** Whether a key belongs to the browser or to a form control rather than to our shortcuts. */
+export function isNotOurs(event) {
+  const isTyping = event.target.matches?.("input:not([type=checkbox]), textarea, select");
+  return isTyping || event.ctrlKey || event.metaKey || event.altKey || event.isComposing;
+}
+
+export function pageData() {
+  return JSON.parse(document.getElementById("data")?.textContent ?? "null");
+}

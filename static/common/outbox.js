@@ -1,0 +1,83 @@
+// Decisions wait here, in order, until the server has them. Each has a token, so sending one
+// twice, or from two tabs, does no harm. Only its author throws one away.
+import { ask } from "./server.js";
+import { Shelf } from "./storage.js";
+
+const RETRY_AFTER = 1500;
+const shelf = new Shelf("outbox");
+let flushing = null;
+let retry;
+let clock = 0;
+
+/** Fires "change". `trouble` is "offline", "login" or null. */
+export const outbox = Object.assign(new EventTarget(), { trouble: null });
+
+export function letters() {
+  return shelf.all().sort((a, b) => a.time - b.time);
+}
+
+export function unsent() {
+  return letters().filter((letter) => !letter.refusal);
+}
+
+/** `about` names the decision to its author, and `place` to the queues. Returns its token. */
+export function send(message, about, place) {
+  const token = crypto.randomUUID();
+  clock = Math.max(clock + 1, Date.now());
+  shelf.put(token, { message: { ...message, token }, about, place, time: clock });
+  announce();
+  flush();
+  return token;
+}
+
+/** Put a refused decision on top of the one that it clashed with. */
+export function insist({ refusal, ...letter }) {
+  shelf.put(letter.message.token, { ...letter, message: { ...letter.message, base: refusal.current } });
+  return flush();
+}
+
+export function discard(letter) {
+  shelf.remove(letter.message.token);
+  announce();
+}
+
+/** Resolves once everything is sent, or sending has failed for now. */
+export function flush() {
+  clearTimeout(retry);
+  flushing ??= deliverAll().finally(() => {
+    flushing = null;
+    if (unsent().length) retry = setTimeout(flush, outbox.trouble ? RETRY_AFTER : 0);
+  });
+  return flushing;
+}
+
+async function deliverAll() {
+  for (let letter; (letter = unsent()[0]); ) {
+    outbox.trouble = await deliver(letter);
+    announce();
+    if (outbox.trouble) return;
+  }
+  outbox.trouble = null;
+  announce();
+}
+
+async function deliver(letter) {
+  try {
+    await ask("decisions/", JSON.stringify(letter.message));
+    shelf.remove(letter.message.token);
+  } catch (error) {
+    if ([401, 403, 404].includes(error.status)) return "login";
+    if (![400, 409].includes(error.status)) return "offline";
+    const refusal = { reason: error.message, current: error.answer.current };
+    shelf.put(letter.message.token, { ...letter, refusal });
+  }
+  return null;
+}
+
+function announce() {
+  outbox.dispatchEvent(new Event("change"));
+}
+
+addEventListener("storage", announce);
+addEventListener("online", flush);
+addEventListener("beforeunload", (event) => shelf.isDurable || event.preventDefault());

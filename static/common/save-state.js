@@ -1,0 +1,43 @@
+// Shows, on every page of a project, whether all decisions have reached the server.
+import { button, el, fill } from "./dom.js";
+import { discard, flush, insist, letters, outbox, unsent } from "./outbox.js";
+
+const state = document.getElementById("save-state");
+const notices = document.getElementById("unsaved");
+let shown;
+
+function show() {
+  const count = unsent().length;
+  const refused = letters().filter((letter) => letter.refusal);
+  const trouble = count ? outbox.trouble : null;
+  const behind = refused.length + (trouble ? count : 0);
+  state.textContent = behind ? `${behind} not saved yet` : count ? "Saving…" : "All saved";
+  state.classList.toggle("behind", behind > 0);
+  const summary = JSON.stringify([trouble, refused]);
+  if (summary !== shown) fill(notices, trouble && troubleNotice(trouble), refused.map(refusalNotice));
+  shown = summary;
+}
+
+function troubleNotice(trouble) {
+  const login = el("a", { href: document.body.dataset.loginUrl, target: "_blank" }, "Log in again");
+  const advice =
+    trouble === "login"
+      ? ["Your login has ended. ", login, ", and they will be sent."]
+      : "Frameloom cannot be reached; they will be sent as soon as it can.";
+  return el("p", { className: "notice warning" }, "Your latest decisions are kept in this browser. ", advice);
+}
+
+function refusalNotice(letter) {
+  const canInsist = letter.refusal.current && !letter.message.undo;
+  return el(
+    "p",
+    { className: "notice error" },
+    `Not saved: ${letter.about}. ${letter.refusal.reason}`,
+    canInsist && button("", () => insist(letter), "Save mine instead"),
+    button("", () => (discard(letter), location.reload()), "Discard mine"),
+  );
+}
+
+outbox.addEventListener("change", show);
+show();
+flush();

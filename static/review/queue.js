@@ -1,0 +1,117 @@
+// Deciding on cards, one key each.
+import { drafts, Editor } from "../annotations/editor/editor.js";
+import { wordsOf } from "../annotations/marks.js";
+import { el, fill, isNotOurs } from "../common/dom.js";
+import { flush, send } from "../common/outbox.js";
+import { explain } from "../common/server.js";
+import { cardElement } from "./card.js";
+import { Deck } from "./deck.js";
+
+const [stage, keys, drained, remaining, last] = ["card", "keys", "drained", "remaining", "last"].map(
+  (id) => document.getElementById(id),
+);
+const OUTCOMES = { approved: "Accepted", rejected: "Rejected", skipped: "Skipped", no_target: "No target:" };
+const deck = new Deck(stage.dataset.queue, show, showFailure);
+const decided = [];
+let shown = null;
+let shownAt = 0;
+let editor = null;
+
+const ACTIONS = {
+  a: () => decide("approved"),
+  r: () => decide("rejected"),
+  s: () => decide("skipped"),
+  e: edit,
+  u: undo,
+};
+
+function show() {
+  const [card] = deck.cards;
+  const isDrained = !card && deck.more === 0;
+  const count = deck.cards.length + deck.more;
+  remaining.textContent = count ? `${count.toLocaleString("en")} to go` : "";
+  if (isDrained && drained.hidden && decided.length) {
+    flush().then(() => document.body.dispatchEvent(new Event("queue-drained")));
+  }
+  drained.hidden = !isDrained;
+  if (card !== shown) {
+    [shown, shownAt] = [card, performance.now()];
+    if (card && drafts.get(draftKey(card))) return edit();
+    draw();
+  }
+  showKeys();
+}
+
+function draw() {
+  const frame = deck.frames[shown?.annotation.frame];
+  fill(stage, shown && cardElement(shown, frame, stage.dataset.language, editor?.element));
+}
+
+function showKeys() {
+  keys.hidden = Boolean(editor) || !(shown || decided.length);
+  for (const button of keys.querySelectorAll("button")) {
+    button.disabled = button.dataset.key === "u" ? !decided.length : !shown;
+  }
+}
+
+function showFailure(error) {
+  if (shown) return;
+  shown = null;
+  fill(stage, el("p", { className: "notice warning" }, `No card could be loaded. ${explain(error)}`));
+}
+
+function draftKey(card) {
+  return `card:${card.place}`;
+}
+
+function decide(status, annotation = shown?.annotation) {
+  if (!shown) return;
+  const card = deck.take();
+  const { proposal, origin, sentence, place } = card;
+  const about = `“${wordsOf(sentence, annotation.target)}”`;
+  const seconds = (performance.now() - shownAt) / 1000;
+  const message = { sentence: sentence.id, proposal, origin, status, annotation, seconds };
+  decided.push({ card, about, token: send(message, `your decision on ${about}`, place) });
+  last.textContent = `${OUTCOMES[status]} ${about}`;
+  show();
+  scrollTo(0, 0);
+}
+
+function undo() {
+  if (!decided.length) return;
+  const { card, about, token } = decided.pop();
+  send({ undo: token }, `undoing your decision on ${about}`);
+  last.textContent = `Took back ${about}`;
+  deck.putBack(card);
+  show();
+}
+
+function edit() {
+  if (!shown) return;
+  editor = new Editor({
+    sentence: shown.sentence,
+    annotation: shown.annotation,
+    frame: deck.frames[shown.annotation.frame],
+    draftKey: draftKey(shown),
+    finish: (status, annotation, frame) => {
+      editor = null;
+      if (frame) deck.frames[frame.id] = frame;
+      if (status) return decide(status, annotation);
+      draw();
+      showKeys();
+    },
+  });
+  draw();
+  showKeys();
+  editor.element.focus();
+}
+
+document.addEventListener("keydown", (event) => {
+  const action = ACTIONS[event.key.toLowerCase()];
+  if (editor || !action || isNotOurs(event)) return;
+  event.preventDefault();
+  if (!event.repeat) action(); // a key held down would decide cards that nobody has read
+});
+keys.onclick = ({ target }) => ACTIONS[target.closest("button")?.dataset.key]?.();
+document.body.addEventListener("jobs-changed", () => deck.refresh());
+flush().then(() => deck.load());

@@ -1,0 +1,13 @@
+import { marked } from "../annotations/marks.js";
+import { fill, pageData } from "../common/dom.js";
+
+function draw() {
+  const data = pageData();
+  document.querySelectorAll("[data-seed]").forEach((line, number) => {
+    const { sentence, annotation } = data.seeds[number];
+    fill(line, marked(sentence, annotation, data.frames[annotation.frame]));
+  });
+}
+
+document.body.addEventListener("htmx:afterSwap", ({ target }) => target.id === "live" && draw());
+draw();
