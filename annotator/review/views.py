@@ -2,17 +2,19 @@ import json
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_POST
 
 from annotator.annotations import decisions
 from annotator.annotations.editing import revision_data
-from annotator.annotations.models import Origin, Status, corpus_revisions
+from annotator.annotations.models import Origin, Revision, Status, corpus_revisions
 from annotator.jobs.actions import start_job
 from annotator.jobs.pages import project_page
 from annotator.lexicon.presenting import frames_data
 from annotator.projects.access import actor_of
+from annotator.projects.models import Project
 from annotator.review.deciding import carry_out
 from annotator.review.models import model_path
 from annotator.review.queues import next_cards
@@ -36,6 +38,7 @@ def queue(request: HttpRequest, project_id: int, name: str) -> HttpResponse:
         queue=name,
         run=project.runs.filter(origin=origin, live=True).first(),
         has_seeds=corpus_revisions(project, Status.APPROVED).exists(),
+        unusable=_unusable_seeds(project).count(),
         skipped=corpus_revisions(project, Status.SKIPPED).filter(author=actor.user).count(),
     )
 
@@ -98,7 +101,7 @@ def model(request: HttpRequest, project_id: int) -> FileResponse:
 def seeds(request: HttpRequest, project_id: int) -> HttpResponse:
     actor = actor_of(request, project_id)
     approved = corpus_revisions(actor.project, Status.APPROVED)
-    unusable = approved.filter(seed_check__problem__gt="")
+    unusable = _unusable_seeds(actor.project)
     shown = (unusable if "unusable" in request.GET else approved).order_by("-pk")
     shown = shown.select_related("unit", "frame", "seed_check", "instance__sentence")
     page = Paginator(shown.prefetch_related("fillings"), 25).get_page(request.GET.get("page"))
@@ -121,3 +124,7 @@ def seeds(request: HttpRequest, project_id: int) -> HttpResponse:
         total=approved.count(),
         unusable=unusable.count(),
     )
+
+
+def _unusable_seeds(project: Project) -> QuerySet[Revision]:
+    return corpus_revisions(project, Status.APPROVED).filter(seed_check__problem__gt="")

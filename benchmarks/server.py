@@ -1,0 +1,59 @@
+"""A real `frameloom serve` and a real browser, for measurements and for tests."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import Self
+
+from playwright.sync_api import Browser, Page, Playwright
+
+USERNAME, PASSWORD = "ada", "loom-and-shuttle"
+
+
+class Server:
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.port = 0
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill()
+
+    def start(self) -> None:
+        """On the port that it had before, if it has run before."""
+        command = [sys.executable, "-m", "annotator", "serve", "--no-browser"]
+        self.process = subprocess.Popen(
+            [*command, "--port", str(self.port)],
+            env={**os.environ, "FRAMELOOM_HOME": str(self.home)},
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        for line in self.process.stdout or ():
+            if found := re.search(r"(http://[\d.]+:(\d+))\S*", line):
+                self.link, self.url, self.port = found[0], found[1], int(found[2])
+                return
+        raise RuntimeError("The server ended without printing its address.")
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.communicate()
+
+    def sign_up(self, page: Page) -> None:
+        page.goto(self.link)
+        page.get_by_label("Username").fill(USERNAME)
+        page.get_by_label("Password", exact=True).fill(PASSWORD)
+        page.get_by_label("Repeat it").fill(PASSWORD)
+        page.get_by_role("button", name="Create account").click()
+        page.get_by_role("link", name="New project").wait_for()
+
+
+def launch_browser(playwright: Playwright) -> Browser:
+    """The machine's own Chromium if it has one, else Playwright's."""
+    found = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+    return playwright.chromium.launch(executable_path=next(filter(None, found), None))

@@ -1,0 +1,96 @@
+import json
+from uuid import uuid4
+
+import pytest
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+
+from annotator.jobs.models import Job, State
+from annotator.jobs.running import run_job
+from annotator.projects.actions import create_project
+from annotator.texts.models import sentences_of
+from expansion import formats
+from tests.writing import labelled_sale, sale
+
+
+@pytest.fixture(autouse=True)
+def _installation(db, settings, tmp_path):
+    settings.HOME = tmp_path
+
+
+class Workbench:
+    """A project as its manager uses it: through HTTP, with jobs run on the spot."""
+
+    def __init__(self, user, folder, language="und"):
+        self.actor = create_project(user, "Sales", language)
+        self.project, self.folder = self.actor.project, folder
+        self.url = f"/projects/{self.project.pk}/"
+        self.client = Client()
+        self.client.force_login(user)
+
+    def get(self, path, **query):
+        return self.client.get(self.url + path, query)
+
+    def post(self, path, **data):
+        response = self.client.post(self.url + path, data)
+        self.work()
+        return response
+
+    def work(self):
+        while job := Job.objects.filter(state=State.WAITING).order_by("pk").first():
+            run_job.call(job.pk)
+
+    def upload(self, name, data):
+        self.post("texts/", files=SimpleUploadedFile(name, data))
+        return self.project.jobs.filter(kind="import").latest("pk")
+
+    def add(self, *sentences, name="text.jsonl"):
+        formats.write(sentences, self.folder / name, format="jsonl")
+        job = self.upload(name, (self.folder / name).read_bytes())
+        assert job.state == State.DONE, job.failure
+
+    def sentence(self, words):
+        return sentences_of(self.project).get(text__contains=words)
+
+    def cards(self, queue="review", **query):
+        return self.get(f"{queue}/cards/", **query).json()["cards"]
+
+    def send(self, **message):
+        message.setdefault("token", str(uuid4()))
+        body = json.dumps(message)
+        response = self.client.post(self.url + "decisions/", body, "application/json")
+        response.token = message["token"]
+        return response
+
+    def decide(self, card, status, **changes):
+        shown = {key: card[key] for key in ("proposal", "origin", "annotation")}
+        return self.send(sentence=card["sentence"]["id"], status=status, **shown | changes)
+
+    def annotations(self, words):
+        [row] = self.get("label/", sentence=self.sentence(words).pk).context["data"]["sentences"]
+        return row["annotations"]
+
+    def export(self, format="jsonl", **options):
+        return b"".join(self.post("export/", format=format, **options).streaming_content)
+
+    def exported(self, **options):
+        (self.folder / "export.jsonl").write_bytes(self.export(**options))
+        return formats.read(self.folder / "export.jsonl").sentences
+
+
+@pytest.fixture
+def new_bench(tmp_path):
+    user = User.objects.create_user("ada")
+    return lambda language="und": Workbench(user, tmp_path, language)
+
+
+@pytest.fixture
+def bench(new_bench):
+    """One seed and three open sentences, expanded."""
+    made = new_bench()
+    made.add(
+        labelled_sale("Mia", "bike"), sale("Tom", "car"), sale("Mia", "van"), sale("Zoe", "hat")
+    )
+    made.post("expand/")
+    return made

@@ -1,0 +1,84 @@
+import pytest
+from django.core.management import call_command
+
+from annotator.home import demo
+from annotator.review.queues import waiting
+from tests.writing import annotate, sale
+
+PAGES = [
+    "",
+    "lexicon/",
+    "lexicon/add/",
+    "texts/",
+    "label/",
+    "seeds/",
+    "review/",
+    "suggested/",
+    "export/",
+]
+MARKUP = "<img/src=x>"
+
+
+@pytest.mark.parametrize(
+    ("page", "advice"),
+    [
+        ("", "Add some text"),
+        ("lexicon/", "No frames yet"),
+        ("texts/", "No text yet"),
+        ("label/", "Paste or upload some text first"),
+        ("seeds/", "No seeds yet"),
+        ("review/", "Label a seed"),
+        ("suggested/", "Label a seed"),
+        ("export/", "No annotation to export yet"),
+    ],
+)
+def test_an_empty_page_says_what_to_do_and_credits_framenet(new_bench, page, advice):
+    text = new_bench().get(page).text
+    assert advice in text
+    assert "Berkeley FrameNet" in text
+
+
+def test_users_text_stays_text_on_every_page(new_bench):
+    bench = new_bench()
+    sentence = annotate(sale("Mia", "bike"), "sold", MARKUP, MARKUP, **{MARKUP: "bike"})
+    bench.add(sentence, name="<b>.jsonl")
+    for page in [*PAGES, f"lexicon/frames/{bench.project.frames.get().pk}/"]:
+        response = bench.get(page, q="")
+        assert response.status_code == 200
+        assert MARKUP not in response.text
+        assert "<b>" not in response.text
+
+
+def test_a_word_offers_its_frames_with_a_key_for_each_role(bench):
+    found = bench.get(f"sentences/{bench.sentence('car').pk}/words/1/").json()
+    [frame] = found["frames"].values()
+    assert [choice["unit"] for choice in found["choices"]] == ["sell.v"]
+    assert [(role["name"], role["key"]) for role in frame["roles"]] == [
+        ("Seller", "s"),
+        ("Goods", "g"),
+    ]
+    assert [2, 3] in found["phrases"]
+
+
+def test_a_new_role_changes_no_key(bench):
+    frame = bench.project.frames.get()
+    bench.post(f"lexicon/frames/{frame.pk}/roles/", name="Sum paid")
+    roles = bench.get(f"lexicon/frames/{frame.pk}/").context["roles"]
+    assert [(role["name"], role["key"]) for role in roles] == [
+        ("Seller", "s"),
+        ("Goods", "g"),
+        ("Sum_paid", "u"),
+    ]
+
+
+def test_the_demo_has_seeds_a_stripped_pool_and_a_queue(bench, framenet, monkeypatch):
+    assert all((framenet / "frame" / f"{name}.xml").exists() for name in demo.FRAMES)
+    monkeypatch.setattr(demo, "FRAMES", ("Commerce_buy",))
+    project = demo.create_demo(bench.actor.user)
+    bench.work()
+    assert set(project.instance_set.values_list("document__name", flat=True)) == {"Seeds"}
+    assert waiting(project, "review").count() > 10
+
+
+def test_the_migrations_match_the_models():
+    call_command("makemigrations", check=True, dry_run=True, verbosity=0)

@@ -1,0 +1,53 @@
+"""Short ways to write the tests' sentences."""
+
+import re
+
+from expansion.sentences import Instance, Role, Sentence, Token
+
+
+def parse(description):
+    """From "word/POS/head/label[/lemma[/tag]] ...", with heads counted from 0."""
+    words, tokens, start = [], [], 0
+    for item in description.split():
+        word, pos, head, dep, *rest = item.split("/")
+        lemma, tag = [*rest, "", ""][:2]
+        tokens.append(
+            Token(start, start + len(word), lemma or word.lower(), pos, int(head), dep, tag)
+        )
+        words.append(word)
+        start += len(word) + 1
+    return Sentence(" ".join(words), tokens=tuple(tokens))
+
+
+def spans(sentence, *parts):
+    return tuple(re.search(rf"\b{re.escape(part)}\b", sentence.text).span() for part in parts)
+
+
+def annotate(sentence, target, frame, lu=None, **roles):
+    """A role, like the target, is some words or a list of parts."""
+    if isinstance(sentence, str):
+        sentence = Sentence(sentence)
+
+    def locate(words):
+        return spans(sentence, *([words] if isinstance(words, str) else words))
+
+    filled = tuple(Role(name, locate(words)) for name, words in roles.items())
+    frames = (*sentence.frames, Instance(locate(target), frame, lu, filled))
+    return Sentence(sentence.text, sentence.id, sentence.document, sentence.tokens, frames)
+
+
+def roles_of(sentence, instance):
+    return {role.name: sentence.words(role.spans) for role in instance.overt_roles}
+
+
+def sale(seller, goods, verb="sold"):
+    """A parsed sentence such as "Mia sold the bike"."""
+    return parse(
+        f"{seller}/PROPN/1/nsubj {verb}/VERB/1/root/{'sell' if verb == 'sold' else verb} "
+        f"the/DET/3/det {goods}/NOUN/1/obj"
+    )
+
+
+def labelled_sale(seller, goods):
+    roles = {"Seller": seller, "Goods": f"the {goods}"}
+    return annotate(sale(seller, goods), "sold", "Commerce_sell", "sell.v", **roles)
