@@ -81,6 +81,7 @@ TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
 JOB_STEPS = {
     "lexicon": "annotator.exchange.lexicons.load",
     "import": "annotator.exchange.importing.load",
+    "parse": "annotator.texts.parsing.parse_rest",
     "expand": "annotator.review.expanding.expand",
     "train": "annotator.review.training.train",
     "demo": "annotator.home.demo.build",

@@ -23,6 +23,7 @@ in_project = [
     path("lexicon/frames/<int:frame_id>/roles/", lexicon.new_role, name="new_role"),
     path("lexicon/frames/<int:frame_id>/units/", lexicon.new_unit, name="new_unit"),
     path("texts/", exchange.texts, name="texts"),
+    path("texts/parse/", exchange.parse, name="parse"),
     path("export/", exchange.export, name="export"),
     path("label/", annotations.label, name="label"),
     path("sentences/<int:sentence_id>/words/<int:node>/", annotations.word, name="word"),

@@ -16,11 +16,17 @@ def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk. A kernel allocates nothing.
 
     That lets us drop reference counting, which would cost more than a small alignment does.
+    So would calls, which copy the description of every array that they pass: all are inlined.
     Only sums may be reordered, so that dot products are vectorised.
     """
     import numba  # not before a kernel is wanted: it takes half a second
 
-    options: dict[str, Any] = {"_nrt": False, "fastmath": {"reassoc", "contract"}}
+    options: dict[str, Any] = {
+        "_nrt": False,
+        "forceinline": True,
+        "error_model": "numpy",
+        "fastmath": {"reassoc", "contract"},
+    }
     config: Any = numba.config
     usual, config.CACHE_DIR = config.CACHE_DIR, _cache_of_this_source()
     try:
@@ -36,7 +42,7 @@ def has_compiled_kernels() -> bool:
 @cache
 def _cache_of_this_source() -> str:
     """Numba would keep a stale kernel after an upgrade that changes only a file that it calls."""
-    digest = hashlib.sha256()
+    digest = hashlib.sha256(Path(__file__).read_bytes())
     for package in _PACKAGES_WITH_KERNELS:
         for path in sorted(Path(__file__).with_name(package).glob("*.py")):
             digest.update(path.read_bytes())

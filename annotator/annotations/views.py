@@ -15,6 +15,7 @@ from annotator.lexicon.presenting import frames_data
 from annotator.projects.access import actor_of
 from annotator.projects.models import Project
 from annotator.texts.models import Sentence, sentences_of
+from annotator.texts.parsing import unparsed
 from annotator.texts.tokens import local_runs, sentence_data
 from expansion.syntax.phrases import all_phrases
 from expansion.syntax.units import UnitIndex, default_target, unit_key
@@ -29,7 +30,7 @@ def label(request: HttpRequest, project_id: int) -> HttpResponse:
     project = actor.project
     instances = Instance.objects.filter(current__status__in=_SHOWN).order_by("start", "pk")
     instances = instances.select_related("current__unit").prefetch_related("current__fillings")
-    found = _filtered(sentences_of(project), request.GET).order_by("pk")
+    found = _filtered(sentences_of(project).filter(is_parsed=True), request.GET).order_by("pk")
     page = Paginator(found.values_list("pk", flat=True), PAGE_SIZE).get_page(
         request.GET.get("page")
     )
@@ -49,6 +50,7 @@ def label(request: HttpRequest, project_id: int) -> HttpResponse:
         "annotations/label.html",
         page=page,
         data={"sentences": rows, "frames": frames},
+        unparsed=unparsed(project).count(),
         is_filtered=any(request.GET.get(name) for name in ("q", "document", "sentence")),
     )
 

@@ -9,15 +9,13 @@ from annotator.projects.models import Project
 from annotator.texts.models import Document, DocumentText, Sentence, Source
 from expansion import sentences as plain
 from expansion.progress import Progress
-from expansion.syntax.graph import Graph
-from expansion.syntax.units import search_keys
 
 
 def store_document(
     source: Source,
     name: str,
     sentences: Sequence[plain.Sentence],
-    parses: Sequence[plain.Parse],
+    parses: Sequence[plain.Parse | None],
     progress: Progress,
 ) -> list[Sentence]:
     """A document's text is its sentences, one a line. It stays hidden until it is `ready`."""
@@ -31,7 +29,6 @@ def store_document(
     rows: list[Sentence] = []
     for batch in batches(list(zip(sentences, parses, strict=True)), progress):
         for sentence, parse in batch:
-            keys = sorted(search_keys(Graph(sentence.text, parse), project.language))
             row = Sentence(
                 project=project,
                 document=document,
@@ -39,12 +36,12 @@ def store_document(
                 key=sentence.id,
                 complete=sentence.complete,
                 parse_supplied=bool(sentence.tokens),
-                search_keys=f" {' '.join(keys)} ",
                 text=sentence.text,
-                tokens=parse,
                 tree=sentence.tree,
                 metadata=dict(sentence.metadata),
             )
+            if parse is not None:
+                row.set_parse(parse, project.language)
             rows.append(row)
         Sentence.objects.bulk_create(rows[-len(batch) :])
     return rows

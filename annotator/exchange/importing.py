@@ -15,12 +15,15 @@ from annotator.projects.access import Actor
 from annotator.projects.models import Rank
 from annotator.review.runs import store_run
 from annotator.texts.models import Source
+from annotator.texts.parsing import request_parsing
 from annotator.texts.sources import store_source
 from expansion import formats
 from expansion.errors import InputError
 from expansion.progress import Progress
-from expansion.sentences import Sentence
+from expansion.sentences import Parse, Sentence
 from expansion.syntax.parsing import check_parsable, parsed
+
+PARSED_AT_ONCE = 100  # enough to start labelling while the rest is parsed
 
 
 def request_import(
@@ -66,7 +69,7 @@ def _store(actor: Actor, source: Source, contents: formats.Contents, progress: P
     known = {name: known_sentences(project, name, found) for name, found in documents.items()}
     new = [sentence for name, found in documents.items() if not known[name] for sentence in found]
     check_parsable(new, project.language, source.name)
-    parses = iter([sentence.tokens for sentence in parsed(new, project.language, progress)])
+    parses = iter(_urgent_parses(new, project.language, progress))
 
     progress("Storing the lexicon", 0, 0)
     merge_lexicon(actor, contents.lexicon.covering(contents.sentences), source.name)
@@ -97,5 +100,19 @@ def _store(actor: Actor, source: Source, contents: formats.Contents, progress: P
         summary = f"Imported {source.name}: {len(new):,} sentences, {writer.approved:,} annotations"
         summary += f", {len(proposals):,} machine proposals to review." if proposals else "."
         actor.record("import", summary, [*writer.remarks(), *contents.defects])
+        request_parsing(actor)
         if corpus_revisions(project, Status.APPROVED).exists():
             retrain_soon(actor)
+
+
+def _urgent_parses(
+    sentences: list[Sentence], language: str, progress: Progress
+) -> list[Parse | None]:
+    """None for the sentences that can wait for the parsing job."""
+    urgent = {
+        number: sentence
+        for number, sentence in enumerate(sentences)
+        if number < PARSED_AT_ONCE or sentence.frames or sentence.tokens
+    }
+    found = dict(zip(urgent, parsed(list(urgent.values()), language, progress), strict=True))
+    return [found[n].tokens if n in found else None for n in range(len(sentences))]

@@ -7,7 +7,7 @@ from django.core.paginator import Paginator
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
-from django.views.decorators.http import require_http_methods
+from django.views.decorators.http import require_http_methods, require_POST
 
 from annotator.annotations.models import Status, corpus_revisions
 from annotator.exchange.exporting import export_corpus
@@ -17,6 +17,7 @@ from annotator.exchange.lexicons import request_lexicon
 from annotator.jobs.pages import project_page
 from annotator.projects.access import actor_of
 from annotator.review.models import model_path
+from annotator.texts.parsing import request_parsing
 from expansion.errors import InputError
 
 get_or_post = require_http_methods(["GET", "POST"])
@@ -45,6 +46,12 @@ def texts(request: HttpRequest, project_id: int) -> HttpResponse:
         page=Paginator(documents, 25).get_page(request.GET.get("page")),
         events=actor.project.events.filter(kind="import").order_by("-pk")[:5],
     )
+
+
+@require_POST
+def parse(request: HttpRequest, project_id: int) -> HttpResponse:
+    request_parsing(actor_of(request, project_id))
+    return redirect("label", project_id)
 
 
 @get_or_post

@@ -8,7 +8,8 @@ import time
 from expansion.compiled import has_compiled_kernels
 
 # -P: a folder called "annotator" where the user happens to stand is not ours.
-_PYTHON = (sys.executable, "-P", "-m")
+# -W: the parser's processes clean up after a worker that was stopped, and need not say so.
+_PYTHON = (sys.executable, "-P", "-W", "ignore:resource_tracker", "-m")
 
 
 def supervise_worker() -> None:

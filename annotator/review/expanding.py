@@ -8,6 +8,7 @@ from annotator.review.drawing import alignment_record
 from annotator.review.pool import open_sentences
 from annotator.review.runs import publish, store_run, unsaved_proposal
 from annotator.review.seeds import checked_seeds
+from annotator.texts.parsing import parse_rest
 from expansion.alignment import expand as engine
 from expansion.errors import InputError
 from expansion.progress import Progress
@@ -23,6 +24,7 @@ def expand(actor: Actor, progress: Progress, per_seed: int | None) -> None:
         raise InputError("There is no seed yet. Label a sentence first, or import annotated ones.")
     if not usable:
         raise InputError("None of the seeds can be used. The Seeds page says why, for each.")
+    parse_rest(actor, progress)
     lexicon = load_lexicon(project)
     units = engine.seed_units(usable, lexicon, project.language)
     # Co-occurrence vectors are learnt from all the text; the other measures need none of it.

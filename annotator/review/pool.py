@@ -21,7 +21,11 @@ def open_sentences(
     To the engine, a word that is decided, whichever way, is no target.
     """
     wanted = UnitIndex(units or (), project.language)
-    keys = sentences_of(project).filter(complete=False).values_list("pk", "search_keys")
+    keys = (
+        sentences_of(project)
+        .filter(is_parsed=True, complete=False)
+        .values_list("pk", "search_keys")
+    )
     ids = [pk for pk, words in keys.iterator() if units is None or wanted.may_occur(words.split())]
     decided = targets_by_sentence(corpus_revisions(project, *DECIDED))
     if at_most is not None and len(ids) > at_most:

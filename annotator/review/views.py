@@ -47,7 +47,8 @@ def queue(request: HttpRequest, project_id: int, name: str) -> HttpResponse:
 def cards(request: HttpRequest, project_id: int, name: str) -> HttpResponse:
     project = actor_of(request, project_id).project
     without = set(request.GET.get("without", "").split(",")[:MAX_HELD_CARDS])
-    return JsonResponse(next_cards(project, name, CARDS_AT_ONCE, without))
+    count = 1 if request.GET.get("count") == "1" else CARDS_AT_ONCE
+    return JsonResponse(next_cards(project, name, count, without))
 
 
 @require_POST

@@ -7,6 +7,7 @@ from django.db import models
 from annotator.projects.models import Project
 from expansion.sentences import Parse, Token
 from expansion.syntax.graph import Graph
+from expansion.syntax.units import search_keys
 
 
 class Source(models.Model):
@@ -54,18 +55,24 @@ class Sentence(models.Model):
     key = models.TextField()  # its id in files
     complete = models.BooleanField(default=False)  # as the latest decision has it
     parse_supplied = models.BooleanField()
-    search_keys = models.TextField()  # lemmas and word forms, each between spaces
+    is_parsed = models.BooleanField(default=False)  # until then, it has no keys and no tokens
+    search_keys = models.TextField(default="")  # lemmas and word forms, each between spaces
     text = models.TextField()
-    tokens = models.JSONField()  # the fields of expansion.sentences.Token, a list a token
+    tokens = models.JSONField(default=list)  # a list of the engine's Token fields for each
     tree = models.JSONField(null=True)  # imported constituents
     metadata = models.JSONField(default=dict)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["document", "start"], name="one_start")]
+        indexes = [models.Index(fields=["project", "is_parsed", "id", "document"])]
 
     @property
     def end(self) -> int:
         return self.start + len(self.text)
+
+    def set_parse(self, parse: Parse, language: str) -> None:
+        keys = sorted(search_keys(Graph(self.text, parse), language))
+        self.tokens, self.search_keys, self.is_parsed = parse, f" {' '.join(keys)} ", True
 
     @cached_property
     def parse(self) -> Parse:

@@ -24,7 +24,7 @@ class WordTable(NamedTuple):
     offsets: Ints  # (words + 1,): each word's stretch of `keys` and `values`
     keys: Ints  # ascending within a word: context words, or hypernyms from specific to general
     values: Floats  # a vector's component, or the information that a sense adds to the hypernym
-    memo: NDArray[np.int64]  # (slots, 2): recent pairs and their scores
+    memo: NDArray[np.int64]  # (slots, 2): recent pairs of lists and their scores
 
 
 def word_table(
@@ -56,16 +56,19 @@ def lexical_score(table: WordTable, first: int, second: int) -> int:
         return ONE
     if word_class >= PREPOSITION:
         return 0
+    if table.measure == DENSE_COSINE:  # quicker to compute than to remember
+        return _as_score(_dot(table.vectors, first, second))
     pair = np.int64(first) << 32 | np.int64(second)
     slot = (np.int64(first) * 40503 + np.int64(second)) & ((1 << _MEMO_BITS) - 1)
     if table.memo[slot, 0] != pair:
-        if table.measure == DENSE_COSINE:
-            similarity = _dot(table.vectors, first, second)
-        else:
-            similarity = _compare_lists(table, first, second)
         table.memo[slot, 0] = pair
-        table.memo[slot, 1] = int(min(max(similarity, 0.0), 1.0) * ONE + 0.5)
+        table.memo[slot, 1] = _as_score(_compare_lists(table, first, second))
     return int(table.memo[slot, 1])
+
+
+@kernel
+def _as_score(similarity: float) -> int:
+    return int(min(max(similarity, 0.0), 1.0) * ONE + 0.5)
 
 
 @kernel

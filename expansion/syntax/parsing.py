@@ -1,6 +1,6 @@
 """Give sentences a parse, and choose the parse that fits an annotation (Fürstenau 2011, 2.3)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -37,13 +37,19 @@ def _needs_parse(sentence: Sentence) -> bool:
     return not sentence.tokens and bool(sentence.text.strip())
 
 
+def parse_texts(
+    texts: Sequence[str], language: str, progress: Progress = silent
+) -> Iterator[Parse]:
+    """Each text's best parse, as soon as it is ready."""
+    return _in_chunks(best_parses, texts, language, "Parsing", progress, alone_up_to=2500)
+
+
 def parsed(
     sentences: Sequence[Sentence], language: str, progress: Progress = silent
 ) -> list[Sentence]:
     """The sentences, each with tokens. Supplied parses are kept."""
     texts = list(dict.fromkeys(sentence.text for sentence in sentences if _needs_parse(sentence)))
-    found = _in_chunks(best_parses, texts, language, "Parsing", progress, alone_up_to=2500)
-    parses = dict(zip(texts, found, strict=True))
+    parses = dict(zip(texts, parse_texts(texts, language, progress), strict=True))
     return [replace(s, tokens=parses[s.text]) if _needs_parse(s) else s for s in sentences]
 
 
@@ -84,18 +90,18 @@ def _in_chunks(
     progress: Progress,
     *,
     alone_up_to: int,
-) -> list[Result]:
+) -> Iterator[Result]:
     """Spread the work over the cores once that repays loading a pipeline for each."""
     if not items:
-        return []
+        return
     from joblib import Parallel, cpu_count, delayed
 
     resources.fetch(pipeline_resource(language), progress)
     progress(stage, 0, len(items))
     processes = 1 if len(items) <= alone_up_to else min(cpu_count(), _MAX_PROCESSES)
     chunks = (delayed(work)(items[n : n + _CHUNK], language) for n in range(0, len(items), _CHUNK))
-    results: list[Result] = []
-    for done in Parallel(n_jobs=processes, return_as="generator", batch_size=1)(chunks):
-        results += done
-        progress(stage, len(results), len(items))
-    return results
+    done = 0
+    for results in Parallel(n_jobs=processes, return_as="generator", batch_size=1)(chunks):
+        done += len(results)
+        progress(stage, done, len(items))
+        yield from results

@@ -40,7 +40,8 @@ export class Deck {
     const without = [...held, ...letters()].map(({ place }) => place).filter(Boolean);
     [this.#taken, this.#isStale] = [new Set(), false];
     try {
-      const found = await ask(`${this.queue}/cards/?without=${without.join(",")}`);
+      const justOne = this.cards.length ? "" : "count=1&"; // somebody is waiting for it
+      const found = await ask(`${this.queue}/cards/?${justOne}without=${without.join(",")}`);
       const kept = isReplacing ? this.cards.slice(0, 1) : this.cards;
       const known = new Set([...this.#taken, ...kept.map(({ place }) => place)]);
       this.cards = [...kept, ...found.cards.filter(({ place }) => !known.has(place))];

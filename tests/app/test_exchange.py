@@ -77,6 +77,18 @@ def test_pasted_text_is_split_parsed_and_searchable_by_lemma(new_bench):
     assert "".join(word + gap for word, gap in row["words"]) == "Mia sold the bike."
 
 
+def test_parsing_goes_on_after_the_import_and_after_being_cancelled(new_bench, monkeypatch):
+    monkeypatch.setattr(importing, "PARSED_AT_ONCE", 1)
+    bench = new_bench("en")
+    with monkeypatch.context() as patch:
+        patch.setattr(importing, "request_parsing", lambda actor: None)
+        bench.post("texts/", text="It rained. Mia sold the bike. Tom sells cars.")
+    assert "2 more sentences" in bench.get("label/").text
+    bench.post("texts/parse/")
+    bench.post("texts/", text="It snowed. Ida sold her skis.")
+    assert len(bench.get("label/", q="sell").context["data"]["sentences"]) == 3
+
+
 def test_chosen_frames_arrive_whole(bench, framenet):
     chosen = ["Commerce_goods-transfer", "Commerce_buy", "Similarity"]
     form = {"name": "Chosen", "language": "en", "lexicon": "chosen", "frames": chosen}

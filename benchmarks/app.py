@@ -1,0 +1,129 @@
+"""What a person waits for in the app: the demo, cards, saves, pages, exports, a restart."""
+
+import json
+import statistics
+import tempfile
+import urllib.request
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.figures import Figure, seconds
+from benchmarks.server import Server, launch_browser
+from expansion import formats, resources
+from expansion.formats.framenet import read_unit
+from expansion.sentences import Sentence
+
+DECISIONS = 100
+IMPORTED = 20_000
+PAGES = ("", "lexicon/", "texts/", "label/", "label/?q=sell", "seeds/", "review/", "export/")
+
+# Runs in the page: from the key to the painted next card, and to the server's answer.
+_DECIDE = """async () => {
+  const { flush } = await import("/static/common/outbox.js");
+  const started = performance.now();
+  document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "a", bubbles: true }));
+  const since = () => performance.now() - started;
+  const painted = new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  return Promise.all([painted.then(since), flush().then(since)]);
+}"""
+
+
+def measure() -> dict[str, Figure]:
+    for resource in (resources.PIPELINES["en"], resources.FRAMENET):
+        resources.fetch(resource)
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home,
+        Server(Path(home)) as server,
+        sync_playwright() as playwright,
+    ):
+        page = launch_browser(playwright).new_page()
+        server.sign_up(page)
+        page.get_by_role("button", name="Build the demo").click()
+        first_card = seconds(lambda: page.locator(".card").wait_for(timeout=300_000))
+        figures = {"demo_seconds": Figure(first_card, at_most=60)}
+        figures["demo_proposals"] = Figure(
+            int(page.locator("#remaining").inner_text().split()[0].replace(",", ""))
+        )
+        project = page.url.removesuffix("review/")
+        figures |= _reviewing(page)
+        figures["save_and_next_over_http_ms"] = _over_http(page, project)
+        page.locator(".job").first.wait_for(state="detached", timeout=120_000)
+        slowest = max(_median(partial(page.goto, project + path)) for path in PAGES)
+        figures["slowest_page_ms"] = Figure(1000 * slowest)
+        for format in ("jsonl", "framenet", "salsa"):
+            figures[f"export_{format}_seconds"] = Figure(seconds(partial(_export, page, format)))
+        figures |= _importing(page, project, Path(home))
+        server.kill()
+        restart = seconds(server.start) + seconds(lambda: urllib.request.urlopen(server.url).read())
+        return figures | {"restart_seconds": Figure(restart, at_most=5)}
+
+
+def _reviewing(page: Page) -> dict[str, Figure]:
+    """The labeler retrains meanwhile, as it does in real use."""
+    times = []
+    for _ in range(DECISIONS):
+        page.wait_for_timeout(150)
+        page.locator(".card").wait_for()
+        times.append(page.evaluate(_DECIDE))
+    figures = {}
+    for name, values in zip(("next_card", "save"), zip(*times, strict=True), strict=True):
+        figures[f"{name}_median_ms"] = Figure(statistics.median(values))
+        figures[f"{name}_p95_ms"] = Figure(statistics.quantiles(values, n=20)[-1])
+    return figures
+
+
+def _over_http(page: Page, project: str) -> Figure:
+    """One client without a browser: accept a card, then fetch the next ones."""
+    cookies = {cookie["name"]: cookie["value"] for cookie in page.context.cookies()}
+    headers = {
+        "Cookie": "; ".join(f"{name}={value}" for name, value in cookies.items()),
+        "X-CSRFToken": next(value for name, value in cookies.items() if "csrf" in name),
+    }
+
+    def ask(path: str, message: object = None) -> Any:
+        body = json.dumps(message).encode() if message else None
+        with urllib.request.urlopen(urllib.request.Request(project + path, body, headers)) as reply:
+            return json.load(reply)
+
+    cards = ask("review/cards/?count=1")["cards"]
+
+    def decide() -> None:
+        card = cards.pop()
+        decision = {"token": str(uuid4()), "sentence": card["sentence"]["id"], "status": "approved"}
+        ask(
+            "decisions/",
+            decision | {key: card[key] for key in ("proposal", "origin", "annotation")},
+        )
+        cards.extend(ask("review/cards/?count=1")["cards"])
+
+    return Figure(1000 * statistics.median(seconds(decide) for _ in range(DECISIONS)))
+
+
+def _importing(page: Page, project: str, folder: Path) -> dict[str, Figure]:
+    """Until labelling can begin, and until the last sentence is parsed."""
+    units = sorted((resources.fetch(resources.FRAMENET) / "lu").glob("*.xml"))
+    texts = (sentence.text for unit in units for sentence in read_unit(unit).sentences)
+    formats.write(map(Sentence, islice(texts, IMPORTED)), folder / "big.jsonl", format="jsonl")
+    page.goto(project + "texts/")
+    page.get_by_label("Files").set_input_files(folder / "big.jsonl")
+    stored = seconds(page.get_by_role("button", name="Upload").click)
+    stored += seconds(page.get_by_text("Imported big.jsonl").wait_for)
+    parsing = page.locator(".job", has_text="Parsing")
+    parsed = stored + seconds(lambda: parsing.wait_for(state="detached", timeout=600_000))
+    return {"import_seconds": Figure(stored), "import_and_parse_seconds": Figure(parsed)}
+
+
+def _export(page: Page, format: str) -> None:
+    with page.expect_download() as download:
+        page.locator(f"button[value={format}]").click()
+    download.value.path()
+
+
+def _median(work: Callable[[], object]) -> float:
+    return statistics.median(seconds(work) for _ in range(5))

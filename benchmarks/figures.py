@@ -1,0 +1,28 @@
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Without a bound, it is only reported."""
+
+    value: float
+    at_least: float | None = None
+    at_most: float | None = None
+
+    @property
+    def met(self) -> bool:
+        too_low = self.at_least is not None and self.value < self.at_least
+        return not (too_low or (self.at_most is not None and self.value > self.at_most))
+
+    def record(self) -> dict[str, object]:
+        bounds = {">=": self.at_least, "<=": self.at_most}
+        target = " ".join(f"{sign} {bound}" for sign, bound in bounds.items() if bound is not None)
+        return {"value": round(self.value, 2), "target": target or None, "met": self.met}
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started

@@ -1,0 +1,28 @@
+"""The three lexical measures on the development set. The default must be the best."""
+
+import tempfile
+from pathlib import Path
+
+from benchmarks import sets
+from benchmarks.figures import Figure
+from expansion import formats
+from expansion.alignment.expand import annotated, expand
+from expansion.similarity.measures import MEASURES, default_measure
+
+
+def measure() -> dict[str, Figure]:
+    pool = sets.pool("dev.targets")
+    figures = {}
+    means = dict.fromkeys(MEASURES, 0.0)
+    for count in (1, 5):
+        seeds = sets.seeds(count)
+        for name in MEASURES:
+            projections = expand(seeds, pool, language="en", measure=name).projections
+            with tempfile.TemporaryDirectory() as folder:
+                path = Path(folder, "proposals.jsonl")
+                formats.write(annotated(pool, projections), path, format="jsonl")
+                exact = sets.score("queue", "dev.gold", path)["exact_in_head"]
+            figures[f"exact_in_head_{name}_{count}_seeds"] = Figure(exact)
+            means[name] += exact / 2
+    default = means.pop(default_measure("en"))
+    return figures | {"lead_of_the_default": Figure(default - max(means.values()), at_least=0)}
