@@ -177,6 +177,8 @@ def unsaved_completion(actor: Actor, sentence: Sentence, complete: bool) -> Comp
 
 def retrain_soon(actor: Actor) -> None:
     """Wait as long as the last training took, so that training never fills the worker's day."""
+    if actor.project.jobs.filter(kind="train", state=State.WAITING).exists():
+        return
     last = actor.project.jobs.filter(kind="train", state=State.DONE).order_by("-pk").first()
     took = last.finished - last.started if last and last.finished and last.started else timedelta()
     start_job(actor, "train", "Retraining the labeler", delay=max(_RETRAIN_AFTER, took))
