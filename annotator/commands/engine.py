@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from annotator.commands.terminal import progress_bar, remark, remark_all
+from annotator.wording import counted
 from expansion import formats
 from expansion.errors import InputError
 from expansion.lexicon import Lexicon
@@ -67,8 +68,9 @@ def expand(options: Namespace) -> None:
         formats.write(proposals, options.output, format="jsonl")
     remark_all([*given.defects, *pool.defects, *unused])
     remark(
-        f"{len(result.projections):,} proposals for {result.targets:,} targets, from "
-        f"{len(seeds) - len(unused):,} of {len(seeds):,} seeds; {result.pairs:,} pairs aligned, "
+        f"{counted(len(result.projections), 'proposal')} for {counted(result.targets, 'target')}, "
+        f"from {len(seeds) - len(unused):,} of {counted(len(seeds), 'seed')}; "
+        f"{counted(result.pairs, 'pair')} aligned, "
         f"{result.given_up:,} of them skipped at the limit."
     )
 
@@ -100,10 +102,16 @@ def train(options: Namespace) -> None:
         model.save(options.output)
     remark_all([defect for contents in files for defect in contents.defects])
     counts = model.frame_counts
-    remark(f"Trained on {sum(counts.values()):,} instances of {len(counts):,} frames.")
+    remark(
+        f"Trained on {counted(sum(counts.values()), 'instance')} "
+        f"of {counted(len(counts), 'frame')}."
+    )
     proposed = sum(i.status == "proposed" for sentence in sentences for i in sentence.frames)
     if proposed and not options.with_proposals:
-        remark(f"Left out {proposed:,} unreviewed proposals; --with-proposals trains on them too.")
+        remark(
+            f"Left out {counted(proposed, 'unreviewed proposal')}; "
+            "--with-proposals trains on them too."
+        )
 
 
 def label(options: Namespace) -> None:

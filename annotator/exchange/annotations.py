@@ -49,10 +49,10 @@ class AnnotationWriter:
         for sentence_id, start, end in standing.values_list("sentence", "start", "end"):
             taken[sentence_id].append((start, end))
         self._add(sentences, rows, taken)
-        self._remarks["sentences were in the project already"] += len(rows)
+        self._remarks["Sentences that were in the project already"] += len(rows)
 
     def remarks(self) -> list[str]:
-        return [f"{count:,} {remark}." for remark, count in self._remarks.items() if count]
+        return [f"{remark}: {count:,}" for remark, count in self._remarks.items() if count]
 
     def flush(self, progress: Progress = silent) -> None:
         for batch in batches(self._pending, progress, "Storing annotations"):
@@ -80,7 +80,7 @@ class AnnotationWriter:
             for instance, status in marks:
                 if overlap(taken.get(row.pk, ()), shifted(instance.target[:1], row.start)):
                     self._remarks[
-                        "annotations were left out: the project has decided on their words"
+                        "Annotations left out, since the project has decided on their words"
                     ] += 1
                 elif status is None:
                     self.proposals.append(unsaved_proposal(row, instance, self.ids))
@@ -103,7 +103,7 @@ class AnnotationWriter:
         revision = unsaved_revision(self.actor, instance, status, content, provenance)
         self._pending.append((instance, *revision))
         self.approved += status == Status.APPROVED
-        self._remarks["targets are unfinished: they are shown, but not trained on or exported"] += (
+        self._remarks["Unfinished targets, which are shown but not trained on or exported"] += (
             status == Status.UNFINISHED
         )
 
@@ -112,10 +112,10 @@ class AnnotationWriter:
         fills = []
         for role in given.roles:
             if not frame:
-                self._remarks["roles were left out, since their targets have no frame"] += 1
+                self._remarks["Roles left out, since their targets have no frame"] += 1
                 continue
             link = role.antecedent
-            self._remarks["lists of predicted antecedents were left out"] += bool(role.candidates)
+            self._remarks["Lists of predicted antecedents left out"] += bool(role.candidates)
             fills.append(
                 Fill(
                     self.ids.roles[frame, role.name],

@@ -11,6 +11,7 @@ from annotator.lexicon.loading import load_lexicon
 from annotator.projects.access import Actor
 from annotator.projects.models import Project
 from annotator.texts.models import sentences_of
+from annotator.wording import counted
 from expansion import formats
 from expansion.sentences import Sentence
 
@@ -30,7 +31,8 @@ def export_corpus(actor: Actor, format: str, folder: Path, *, with_unlabelled: b
     lexicon = None if format == "jsonl" else load_lexicon(project)
     losses = formats.write(sentences, path, format=format, lexicon=lexicon)
     count = sum(len(sentence.frames) for sentence in sentences)
-    summary = f"Exported {count:,} annotations in {len(sentences):,} sentences as {title}."
+    size = f"{counted(count, 'annotation')} in {counted(len(sentences), 'sentence')}"
+    summary = f"Exported {size} as {title}."
     actor.record("export", summary, losses)
     return path
 

@@ -17,6 +17,7 @@ from annotator.review.runs import store_run
 from annotator.texts.models import Source
 from annotator.texts.parsing import request_parsing
 from annotator.texts.sources import store_source
+from annotator.wording import counted
 from expansion import formats
 from expansion.errors import InputError
 from expansion.progress import Progress
@@ -97,8 +98,9 @@ def _store(actor: Actor, source: Source, contents: formats.Contents, progress: P
         source.documents.update(ready=True)
         if run:
             project.runs.filter(pk=run.pk).update(live=True)
-        summary = f"Imported {source.name}: {len(new):,} sentences, {writer.approved:,} annotations"
-        summary += f", {len(proposals):,} machine proposals to review." if proposals else "."
+        added = [counted(len(new), "sentence"), counted(writer.approved, "annotation")]
+        added += [counted(len(proposals), "machine proposal") + " to review"] if proposals else []
+        summary = f"Imported {source.name}: {', '.join(added)}."
         actor.record("import", summary, [*writer.remarks(), *contents.defects])
         request_parsing(actor)
         if corpus_revisions(project, Status.APPROVED).exists():

@@ -9,6 +9,7 @@ from annotator.lexicon import models
 from annotator.lexicon.loading import Ids
 from annotator.projects.access import Actor
 from annotator.projects.models import Project, Rank
+from annotator.wording import counted
 from expansion.lexicon import Lexicon
 from expansion.syntax.units import unit_key
 
@@ -56,7 +57,8 @@ def merge_lexicon(actor: Actor, lexicon: Lexicon, origin: str) -> None:
     _merge_rules(project, lexicon, ids)
     _merge_relations(project, lexicon, ids)
     if new_frames or new_roles or new_units:
-        counts = f"{new_frames:,} frames, {new_roles:,} roles and {new_units:,} lexical units"
+        counts = f"{counted(new_frames, 'frame')}, {counted(new_roles, 'role')}"
+        counts += f" and {counted(new_units, 'lexical unit')}"
         actor.record("lexicon", f"Added {counts} from {origin}.")
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _LETTER = 8  # pixels, like the rest
 _LONGEST_WORD = 18
 _BOX_HEIGHT = 38
-_GAP = 26
+_GAP = 7  # the least; a drawing with few nodes is spread out
 _ARC_STEP = 21
 _LINK_HEIGHT = 74
 _MARGIN = 12
@@ -115,10 +115,11 @@ def draw_alignment(record: Mapping[str, Any], roles: Mapping[int, Mapping[str, A
 
 def _box(node: Node, roles: Mapping[int, Mapping[str, Any]]) -> _Box:
     role = roles.get(node.role or 0, {})
-    label, caption = _shortened(node.word), _shortened(role.get("name", ""))
+    label = _shortened(node.word)
+    caption = _shortened(role.get("name", "target" if node.is_target else ""))
     letters = sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in label)
-    width = max(letters * _LETTER, len(caption) * (_LETTER - 2), 4 * _LETTER) + 20
-    return _Box(node, label, caption or "target" * node.is_target, role.get("colour"), width)
+    width = max(letters * _LETTER, len(caption) * (_LETTER - 2), 4 * _LETTER) + 12
+    return _Box(node, label, caption, role.get("colour"), width)
 
 
 def _shortened(word: str) -> str:
@@ -152,7 +153,7 @@ def _arcs(row: list[_Box], levels: dict[int, int], edge: int, away: int) -> list
         head = row[box.node.head or 0]
         side = 1 if box.centre > head.centre else -1
         # Higher arcs leave nearer to the middle of the head, and so cross no lower one.
-        start, end = head.centre + side * max(22 - 4 * level, 4), box.centre
+        start, end = head.centre + side * max(21 - 3 * level, 2), box.centre
         y = edge + away * level * _ARC_STEP
         bend, turn = y - away * 7, side * 7
         arcs.append(

@@ -9,6 +9,7 @@ from annotator.review.pool import open_sentences
 from annotator.review.runs import publish, store_run, unsaved_proposal
 from annotator.review.seeds import checked_seeds
 from annotator.texts.parsing import parse_rest
+from annotator.wording import counted
 from expansion.alignment import expand as engine
 from expansion.errors import InputError
 from expansion.progress import Progress
@@ -49,8 +50,10 @@ def expand(actor: Actor, progress: Progress, per_seed: int | None) -> None:
         proposals.append(proposal)
     publish(store_run(project, Origin.PROJECTION, proposals, progress, len(seeds)))
     details = [
-        f"{len(usable):,} of {len(seeds):,} seeds could be used.",
-        f"Their lexical units occur {result.targets:,} times where nobody has decided yet.",
-        f"{result.pairs:,} pairs were aligned; {result.given_up:,} were skipped at the limit.",
+        f"{len(usable):,} of {counted(len(seeds), 'seed')} could be used.",
+        f"Their lexical units occur {counted(result.targets, 'time')} among the undecided words.",
+        f"{counted(result.pairs, 'pair')} aligned, {result.given_up:,} skipped at the limit.",
     ]
-    actor.record("expansion", f"Expanded the seeds into {len(proposals):,} proposals.", details)
+    actor.record(
+        "expansion", f"Expanded the seeds into {counted(len(proposals), 'proposal')}.", details
+    )

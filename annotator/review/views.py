@@ -1,6 +1,5 @@
 import json
 
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
@@ -69,12 +68,12 @@ def decide(request: HttpRequest, project_id: int) -> HttpResponse:
 def restore_skipped(request: HttpRequest, project_id: int) -> HttpResponse:
     actor = actor_of(request, project_id)
     if decisions.restore_skipped(actor):
-        # Runs that were made since have left them out.
+        # The runs that were made since have left those words out.
         decisions.retrain_soon(actor)
-        messages.success(request, "What you skipped can be proposed again.")
-    return redirect(
-        "suggested" if request.POST.get("queue") == "suggested" else "review", project_id
-    )
+        if last := actor.project.jobs.filter(kind="expand").order_by("-pk").first():
+            start_job(actor, last.kind, last.title, **last.arguments)
+    is_suggested = request.POST.get("queue") == "suggested"
+    return redirect("suggested" if is_suggested else "review", project_id)
 
 
 @require_POST

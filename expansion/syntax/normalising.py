@@ -21,6 +21,8 @@ def normalise(parse: Parse) -> tuple[list[int], list[str]]:
             relations[node] = schemes.ROOT
         elif head in passives and relations[node] == schemes.SUBJECT:
             relations[node] = schemes.PASSIVE_SUBJECT
+        elif relations[node] == schemes.INDIRECT_OBJECT and parse[node].pos == "ADP":
+            relations[node] = schemes.PREPOSITION  # "sell to" gets either label, as it happens
     return heads, relations
 
 

@@ -12,6 +12,7 @@ from expansion.sentences import Parse
 SUBJECT = "subj"
 PASSIVE_SUBJECT = "subj_pass"
 OBJECT = "obj"
+INDIRECT_OBJECT = "iobj"
 PREPOSITION = "prep"
 PREPOSITION_OBJECT = "pobj"
 AGENT = "agent"
@@ -48,7 +49,7 @@ CLEAR = Scheme(
         "nsubjpass": PASSIVE_SUBJECT,
         "csubjpass": PASSIVE_SUBJECT,
         "dobj": OBJECT,
-        "dative": "iobj",
+        "dative": INDIRECT_OBJECT,
         "pcomp": PREPOSITION_OBJECT,
         "auxpass": PASSIVE_AUXILIARY,
         "prt": PARTICLE,
@@ -63,7 +64,7 @@ TIGER = Scheme(
         "sb": SUBJECT,
         "oa": OBJECT,
         "oa2": OBJECT,
-        "da": "iobj",
+        "da": INDIRECT_OBJECT,
         "sbp": AGENT,
         "op": PREPOSITION,
         "mnr": PREPOSITION,

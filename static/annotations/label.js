@@ -1,19 +1,28 @@
 // The list of sentences. A click on a word opens the editor in the sentence's place.
-import { button, el, fill, pageData } from "../common/dom.js";
+import { button, el, fill, isNotOurs, pageData } from "../common/dom.js";
 import { flush, send, unsent } from "../common/outbox.js";
-import { drafts, Editor } from "./editor/editor.js";
+import { drafts } from "../common/storage.js";
+import { Editor } from "./editor/editor.js";
 import { covers, marked, wordsOf } from "./marks.js";
 
 const { sentences, frames } = pageData() ?? { sentences: [] };
 let editor = null;
+
+/** Moving on keeps the work. */
+function moveOn() {
+  editor?.close(editor.isChanged && editor.frame ? "approved" : undefined);
+}
 
 class Row {
   element = el("article");
 
   constructor(sentence) {
     this.sentence = sentence;
-    this.draftKey = `sentence:${sentence.id}`;
     this.draw();
+  }
+
+  get draft() {
+    return drafts.all().find((draft) => draft.sentence === this.sentence.id);
   }
 
   draw(undo) {
@@ -56,9 +65,9 @@ class Row {
   }
 
   open(annotation, word) {
-    // Moving on keeps the work, and the clicked sentence stays under the pointer.
+    // The clicked sentence stays under the pointer.
     const top = this.element.getBoundingClientRect().top;
-    editor?.close(editor.isChanged && editor.frame ? "approved" : undefined);
+    moveOn();
     scrollBy(0, this.element.getBoundingClientRect().top - top);
     const opened = performance.now();
     editor = new Editor({
@@ -66,7 +75,7 @@ class Row {
       annotation,
       word,
       frame: frames[annotation?.frame],
-      draftKey: this.draftKey,
+      draftKey: this.draft?.draftKey ?? `sentence:${this.sentence.id}`,
       finish: (status, edited, frame) => {
         editor = null;
         if (frame) frames[frame.id] = frame;
@@ -99,5 +108,13 @@ class Row {
 const wasBehind = unsent().length > 0;
 const rows = sentences.map((sentence) => new Row(sentence));
 document.getElementById("sentences")?.append(...rows.map((row) => row.element));
-rows.find((row) => drafts.get(row.draftKey))?.open();
+rows.find((row) => row.draft)?.open();
+document.addEventListener("submit", moveOn);
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href]:not([target])");
+  if (!link || !editor?.isChanged || isNotOurs(event)) return;
+  event.preventDefault();
+  moveOn();
+  flush().then(() => location.assign(link.href)); // so that the next page knows of it
+});
 if (wasBehind) flush().then(() => unsent().length || location.reload());

@@ -1,6 +1,7 @@
 // Shows, on every page of a project, whether all decisions have reached the server.
 import { button, el, fill } from "./dom.js";
 import { discard, flush, insist, letters, outbox, unsent } from "./outbox.js";
+import { drafts } from "./storage.js";
 
 const state = document.getElementById("save-state");
 const notices = document.getElementById("unsaved");
@@ -11,11 +12,17 @@ function show() {
   const refused = letters().filter((letter) => letter.refusal);
   const trouble = count ? outbox.trouble : null;
   const behind = refused.length + (trouble ? count : 0);
-  state.textContent = behind ? `${behind} not saved yet` : count ? "Saving…" : "All saved";
+  fill(state, behind ? `${behind} not saved yet` : count ? "Saving…" : (draftLink() ?? "All saved"));
   state.classList.toggle("behind", behind > 0);
   const summary = JSON.stringify([trouble, refused]);
   if (summary !== shown) fill(notices, trouble && troubleNotice(trouble), refused.map(refusalNotice));
   shown = summary;
+}
+
+function draftLink() {
+  const [draft] = drafts.all();
+  const href = `${document.body.dataset.projectUrl}label/?sentence=${draft?.sentence}`;
+  return draft && el("a", { href }, "A draft is not saved yet");
 }
 
 function troubleNotice(trouble) {
@@ -39,5 +46,6 @@ function refusalNotice(letter) {
 }
 
 outbox.addEventListener("change", show);
+drafts.addEventListener("change", show);
 show();
 flush();

@@ -1,9 +1,10 @@
 /** This person's notes on this project, kept in the browser across reloads and shared by tabs. */
-export class Shelf {
+export class Shelf extends EventTarget {
   #prefix;
   #overflow = new Map(); // what the browser refused to store lasts as long as the page
 
   constructor(name) {
+    super();
     this.#prefix = `${document.body.dataset.storage}${name}:`;
   }
 
@@ -30,10 +31,15 @@ export class Shelf {
     } catch {
       this.#overflow.set(key, value);
     }
+    this.dispatchEvent(new Event("change"));
   }
 
   remove(key) {
     localStorage.removeItem(this.#prefix + key);
     this.#overflow.delete(key);
+    this.dispatchEvent(new Event("change"));
   }
 }
+
+/** What is in an editor and not saved yet. */
+export const drafts = new Shelf("draft");

@@ -1,9 +1,10 @@
 // Deciding on cards, one key each.
-import { drafts, Editor } from "../annotations/editor/editor.js";
+import { Editor } from "../annotations/editor/editor.js";
 import { wordsOf } from "../annotations/marks.js";
 import { el, fill, isNotOurs } from "../common/dom.js";
 import { flush, send } from "../common/outbox.js";
 import { explain } from "../common/server.js";
+import { drafts } from "../common/storage.js";
 import { cardElement } from "./card.js";
 import { Deck } from "./deck.js";
 

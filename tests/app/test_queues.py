@@ -30,6 +30,7 @@ def test_undo_and_restoring_bring_cards_back(bench):
     first, second, _ = cards = bench.cards()
     bench.send(undo=bench.decide(first, "approved").token)
     bench.decide(second, "skipped")
+    bench.post("expand/")
     bench.post("skipped/")
     assert places(bench.cards()) == places(cards)
 

@@ -34,6 +34,7 @@ def test_a_card_for_sixty_words_stays_legible(person):
         assert apart or a["y"] + a["height"] <= b["y"] or b["y"] + b["height"] <= a["y"]
     assert min(text.bounding_box()["height"] for text in page.locator("svg text").all()) >= 10
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert page.locator(".drawing > div").evaluate("box => box.scrollWidth <= box.clientWidth")
     expect(page.get_by_role("button", name="Accept")).to_be_in_viewport()
 
 

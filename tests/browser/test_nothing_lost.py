@@ -48,6 +48,16 @@ def test_a_second_tab_is_told_of_the_conflict(reviewer):
     assert len(reviewer.exported()) == 2
 
 
+def test_leaving_the_page_saves_the_open_annotation(reviewer):
+    reviewer.go("Label")
+    reviewer.word("sold", "#sentences").click()
+    reviewer.word("bike").click()
+    reviewer.keys("g")
+    expect(reviewer.page.locator("#save-state")).to_have_text("A draft is not saved yet")
+    reviewer.go("Seeds")
+    expect(reviewer.page.get_by_text("Import, corrected")).to_be_visible()
+
+
 def test_an_unsaved_edit_survives_a_reload(reviewer):
     reviewer.go("Label")
     reviewer.word("sold", "#sentences").click()

@@ -1,13 +1,12 @@
 // The one editor, wherever an annotation is edited. Every change is kept as a draft.
 import { button, el, fill, isNotOurs, kbd } from "../../common/dom.js";
 import { ask, explain } from "../../common/server.js";
-import { Shelf } from "../../common/storage.js";
+import { drafts } from "../../common/storage.js";
 import { definitionOf, marked, roleOf } from "../marks.js";
 import { FrameChooser } from "./frame-chooser.js";
 import { roleList } from "./role-list.js";
 import { Selection } from "./selection.js";
 
-export const drafts = new Shelf("draft");
 const touches = (a, b) => a[0] <= b[1] && b[0] <= a[1];
 
 export class Editor {
@@ -146,7 +145,8 @@ export class Editor {
 
   #keepDraft() {
     this.isChanged = true;
-    drafts.put(this.draftKey, { annotation: this.annotation, frame: this.frame });
+    const { draftKey, annotation, frame } = this;
+    drafts.put(draftKey, { draftKey, sentence: this.sentence.id, annotation, frame });
   }
 
   #complain(text) {
