@@ -1,9 +1,9 @@
 """The `frameloom` command: its arguments, and how it fails."""
 
 import argparse
-import math
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
@@ -25,16 +25,23 @@ def _per_seed(value: str) -> int | None:
     return int(value)
 
 
+def _output(value: str) -> Path:
+    if value == "-":
+        raise argparse.ArgumentTypeError("give a file's name; output is written whole, not piped")
+    return Path(value)
+
+
 def _port(value: str) -> int:
     if not value.isdecimal() or int(value) > 65535:
         raise argparse.ArgumentTypeError(f"'{value}' is not a port from 0 to 65535")
     return int(value)
 
 
-def weight(value: str) -> float:
-    if not (math.isfinite(number := float(value)) and 0 <= number <= 1000):
-        raise argparse.ArgumentTypeError(f"'{value}' is not a weight from 0 to 1000")
-    return number
+def _weight(value: str) -> float:
+    with suppress(ValueError):
+        if 0 <= float(value) <= 1000:
+            return float(value)
+    raise argparse.ArgumentTypeError(f"'{value}' is not a weight from 0 to 1000")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -68,7 +75,7 @@ def _parser() -> argparse.ArgumentParser:
         choices=["vectors", "cooccurrence", "wordnet"],
         help="default: vectors if the language has a pipeline, else cooccurrence",
     )
-    expand.add_argument("--alpha", type=weight, help="the weight of syntax against words")
+    expand.add_argument("--alpha", type=_weight, help="the weight of syntax against words")
 
     train = command("train", "engine", "train a labeler")
     train.add_argument("files", type=Path, nargs="+", metavar="FILE")
@@ -85,7 +92,7 @@ def _parser() -> argparse.ArgumentParser:
     evaluate.add_argument("predicted", type=Path, metavar="PREDICTED")
 
     for writer in (convert, expand, train, label):
-        writer.add_argument("-o", "--output", type=Path, required=True, metavar="OUT")
+        writer.add_argument("-o", "--output", type=_output, required=True, metavar="OUT")
     for reader in (convert, expand, train):
         reader.add_argument("--lexicon", type=Path, metavar="FRAMENET_FOLDER")
         reader.add_argument(

@@ -22,6 +22,7 @@ in_project = [
     path("lexicon/frames/<int:frame_id>/", lexicon.frame, name="frame"),
     path("lexicon/frames/<int:frame_id>/roles/", lexicon.new_role, name="new_role"),
     path("lexicon/frames/<int:frame_id>/units/", lexicon.new_unit, name="new_unit"),
+    path("lexicon/frames/<int:frame_id>/remove/", lexicon.remove, name="remove_entry"),
     path("texts/", exchange.texts, name="texts"),
     path("texts/parse/", exchange.parse, name="parse"),
     path("export/", exchange.export, name="export"),

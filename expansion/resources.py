@@ -110,6 +110,8 @@ def _from_conda(resource: Resource, scratch: Path, progress: Progress) -> Path:
     prefix = scratch / "environment"
     command = [client, "create", "--yes", "--quiet", "--no-deps", "--prefix", str(prefix)]
     command += ["--override-channels", "--channel", "conda-forge", resource.conda_package]
+    if Path(client).stem == "conda":
+        command.append("python")  # it places no pipeline without one
     started = time.monotonic()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as conda:
         try:

@@ -112,7 +112,11 @@ def save_decision(
         return stored
     if status == Status.APPROVED and content.frame_id is None:
         raise InputError("An annotation needs a frame.")
-    instance = _instance_to_revise(actor, sentence, content.target, base)
+    standing = [Status.APPROVED, Status.NO_TARGET]
+    # A rejection settles the word for the queues, but whoever labels it by hand may go ahead.
+    if provenance.origin != Origin.HAND and status != Status.REJECTED:
+        standing.append(Status.REJECTED)
+    instance = _instance_to_revise(actor, sentence, content.target, base, standing)
     previous = instance.current
     instance.start, instance.end = content.target[0]
     if instance.pk is None:
@@ -185,7 +189,7 @@ def retrain_soon(actor: Actor) -> None:
 
 
 def _instance_to_revise(
-    actor: Actor, sentence: Sentence, target: Spans, base: Revision | None
+    actor: Actor, sentence: Sentence, target: Spans, base: Revision | None, standing: list[Status]
 ) -> Instance:
     if base is not None:
         instance = Instance.objects.get(pk=base.instance_id)
@@ -196,7 +200,7 @@ def _instance_to_revise(
     here = Instance.objects.filter(sentence=sentence, start__lt=end, end__gt=start)
     known = list(here.select_related("current").order_by("pk"))
     for instance in known:
-        if instance.current and instance.current.status in (Status.APPROVED, Status.NO_TARGET):
+        if instance.current and instance.current.status in standing:
             raise Conflict(instance.current)
     new = Instance(project=actor.project, document_id=sentence.document_id, sentence=sentence)
     return known[0] if known else new

@@ -92,6 +92,12 @@ def train(options: Namespace) -> None:
                     f"{path}: no annotation has a frame, so there is nothing to learn."
                 )
             sentences += _parsed(annotated, path, options.language, progress)
+        statuses = {i.status for sentence in sentences for i in sentence.frames if i.frame}
+        if "approved" not in statuses and not (options.with_proposals and "proposed" in statuses):
+            raise InputError(
+                f"{', '.join(map(str, options.files))}: no annotation is approved. "
+                "--with-proposals learns from unreviewed proposals."
+            )
         model = training.train(
             sentences,
             language=options.language,

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from uuid import uuid4
 
 from django.db import transaction
 from django.db.models import OuterRef, Subquery
@@ -10,6 +11,7 @@ from annotator.annotations.decisions import (
     Content,
     Fill,
     Provenance,
+    mark_complete,
     unsaved_completion,
     unsaved_revision,
 )
@@ -35,6 +37,7 @@ class AnnotationWriter:
         self.approved = 0
         self._pending: list[tuple[Instance, Revision, list[Filling]]] = []
         self._completions: list[Completion] = []
+        self._newly_complete: list[Sentence] = []
         self._remarks: Counter[str] = Counter()
 
     def add_to_new(self, sentences: Sequence[plain.Sentence], rows: Sequence[Sentence]) -> None:
@@ -49,6 +52,17 @@ class AnnotationWriter:
         for sentence_id, start, end in standing.values_list("sentence", "start", "end"):
             taken[sentence_id].append((start, end))
         self._add(sentences, rows, taken)
+        decided = set(
+            Completion.objects.filter(document_id=rows[0].document_id).values_list(
+                "start", flat=True
+            )
+        )
+        pairs = zip(sentences, rows, strict=True)
+        completed = [row for sentence, row in pairs if sentence.complete and not row.complete]
+        self._newly_complete += [row for row in completed if row.start not in decided]
+        self._remarks["Marks of completeness left out, since the project has taken them back"] += (
+            sum(row.start in decided for row in completed)
+        )
         self._remarks["Sentences that were in the project already"] += len(rows)
 
     def remarks(self) -> list[str]:
@@ -65,7 +79,9 @@ class AnnotationWriter:
                 stored.update(current=Subquery(only_revision))
         for completions in batches(self._completions):
             Completion.objects.bulk_create(completions)
-        self._pending, self._completions = [], []
+        for row in self._newly_complete:
+            mark_complete(self.actor, row, True, token=uuid4())
+        self._pending, self._completions, self._newly_complete = [], [], []
 
     def _add(
         self,

@@ -22,10 +22,10 @@ from expansion.progress import Progress
 from expansion.sentences import Sentence
 
 FRAMES = (
-    *("Apply_heat", "Arrest", "Arriving", "Borrowing", "Building", "Commerce_buy", "Commerce_pay"),
-    *("Commerce_sell", "Cure", "Cutting", "Departing", "Firing", "Giving", "Hiring", "Lending"),
-    *("Questioning", "Revenge", "Sending", "Telling", "Theft"),
-)
+    "Abandonment", "Apply_heat", "Arrest", "Borrowing", "Building", "Commerce_buy", "Commerce_pay",
+    "Commerce_sell", "Cure", "Cutting", "Departing", "Firing", "Giving", "Hiring", "Lending",
+    "Questioning", "Revenge", "Sending", "Smuggling", "Theft",
+)  # fmt: skip
 SEEDS_PER_VERB = 3
 
 
@@ -65,8 +65,10 @@ def _seeds_and_pool(framenet: Path, lexicon: Lexicon, progress: Progress) -> lis
             instances = tuple(
                 i for i in sentence.frames if i.status == "approved" and i.overt_roles
             )
-            if instances and sentence.text not in seen:
-                seen.add(sentence.text)
+            # FrameNet repeats some sentences with other spacing.
+            wording = "".join(filter(str.isalnum, sentence.text.lower()))
+            if instances and wording not in seen:
+                seen.add(wording)
                 labelled.append(Sentence(sentence.text, sentence.id, "Seeds", frames=instances))
         random.Random(verb.source_id).shuffle(labelled)
         seeds += labelled[:SEEDS_PER_VERB]

@@ -1,6 +1,7 @@
 """Add to the lexicon by hand. Adding what is there already changes nothing."""
 
 from django.db import transaction
+from django.db.models import RestrictedError
 
 from annotator.lexicon.models import CoreType, Frame, FrameRole, LexicalUnit
 from annotator.projects.access import Actor
@@ -50,6 +51,23 @@ def add_unit(actor: Actor, frame: Frame, name: str) -> LexicalUnit:
         unit = frame.units.create(name=name, first_word=key.words[0])
         actor.record("lexicon", f"Added the lexical unit {name} to {frame.name}.")
     return unit
+
+
+@transaction.atomic
+def remove_entry(actor: Actor, entry: Frame | FrameRole | LexicalUnit) -> None:
+    """For slips of the hand. What any revision or proposal has used stays."""
+    actor.require(Rank.MANAGER)
+    in_use = InputError(f"{entry.name} stays: annotations, their history or proposals use it.")
+    if isinstance(entry, FrameRole):
+        # A proposal lists its roles in JSON, where the database cannot guard them.
+        listed = entry.frame.proposal_set.values_list("roles", flat=True)
+        if any(role[0] == entry.pk for roles in listed for role in roles):
+            raise in_use
+    try:
+        entry.delete()
+    except RestrictedError:
+        raise in_use from None
+    actor.record("lexicon", f"Removed {entry.name}.")
 
 
 def _checked(name: str, what: str, *, joiner: str) -> str:

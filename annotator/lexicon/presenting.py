@@ -6,7 +6,7 @@ from typing import Any
 
 from annotator.lexicon.models import Frame
 
-COLOURS = 12  # as in static/style/roles.css
+COLOURS = 24  # as in static/style/roles.css
 
 
 def frame_data(frame: Frame) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from annotator.jobs.pages import project_page
 from annotator.lexicon import actions
-from annotator.lexicon.models import CoreType, Frame, LexicalUnit
+from annotator.lexicon.models import CoreType, Frame, FrameRole, LexicalUnit
 from annotator.lexicon.presenting import frame_data
 from annotator.projects.access import Actor, actor_of
 from expansion.errors import InputError
@@ -74,6 +74,23 @@ def new_unit(request: HttpRequest, project_id: int, frame_id: int) -> HttpRespon
     owner = get_object_or_404(actor.project.frames, pk=frame_id)
     name = request.POST.get("name", "")
     return _answer(request, actor, lambda: actions.add_unit(actor, owner, name).frame, owner)
+
+
+@require_POST
+def remove(request: HttpRequest, project_id: int, frame_id: int) -> HttpResponse:
+    """The frame, or the role or unit that the form names."""
+    actor = actor_of(request, project_id)
+    owner = get_object_or_404(actor.project.frames, pk=frame_id)
+    entry: Frame | FrameRole | LexicalUnit = owner
+    if "role" in request.POST:
+        entry = get_object_or_404(owner.roles, name=request.POST["role"])
+    elif "unit" in request.POST:
+        entry = get_object_or_404(owner.units, name=request.POST["unit"])
+    try:
+        actions.remove_entry(actor, entry)
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("frame", project_id, frame_id) if owner.pk else redirect("lexicon", project_id)
 
 
 def _matching(actor: Actor, query: str) -> QuerySet[Frame]:

@@ -52,6 +52,8 @@ def expand(actor: Actor, progress: Progress, per_seed: int | None) -> None:
     details = [
         f"{len(usable):,} of {counted(len(seeds), 'seed')} could be used.",
         f"Their lexical units occur {counted(result.targets, 'time')} among the undecided words.",
+        f"In {result.unmatched:,} of those, no seed could place all of its roles; a seed with "
+        "fewer roles, or of another shape, may fit them.",
         f"{counted(result.pairs, 'pair')} aligned, {result.given_up:,} skipped at the limit.",
     ]
     actor.record(

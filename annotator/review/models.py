@@ -36,7 +36,7 @@ class Proposal(Anchored):
     rank = models.PositiveIntegerField()
     confidence = models.FloatField(null=True)
     target = models.JSONField()
-    frame = models.ForeignKey(Frame, models.CASCADE)
+    frame = models.ForeignKey(Frame, models.RESTRICT)
     unit = models.TextField(blank=True)  # a name: only a person adds to the lexicon
     roles = models.JSONField()  # [role id, spans, null type]
     seed = models.ForeignKey(Revision, models.CASCADE, null=True)

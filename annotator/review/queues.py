@@ -55,11 +55,11 @@ def next_cards(project: Project, queue: str, count: int, without: set[str]) -> d
     )
     frames = frames_data(proposal.frame_id for proposal in shown)
     # The count leaves out what the browser has, since it alone knows what became of that.
-    held = sum(place(proposal) in without for proposal in first)
+    held = [proposal.pk for proposal in first if place(proposal) in without]
     return {
         "cards": [_card(proposal, frames[proposal.frame_id]["roles"]) for proposal in shown],
         "frames": frames,
-        "more": proposals.count() - held - len(shown),
+        "more": proposals.exclude(pk__in=[*held, *chosen.values()]).count(),
     }
 
 

@@ -38,7 +38,7 @@ def queue(request: HttpRequest, project_id: int, name: str) -> HttpResponse:
         run=project.runs.filter(origin=origin, live=True).first(),
         has_seeds=corpus_revisions(project, Status.APPROVED).exists(),
         unusable=_unusable_seeds(project).count(),
-        skipped=corpus_revisions(project, Status.SKIPPED).filter(author=actor.user).count(),
+        skipped=corpus_revisions(project, Status.SKIPPED).filter(author=actor.user).exists(),
     )
 
 

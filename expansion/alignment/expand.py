@@ -31,6 +31,7 @@ class Projection:
 class Expansion:
     projections: list[Projection]  # in the pool's order
     targets: int
+    unmatched: int  # targets where no seed could place all of its roles
     pairs: int
     given_up: int  # pairs past the limit of iterations or of nodes
 
@@ -86,7 +87,7 @@ def expand(
     progress("Finding targets", 0, 0)
     plan = Comparisons(seeds, pool, lexicon or Lexicon(), language)
     if not plan.rows:
-        return Expansion([], 0, 0, 0)
+        return Expansion([], 0, 0, 0, 0)
     aligner = Aligner(
         [seed.mapping for seed in seeds],
         plan.graphs,
@@ -107,7 +108,8 @@ def expand(
         graph, seed = plan.graphs[position], seeds[number]
         instance = _project(seed, graph, plan.targets[row], alignment)
         projections.append(Projection(position, graph, instance, seed, alignment))
-    return Expansion(projections, len(plan.rows), nearest.pairs, nearest.given_up)
+    unmatched = int((nearest.seeds == NOBODY).sum())
+    return Expansion(projections, len(plan.rows), unmatched, nearest.pairs, nearest.given_up)
 
 
 def annotated(pool: Sequence[Sentence], projections: Sequence[Projection]) -> list[Sentence]:

@@ -15,7 +15,7 @@ from expansion.syntax.graph import Graph
 from expansion.syntax.phrases import roles_at
 from expansion.syntax.units import Target, UnitIndex, UnitKey, unit_key
 
-_BATCH = 5000
+_BATCH = 1000
 _STEEPNESS = 3  # a margin of 1, where an SVM is content, counts as 95% sure
 
 

@@ -47,13 +47,13 @@ def map_instance(graph: Graph, instance: Instance) -> Mapping:
 
 def target_node(graph: Graph, target: Spans) -> int:
     """The head of a target's words: the highest, a verb before others, then the first."""
-    nodes = _covered(graph, target)
+    nodes = covered_nodes(graph, target)
     words = [node for node in nodes if graph.is_word(node)] or nodes
     tops = [node for node in words if graph.heads[node] == node or graph.heads[node] not in words]
     return min(tops, key=lambda node: graph.tokens[node].pos != "VERB")
 
 
-def _covered(graph: Graph, spans: Spans) -> list[int]:
+def covered_nodes(graph: Graph, spans: Spans) -> list[int]:
     tokens = graph.tokens
     nodes = [n for n, token in enumerate(tokens) if overlap(spans, ((token.start, token.end),))]
     return nodes or [min(range(len(tokens)), key=lambda n: abs(tokens[n].start - spans[0][0]))]
@@ -61,7 +61,7 @@ def _covered(graph: Graph, spans: Spans) -> list[int]:
 
 def _map_spans(graph: Graph, target: int, name: str, spans: Spans) -> RoleNode:
     wanted = _letters(graph.text, spans)
-    covered = _covered(graph, spans)
+    covered = covered_nodes(graph, spans)
     tops = [n for n in covered if graph.heads[n] == n or graph.heads[n] not in covered]
     mismatch, node = min(
         (len(wanted ^ _letters(graph.text, phrase(graph, node, target))), node)

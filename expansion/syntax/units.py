@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from expansion.sentences import Instance, Sentence, Spans, overlap
 from expansion.syntax.graph import Graph
-from expansion.syntax.mapping import target_node
+from expansion.syntax.lemmas import lemmas
+from expansion.syntax.mapping import covered_nodes, target_node
 
-# These languages spell a verb's separable particle as a prefix of its lemma.
-_PREFIXING_LANGUAGES = frozenset({"af", "de", "gsw", "hu", "lb", "nl"})
 _PARTS_OF_SPEECH = {
     "v": ("VERB", "AUX"),
     "n": ("NOUN", "PROPN"),
@@ -57,14 +56,14 @@ def unit_key(name: str) -> UnitKey:
 
 def search_keys(graph: Graph, language: str) -> set[str]:
     """A sentence can hold a unit only if these include the unit's first word."""
-    nodes = range(len(graph))
-    return {key for n in nodes for key in (_lemma(graph, n, language)[0], graph.word(n).lower())}
+    keys = {graph.word(node).lower() for node in range(len(graph))}
+    return keys.union(*(lemmas(graph, node, language)[0] for node in range(len(graph))))
 
 
 def default_target(graph: Graph, node: int, language: str) -> Target:
     """The target and unit that a word suggests when the lexicon does not list it."""
-    lemma, nodes = _lemma(graph, node, language)
-    if len(nodes) == 1:
+    (lemma, *_), nodes = lemmas(graph, node, language)
+    if lemma == graph.lemma(node) and len(nodes) == 1:
         nodes += graph.particles(node)[:1]
         lemma = " ".join(graph.tokens[n].lemma for n in nodes)
     suffix = _SUFFIXES.get(graph.tokens[node].pos, "idio")
@@ -108,7 +107,8 @@ class UnitIndex:
 
     def starting_at(self, graph: Graph, node: int, *, any_tag: bool = False) -> list[Target]:
         """The units whose first word this is, longest first."""
-        lemma, nodes = _lemma(graph, node, self.language)
+        options, nodes = lemmas(graph, node, self.language)
+        lemma = next((option for option in options if option in self._by_first_word), options[0])
         keys = self._by_first_word.get(lemma, [])
         if (word := graph.word(node).lower()) != lemma and word in self._by_first_word:
             # "troops.n" and "broken.a" are listed by form, but "found" is no case of found.v.
@@ -138,19 +138,17 @@ class UnitIndex:
         node = target_node(graph, instance.target)
         if instance.lu:
             return Target(node, instance.target, instance.lu)
+        words = [n for n in covered_nodes(graph, instance.target) if graph.is_word(n)]
         listed = sorted(self.readings(graph, node), key=lambda t: t.spans != instance.target)
-        unit = (listed[0] if listed else default_target(graph, node, self.language)).unit
-        return Target(node, instance.target, unit)
-
-
-def _lemma(graph: Graph, node: int, language: str) -> tuple[str, list[int]]:
-    lemma = graph.lemma(node)
-    if language in _PREFIXING_LANGUAGES and (particles := graph.particles(node)):
-        prefix = graph.word(particles[0]).lower()
-        whole = lemma.replace("_", "")  # some treebanks have joined them already: "op_geven"
-        is_joined = whole.startswith(prefix) and not graph.word(node).lower().startswith(prefix)
-        return (whole if is_joined else prefix + lemma), [node, particles[0]]
-    return lemma, [node]
+        for reading in (*listed, default_target(graph, node, self.language)):
+            if set(words) <= set(covered_nodes(graph, reading.spans)):
+                return Target(node, instance.target, reading.unit)
+        # "In der Tat" must not pass for a case of in.prep.
+        is_verb = graph.tokens[node].pos == "VERB"
+        spelled = (
+            graph.lemma(n) if is_verb and n == node else graph.word(n).lower() for n in words
+        )
+        return Target(node, instance.target, f"{' '.join(spelled)}.{'v' if is_verb else 'idio'}")
 
 
 def _further_words(graph: Graph, node: int, key: UnitKey) -> list[int] | None:

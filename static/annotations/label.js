@@ -8,11 +8,6 @@ import { covers, marked, wordsOf } from "./marks.js";
 const { sentences, frames } = pageData() ?? { sentences: [] };
 let editor = null;
 
-/** Moving on keeps the work. */
-function moveOn() {
-  editor?.close(editor.isChanged && editor.frame ? "approved" : undefined);
-}
-
 class Row {
   element = el("article");
 
@@ -35,7 +30,7 @@ class Row {
       target: targets(({ status }) => status === "approved"),
       "no-target": targets(({ status }) => status === "no_target"),
     };
-    const line = el("p", { className: "sentence" }, marked(sentence, only, frames[only?.frame], classes));
+    const line = el("p", { className: "sentence", dir: "auto" }, marked(sentence, only, frames[only?.frame], classes));
     line.onclick = ({ target }) => target.dataset.word && this.openWord(Number(target.dataset.word));
     const complete = el("input", { type: "checkbox", checked: sentence.complete });
     complete.onchange = () => {
@@ -47,7 +42,7 @@ class Row {
       { className: "sentence-foot chips" },
       el("span", {}, sentence.document),
       sentence.annotations.map((annotation) => this.chip(annotation)),
-      undo && button("link", undo, "Removed. Undo"),
+      undo && button("link", undo, "Undo that"),
       el("label", { className: "option", title: "No further word here is a target" }, complete, "Complete"),
     );
     fill(this.element, line, foot);
@@ -67,7 +62,7 @@ class Row {
   open(annotation, word) {
     // The clicked sentence stays under the pointer.
     const top = this.element.getBoundingClientRect().top;
-    moveOn();
+    editor?.moveOn();
     scrollBy(0, this.element.getBoundingClientRect().top - top);
     const opened = performance.now();
     editor = new Editor({
@@ -85,20 +80,18 @@ class Row {
     fill(this.element, editor.element);
   }
 
-  /** Returns how to undo it, if it was a removal. */
+  /** Returns how to undo it. */
   save(status, edited, seconds) {
     const { sentence } = this;
     const { base, status: _, ...annotation } = edited;
     const about = `your annotation of “${wordsOf(sentence, annotation.target)}”`;
     const token = send({ sentence: sentence.id, base, status, annotation, seconds }, about);
     const before = sentence.annotations.find((other) => other.base === base);
-    sentence.annotations = sentence.annotations.filter((other) => other !== before);
-    if (status !== "withdrawn") {
-      sentence.annotations.push({ ...annotation, status, base: token });
-      return null;
-    }
+    const others = sentence.annotations.filter((other) => other !== before);
+    sentence.annotations = status === "withdrawn" ? others : [...others, { ...annotation, status, base: token }];
     return () => {
-      if (before) sentence.annotations.push({ ...before, base: send({ undo: token }, `undoing ${about}`) });
+      const restored = send({ undo: token }, `undoing ${about}`);
+      sentence.annotations = before ? [...others, { ...before, base: restored }] : others;
       this.draw();
     };
   }
@@ -109,12 +102,12 @@ const wasBehind = unsent().length > 0;
 const rows = sentences.map((sentence) => new Row(sentence));
 document.getElementById("sentences")?.append(...rows.map((row) => row.element));
 rows.find((row) => row.draft)?.open();
-document.addEventListener("submit", moveOn);
+document.addEventListener("submit", () => editor?.moveOn());
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href]:not([target])");
   if (!link || !editor?.isChanged || isNotOurs(event)) return;
   event.preventDefault();
-  moveOn();
+  editor.moveOn();
   flush().then(() => location.assign(link.href)); // so that the next page knows of it
 });
 if (wasBehind) flush().then(() => unsent().length || location.reload());

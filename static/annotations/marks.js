@@ -5,6 +5,10 @@ export function covers(runs, word) {
   return runs.some(([first, last]) => first <= word && word <= last);
 }
 
+export function touches(a, b) {
+  return a[0] <= b[1] && b[0] <= a[1];
+}
+
 export function wordsOf(sentence, runs) {
   const text = ([first, last]) => sentence.words.slice(first, last + 1).flat().slice(0, -1).join("");
   return runs.map(text).join(" … ");
@@ -41,7 +45,7 @@ export function marked(sentence, annotation, frame, classes = {}) {
 }
 
 function tag(role, text) {
-  return el("span", { className: `tag c${role.colour}`, title: role.definition }, text);
+  return el("span", { className: `tag c${role.colour}`, title: role.definition }, el("bdi", {}, text));
 }
 
 /** The frame's definition: one line, and all of it on demand. */

@@ -17,6 +17,13 @@ export function button(className, onclick, ...children) {
   return el("button", { type: "button", className, onclick }, ...children);
 }
 
+/** A keydown handler. It returns nothing, since returning false would swallow the key. */
+export function onEnter(act) {
+  return (event) => {
+    if (event.key === "Enter" && !event.isComposing) act(event);
+  };
+}
+
 export function kbd(key) {
   return el("kbd", {}, key);
 }

@@ -62,6 +62,12 @@ async function deliverAll() {
 }
 
 async function deliver(letter) {
+  const { undo, token } = letter.message;
+  if (undo && shelf.get(undo)?.refusal) {
+    // What was never stored is undone by forgetting it.
+    [undo, token].forEach((key) => shelf.remove(key));
+    return null;
+  }
   try {
     await ask("decisions/", JSON.stringify(letter.message));
     shelf.remove(letter.message.token);

@@ -4,15 +4,16 @@ import { el } from "../common/dom.js";
 
 const MEASURES = {
   projection: () => "Similarity to the seed",
-  labeler: (card) => `Confidence of labeler ${card.version}`,
+  labeler: (card) => `Labeler version ${card.version} · confidence`,
   import: () => "Imported proposal, confidence",
 };
 const SMALLEST_SCALE = 0.8; // narrower than that, the drawing scrolls instead
 
 /** `editor` takes the new sentence's place. */
-export function cardElement(card, frame, language, editor) {
+export function cardElement(card, frames, language, editor) {
+  const frame = frames[card.annotation.frame];
   const line = ({ sentence, annotation }) =>
-    el("p", { className: "sentence", lang: language }, marked(sentence, annotation, frame));
+    el("p", { className: "sentence", lang: language, dir: "auto" }, marked(sentence, annotation, frames[annotation.frame]));
   const row = (name, content) =>
     el("div", { className: `card-row ${name}` }, el("span", {}, name), content);
   return el(
@@ -34,8 +35,8 @@ function head(card, frame) {
     el(
       "span",
       {},
-      el("strong", {}, frame.name),
-      el("span", { className: "muted small" }, ` · ${card.annotation.unit} · ${card.document}`),
+      el("strong", {}, el("bdi", {}, frame.name)),
+      [card.annotation.unit, card.document].map((text) => el("span", { className: "muted small" }, " · ", el("bdi", {}, text))),
     ),
     confidence !== null &&
       el(

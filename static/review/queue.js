@@ -1,6 +1,6 @@
 // Deciding on cards, one key each.
 import { Editor } from "../annotations/editor/editor.js";
-import { wordsOf } from "../annotations/marks.js";
+import { touches, wordsOf } from "../annotations/marks.js";
 import { el, fill, isNotOurs } from "../common/dom.js";
 import { flush, send } from "../common/outbox.js";
 import { explain } from "../common/server.js";
@@ -8,7 +8,7 @@ import { drafts } from "../common/storage.js";
 import { cardElement } from "./card.js";
 import { Deck } from "./deck.js";
 
-const [stage, keys, drained, remaining, last] = ["card", "keys", "drained", "remaining", "last"].map(
+const [stage, keys, drained, remaining, last, skipped] = ["card", "keys", "drained", "remaining", "last", "skipped"].map(
   (id) => document.getElementById(id),
 );
 const OUTCOMES = { approved: "Accepted", rejected: "Rejected", skipped: "Skipped", no_target: "No target:" };
@@ -44,8 +44,7 @@ function show() {
 }
 
 function draw() {
-  const frame = deck.frames[shown?.annotation.frame];
-  fill(stage, shown && cardElement(shown, frame, stage.dataset.language, editor?.element));
+  fill(stage, shown && cardElement(shown, deck.frames, stage.dataset.language, editor?.element));
 }
 
 function showKeys() {
@@ -68,11 +67,18 @@ function draftKey(card) {
 function decide(status, annotation = shown?.annotation) {
   if (!shown) return;
   const card = deck.take();
-  const { proposal, origin, sentence, place } = card;
+  const { proposal, origin, sentence, place, proposed = card.annotation } = card;
   const about = `“${wordsOf(sentence, annotation.target)}”`;
   const seconds = (performance.now() - shownAt) / 1000;
-  const message = { sentence: sentence.id, proposal, origin, status, annotation, seconds };
-  decided.push({ card, about, token: send(message, `your decision on ${about}`, place) });
+  const post = (status, annotation) =>
+    send({ sentence: sentence.id, proposal, origin, status, annotation, seconds }, `your decision on ${about}`, place);
+  // Moving the target to other words says that the proposed word was wrong.
+  const isMoved = !touches(annotation.target[0], proposed.target[0]);
+  const tokens = isMoved ? [post("rejected", proposed)] : [];
+  if (!isMoved || status === "approved" || status === "no_target") tokens.unshift(post(status, annotation));
+  // An undo brings the card back as it was edited.
+  decided.push({ card: status === "approved" ? { ...card, proposed, annotation } : card, about, tokens });
+  if (status === "skipped") skipped.hidden = false;
   last.textContent = `${OUTCOMES[status]} ${about}`;
   show();
   scrollTo(0, 0);
@@ -80,8 +86,8 @@ function decide(status, annotation = shown?.annotation) {
 
 function undo() {
   if (!decided.length) return;
-  const { card, about, token } = decided.pop();
-  send({ undo: token }, `undoing your decision on ${about}`);
+  const { card, about, tokens } = decided.pop();
+  for (const token of tokens) send({ undo: token }, `undoing your decision on ${about}`);
   last.textContent = `Took back ${about}`;
   deck.putBack(card);
   show();
@@ -115,4 +121,5 @@ document.addEventListener("keydown", (event) => {
 });
 keys.onclick = ({ target }) => ACTIONS[target.closest("button")?.dataset.key]?.();
 document.body.addEventListener("jobs-changed", () => deck.refresh());
+skipped.onsubmit = (event) => (event.preventDefault(), flush().then(() => skipped.submit()));
 flush().then(() => deck.load());

@@ -144,3 +144,10 @@ def test_negative_decisions_are_stored_and_exported(bench):
         (True, ()),
         (False, (((4, 8),),)),
     ]
+
+
+def test_a_rejection_stops_a_stale_card_but_not_labelling_by_hand(bench):
+    card = bench.cards()[0]
+    bench.decide(card, "rejected")
+    assert bench.decide(card, "approved").status_code == 409
+    assert bench.decide(card, "approved", proposal=None).status_code == 200

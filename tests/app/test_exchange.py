@@ -121,3 +121,11 @@ def test_real_salsa_annotations_come_back_as_they_went_in(new_bench, shared_data
     for before, after in zip(given, returned, strict=True):
         assert (before.text, before.tree) == (after.text, after.tree)
         assert sorted(map(repr, before.frames)) == sorted(map(repr, after.frames))
+
+
+def test_a_file_adds_its_decisions_to_sentences_that_the_project_has(new_bench):
+    bench = new_bench()
+    bench.add(sale("Mia", "bike"))
+    bench.add(replace(labelled_sale("Mia", "bike"), complete=True))
+    [sentence] = bench.exported(with_unlabelled="on")
+    assert (sentence.complete, len(sentence.frames)) == (True, 1)

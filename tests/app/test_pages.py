@@ -82,3 +82,15 @@ def test_the_demo_has_seeds_a_stripped_pool_and_a_queue(bench, framenet, monkeyp
 
 def test_the_migrations_match_the_models():
     call_command("makemigrations", check=True, dry_run=True, verbosity=0)
+
+
+def test_only_unused_entries_can_be_removed(bench):
+    used = bench.project.frames.get()
+    bench.post("lexicon/frames/", name="Comerce")
+    bench.post(f"lexicon/frames/{used.pk}/roles/", name="Byer")
+    for frame in bench.project.frames.all():
+        for entry in ({"role": "Byer"}, {"role": "Goods"}, {"unit": "sell.v"}, {}):
+            bench.post(f"lexicon/frames/{frame.pk}/remove/", **entry)
+    assert bench.project.frames.get() == used
+    assert [role.name for role in used.roles.all()] == ["Seller", "Goods"]
+    assert used.units.count() == 1

@@ -68,3 +68,36 @@ def test_an_unsaved_edit_survives_a_reload(reviewer):
     reviewer.keys("Enter")
     [sentence] = reviewer.exported()
     assert roles_of(sentence, sentence.frames[0]) == {"Seller": "Mia", "Goods": "bike"}
+
+
+def test_undo_brings_a_card_back_as_it_was_edited(reviewer):
+    reviewer.keys("e")
+    reviewer.press("Clear Goods")
+    reviewer.keys("Enter", "u")
+    expect(reviewer.page.locator(".new .tag")).to_have_text(["Seller"])
+    reviewer.keys("a")
+    _, sentence = reviewer.exported()
+    assert list(roles_of(sentence, sentence.frames[0])) == ["Seller"]
+
+
+def test_a_card_whose_target_was_moved_does_not_return(reviewer):
+    reviewer.keys("e")
+    reviewer.word("the").click()
+    reviewer.press("Make the selection the target")
+    reviewer.keys("Enter")
+    reviewer.wait_until_saved()
+    reviewer.page.reload()
+    expect(reviewer.page.locator("#remaining")).to_have_text("1 to go")
+
+
+def test_looking_at_a_frame_saves_nothing_and_a_save_can_be_undone(reviewer):
+    reviewer.go("Label")
+    reviewer.word("hat", "#sentences").click()
+    reviewer.page.get_by_label("Find a frame").press_sequentially("Commerce")
+    reviewer.keys("Enter")
+    expect(reviewer.page.locator(".editor-head")).to_contain_text("Commerce_sell")
+    reviewer.word("sold", "#sentences").click()
+    reviewer.press("None of this project’s frames")
+    reviewer.press("Undo that")
+    [sentence] = reviewer.exported()
+    assert roles_of(sentence, sentence.frames[0]) == {"Seller": "Mia", "Goods": "the bike"}

@@ -127,3 +127,23 @@ def test_a_separable_verb_is_found_in_a_supplied_parse():
 
 def test_spellings_of_a_unit_share_a_key():
     assert unit_key("Give_up.V") == unit_key("give up.v") != unit_key("give up.n")
+
+
+@pytest.mark.parametrize(
+    ("text", "unit"),
+    [
+        ("Sie hofft, in Rom anzukommen.", "ankommen.v"),
+        ("Er hat das Versprechen eingelöst.", "einlösen.v"),
+    ],
+)
+def test_a_separable_verb_is_found_around_its_infix(text, unit):
+    assert [t.unit for t in UnitIndex([unit], "de").find(graph_of(text, "de"))] == [unit]
+
+
+def test_a_multiword_target_without_a_unit_does_not_take_that_of_its_head():
+    sentence = parse("In/ADP/2/case der/DET/2/det Tat/NOUN/3/obl regnet/VERB/3/root")
+    [instance] = annotate(sentence, "In der Tat", "F").frames
+    graph = graph_of(sentence)
+    unit = UnitIndex(["in.prep"], "de").of_instance(graph, instance).unit
+    assert unit == "in der tat.idio"
+    assert [target.spans for target in UnitIndex([unit], "de").find(graph)] == [instance.target]

@@ -48,6 +48,7 @@ def test_nltk_sees_the_same_annotations(tmp_path, monkeypatch):
     sale = next(a for a in seen if a.text == PLAIN.text)
     assert (sale.frame.name, sale.LU.name) == ("Selling", "sell.v")
     assert sale.FE == ([(0, 3, "Seller"), (9, 17, "Goods")], {"Buyer": "INI"})
+    assert "Seller" in str(sale)
     assert [a.status for a in seen].count("PROPOSED") == 1
 
 

@@ -134,6 +134,8 @@ def _add_further_layers(annotation: Element, labels: Iterable[Label]) -> None:
             layers[label.layer, label.rank] += ((label.name, span) for span in label.spans)
     if ("FE", 3) in layers:
         layers.setdefault(("FE", 2), [])
+    for expected in ("GF", "PT"):  # NLTK cannot print an annotation that lacks them
+        layers.setdefault((expected, 1), [])
     for (name, rank), marks in layers.items():
         _add_labels(add(annotation, "layer", name=name, rank=rank), marks)
 

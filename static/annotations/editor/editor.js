@@ -1,19 +1,21 @@
 // The one editor, wherever an annotation is edited. Every change is kept as a draft.
-import { button, el, fill, isNotOurs, kbd } from "../../common/dom.js";
+import { button, el, fill, isNotOurs, kbd, onEnter } from "../../common/dom.js";
 import { ask, explain } from "../../common/server.js";
 import { drafts } from "../../common/storage.js";
-import { definitionOf, marked, roleOf } from "../marks.js";
+import { definitionOf, marked, roleOf, touches } from "../marks.js";
 import { FrameChooser } from "./frame-chooser.js";
 import { roleList } from "./role-list.js";
 import { Selection } from "./selection.js";
 
-const touches = (a, b) => a[0] <= b[1] && b[0] <= a[1];
 
 export class Editor {
-  #line = el("p", { className: "sentence" });
+  #line = el("p", { className: "sentence", dir: "auto" });
   #panel = el("div", { className: "stack" });
   #complaint = el("p", { className: "notice warning small", role: "alert", hidden: true });
   #onKey = (event) => this.#key(event);
+  // Another tab may have dropped the draft that the two share.
+  #onLeave = () => this.isChanged && this.#keepDraft();
+  #rolesByFrame = new Map();
   #choices = [];
   #chooser = null;
   #isClosed = false;
@@ -25,12 +27,13 @@ export class Editor {
   constructor({ sentence, annotation, frame, word, draftKey, finish }) {
     const draft = drafts.get(draftKey);
     const blank = { target: [[word, word]], frame: null, unit: "", roles: [] };
-    Object.assign(this, { sentence, draftKey, finish, isChanged: Boolean(draft) });
+    Object.assign(this, { sentence, draftKey, finish, isChanged: false });
     this.annotation = draft?.annotation ?? structuredClone(annotation ?? blank);
     this.frame = draft?.frame ?? frame;
     this.selection = new Selection(this.#line, () => this.annotation.target);
     this.element = el("div", { className: "editor", tabIndex: -1 }, this.#line, this.#complaint, this.#panel);
     document.addEventListener("keydown", this.#onKey);
+    addEventListener("pagehide", this.#onLeave);
     this.#draw();
     if (draft) this.#complain("This is a draft that you had not saved.");
     this.ready = this.#load(!draft && !annotation);
@@ -88,15 +91,28 @@ export class Editor {
     else this.#complain("Choose a frame first.");
   }
 
+  /** Save what was changed here, if it has come as far as a role. An older draft stays a draft. */
+  moveOn() {
+    const isWork = this.frame && (this.annotation.roles.length || this.annotation.base);
+    if (this.isChanged) return this.close(isWork ? "approved" : undefined);
+    this.#stopListening();
+    this.finish();
+  }
+
   /** Without a status, the changes are dropped. */
   close(status) {
-    this.#isClosed = true;
-    document.removeEventListener("keydown", this.#onKey);
+    this.#stopListening();
     const isBare = status === "no_target";
     const annotation = isBare ? { ...this.annotation, frame: null, roles: [] } : this.annotation;
     if (status) this.finish(status, annotation, this.frame);
     else this.finish();
     drafts.remove(this.draftKey);
+  }
+
+  #stopListening() {
+    this.#isClosed = true;
+    document.removeEventListener("keydown", this.#onKey);
+    removeEventListener("pagehide", this.#onLeave);
   }
 
   #removeRuns(isUnwanted) {
@@ -122,19 +138,24 @@ export class Editor {
     if (!this.#choices.length) this.#chooser.input.focus();
   }
 
-  /** Roles whose names the new frame shares carry over. */
+  /** Roles whose names the new frame shares carry over; the others return with their frame. */
   #choose({ frame, unit, target }, isChange = true) {
     if (this.#isClosed) return;
-    const renamed = (filling) => {
-      const same = frame.roles.find(({ name }) => name === roleOf(this.frame, filling.id).name);
-      return same ? [{ ...filling, id: same.id }] : [];
-    };
-    Object.assign(this.annotation, { frame: frame.id, roles: this.annotation.roles.flatMap(renamed) });
-    if (unit && (!this.frame || unit !== this.annotation.unit)) Object.assign(this.annotation, { unit, target });
+    const { annotation } = this;
+    const nameOf = (filling) => roleOf(this.frame, filling.id).name;
+    const partner = (filling) => frame.roles.find(({ name }) => name === nameOf(filling));
+    const dropped = annotation.roles.filter((filling) => !partner(filling)).map(nameOf);
+    const carried = annotation.roles.filter(partner).map((old) => ({ ...old, id: partner(old).id }));
+    const earlier = (this.#rolesByFrame.get(frame.id) ?? []).filter((old) => !carried.some(({ id }) => id === old.id));
+    this.#rolesByFrame.set(annotation.frame, annotation.roles);
+    this.#rolesByFrame.delete(frame.id);
+    Object.assign(annotation, { frame: frame.id, roles: [...carried, ...earlier] });
+    if (unit && (!this.frame || unit !== annotation.unit)) Object.assign(annotation, { unit, target });
     this.frame = frame;
     this.#chooser = null;
     if (isChange) this.#changed();
     else this.#draw();
+    if (dropped.length) this.#complain(`${frame.name} has no ${dropped.join(" or ")}. Changing back restores that.`);
   }
 
   #changed() {
@@ -165,7 +186,7 @@ export class Editor {
   #head() {
     const unit = el("input", { value: this.annotation.unit, ariaLabel: "Lexical unit", title: "Lexical unit", maxLength: 100 });
     unit.oninput = () => ((this.annotation.unit = unit.value.trim()), this.#keepDraft());
-    unit.onkeydown = (event) => event.key === "Enter" && this.element.focus();
+    unit.onkeydown = onEnter((event) => (event.stopPropagation(), this.element.focus()));
     const hasFrame = this.frame && !this.#chooser;
     return el(
       "div",
@@ -189,14 +210,15 @@ export class Editor {
   }
 
   #key(event) {
-    const act = event.key === "Escape" ? () => this.#escape() : !isNotOurs(event) && this.#action(event);
+    const act = event.key === "Escape" ? () => this.#escape(event) : !isNotOurs(event) && this.#action(event);
     if (!act) return;
     event.preventDefault();
     event.stopImmediatePropagation();
     if (!event.repeat || event.key.startsWith("Arrow")) act();
   }
 
-  #escape() {
+  #escape({ target }) {
+    if (!this.#chooser && target.matches("input, select")) return this.element.focus();
     if (!(this.#chooser && this.frame)) return this.close();
     this.#chooser = null;
     this.#draw();

@@ -1,5 +1,5 @@
 // The frames of a word, by number; any other frame by typing; a new one if there is none.
-import { button, el, fill, kbd } from "../../common/dom.js";
+import { button, el, fill, kbd, onEnter } from "../../common/dom.js";
 import { ask, explain } from "../../common/server.js";
 
 export class FrameChooser {
@@ -12,10 +12,10 @@ export class FrameChooser {
     Object.assign(this, { choices, choose, complain });
     this.input = el("input", {
       type: "search",
-      placeholder: choices.length ? "Another frame: type its name" : "Type a frame’s name, or a word that evokes it",
+      placeholder: choices.length ? "Another frame: type its name" : "Type a frame’s name, a word that evokes it, or a name for a new frame",
       ariaLabel: "Find a frame",
       oninput: () => (this.#search = this.#find(this.input.value.trim())),
-      onkeydown: (event) => event.key === "Enter" && this.#search.then(() => this.pick(1)),
+      onkeydown: onEnter(() => this.#search.then(() => this.#pickFirst())),
     });
     this.element = el("div", { className: "stack" }, this.input, this.#list);
     this.#offer(choices);
@@ -23,6 +23,13 @@ export class FrameChooser {
 
   pick(number) {
     this.#options[number - 1]?.click();
+  }
+
+  /** A typing slip must not become a frame: creating one takes a second Enter. */
+  #pickFirst() {
+    const [first] = this.#options;
+    if (first?.classList.contains("creates")) first.focus();
+    else first?.click();
   }
 
   async #find(query) {
@@ -52,8 +59,9 @@ export class FrameChooser {
       ),
     );
     if (newName) {
-      const text = el("span", {}, `Create the frame “${newName}”`);
+      const text = el("span", {}, `Create the new frame “${newName}”`);
       this.#options.push(option(choices.length, () => this.#create(newName), text));
+      this.#options.at(-1).classList.add("creates");
     }
     fill(this.#list, this.#options);
   }

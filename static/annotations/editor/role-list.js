@@ -1,5 +1,5 @@
 // The frame's roles with their keys: core and filled ones as rows, the others as small buttons.
-import { button, el, kbd } from "../../common/dom.js";
+import { button, el, kbd, onEnter } from "../../common/dom.js";
 import { wordsOf } from "../marks.js";
 
 const NULL_TYPES = {
@@ -18,7 +18,7 @@ export function roleList(editor) {
     className: "new-role",
     placeholder: "New role, then Enter",
     ariaLabel: "New role",
-    onkeydown: (event) => event.key === "Enter" && editor.addRole(newRole.value),
+    onkeydown: onEnter(() => editor.addRole(newRole.value)),
   });
   const rows = frame.roles.filter(isRow).map((role) => row(editor, role, filling(role)));
   const others = frame.roles.filter((role) => !isRow(role)).map((role) => roleButton(editor, role));
@@ -38,6 +38,7 @@ function row(editor, role, filling) {
   const words = wordsOf(editor.sentence, filling?.runs ?? []);
   const chosen = filling?.null ?? "";
   const options = Object.entries({ ...NULL_TYPES, [chosen]: NULL_TYPES[chosen] ?? chosen });
+  if (words && !chosen) options[0][1] = "Stated";
   const nullType = el(
     "select",
     { ariaLabel: `Why ${role.name} is not stated`, onchange: () => editor.setRole(role, [], nullType.value) },
