@@ -21,8 +21,9 @@ from annotator.jobs.models import State
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
 from annotator.texts.models import Sentence
+from annotator.texts.tokens import anchor_of
 from expansion.errors import InputError
-from expansion.sentences import Spans, shifted
+from expansion.sentences import Span, Spans, overlap, shifted
 
 _RETRAIN_AFTER = timedelta(seconds=2)
 
@@ -32,7 +33,7 @@ class Conflict(Exception):
 
     def __init__(self, current: Revision) -> None:
         super().__init__(
-            f"{current.author.username} has decided on this word in another tab or window."
+            f"{current.author.username} has decided on this word already, perhaps in another tab."
         )
         self.current = current
 
@@ -116,9 +117,10 @@ def save_decision(
     # A rejection settles the word for the queues, but whoever labels it by hand may go ahead.
     if provenance.origin != Origin.HAND and status != Status.REJECTED:
         standing.append(Status.REJECTED)
-    instance = _instance_to_revise(actor, sentence, content.target, base, standing)
+    anchor = anchor_of(sentence, content.target)
+    instance = _instance_to_revise(actor, sentence, anchor, base, standing)
     previous = instance.current
-    instance.start, instance.end = content.target[0]
+    instance.start, instance.end = anchor
     if instance.pk is None:
         instance.save()
     revision, fillings = unsaved_revision(actor, instance, status, content, provenance)
@@ -189,18 +191,23 @@ def retrain_soon(actor: Actor) -> None:
 
 
 def _instance_to_revise(
-    actor: Actor, sentence: Sentence, target: Spans, base: Revision | None, standing: list[Status]
+    actor: Actor, sentence: Sentence, anchor: Span, base: Revision | None, standing: list[Status]
 ) -> Instance:
-    if base is not None:
-        instance = Instance.objects.get(pk=base.instance_id)
-        if instance.current and instance.current != base:
-            raise Conflict(instance.current)
-        return instance
-    start, end = target[0]
-    here = Instance.objects.filter(sentence=sentence, start__lt=end, end__gt=start)
+    here = Instance.objects.filter(sentence=sentence, start__lt=anchor[1], end__gt=anchor[0])
     known = list(here.select_related("current").order_by("pk"))
-    for instance in known:
-        if instance.current and instance.current.status in standing:
-            raise Conflict(instance.current)
-    new = Instance(project=actor.project, document_id=sentence.document_id, sentence=sentence)
-    return known[0] if known else new
+    taken = next((i.current for i in known if i.current and i.current.status in standing), None)
+    if base is None:
+        if taken:
+            raise Conflict(taken)
+        new = Instance(project=actor.project, document_id=sentence.document_id, sentence=sentence)
+        return known[0] if known else new
+    instance = Instance.objects.get(pk=base.instance_id)
+    if instance.current and instance.current != base:
+        raise Conflict(instance.current)
+    if (
+        taken
+        and taken.status != Status.REJECTED
+        and not overlap([anchor], ((instance.start, instance.end),))
+    ):
+        raise InputError("The target was moved onto a word that has an annotation of its own.")
+    return instance

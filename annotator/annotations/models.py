@@ -13,7 +13,7 @@ from annotator.texts.models import Document, Sentence
 
 
 class Anchored(models.Model):
-    """`start` and `end` are the first span of a target. The sentence is only an index."""
+    """`start` and `end` are the span with the target's head. The sentence is only an index."""
 
     sentence = models.ForeignKey(Sentence, models.CASCADE)
     start = models.PositiveIntegerField()

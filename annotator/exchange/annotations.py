@@ -22,6 +22,7 @@ from annotator.projects.access import Actor
 from annotator.review.models import Proposal
 from annotator.review.runs import unsaved_proposal
 from annotator.texts.models import Sentence
+from annotator.texts.tokens import anchor_of
 from expansion import sentences as plain
 from expansion.progress import Progress, silent
 from expansion.sentences import overlap, shifted
@@ -94,7 +95,7 @@ class AnnotationWriter:
             marks = [(instance, _status(instance)) for instance in sentence.frames]
             marks += [(plain.Instance(spans), Status.NO_TARGET) for spans in sentence.non_targets]
             for instance, status in marks:
-                if overlap(taken.get(row.pk, ()), shifted(instance.target[:1], row.start)):
+                if overlap(taken.get(row.pk, ()), shifted(instance.target, row.start)):
                     self._remarks[
                         "Annotations left out, since the project has decided on their words"
                     ] += 1
@@ -107,7 +108,7 @@ class AnnotationWriter:
         self, row: Sentence, given: plain.Instance, status: Status, starts: Mapping[str, int]
     ) -> None:
         content = self._content(given, row.start, starts)
-        start, end = content.target[0]
+        start, end = anchor_of(row, content.target)
         instance = Instance(
             project=self.actor.project,
             document_id=row.document_id,

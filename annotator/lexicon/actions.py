@@ -48,14 +48,15 @@ def add_unit(actor: Actor, frame: Frame, name: str) -> LexicalUnit:
     alike = frame.units.filter(first_word=key.words[0])
     unit = next((unit for unit in alike if unit_key(unit.name) == key), None)
     if unit is None:
-        unit = frame.units.create(name=name, first_word=key.words[0])
+        listed = {"first_word": key.words[0], "removed": False}
+        unit, _ = LexicalUnit.with_removed.update_or_create(listed, frame=frame, name=name)
         actor.record("lexicon", f"Added the lexical unit {name} to {frame.name}.")
     return unit
 
 
 @transaction.atomic
 def remove_entry(actor: Actor, entry: Frame | FrameRole | LexicalUnit) -> None:
-    """For slips of the hand. What any revision or proposal has used stays."""
+    """For slips of the hand. What is in use stays, and so do frames and roles that once were."""
     actor.require(Rank.MANAGER)
     in_use = InputError(f"{entry.name} stays: annotations, their history or proposals use it.")
     if isinstance(entry, FrameRole):
@@ -63,10 +64,16 @@ def remove_entry(actor: Actor, entry: Frame | FrameRole | LexicalUnit) -> None:
         listed = entry.frame.proposal_set.values_list("roles", flat=True)
         if any(role[0] == entry.pk for roles in listed for role in roles):
             raise in_use
-    try:
-        entry.delete()
-    except RestrictedError:
-        raise in_use from None
+    if isinstance(entry, LexicalUnit):
+        if entry.revision_set.filter(current_of__isnull=False, status="approved").exists():
+            raise in_use
+        entry.removed = True
+        entry.save()
+    else:
+        try:
+            entry.delete()
+        except RestrictedError:
+            raise in_use from None
     actor.record("lexicon", f"Removed {entry.name}.")
 
 

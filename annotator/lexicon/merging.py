@@ -51,7 +51,10 @@ def merge_lexicon(actor: Actor, lexicon: Lexicon, origin: str) -> None:
         for frame in lexicon.frames
         for unit in frame.units
     ]
-    known_units = models.LexicalUnit.objects.filter(frame__project=project)
+    known_units = models.LexicalUnit.with_removed.filter(frame__project=project)
+    offered = {(unit.frame_id, unit.name) for unit in units}
+    back = [u.pk for u in known_units.filter(removed=True) if (u.frame_id, u.name) in offered]
+    known_units.filter(pk__in=back).update(removed=False)
     new_units = _merge(models.LexicalUnit, "frame_id", known_units, units)
     ids = Ids(project)
     _merge_rules(project, lexicon, ids)

@@ -57,9 +57,18 @@ class CoreSetMember(models.Model):
     number = models.PositiveSmallIntegerField()
 
 
+class ListedUnits(models.Manager["LexicalUnit"]):
+    def get_queryset(self) -> models.QuerySet["LexicalUnit"]:
+        return super().get_queryset().filter(removed=False)
+
+
 class LexicalUnit(Entry):
     frame = models.ForeignKey(Frame, models.CASCADE, related_name="units")
     first_word = models.TextField(db_index=True)  # derived from the name, to look it up by
+    removed = models.BooleanField(default=False)  # the row stays for old revisions to point to
+
+    objects = ListedUnits()
+    with_removed = models.Manager()  # noqa: DJ012 (the first manager is the default)
 
     class Meta:
         ordering = ["pk"]

@@ -2,7 +2,7 @@ from collections.abc import Callable
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Q, QuerySet
+from django.db.models import Case, Q, QuerySet, When
 from django.db.models.functions import Length
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -42,8 +42,13 @@ def frame(request: HttpRequest, project_id: int, frame_id: int) -> HttpResponse:
 
 @require_GET
 def search(request: HttpRequest, project_id: int) -> HttpResponse:
-    found = _matching(actor_of(request, project_id), request.GET.get("q", "").strip())
-    best = found.order_by(Length("name"), "name").prefetch_related("roles")[:9]
+    query = request.GET.get("q", "").strip()[: actions.MAX_NAME]
+    name = query.replace(" ", "_")
+    closeness = Case(
+        When(name__iexact=name, then=0), When(name__istartswith=name, then=1), default=2
+    )
+    found = _matching(actor_of(request, project_id), query)
+    best = found.order_by(closeness, Length("name"), "name").prefetch_related("roles")[:9]
     return JsonResponse({"frames": [frame_data(frame) for frame in best]})
 
 

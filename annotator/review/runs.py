@@ -12,6 +12,7 @@ from annotator.lexicon.loading import Ids
 from annotator.projects.models import Project
 from annotator.review.models import Proposal, Run
 from annotator.texts.models import Sentence
+from annotator.texts.tokens import anchor_of
 from expansion.progress import Progress
 from expansion.sentences import Instance, shifted
 
@@ -22,10 +23,11 @@ _KEEP_RETIRED = timedelta(days=3)
 def unsaved_proposal(sentence: Sentence, instance: Instance, ids: Ids) -> Proposal:
     frame = instance.frame or ""
     target = shifted(instance.target, sentence.start)
+    start, end = anchor_of(sentence, target)
     return Proposal(
         sentence=sentence,
-        start=target[0][0],
-        end=target[0][1],
+        start=start,
+        end=end,
         confidence=instance.confidence,
         target=target,
         frame_id=ids.frames[frame],

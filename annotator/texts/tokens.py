@@ -6,7 +6,8 @@ from typing import Any
 
 from annotator.texts.models import Sentence
 from expansion.errors import InputError
-from expansion.sentences import Span, Spans, shifted, united
+from expansion.sentences import Span, Spans, overlap, shifted, united
+from expansion.syntax.mapping import target_node
 
 Run = tuple[int, int]
 """The first and the last of some neighbouring tokens."""
@@ -30,6 +31,15 @@ def runs_of(sentence: Sentence, spans: Iterable[Sequence[int]]) -> list[Run]:
         first = min(bisect_right(parse, start, key=lambda token: token.end), len(parse) - 1)
         runs.append((first, max(first, bisect_left(parse, end, key=lambda token: token.start) - 1)))
     return runs if parse else []
+
+
+def anchor_of(sentence: Sentence, target: Spans) -> Span:
+    """The span by which a target is looked up: of several, the one that holds its head."""
+    if len(target) == 1 or not sentence.parse:
+        return target[0]
+    head = sentence.parse[target_node(sentence.graph, shifted(target, -sentence.start))]
+    word = shifted([(head.start, head.end)], sentence.start)
+    return next((span for span in target if overlap([span], word)), target[0])
 
 
 def local_runs(sentence: Sentence, spans: Spans) -> list[Run]:

@@ -3,7 +3,7 @@ import { button, el, fill, isNotOurs, pageData } from "../common/dom.js";
 import { flush, send, unsent } from "../common/outbox.js";
 import { drafts } from "../common/storage.js";
 import { Editor } from "./editor/editor.js";
-import { covers, marked, wordsOf } from "./marks.js";
+import { covers, directionOf, marked, wordsOf } from "./marks.js";
 
 const { sentences, frames } = pageData() ?? { sentences: [] };
 let editor = null;
@@ -30,7 +30,7 @@ class Row {
       target: targets(({ status }) => status === "approved"),
       "no-target": targets(({ status }) => status === "no_target"),
     };
-    const line = el("p", { className: "sentence", dir: "auto" }, marked(sentence, only, frames[only?.frame], classes));
+    const line = el("p", { className: "sentence", dir: directionOf(sentence) }, marked(sentence, only, frames[only?.frame], classes));
     line.onclick = ({ target }) => target.dataset.word && this.openWord(Number(target.dataset.word));
     const complete = el("input", { type: "checkbox", checked: sentence.complete });
     complete.onchange = () => {
@@ -64,16 +64,18 @@ class Row {
     const top = this.element.getBoundingClientRect().top;
     editor?.moveOn();
     scrollBy(0, this.element.getBoundingClientRect().top - top);
+    const base = (this.draft?.annotation ?? annotation)?.base;
     const opened = performance.now();
     editor = new Editor({
       sentence: this.sentence,
       annotation,
       word,
+      taken: this.sentence.annotations.filter((other) => other.base !== base).flatMap(({ target }) => target),
       frame: frames[annotation?.frame],
       draftKey: this.draft?.draftKey ?? `sentence:${this.sentence.id}`,
-      finish: (status, edited, frame) => {
+      finish: (status, edited) => {
         editor = null;
-        if (frame) frames[frame.id] = frame;
+        if (edited.frame) frames[edited.frame.id] = edited.frame;
         this.draw(status && this.save(status, edited, (performance.now() - opened) / 1000));
       },
     });
@@ -83,9 +85,9 @@ class Row {
   /** Returns how to undo it. */
   save(status, edited, seconds) {
     const { sentence } = this;
-    const { base, status: _, ...annotation } = edited;
+    const { base, status: _, ...annotation } = edited.annotation;
     const about = `your annotation of “${wordsOf(sentence, annotation.target)}”`;
-    const token = send({ sentence: sentence.id, base, status, annotation, seconds }, about);
+    const token = send({ sentence: sentence.id, ...edited.source, base, status, annotation, seconds }, about, { edited });
     const before = sentence.annotations.find((other) => other.base === base);
     const others = sentence.annotations.filter((other) => other !== before);
     sentence.annotations = status === "withdrawn" ? others : [...others, { ...annotation, status, base: token }];

@@ -14,6 +14,13 @@ export function wordsOf(sentence, runs) {
   return runs.map(text).join(" … ");
 }
 
+/** By most of its letters, since a sentence may begin with a name in another script. */
+export function directionOf(sentence) {
+  const count = (letters) => sentence.words.join("").match(letters)?.length ?? 0;
+  const rightToLeft = count(/[\p{sc=Hebrew}\p{sc=Arabic}\p{sc=Syriac}\p{sc=Thaana}]/gu);
+  return 2 * rightToLeft > count(/\p{L}/gu) ? "rtl" : "ltr";
+}
+
 export function roleOf(frame, id) {
   return frame.roles.find((role) => role.id === id);
 }

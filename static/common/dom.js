@@ -20,7 +20,11 @@ export function button(className, onclick, ...children) {
 /** A keydown handler. It returns nothing, since returning false would swallow the key. */
 export function onEnter(act) {
   return (event) => {
-    if (event.key === "Enter" && !event.isComposing) act(event);
+    if (event.key !== "Enter" || event.isComposing) return;
+    // Whatever gets the focus next must not take the same key as its own.
+    event.preventDefault();
+    event.stopPropagation();
+    act();
   };
 }
 

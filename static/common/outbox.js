@@ -20,11 +20,14 @@ export function unsent() {
   return letters().filter((letter) => !letter.refusal);
 }
 
-/** `about` names the decision to its author, and `place` to the queues. Returns its token. */
-export function send(message, about, place) {
+/**
+ * `about` names the decision to its author, and `place` to the queues. `edited` lets the editor
+ * take it up again if it is refused. Returns its token.
+ */
+export function send(message, about, { place, edited } = {}) {
   const token = crypto.randomUUID();
   clock = Math.max(clock + 1, Date.now());
-  shelf.put(token, { message: { ...message, token }, about, place, time: clock });
+  shelf.put(token, { message: { ...message, token }, about, place, edited, time: clock });
   announce();
   flush();
   return token;
@@ -67,6 +70,14 @@ async function deliver(letter) {
     // What was never stored is undone by forgetting it.
     [undo, token].forEach((key) => shelf.remove(key));
     return null;
+  }
+  const refused = shelf.get(letter.message.base);
+  if (refused?.refusal) {
+    // This is a correction of a refused save, and takes its place.
+    letter.message.base = refused.message.base;
+    if (letter.edited) letter.edited.annotation.base = refused.message.base;
+    shelf.put(token, letter);
+    shelf.remove(refused.message.token);
   }
   try {
     await ask("decisions/", JSON.stringify(letter.message));

@@ -21,8 +21,19 @@ function show() {
 
 function draftLink() {
   const [draft] = drafts.all();
-  const href = `${document.body.dataset.projectUrl}label/?sentence=${draft?.sentence}`;
-  return draft && el("a", { href }, "A draft is not saved yet");
+  return draft && el("a", { href: pageOf(draft.sentence) }, "A draft is not saved yet");
+}
+
+function pageOf(sentence) {
+  return `${document.body.dataset.projectUrl}label/?sentence=${sentence}`;
+}
+
+function reopen(letter) {
+  const { sentence } = letter.message;
+  const draftKey = `sentence:${sentence}`;
+  drafts.put(draftKey, { ...letter.edited, draftKey, sentence });
+  discard(letter);
+  location.assign(pageOf(sentence));
 }
 
 function troubleNotice(trouble) {
@@ -41,6 +52,7 @@ function refusalNotice(letter) {
     { className: "notice error" },
     `Not saved: ${letter.about}. ${letter.refusal.reason}`,
     canInsist && button("", () => insist(letter), "Save mine instead"),
+    !letter.refusal.current && letter.edited && button("", () => reopen(letter), "Edit it again"),
     button("", () => (discard(letter), location.reload()), "Discard mine"),
   );
 }

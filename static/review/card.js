@@ -1,5 +1,5 @@
 // One proposal: the seed above the new sentence, and the alignment beneath.
-import { definitionOf, marked } from "../annotations/marks.js";
+import { definitionOf, directionOf, marked } from "../annotations/marks.js";
 import { el } from "../common/dom.js";
 
 const MEASURES = {
@@ -13,7 +13,7 @@ const SMALLEST_SCALE = 0.8; // narrower than that, the drawing scrolls instead
 export function cardElement(card, frames, language, editor) {
   const frame = frames[card.annotation.frame];
   const line = ({ sentence, annotation }) =>
-    el("p", { className: "sentence", lang: language, dir: "auto" }, marked(sentence, annotation, frames[annotation.frame]));
+    el("p", { className: "sentence", lang: language, dir: directionOf(sentence) }, marked(sentence, annotation, frames[annotation.frame]));
   const row = (name, content) =>
     el("div", { className: `card-row ${name}` }, el("span", {}, name), content);
   return el(

@@ -60,22 +60,30 @@ function showFailure(error) {
   fill(stage, el("p", { className: "notice warning" }, `No card could be loaded. ${explain(error)}`));
 }
 
+function sourceOf({ proposal, origin }) {
+  return { proposal, origin };
+}
+
 function draftKey(card) {
   return `card:${card.place}`;
 }
 
-function decide(status, annotation = shown?.annotation) {
+/** `edited` is the editor's result, if the decision comes from there. */
+function decide(status, edited) {
   if (!shown) return;
   const card = deck.take();
-  const { proposal, origin, sentence, place, proposed = card.annotation } = card;
+  const { sentence, place, proposed = card.annotation } = card;
+  const annotation = edited?.annotation ?? (status === "approved" ? card.annotation : proposed);
   const about = `“${wordsOf(sentence, annotation.target)}”`;
   const seconds = (performance.now() - shownAt) / 1000;
-  const post = (status, annotation) =>
-    send({ sentence: sentence.id, proposal, origin, status, annotation, seconds }, `your decision on ${about}`, place);
+  const post = (status, annotation, edited) => {
+    const message = { sentence: sentence.id, ...sourceOf(card), status, annotation, seconds };
+    return send(message, `your decision on ${about}`, { place, edited });
+  };
   // Moving the target to other words says that the proposed word was wrong.
-  const isMoved = !touches(annotation.target[0], proposed.target[0]);
+  const isMoved = !annotation.target.some((run) => proposed.target.some((old) => touches(run, old)));
   const tokens = isMoved ? [post("rejected", proposed)] : [];
-  if (!isMoved || status === "approved" || status === "no_target") tokens.unshift(post(status, annotation));
+  tokens.unshift(post(status, annotation, edited));
   // An undo brings the card back as it was edited.
   decided.push({ card: status === "approved" ? { ...card, proposed, annotation } : card, about, tokens });
   if (status === "skipped") skipped.hidden = false;
@@ -100,10 +108,11 @@ function edit() {
     annotation: shown.annotation,
     frame: deck.frames[shown.annotation.frame],
     draftKey: draftKey(shown),
-    finish: (status, annotation, frame) => {
+    source: sourceOf(shown),
+    finish: (status, edited) => {
       editor = null;
-      if (frame) deck.frames[frame.id] = frame;
-      if (status) return decide(status, annotation);
+      deck.frames[edited.frame.id] = edited.frame;
+      if (status) return decide(status, edited);
       draw();
       showKeys();
     },

@@ -151,3 +151,18 @@ def test_a_rejection_stops_a_stale_card_but_not_labelling_by_hand(bench):
     bench.decide(card, "rejected")
     assert bench.decide(card, "approved").status_code == 409
     assert bench.decide(card, "approved", proposal=None).status_code == 200
+
+
+def test_a_target_that_gains_a_word_still_settles_its_card(bench):
+    card = bench.cards()[0]
+    card["annotation"]["target"] = [[0, 0], [1, 1]]
+    bench.decide(card, "approved")
+    assert len(bench.cards()) == 2
+
+
+def test_a_target_cannot_be_moved_onto_another(bench):
+    [seed] = bench.annotations("bike")
+    message = {"sentence": bench.sentence("bike").pk, "status": "approved"}
+    on_bike = seed | {"target": [[3, 3]]}
+    assert bench.send(annotation=on_bike, **message).status_code == 200
+    assert bench.send(annotation=on_bike, base=seed["base"], **message).status_code == 400

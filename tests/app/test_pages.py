@@ -94,3 +94,21 @@ def test_only_unused_entries_can_be_removed(bench):
     assert bench.project.frames.get() == used
     assert [role.name for role in used.roles.all()] == ["Seller", "Goods"]
     assert used.units.count() == 1
+
+
+def test_the_unit_of_an_undone_slip_can_be_removed_and_added_again(bench):
+    card, frame = bench.cards()[0], bench.project.frames.get()
+    slip = card["annotation"] | {"unit": "sel.v"}
+    bench.send(undo=bench.decide(card, "approved", annotation=slip).token)
+    bench.post(f"lexicon/frames/{frame.pk}/remove/", unit="sel.v")
+    assert [unit.name for unit in frame.units.all()] == ["sell.v"]
+    bench.decide(card, "approved", annotation=slip)
+    assert frame.units.count() == 2
+
+
+def test_the_frame_of_that_very_name_is_found_first(bench):
+    bench.post("lexicon/frames/", name="Travel")
+    bench.post("lexicon/frames/", name="Go")
+    bench.post(f"lexicon/frames/{bench.project.frames.get(name='Go').pk}/units/", name="travel.v")
+    found = bench.get("lexicon/search/", q="travel").json()["frames"]
+    assert [frame["name"] for frame in found] == ["Travel", "Go"]

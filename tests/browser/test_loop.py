@@ -73,6 +73,7 @@ def test_frames_and_roles_can_be_made_up_while_labelling(person):
     person.go("Label")
     person.word("gave", "#sentences").click()
     page.get_by_label("Find a frame").press_sequentially("Giving up")
+    expect(page.get_by_role("button", name="Create the new frame “Giving_up”")).to_be_visible()
     person.keys("Enter")
     expect(page.get_by_role("button", name="Create the new frame")).to_be_focused()
     person.keys("Enter")

@@ -43,7 +43,7 @@ def test_a_second_tab_is_told_of_the_conflict(reviewer):
     reviewer.keys("a")
     reviewer.wait_until_saved()
     other.keyboard.press("r")
-    expect(other.get_by_text("in another tab or window")).to_be_visible()
+    expect(other.get_by_text("perhaps in another tab")).to_be_visible()
     other.get_by_role("button", name="Discard mine").click()
     assert len(reviewer.exported()) == 2
 

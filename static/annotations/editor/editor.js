@@ -2,134 +2,124 @@
 import { button, el, fill, isNotOurs, kbd, onEnter } from "../../common/dom.js";
 import { ask, explain } from "../../common/server.js";
 import { drafts } from "../../common/storage.js";
-import { definitionOf, marked, roleOf, touches } from "../marks.js";
+import { definitionOf, directionOf, marked, touches } from "../marks.js";
 import { FrameChooser } from "./frame-chooser.js";
 import { roleList } from "./role-list.js";
 import { Selection } from "./selection.js";
-
+import { Work } from "./work.js";
 
 export class Editor {
-  #line = el("p", { className: "sentence", dir: "auto" });
+  isChanged = false;
+  #line = el("p", { className: "sentence" });
   #panel = el("div", { className: "stack" });
   #complaint = el("p", { className: "notice warning small", role: "alert", hidden: true });
-  #onKey = (event) => this.#key(event);
-  // Another tab may have dropped the draft that the two share.
-  #onLeave = () => this.isChanged && this.#keepDraft();
-  #rolesByFrame = new Map();
+  #listening = new AbortController();
   #choices = [];
   #chooser = null;
-  #isClosed = false;
 
   /**
-   * Give an `annotation` with its `frame`, or the number of the `word` to start one on.
-   * `finish(status, annotation, frame)` is called once, without arguments if nothing is to be saved.
+   * Give an `annotation` with its `frame`, or the number of the `word` to start one on. `source`
+   * names the proposal that it came from, and `taken` the runs of the sentence's other targets.
+   * `finish(status, {annotation, frame, source})` is called once; without a status, save nothing.
    */
-  constructor({ sentence, annotation, frame, word, draftKey, finish }) {
+  constructor({ sentence, annotation, frame, word, source, taken = [], draftKey, finish }) {
     const draft = drafts.get(draftKey);
     const blank = { target: [[word, word]], frame: null, unit: "", roles: [] };
-    Object.assign(this, { sentence, draftKey, finish, isChanged: false });
-    this.annotation = draft?.annotation ?? structuredClone(annotation ?? blank);
-    this.frame = draft?.frame ?? frame;
-    this.selection = new Selection(this.#line, () => this.annotation.target);
+    Object.assign(this, { sentence, taken, draftKey, finish, source: draft?.source ?? source });
+    this.work = new Work(draft ?? { annotation: annotation ?? blank, frame });
+    this.selection = new Selection(this.#line, () => this.work.annotation.target);
     this.element = el("div", { className: "editor", tabIndex: -1 }, this.#line, this.#complaint, this.#panel);
-    document.addEventListener("keydown", this.#onKey);
-    addEventListener("pagehide", this.#onLeave);
+    this.#line.dir = directionOf(sentence);
+    const { signal } = this.#listening;
+    document.addEventListener("keydown", (event) => this.#key(event), { signal });
+    // Another tab may have dropped the draft that the two share.
+    addEventListener("pagehide", () => this.isChanged && this.#keepDraft(), { signal });
     this.#draw();
     if (draft) this.#complain("This is a draft that you had not saved.");
-    this.ready = this.#load(!draft && !annotation);
+    this.ready = this.#lookUp(!draft && !annotation);
   }
 
-  async #load(isNew) {
+  /** Ask what the lexicon and the parse say about the target's word. */
+  async #lookUp(isNewWord) {
+    const { work } = this;
     try {
-      const found = await ask(`sentences/${this.sentence.id}/words/${this.annotation.target[0][0]}/`);
-      if (this.#isClosed) return;
+      const found = await ask(`sentences/${this.sentence.id}/words/${work.annotation.target[0][0]}/`);
+      if (this.#listening.signal.aborted) return;
       this.selection.phrases = found.phrases;
       this.#choices = found.choices.map((choice) => ({ ...choice, frame: found.frames[choice.frame] }));
-      if (isNew) this.annotation.target = found.target;
-      this.annotation.unit ||= found.unit;
-      if (this.frame) return;
-      if (this.#choices.length === 1) this.#choose(this.#choices[0], false);
+      // A unit that the lexicon would not have suggested was somebody's correction.
+      const isListed = [found, ...found.choices].some(({ unit }) => unit === work.annotation.unit);
+      if (isNewWord) work.suggest(found);
+      else if (!work.annotation.unit) work.suggest({ unit: found.unit });
+      else if (!isListed) Object.assign(work, { isUnitOwn: true, isTargetOwn: true });
+      if (this.#chooser) this.#chooser.setChoices(this.#choices);
+      else if (work.frame) isNewWord && this.#changed();
+      else if (this.#choices.length === 1) this.#choose(this.#choices[0], false);
       else this.#openChooser();
     } catch (error) {
       this.#complain(explain(error));
     }
   }
 
-  /** Give the selected words to a role; as a further part of it if `isAdding`. */
   assign(role, isAdding) {
-    const run = this.selection.run;
-    if (!run) return this.#complain(`Select the words for ${role.name} first.`);
-    const before = (isAdding && this.annotation.roles.find(({ id }) => id === role.id)?.runs) || [];
-    const runs = [...before.filter((other) => !touches(other, run)), run];
-    // The same words under a new key are a correction, unless Shift says they play both roles.
-    if (!isAdding) this.#removeRuns((other) => String(other) === String(run));
-    this.setRole(role, runs.sort((a, b) => a[0] - b[0]), "");
+    if (!this.selection.run) return this.#complain(`Select the words for ${role.name} first.`);
+    this.work.assign(role, this.selection.run, isAdding);
+    this.#changed();
   }
 
   setRole(role, runs, nullType) {
-    const others = this.annotation.roles.filter(({ id }) => id !== role.id);
-    const filling = runs.length || nullType ? [{ id: role.id, runs, null: nullType }] : [];
-    this.annotation.roles = [...others, ...filling];
-    this.selection.set(null);
+    this.work.setRole(role, runs, nullType);
     this.#changed();
   }
 
   async addRole(name) {
+    const { work } = this;
     try {
-      const known = this.frame.roles.length;
-      this.frame = await ask(`lexicon/frames/${this.frame.id}/roles/`, new URLSearchParams({ name }));
-      const newest = this.frame.roles.reduce((a, b) => (a.id > b.id ? a : b));
-      if (this.selection.run && this.frame.roles.length > known) this.assign(newest, false);
-      else this.#changed();
+      work.frame = await ask(`lexicon/frames/${work.frame.id}/roles/`, new URLSearchParams({ name }));
+      const wanted = name.trim().split(/\s+/).join("_").toLowerCase();
+      const role = work.frame.roles.find((role) => role.name.toLowerCase() === wanted);
+      if (role && this.selection.run) this.assign(role, false);
+      else this.#draw();
     } catch (error) {
       this.#complain(explain(error));
     }
   }
 
   save() {
-    if (this.frame && !this.#chooser) this.close("approved");
+    if (this.work.frame && !this.#chooser) this.close("approved");
     else this.#complain("Choose a frame first.");
   }
 
-  /** Save what was changed here, if it has come as far as a role. An older draft stays a draft. */
+  /** Save what was changed here if it has a role. Other work stays a draft; a mere look does not. */
   moveOn() {
-    const isWork = this.frame && (this.annotation.roles.length || this.annotation.base);
-    if (this.isChanged) return this.close(isWork ? "approved" : undefined);
-    this.#stopListening();
-    this.finish();
+    const { annotation, rolesByFrame } = this.work;
+    if (this.isChanged && annotation.roles.length && !this.#chooser) return this.close("approved");
+    const isWork = annotation.base || [annotation.roles, ...Object.values(rolesByFrame)].flat().length;
+    this.close(undefined, !this.isChanged || Boolean(isWork));
   }
 
-  /** Without a status, the changes are dropped. */
-  close(status) {
-    this.#stopListening();
-    const isBare = status === "no_target";
-    const annotation = isBare ? { ...this.annotation, frame: null, roles: [] } : this.annotation;
-    if (status) this.finish(status, annotation, this.frame);
-    else this.finish();
-    drafts.remove(this.draftKey);
-  }
-
-  #stopListening() {
-    this.#isClosed = true;
-    document.removeEventListener("keydown", this.#onKey);
-    removeEventListener("pagehide", this.#onLeave);
-  }
-
-  #removeRuns(isUnwanted) {
-    for (const role of [...this.annotation.roles]) {
-      const kept = role.runs.filter((run) => !isUnwanted(run));
-      if (role.runs.length && !kept.length) this.annotation.roles.splice(this.annotation.roles.indexOf(role), 1);
-      role.runs = kept;
-    }
+  /** Without a status, nothing is saved. */
+  close(status, keepsDraft = false) {
+    this.#listening.abort();
+    const { frame, annotation } = this.work;
+    const saved = status === "no_target" ? { ...annotation, frame: null, roles: [] } : annotation;
+    this.finish(status, { annotation: saved, frame, source: this.source });
+    if (!keepsDraft) drafts.remove(this.draftKey);
   }
 
   #setTarget(isAdding) {
-    const run = this.selection.run;
+    const { run } = this.selection;
     if (!run) return this.#complain("Select the target’s words first. With Shift, they are added to it.");
-    const kept = isAdding ? this.annotation.target.filter((other) => !touches(other, run)) : [];
-    this.annotation.target = [...kept, run].sort((a, b) => a[0] - b[0]);
-    this.selection.set(null);
+    if (this.taken.some((other) => touches(other, run))) {
+      return this.#complain("One of those words is the target of another annotation.");
+    }
+    const isOtherWord = !isAdding && !this.work.annotation.target.some((old) => touches(old, run));
+    this.work.setTarget(run, isAdding);
     this.#changed();
+    if (isOtherWord) {
+      Object.assign(this.work, { isUnitOwn: false }).annotation.unit = "";
+      this.ready = this.#lookUp(true);
+    }
   }
 
   #openChooser() {
@@ -138,36 +128,30 @@ export class Editor {
     if (!this.#choices.length) this.#chooser.input.focus();
   }
 
-  /** Roles whose names the new frame shares carry over; the others return with their frame. */
-  #choose({ frame, unit, target }, isChange = true) {
-    if (this.#isClosed) return;
-    const { annotation } = this;
-    const nameOf = (filling) => roleOf(this.frame, filling.id).name;
-    const partner = (filling) => frame.roles.find(({ name }) => name === nameOf(filling));
-    const dropped = annotation.roles.filter((filling) => !partner(filling)).map(nameOf);
-    const carried = annotation.roles.filter(partner).map((old) => ({ ...old, id: partner(old).id }));
-    const earlier = (this.#rolesByFrame.get(frame.id) ?? []).filter((old) => !carried.some(({ id }) => id === old.id));
-    this.#rolesByFrame.set(annotation.frame, annotation.roles);
-    this.#rolesByFrame.delete(frame.id);
-    Object.assign(annotation, { frame: frame.id, roles: [...carried, ...earlier] });
-    if (unit && (!this.frame || unit !== annotation.unit)) Object.assign(annotation, { unit, target });
-    this.frame = frame;
+  #choose(choice, isChange = true) {
+    if (this.#listening.signal.aborted) return;
+    const { work } = this;
+    if (!work.frame || choice.unit !== work.annotation.unit) work.suggest(choice);
+    const dropped = work.setFrame(choice.frame);
     this.#chooser = null;
     if (isChange) this.#changed();
     else this.#draw();
-    if (dropped.length) this.#complain(`${frame.name} has no ${dropped.join(" or ")}. Changing back restores that.`);
+    if (dropped.length) {
+      this.#complain(`${choice.frame.name} has no ${dropped.join(" or ")}. Changing back restores that.`);
+    }
   }
 
   #changed() {
     this.#keepDraft();
     this.#complain("");
+    this.selection.set(null);
     this.#draw();
   }
 
   #keepDraft() {
+    const { draftKey, source } = this;
     this.isChanged = true;
-    const { draftKey, annotation, frame } = this;
-    drafts.put(draftKey, { draftKey, sentence: this.sentence.id, annotation, frame });
+    drafts.put(draftKey, { ...this.work, draftKey, source, sentence: this.sentence.id });
   }
 
   #complain(text) {
@@ -175,25 +159,27 @@ export class Editor {
   }
 
   #draw() {
-    fill(this.#line, marked(this.sentence, this.annotation, this.frame));
+    const { annotation, frame } = this.work;
+    fill(this.#line, marked(this.sentence, annotation, frame));
     this.selection.paint();
-    const roles = this.frame && [definitionOf(this.frame), roleList(this), HINTS.cloneNode(true)];
+    const roles = frame && [definitionOf(frame), roleList(this), HINTS.cloneNode(true)];
     fill(this.#panel, this.#head(), this.#chooser?.element ?? roles, this.#foot());
     this.element.focus({ preventScroll: true });
     this.element.scrollIntoView({ block: "nearest" });
   }
 
   #head() {
-    const unit = el("input", { value: this.annotation.unit, ariaLabel: "Lexical unit", title: "Lexical unit", maxLength: 100 });
-    unit.oninput = () => ((this.annotation.unit = unit.value.trim()), this.#keepDraft());
-    unit.onkeydown = onEnter((event) => (event.stopPropagation(), this.element.focus()));
-    const hasFrame = this.frame && !this.#chooser;
+    const { work } = this;
+    const unit = el("input", { value: work.annotation.unit, ariaLabel: "Lexical unit", title: "Lexical unit", maxLength: 100 });
+    unit.oninput = () => (work.setUnit(unit.value.trim()), this.#keepDraft());
+    unit.onkeydown = onEnter(() => this.element.focus());
+    const hasFrame = work.frame && !this.#chooser;
     return el(
       "div",
       { className: "editor-head" },
-      el("strong", {}, hasFrame ? this.frame.name : "Which frame does it evoke?"),
+      el("strong", {}, hasFrame ? work.frame.name : "Which frame does it evoke?"),
       unit,
-      hasFrame && button("link small", () => this.ready.then(() => this.#openChooser()), "Change frame"),
+      hasFrame && button("link small", () => this.#openChooser(), "Change frame"),
       hasFrame && button("link small", (event) => this.#setTarget(event.shiftKey), "Make the selection the target"),
     );
   }
@@ -205,7 +191,7 @@ export class Editor {
       button("primary", () => this.save(), kbd("Enter"), " Save"),
       button("", () => this.close(), kbd("Esc"), " Cancel"),
       button("link small", () => this.close("no_target"), "None of this project’s frames"),
-      this.annotation.base && button("link small", () => this.close("withdrawn"), "Remove"),
+      this.work.annotation.base && button("link small", () => this.close("withdrawn"), "Remove"),
     );
   }
 
@@ -219,25 +205,29 @@ export class Editor {
 
   #escape({ target }) {
     if (!this.#chooser && target.matches("input, select")) return this.element.focus();
-    if (!(this.#chooser && this.frame)) return this.close();
+    if (!(this.#chooser && this.work.frame)) return this.close();
     this.#chooser = null;
     this.#draw();
   }
 
-  #action({ key, shiftKey, target }) {
-    const { selection } = this;
+  #action({ key, code, shiftKey, target }) {
+    const { selection, work } = this;
     if (key === "Enter") return !target.matches("button, a, summary") && (() => this.save());
     if (key === "/") return () => (this.#chooser || this.#openChooser(), this.#chooser.input.focus());
-    if (this.#chooser) return /^[1-9]$/.test(key) && (() => this.#chooser.pick(Number(key)));
-    const role = this.frame?.roles.find((role) => role.key === key.toLowerCase());
+    const digit = /^Digit(\d)$/.exec(code)?.[1] ?? /^\d$/.exec(key)?.[0]; // whatever Shift makes of it
+    if (this.#chooser || !work.frame) {
+      return digit && (() => this.ready.then(() => this.#chooser?.pick(Number(digit))));
+    }
+    const role = work.frame.roles.find((role) => role.key === (digit ?? key.toLowerCase()));
     if (role) return () => this.assign(role, shiftKey);
     const erase = () => {
-      const run = selection.run;
-      if (run) (this.#removeRuns((other) => touches(other, run)), this.#changed());
+      const { run } = selection;
+      if (run) (work.removeRuns((other) => touches(other, run)), this.#changed());
     };
+    const rightwards = this.#line.dir === "rtl" ? -1 : 1;
     return {
-      ArrowLeft: () => selection.move(-1, shiftKey),
-      ArrowRight: () => selection.move(1, shiftKey),
+      ArrowLeft: () => selection.move(-rightwards, shiftKey),
+      ArrowRight: () => selection.move(rightwards, shiftKey),
       ArrowUp: () => selection.grow(),
       ArrowDown: () => selection.shrink(),
       Backspace: erase,

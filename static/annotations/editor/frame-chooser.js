@@ -21,6 +21,12 @@ export class FrameChooser {
     this.#offer(choices);
   }
 
+  /** The word's own frames can arrive after the chooser has opened. */
+  setChoices(choices) {
+    this.choices = choices;
+    if (!this.input.value.trim()) this.#offer(choices);
+  }
+
   pick(number) {
     this.#options[number - 1]?.click();
   }

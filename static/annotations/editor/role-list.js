@@ -11,8 +11,8 @@ const NULL_TYPES = {
 };
 
 export function roleList(editor) {
-  const { frame, annotation } = editor;
-  const filling = (role) => annotation.roles.find(({ id }) => id === role.id);
+  const { frame } = editor.work;
+  const filling = (role) => editor.work.filling(role);
   const isRow = (role) => role.core || filling(role);
   const newRole = el("input", {
     className: "new-role",
@@ -39,9 +39,15 @@ function row(editor, role, filling) {
   const chosen = filling?.null ?? "";
   const options = Object.entries({ ...NULL_TYPES, [chosen]: NULL_TYPES[chosen] ?? chosen });
   if (words && !chosen) options[0][1] = "Stated";
+  let isByKey = false;
+  const onchange = () => {
+    editor.setRole(role, [], nullType.value);
+    // Arrow keys pass through the choices one by one, so the redrawn list keeps the focus.
+    if (isByKey) [...editor.element.querySelectorAll("select")].find((s) => s.ariaLabel === nullType.ariaLabel)?.focus();
+  };
   const nullType = el(
     "select",
-    { ariaLabel: `Why ${role.name} is not stated`, onchange: () => editor.setRole(role, [], nullType.value) },
+    { ariaLabel: `Why ${role.name} is not stated`, onkeydown: () => (isByKey = true), onchange },
     options.map(([value, text]) => el("option", { value, selected: value === chosen }, text)),
   );
   const clear = button("link small", () => editor.setRole(role, [], ""), "Clear");
