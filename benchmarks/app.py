@@ -47,6 +47,7 @@ def measure() -> dict[str, Figure]:
         page.get_by_role("button", name="Build the demo").click()
         first_card = seconds(lambda: page.locator(".card").wait_for(timeout=300_000))
         figures = {"demo_seconds": Figure(first_card, at_most=60)}
+        page.locator("#remaining", has_text="to go").wait_for()
         figures["demo_proposals"] = Figure(
             int(page.locator("#remaining").inner_text().split()[0].replace(",", ""))
         )

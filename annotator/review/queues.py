@@ -40,7 +40,10 @@ def place(proposal: Proposal) -> str:
 
 
 def next_cards(project: Project, queue: str, count: int, without: set[str]) -> dict[str, Any]:
-    """`without` holds the places of the cards that the browser has, decided or not."""
+    """`without` holds the places of the cards that the browser has, decided or not.
+
+    Whoever asks for a single card is waiting for it, so the others are not counted then.
+    """
     proposals = waiting(project, queue)
     first = list(proposals.only("sentence", "start")[: count + len(without)])
     chosen: dict[str, int] = {}
@@ -54,12 +57,15 @@ def next_cards(project: Project, queue: str, count: int, without: set[str]) -> d
         .prefetch_related("seed__fillings")
     )
     frames = frames_data(proposal.frame_id for proposal in shown)
-    # The count leaves out what the browser has, since it alone knows what became of that.
-    held = [proposal.pk for proposal in first if place(proposal) in without]
+    more = None
+    if count > 1 or not shown:
+        # Without those that the browser has, since it alone knows what became of them.
+        held = [proposal.pk for proposal in first if place(proposal) in without]
+        more = proposals.exclude(pk__in=[*held, *chosen.values()]).count()
     return {
         "cards": [_card(proposal, frames[proposal.frame_id]["roles"]) for proposal in shown],
         "frames": frames,
-        "more": proposals.exclude(pk__in=[*held, *chosen.values()]).count(),
+        "more": more,
     }
 
 

@@ -18,7 +18,7 @@ export class Deck {
   take() {
     const card = this.cards.shift();
     this.#taken?.add(card.place);
-    if (this.cards.length < REFILL_BELOW && this.more) queueMicrotask(() => this.load());
+    if (this.cards.length < REFILL_BELOW && this.more !== 0) queueMicrotask(() => this.load());
     return card;
   }
 
@@ -48,7 +48,7 @@ export class Deck {
       this.frames = { ...this.frames, ...found.frames };
       [this.more, this.#taken] = [found.more, null];
       this.changed();
-      if (this.#isStale || (this.more && found.cards.length && this.cards.length < REFILL_BELOW)) this.load();
+      if (this.#isStale || (this.more !== 0 && found.cards.length && this.cards.length < REFILL_BELOW)) this.load();
     } catch (error) {
       this.#taken = null;
       this.#isStale ||= isReplacing;

@@ -30,7 +30,7 @@ function show() {
   const [card] = deck.cards;
   const isDrained = !card && deck.more === 0;
   const count = deck.cards.length + deck.more;
-  remaining.textContent = count ? `${count.toLocaleString("en")} to go` : "";
+  if (deck.more !== null) remaining.textContent = count ? `${count.toLocaleString("en")} to go` : "";
   if (isDrained && drained.hidden && decided.length) {
     flush().then(() => document.body.dispatchEvent(new Event("queue-drained")));
   }
