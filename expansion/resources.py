@@ -77,8 +77,7 @@ def _fetch_alone(resource: Resource, cache: Path, progress: Progress) -> None:
         with tempfile.TemporaryDirectory(prefix="download-", dir=cache) as scratch:
             try:
                 for found, folder in _uncached_in(source(resource, Path(scratch), progress)):
-                    shutil.rmtree(cache / found.folder, ignore_errors=True)
-                    folder.rename(cache / found.folder)
+                    _install(folder, cache / found.folder)
             except (OSError, HTTPException, zipfile.BadZipFile) as error:
                 failures.append(str(error))
     if not is_cached(resource):
@@ -86,6 +85,14 @@ def _fetch_alone(resource: Resource, cache: Path, progress: Progress) -> None:
             f"{resource.title} could not be fetched ({'; '.join(failures)}). Download "
             f"{resource.url}, unzip it, and put its folder {resource.folder} into {cache}."
         )
+
+
+def _install(folder: Path, destination: Path) -> None:
+    # NLTK refuses files that a group may write, as conda and many a umask make them.
+    for path in (folder, *folder.rglob("*")):
+        path.chmod(0o755 if path.is_dir() else 0o644)
+    shutil.rmtree(destination, ignore_errors=True)
+    folder.rename(destination)
 
 
 def _from_maker(resource: Resource, scratch: Path, progress: Progress) -> Path:

@@ -46,6 +46,8 @@ def test_conda_is_the_second_source(resource, tmp_path):
         f"#!{sys.executable}\nimport pathlib, sys\n"
         "folder = pathlib.Path(sys.argv[sys.argv.index('--prefix') + 1], 'lib/wordnet')\n"
         "folder.mkdir(parents=True)\n(folder / 'data.noun').write_text(sys.argv[-1])\n"
+        "(folder / 'data.noun').chmod(0o664)\n"
     )
     client.chmod(0o755)
-    assert (resources.fetch(resource) / "data.noun").read_text() == "nltk_data"
+    fetched = resources.fetch(resource) / "data.noun"
+    assert (fetched.read_text(), fetched.stat().st_mode & 0o022) == ("nltk_data", 0)
