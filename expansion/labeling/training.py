@@ -70,7 +70,7 @@ def train(
             for pair in combinations([frame for frame in frames if frame in of_frame], 2)
         }
     )
-    progress("Training", 0, len(rivals) + len(roles_of_frame))
+    progress("Learning to recognise roles", 0, 0)
     weights = [fit_binary(role_matrix, is_role, RECOGNITION_COST)]
     frame_rows: dict[str, dict[str, int]] = defaultdict(dict)
     for first, second in rivals:
