@@ -57,10 +57,8 @@ def sentences_by_id(ids: Iterable[int]) -> Iterator[Sentence]:
         yield from Sentence.objects.filter(pk__in=batch).select_related("document").order_by("pk")
 
 
-def plain_sentence(sentence: Sentence, instances: Iterable[plain.Instance] = ()) -> plain.Sentence:
-    return plain.Sentence(
-        sentence.text, sentence.key, tokens=sentence.parse, frames=tuple(instances)
-    )
+def plain_sentence(sentence: Sentence) -> plain.Sentence:
+    return plain.Sentence(sentence.text, sentence.key, tokens=sentence.parse)
 
 
 def targets_by_sentence(revisions: QuerySet[Revision]) -> dict[int, list[plain.Spans]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 from annotator.annotations.decisions import Content, Fill, content_of
 from annotator.annotations.models import Revision
@@ -11,8 +11,9 @@ from annotator.projects.access import Actor
 from annotator.texts.models import Sentence
 from annotator.texts.tokens import Run, runs_of, spans_of
 from expansion.errors import InputError
+from expansion.sentences import NullType
 
-NULL_TYPES = ("", "DNI", "INI", "CNI", "INC", "unknown")
+NULL_TYPES = ("", *get_args(NullType))
 
 
 def annotation_data(sentence: Sentence, content: Content, unit: str) -> dict[str, Any]:

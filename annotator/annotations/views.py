@@ -9,11 +9,10 @@ from django.views.decorators.http import require_GET
 from annotator.annotations.editing import revision_data
 from annotator.annotations.models import Instance, Status
 from annotator.jobs.pages import project_page
-from annotator.lexicon.loading import unit_names
+from annotator.lexicon.loading import spellings_of, unit_names
 from annotator.lexicon.models import LexicalUnit
 from annotator.lexicon.presenting import frames_data
 from annotator.projects.access import actor_of
-from annotator.projects.models import Project
 from annotator.texts.models import Sentence, sentences_of
 from annotator.texts.parsing import unparsed
 from annotator.texts.tokens import local_runs, sentence_data
@@ -66,10 +65,11 @@ def word(request: HttpRequest, project_id: int, sentence_id: int, node: int) -> 
     index = UnitIndex(unit_names(project, set(sentence.search_keys.split())), project.language)
     readings = index.readings(graph, node)
     target = readings[0] if readings else default_target(graph, node, project.language)
+    units = LexicalUnit.objects.filter(frame__project=project).order_by("frame__name")
     choices = [
         {"frame": unit.frame_id, "unit": unit.name, "target": local_runs(sentence, reading.spans)}
         for reading in readings
-        for unit in _units(project, reading.unit)
+        for unit in spellings_of(reading.unit, units)
     ]
     return JsonResponse(
         {
@@ -80,12 +80,6 @@ def word(request: HttpRequest, project_id: int, sentence_id: int, node: int) -> 
             "phrases": local_runs(sentence, all_phrases(graph, target.node)),
         }
     )
-
-
-def _units(project: Project, name: str) -> list[LexicalUnit]:
-    key = unit_key(name)
-    alike = LexicalUnit.objects.filter(frame__project=project, first_word=key.words[0])
-    return [unit for unit in alike.order_by("frame__name") if unit_key(unit.name) == key]
 
 
 def _filtered(sentences: QuerySet[Sentence], query: QueryDict) -> QuerySet[Sentence]:

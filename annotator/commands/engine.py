@@ -56,7 +56,7 @@ def expand(options: Namespace) -> None:
             raise InputError(f"{unused[0]} No other seed can be used either.")
         result = engine.expand(
             seeds,
-            _parsed(pool.sentences, options.pool, language, progress),
+            parsed(pool.sentences, language, progress),
             language=language,
             lexicon=lexicon,
             per_seed=options.per_seed,

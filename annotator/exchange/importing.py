@@ -73,7 +73,7 @@ def _store(actor: Actor, source: Source, contents: formats.Contents, progress: P
     parses = iter(_urgent_parses(new, project.language, progress))
 
     progress("Storing the lexicon", 0, 0)
-    merge_lexicon(actor, contents.lexicon.covering(contents.sentences), source.name)
+    merge_lexicon(actor, contents.lexicon, source.name)
     writer = AnnotationWriter(actor)
     stored = 0
 

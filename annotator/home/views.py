@@ -63,5 +63,5 @@ def overview(request: HttpRequest, project_id: int) -> HttpResponse:
         counts=counts,
         step=step,
         labeler=project.runs.filter(origin=Origin.LABELER, live=True, instances__gt=0).first(),
-        events=project.events.select_related("user").order_by("-pk")[:12],
+        events=project.events.order_by("-pk")[:12],
     )

@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.db.models import RestrictedError
 
+from annotator.lexicon.loading import spellings_of
 from annotator.lexicon.models import CoreType, Frame, FrameRole, LexicalUnit
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
@@ -44,11 +45,9 @@ def add_unit(actor: Actor, frame: Frame, name: str) -> LexicalUnit:
     if unit := frame.units.filter(name=name).first():
         return unit
     name = _checked(name, "lexical unit", joiner=" ")
-    key = unit_key(name)
-    alike = frame.units.filter(first_word=key.words[0])
-    unit = next((unit for unit in alike if unit_key(unit.name) == key), None)
+    unit = next(iter(spellings_of(name, frame.units.all())), None)
     if unit is None:
-        listed = {"first_word": key.words[0], "removed": False}
+        listed = {"first_word": unit_key(name).words[0], "removed": False}
         unit, _ = LexicalUnit.with_removed.update_or_create(listed, frame=frame, name=name)
         actor.record("lexicon", f"Added the lexical unit {name} to {frame.name}.")
     return unit

@@ -3,9 +3,12 @@
 from collections import defaultdict
 from typing import cast
 
+from django.db.models import QuerySet
+
 from annotator.lexicon import models
 from annotator.projects.models import Project
 from expansion.lexicon import CoreType, Frame, FrameRelation, LexicalUnit, Lexicon, RoleDefinition
+from expansion.syntax.units import unit_key
 
 
 def load_lexicon(project: Project) -> Lexicon:
@@ -60,11 +63,15 @@ def _relations(project: Project) -> tuple[FrameRelation, ...]:
     )
 
 
-def unit_names(project: Project, first_words: set[str] | None = None) -> list[str]:
-    units = models.LexicalUnit.objects.filter(frame__project=project)
-    if first_words is not None:
-        units = units.filter(first_word__in=first_words)
+def unit_names(project: Project, first_words: set[str]) -> list[str]:
+    units = models.LexicalUnit.objects.filter(frame__project=project, first_word__in=first_words)
     return list(units.values_list("name", flat=True))
+
+
+def spellings_of(name: str, units: QuerySet[models.LexicalUnit]) -> list[models.LexicalUnit]:
+    """Those of the units that are this one, however they are spelled."""
+    key = unit_key(name)
+    return [unit for unit in units.filter(first_word=key.words[0]) if unit_key(unit.name) == key]
 
 
 class Ids:

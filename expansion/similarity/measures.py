@@ -1,17 +1,15 @@
 """Choose a measure of lexical similarity by name."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from expansion import resources
+from expansion.corpus.columns import Columns
 from expansion.errors import InputError
 from expansion.progress import Progress, silent
+from expansion.similarity.cooccurrence import cooccurrence_table
+from expansion.similarity.table import DENSE_COSINE, WordTable, word_table
+from expansion.similarity.wordnet import wordnet_table
 from expansion.syntax.pipeline import has_pipeline, load_pipeline
-
-if TYPE_CHECKING:
-    from expansion.corpus.columns import Columns
-    from expansion.similarity.table import WordTable
 
 MEASURES = ("vectors", "cooccurrence", "wordnet")
 
@@ -29,13 +27,8 @@ def check_measure(measure: str, language: str) -> None:
 
 
 def build_table(
-    measure: str, columns: "Columns", language: str, progress: Progress = silent
-) -> "WordTable":
-    # Imported here, since listing the choices should not have to load Numba.
-    from expansion.similarity.cooccurrence import cooccurrence_table
-    from expansion.similarity.table import DENSE_COSINE, word_table
-    from expansion.similarity.wordnet import wordnet_table
-
+    measure: str, columns: Columns, language: str, progress: Progress = silent
+) -> WordTable:
     if measure == "cooccurrence":
         return cooccurrence_table(columns)
     if measure == "wordnet":

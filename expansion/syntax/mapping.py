@@ -49,8 +49,7 @@ def target_node(graph: Graph, target: Spans) -> int:
     """The head of a target's words: the highest, a verb before others, then the first."""
     nodes = covered_nodes(graph, target)
     words = [node for node in nodes if graph.is_word(node)] or nodes
-    tops = [node for node in words if graph.heads[node] == node or graph.heads[node] not in words]
-    return min(tops, key=lambda node: graph.tokens[node].pos != "VERB")
+    return min(_tops(graph, words), key=lambda node: graph.tokens[node].pos != "VERB")
 
 
 def covered_nodes(graph: Graph, spans: Spans) -> list[int]:
@@ -62,12 +61,17 @@ def covered_nodes(graph: Graph, spans: Spans) -> list[int]:
 def _map_spans(graph: Graph, target: int, name: str, spans: Spans) -> RoleNode:
     wanted = _letters(graph.text, spans)
     covered = covered_nodes(graph, spans)
-    tops = [n for n in covered if graph.heads[n] == n or graph.heads[n] not in covered]
+    tops = _tops(graph, covered)
     mismatch, node = min(
         (len(wanted ^ _letters(graph.text, phrase(graph, node, target))), node)
         for node in {*tops, *(child for top in tops for child in graph.children[top])} & {*covered}
     )
     return RoleNode(name, node, spans, mismatch)
+
+
+def _tops(graph: Graph, nodes: list[int]) -> list[int]:
+    """Those that depend on none of the others."""
+    return [node for node in nodes if graph.heads[node] == node or graph.heads[node] not in nodes]
 
 
 def _letters(text: str, spans: Spans) -> set[int]:

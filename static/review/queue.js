@@ -56,7 +56,6 @@ function showKeys() {
 
 function showFailure(error) {
   if (shown) return;
-  shown = null;
   fill(stage, el("p", { className: "notice warning" }, `No card could be loaded. ${explain(error)}`));
 }
 
