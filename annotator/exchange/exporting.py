@@ -40,18 +40,20 @@ def export_corpus(actor: Actor, format: str, folder: Path, *, with_unlabelled: b
 def _sentences(project: Project, with_unlabelled: bool, *, with_parses: bool) -> Iterator[Sentence]:
     instances = approved_instances(project)
     non_targets = targets_by_sentence(corpus_revisions(project, Status.NO_TARGET))
+    rows = list(sentences_of(project).values_list("pk", "document", "key", "complete"))
+    # An id names a sentence only within its document.
     linked = {
-        role.antecedent.sentence
-        for found in instances.values()
-        for _, instance in found
+        (document, role.antecedent.sentence)
+        for pk, document, _, _ in rows
+        for _, instance in instances.get(pk, ())
         for role in instance.roles
         if role.antecedent
     }
-    rows = sentences_of(project).values_list("pk", "key", "complete")
+    decided = instances.keys() | non_targets.keys()
     ids = [
         pk
-        for pk, key, complete in rows.iterator()
-        if with_unlabelled or complete or pk in instances or pk in non_targets or key in linked
+        for pk, document, key, complete in rows
+        if with_unlabelled or complete or pk in decided or (document, key) in linked
     ]
     for row in sentences_by_id(ids):
         yield Sentence(

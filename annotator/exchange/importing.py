@@ -22,7 +22,7 @@ from expansion import formats
 from expansion.errors import InputError
 from expansion.progress import Progress
 from expansion.sentences import Parse, Sentence
-from expansion.syntax.parsing import check_parsable, parsed
+from expansion.syntax.parsing import check_parsable, needs_parse, parsed
 
 PARSED_AT_ONCE = 100  # enough to start labelling while the rest is parsed
 
@@ -114,7 +114,7 @@ def _urgent_parses(
     urgent = {
         number: sentence
         for number, sentence in enumerate(sentences)
-        if number < PARSED_AT_ONCE or sentence.frames or sentence.tokens
+        if number < PARSED_AT_ONCE or sentence.frames or not needs_parse(sentence)
     }
     found = dict(zip(urgent, parsed(list(urgent.values()), language, progress), strict=True))
     return [found[n].tokens if n in found else None for n in range(len(sentences))]

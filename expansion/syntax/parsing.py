@@ -28,12 +28,12 @@ Result = TypeVar("Result")
 
 def check_parsable(sentences: Sequence[Sentence], language: str, name: str) -> None:
     """Refuse the file `name` if it needs a parser that the language lacks."""
-    unparsed = next((s for s in sentences if _needs_parse(s)), None)
+    unparsed = next((s for s in sentences if needs_parse(s)), None)
     if unparsed and not has_pipeline(language):
         raise InputError(f"{name}: sentence {unparsed.id} has no parse. {no_pipeline(language)}")
 
 
-def _needs_parse(sentence: Sentence) -> bool:
+def needs_parse(sentence: Sentence) -> bool:
     return not sentence.tokens and bool(sentence.text.strip())
 
 
@@ -48,9 +48,9 @@ def parsed(
     sentences: Sequence[Sentence], language: str, progress: Progress = silent
 ) -> list[Sentence]:
     """The sentences, each with tokens. Supplied parses are kept."""
-    texts = list(dict.fromkeys(sentence.text for sentence in sentences if _needs_parse(sentence)))
+    texts = list(dict.fromkeys(sentence.text for sentence in sentences if needs_parse(sentence)))
     parses = dict(zip(texts, parse_texts(texts, language, progress), strict=True))
-    return [replace(s, tokens=parses[s.text]) if _needs_parse(s) else s for s in sentences]
+    return [replace(s, tokens=parses[s.text]) if needs_parse(s) else s for s in sentences]
 
 
 def select_parses(

@@ -9,6 +9,7 @@ from annotator.lexicon.loading import load_lexicon
 from annotator.projects.models import Project
 from annotator.texts.models import Sentence
 from expansion import formats
+from expansion.sentences import Mention, Role
 from tests.writing import labelled_sale, sale
 
 NAMES = {"jsonl": "corpus.jsonl", "framenet": "corpus.zip", "salsa": "corpus.xml"}
@@ -129,3 +130,26 @@ def test_a_file_adds_its_decisions_to_sentences_that_the_project_has(new_bench):
     bench.add(replace(labelled_sale("Mia", "bike"), complete=True))
     [sentence] = bench.exported(with_unlabelled="on")
     assert (sentence.complete, len(sentence.frames)) == (True, 1)
+
+
+def test_a_link_exports_its_own_sentence_and_no_namesake_in_another_document(new_bench):
+    bench, linking = new_bench(), labelled_sale("Mia", "bike")
+    link = Role("Buyer", null="DNI", antecedent=Mention("s1", ((0, 3),)))
+    linking = replace(linking, frames=(replace(linking.frames[0], roles=(link,)),))
+    bench.add(sale("Tom", "car"), linking, name="linked.jsonl")
+    bench.add(sale("Zoe", "hat"), name="other.jsonl")
+    assert [(s.document, s.id) for s in bench.exported()] == [("linked", "s1"), ("linked", "s2")]
+
+
+def test_a_blank_sentence_does_not_wait_for_a_parser_that_the_language_lacks(
+    new_bench, monkeypatch
+):
+    monkeypatch.setattr(importing, "PARSED_AT_ONCE", 1)
+    bench = new_bench()
+    bench.add(
+        labelled_sale("Mia", "bike"),
+        replace(sale("Al", "hat"), text=" ", tokens=()),
+        sale("Tom", "car"),
+    )
+    bench.post("expand/")
+    assert len(bench.cards()) == 1
