@@ -82,7 +82,8 @@ class Person:
         self.upload(self.folder / "text.jsonl")
         self.go("Review")
         self.press("Expand seeds")
-        expect(self.page.locator(".card")).to_be_visible()
+        # The first card comes alone. The count arrives with the cards behind it.
+        expect(self.page.locator("#remaining")).to_contain_text("to go")
 
     def word(self, text, within=".editor"):
         return self.page.locator(f"{within} .word").get_by_text(text, exact=True).first

@@ -14,11 +14,13 @@ def reviewer(person):
 def test_decisions_outlive_a_killed_server_and_a_closed_tab(reviewer):
     page, address = reviewer.page, reviewer.page.url
     reviewer.server.kill()
-    reviewer.keys("a", "a")
-    expect(page.locator("#save-state")).to_have_text("2 not saved yet")
-    reviewer.page = page.context.new_page()
-    page.close()
-    reviewer.server.start()
+    try:
+        reviewer.keys("a", "a")
+        expect(page.locator("#save-state")).to_have_text("2 not saved yet")
+        reviewer.page = page.context.new_page()
+        page.close()
+    finally:
+        reviewer.server.start()  # the other tests share it
     reviewer.page.goto(address)
     assert len(reviewer.exported()) == 3
 
