@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import version
@@ -23,6 +23,16 @@ def _per_seed(value: str) -> int | None:
     if not value.isdecimal() or int(value) < 1:
         raise argparse.ArgumentTypeError(f"'{value}' is neither a number from 1 up nor 'all'")
     return int(value)
+
+
+def _count(value: str) -> int:
+    if not value.isdecimal() or int(value) < 1:
+        raise argparse.ArgumentTypeError(f"'{value}' is not a number from 1 up")
+    return int(value)
+
+
+def _list_of(kind: Callable[[str], float]) -> Callable[[str], list[float]]:
+    return lambda values: sorted({kind(value.strip()) for value in values.split(",")})
 
 
 def _output(value: str) -> Path:
@@ -66,21 +76,25 @@ def _parser() -> argparse.ArgumentParser:
     convert.add_argument("--to", required=True, choices=["jsonl", "framenet", "salsa"])
     convert.add_argument("--parse", action="store_true", help="add a parse where there is none")
 
-    expand = command("expand", "engine", "project the seeds' annotations onto a pool of text")
+    expand = command("expand", "learning", "propose annotations like the seeds' for a pool of text")
     expand.add_argument("seeds", type=Path, metavar="SEEDS")
     expand.add_argument("pool", type=Path, metavar="POOL")
     expand.add_argument("--per-seed", type=_per_seed, default=5, metavar="K|all", help="default: 5")
     expand.add_argument(
         "--similarity",
         choices=["vectors", "cooccurrence", "wordnet"],
-        help="default: vectors if the language has a pipeline, else cooccurrence",
+        help="default: vectors if the language has some, else cooccurrence",
     )
     expand.add_argument("--alpha", type=_weight, help="the weight of syntax against words")
 
-    train = command("train", "engine", "train a labeler")
+    train = command("train", "learning", "train a labeler")
     train.add_argument("files", type=Path, nargs="+", metavar="FILE")
-    train.add_argument(
+    proposals = train.add_mutually_exclusive_group()
+    proposals.add_argument(
         "--with-proposals", action="store_true", help="also learn from unreviewed machine output"
+    )
+    proposals.add_argument(
+        "--test", type=Path, metavar="GOLD", help="learn from such output if it helps on this file"
     )
 
     label = command("label", "engine", "fill in the targets, frames and roles that a file lacks")
@@ -91,16 +105,51 @@ def _parser() -> argparse.ArgumentParser:
     evaluate.add_argument("gold", type=Path, metavar="GOLD")
     evaluate.add_argument("predicted", type=Path, metavar="PREDICTED")
 
-    for writer in (convert, expand, train, label):
+    experiment = command("experiment", "experiments", "run a study; writes a table and a plot")
+    experiment.add_argument("study", choices=["size", "similarity", "self-training", "unknown"])
+    experiment.add_argument("gold", type=Path, metavar="GOLD")
+    experiment.add_argument("--test", type=Path, metavar="FILE", help="default: a fifth of GOLD")
+    experiment.add_argument("--pool", type=Path, metavar="FILE", help="further unlabelled text")
+    for name, kind, default, summary in (
+        ("--seeds", _count, "1,3,5", "seeds a lexical unit"),
+        ("--k", _count, "1,3,5", "neighbours a seed"),
+        ("--alphas", _weight, "0,0.55,3", "weights of syntax against words"),
+    ):
+        experiment.add_argument(
+            name, type=_list_of(kind), default=default, metavar="LIST", help=f"{summary}: {default}"
+        )
+
+    for writer in (convert, expand, train, label, experiment):
         writer.add_argument("-o", "--output", type=_output, required=True, metavar="OUT")
-    for reader in (convert, expand, train):
+    for reader in (convert, expand, train, experiment):
         reader.add_argument("--lexicon", type=Path, metavar="FRAMENET_FOLDER")
         reader.add_argument(
             "--language", type=str.lower, default="en", metavar="CODE", help="default: en"
         )
+    for learner in (expand, train, experiment):
+        learner.add_argument(
+            "--method",
+            choices=["frameloom", "thesis"],
+            default="frameloom",
+            help="thesis: the published baseline, Fürstenau 2011",
+        )
+        learner.add_argument(
+            "--no-examples", action="store_true", help="do not learn from those in the definitions"
+        )
     for learner in (expand, train):
         learner.add_argument(
-            "--method", choices=["thesis"], default="thesis", help="thesis: Fürstenau 2011"
+            "--with",
+            dest="others",
+            action="append",
+            default=[],
+            metavar="FILE|framenet",
+            help="also learn from another corpus, or from a sample of FrameNet",
+        )
+        learner.add_argument(
+            "--complete",
+            choices=["auto", "yes", "no"],
+            default="auto",
+            help="whether unlabelled words in annotated sentences are no targets; default: auto",
         )
     return parser
 

@@ -18,7 +18,7 @@ ROUNDS = 9
 
 def measure() -> dict[str, Figure]:
     seeds = [seed for seed in sets.seeds(5) if not seed.problem]
-    plan = Comparisons(seeds, sets.pool("test.targets"), Lexicon(), "en")
+    plan = Comparisons(seeds, sets.sentences("test.targets"), Lexicon(), "en")
     aligner = Aligner([s.mapping for s in seeds], plan.graphs, language="en", measure="vectors")
     search = aligner.search
     nearest = aligner.nearest(plan.rows, plan.groups)  # compiles, if need be

@@ -35,7 +35,7 @@ _DECIDE = """async () => {
 
 
 def measure() -> dict[str, Figure]:
-    for resource in (resources.PIPELINES["en"], resources.FRAMENET):
+    for resource in (resources.pipeline("en_core_web_md"), resources.FRAMENET):
         resources.fetch(resource)
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home,

@@ -22,10 +22,10 @@ def measure() -> dict[str, Figure]:
     for count, floor in FLOORS.items():
         with tempfile.TemporaryDirectory() as folder:
             model, out = Path(folder, "model"), Path(folder, "out.jsonl")
-            seeds, pool = sets.fewshot(f"seeds-{count}"), sets.fewshot(f"pool-{count}.targets")
+            seeds, pool = sets.path(f"seeds-{count}"), sets.path(f"pool-{count}.targets")
             found = {
                 "train_seconds": _frameloom("train", seeds, "-o", model, *options),
-                "label_seconds": _frameloom("label", model, sets.fewshot("test.frames"), "-o", out),
+                "label_seconds": _frameloom("label", model, sets.path("test.frames"), "-o", out),
                 "role_f1": Figure(
                     sets.score("labels", "test.gold", out)["role_f1"], at_least=floor
                 ),

@@ -2,13 +2,19 @@
 
 import json
 import os
+import random
 import subprocess
 import sys
+import tempfile
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from expansion import formats, resources
 from expansion.alignment.seeds import Seed, prepare_seeds
 from expansion.errors import InputError
+from expansion.lexicon import Lexicon
 from expansion.sentences import Sentence
 from expansion.syntax.parsing import parsed
 
@@ -31,17 +37,44 @@ def folder() -> Path:
     return sets
 
 
-def fewshot(name: str) -> Path:
-    return folder() / "fewshot" / f"{name}.jsonl"
+def path(name: str) -> Path:
+    """A name without a folder is one of the few-shot sets."""
+    return folder() / (f"{name}.jsonl" if "/" in name else f"fewshot/{name}.jsonl")
 
 
 def seeds(count: int) -> list[Seed]:
-    return prepare_seeds(formats.read(fewshot(f"seeds-{count}")).sentences, "en")
+    return prepare_seeds(formats.read(path(f"seeds-{count}")).sentences, "en")
 
 
-def pool(name: str) -> list[Sentence]:
-    return parsed(formats.read(fewshot(name)).sentences, "en")
+@cache
+def sentences(name: str) -> list[Sentence]:
+    """With parses, which are kept for the next run. A gold file shares those of its set."""
+    given = formats.read(path(name)).sentences
+    kept = path(name).with_name(f"{path(name).name.partition('.')[0]}.parses")
+    if not kept.exists():
+        formats.write(parsed([Sentence(s.text) for s in given], "en"), kept, format="jsonl")
+    parses = formats.read(kept).sentences
+    return [replace(s, tokens=other.tokens) for s, other in zip(given, parses, strict=True)]
 
 
-def score(what: str, gold: str, predicted: Path) -> dict[str, float]:
-    return dict(json.loads(_script("score.py", what, fewshot(gold), predicted)))
+@cache
+def lexicon(name: str = "lexicon") -> Lexicon:
+    return formats.read_lexicon(folder() / name)
+
+
+def small_project(
+    seeds: Sequence[Sentence], size: int, draw: int
+) -> tuple[list[Sentence], Lexicon]:
+    """The seeds and the lexicon of some frames, drawn from those that have seeds."""
+    frames = sorted({sentence.frames[0].frame or "" for sentence in seeds})
+    chosen = random.Random(draw).sample(frames, size)
+    return [s for s in seeds if s.frames[0].frame in chosen], lexicon().only(chosen)
+
+
+def score(what: str, gold: str | Path, predicted: Path | Iterable[Sentence]) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as scratch:
+        if not isinstance(predicted, Path):
+            bare = (replace(sentence, tokens=()) for sentence in predicted)
+            formats.write(bare, predicted := Path(scratch, "predicted.jsonl"), format="jsonl")
+        gold = path(gold) if isinstance(gold, str) else gold
+        return dict(json.loads(_script("score.py", what, gold, predicted)))

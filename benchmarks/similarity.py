@@ -11,7 +11,7 @@ from expansion.similarity.measures import MEASURES, default_measure
 
 
 def measure() -> dict[str, Figure]:
-    pool = sets.pool("dev.targets")
+    pool = sets.sentences("dev.targets")
     figures = {}
     means = dict.fromkeys(MEASURES, 0.0)
     for count in (1, 5):

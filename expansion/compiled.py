@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 from expansion.resources import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_PACKAGES_WITH_KERNELS = ("alignment", "corpus", "similarity")
+_CONSTANTS_OF_KERNELS = ("compiled.py", "corpus/columns.py", "encoding/words.py")
 
 
 def kernel(function: Function) -> Function:
@@ -42,8 +42,9 @@ def has_compiled_kernels() -> bool:
 @cache
 def _cache_of_this_source() -> str:
     """Numba would keep a stale kernel after an upgrade that changes only a file that it calls."""
-    digest = hashlib.sha256(Path(__file__).read_bytes())
-    for package in _PACKAGES_WITH_KERNELS:
-        for path in sorted(Path(__file__).with_name(package).glob("*.py")):
-            digest.update(path.read_bytes())
+    digest, engine = hashlib.sha256(), Path(__file__).parent
+    for path in sorted(engine.rglob("*.py")):
+        source = path.read_bytes()
+        if b"@kernel" in source or path.relative_to(engine).as_posix() in _CONSTANTS_OF_KERNELS:
+            digest.update(source)
     return str(cache_folder() / "kernels" / digest.hexdigest()[:16])

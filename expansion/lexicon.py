@@ -1,7 +1,7 @@
 """Frames, their roles and their lexical units. Definitions are plain text."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from expansion.sentences import Sentence
@@ -35,6 +35,8 @@ class Frame:
     units: tuple[LexicalUnit, ...] = ()
     core_sets: tuple[tuple[str, ...], ...] = ()
     source_id: int | None = None
+    # Annotated, though seldom fully, inside the definitions, which hold their plain text too.
+    examples: tuple[Sentence, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +62,9 @@ class Lexicon:
             tuple(frame for frame in self.frames if frame.name in kept),
             tuple(r for r in self.relations if r.parent in kept and r.child in kept),
         )
+
+    def without_examples(self) -> "Lexicon":
+        return replace(self, frames=tuple(replace(frame, examples=()) for frame in self.frames))
 
     def without_units(self) -> "Lexicon":
         return replace(self, frames=tuple(replace(frame, units=()) for frame in self.frames))

@@ -32,7 +32,7 @@ class Resource:
     conda_package: str
 
 
-def _pipeline(name: str, version: str = "3.8.0") -> Resource:
+def pipeline(name: str, version: str = "3.8.0") -> Resource:
     release = f"{name}-{version}"
     url = f"{SPACY_RELEASES}/{release}/{release}-py3-none-any.whl"
     return Resource(f"spaCy's {name}", release, "config.cfg", url, f"spacy-model-{name}={version}")
@@ -44,8 +44,6 @@ def _corpus(title: str, name: str, landmark: str) -> Resource:
 
 FRAMENET = _corpus("FrameNet 1.7", "framenet_v17", "frameIndex.xml")
 WORDNET = _corpus("WordNet 3.0", "wordnet", "data.noun")
-PIPELINES = {"en": _pipeline("en_core_web_md"), "de": _pipeline("de_core_news_md")}
-RESOURCES = (*PIPELINES.values(), FRAMENET, WORDNET)
 
 
 def cache_folder() -> Path:
@@ -76,7 +74,9 @@ def _fetch_alone(resource: Resource, cache: Path, progress: Progress) -> None:
             return
         with tempfile.TemporaryDirectory(prefix="download-", dir=cache) as scratch:
             try:
-                for found, folder in _uncached_in(source(resource, Path(scratch), progress)):
+                for found, folder in _uncached_in(
+                    source(resource, Path(scratch), progress), resource
+                ):
                     _install(folder, cache / found.folder)
             except (OSError, HTTPException, zipfile.BadZipFile) as error:
                 failures.append(str(error))
@@ -131,17 +131,17 @@ def _from_conda(resource: Resource, scratch: Path, progress: Progress) -> Path:
     if conda.returncode:
         raise OSError(f"{Path(client).name} could not install {resource.conda_package}")
     # Conda makes hard links into its own cache, and NLTK will not read those.
-    for other, folder in _uncached_in(prefix):
+    for other, folder in _uncached_in(prefix, resource):
         progress(f"Copying {other.title}", 0, 0)
         shutil.copytree(folder, scratch / "copied" / other.folder)
     return scratch / "copied"
 
 
-def _uncached_in(unpacked: Path) -> list[tuple[Resource, Path]]:
-    """Every resource counts, since one conda package holds both FrameNet and WordNet."""
+def _uncached_in(unpacked: Path, wanted: Resource) -> list[tuple[Resource, Path]]:
+    """Not only the wanted one, since one conda package holds both FrameNet and WordNet."""
     return [
         (resource, landmark.parent)
-        for resource in RESOURCES
+        for resource in dict.fromkeys((wanted, FRAMENET, WORDNET))
         if not is_cached(resource)
         and (landmark := next(unpacked.glob(f"**/{resource.folder}/{resource.landmark}"), None))
     ]

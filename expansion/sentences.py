@@ -1,7 +1,7 @@
 """Sentences and their annotations. Offsets count code points of the sentence, end exclusive."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 Span = tuple[int, int]
@@ -86,6 +86,12 @@ class Sentence:
 
     def words(self, spans: Spans) -> str:
         return " ".join(self.text[start:end] for start, end in spans)
+
+
+def only_targets(sentence: Sentence, *, with_frames: bool = False) -> Sentence:
+    """The sentence as a test: its targets and their units, and their frames if wanted."""
+    marked = (Instance(i.target, i.frame if with_frames else None, i.lu) for i in sentence.frames)
+    return replace(sentence, frames=tuple(marked))
 
 
 def overlap(first: Iterable[Span], second: Spans) -> bool:

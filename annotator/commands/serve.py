@@ -61,7 +61,7 @@ def _listen(port: int | None) -> socket.socket:
 
 def _fetch_resources() -> None:
     """What the demo needs. Without it the app still runs, and tries again on need."""
-    for resource in (resources.PIPELINES["en"], resources.FRAMENET):
+    for resource in (resources.pipeline("en_core_web_md"), resources.FRAMENET):
         if not resources.is_cached(resource):
             remark(f"Fetching {resource.title}, once, into {resources.cache_folder()}")
             try:

@@ -20,7 +20,7 @@ def supervise_worker() -> None:
 
 def _precompile() -> None:
     if not has_compiled_kernels():
-        subprocess.call([*_PYTHON, "expansion.alignment.precompile"], stderr=subprocess.DEVNULL)
+        subprocess.call([*_PYTHON, "expansion.precompile"], stderr=subprocess.DEVNULL)
 
 
 def _restart_for_ever() -> None:

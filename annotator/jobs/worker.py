@@ -23,7 +23,7 @@ def _exit_with_parent(lifeline: int) -> None:
 
 def _warm_up() -> None:
     """Load now what the first job would wait for. If that fails, the job will say why."""
-    if resources.is_cached(resources.PIPELINES["en"]):
+    if resources.is_cached(resources.pipeline("en_core_web_md")):
         with contextlib.suppress(Exception):
             load_pipeline("en")
 

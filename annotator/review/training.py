@@ -11,9 +11,9 @@ from annotator.review.models import Proposal, model_path
 from annotator.review.pool import open_sentences
 from annotator.review.runs import publish, store_run, unsaved_proposal
 from annotator.review.seeds import checked_seeds
-from expansion.labeling import training
-from expansion.labeling.labeler import Labeler
-from expansion.labeling.model import Model
+from expansion.labeling.thesis import training
+from expansion.labeling.thesis.labeler import Labeler
+from expansion.labeling.thesis.model import Model
 from expansion.progress import Progress
 
 SENTENCES_CONSIDERED = 3000

@@ -14,6 +14,7 @@ from expansion.alignment.subgraphs import BEARS_ROLE, LINK, NODE, STEP
 from expansion.corpus.columns import NOBODY, Columns, Ints
 from expansion.progress import Progress, silent
 from expansion.similarity.measures import build_table
+from expansion.similarity.relations import relation_likeness
 from expansion.similarity.table import ONE
 from expansion.syntax.graph import Graph, may_be_argument
 from expansion.syntax.mapping import Mapping
@@ -42,6 +43,7 @@ class Alignment:
 class Nearest(NamedTuple):
     seeds: Ints  # NOBODY where no seed fits
     similarities: NDArray[np.float64]
+    runners_up: NDArray[np.float64]
     pairs: int
     given_up: int
 
@@ -58,6 +60,8 @@ class Aligner:
         measure: str,
         alpha: float = ALPHA,
         limit: int = ITERATION_LIMIT,
+        must_cover: bool = True,
+        graded: bool = False,
         progress: Progress = silent,
     ) -> None:
         columns = Columns.of([*(seed.graph for seed in seeds), *pool])
@@ -77,7 +81,9 @@ class Aligner:
             np.concatenate([*paths, trail[:0]]),
             _starts(paths),
             round(alpha * ONE),
+            solver.step_scores(relation_likeness(columns, graded=graded), alpha),
             limit,
+            must_cover,
             subgraphs.empty_subgraph(),
             trail,
             solver.workspace(),
@@ -94,7 +100,7 @@ class Aligner:
         starts = _starts(groups)
         rows = np.stack([self._pool_starts[graph] + node, starts[group], starts[group + 1]], axis=1)
         members = np.array([seed for seeds in groups for seed in seeds], dtype=np.int32)
-        seeds, similarities = np.empty(len(rows), np.int32), np.empty(len(rows))
+        seeds, similarities = np.empty(len(rows), np.int32), np.empty((len(rows), 2))
         given_up = 0
         for at in range(0, len(rows), _CHUNK):
             progress("Aligning", at, len(rows))
@@ -102,7 +108,8 @@ class Aligner:
             given_up += nearest_seeds(
                 self.search, rows[part], members, seeds[part], similarities[part]
             )
-        return Nearest(seeds, similarities, int((rows[:, 2] - rows[:, 1]).sum()), given_up)
+        pairs = int((rows[:, 2] - rows[:, 1]).sum())
+        return Nearest(seeds, similarities[:, 0], similarities[:, 1], pairs, given_up)
 
     def align(self, seed: int, graph: int, node: int) -> Alignment | None:
         """One pair in full, or None if it is past the limits."""
@@ -121,7 +128,9 @@ class Aligner:
                 continue
             lexical_score = int(search.work.lexical[row, partner]) / ONE
             links.append(Link(seed_nodes[row], nodes[partner], lexical_score))
-            if row and solver.edge_matches(search.range_, step, partners[link], partner):
+            if row and solver.edge_gain(
+                search.range_, search.edge_scores, step, partners[link], partner
+            ):
                 dependent = link if step & 1 else row
                 edges.append((seed_nodes[dependent], nodes[partners[dependent]]))
         similarity = solver.normalised(score, len(domain), n, search.edge_score)

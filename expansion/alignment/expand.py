@@ -1,8 +1,9 @@
 """Project seeds onto a pool: the nearest seed of each target, then the best few of each seed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from expansion.alignment.seeds import Seed
 from expansion.corpus.columns import NOBODY
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress, silent
-from expansion.sentences import Instance, Sentence
+from expansion.sentences import Instance, Role, Sentence
 from expansion.similarity.measures import check_measure, default_measure
 from expansion.syntax.graph import Graph
 from expansion.syntax.phrases import roles_at
@@ -77,6 +78,7 @@ def expand(
     per_seed: int | None = None,
     measure: str | None = None,
     alpha: float = ALPHA,
+    graded: bool = False,
     limit: int = ITERATION_LIMIT,
     progress: Progress = silent,
 ) -> Expansion:
@@ -94,6 +96,7 @@ def expand(
         language=language,
         measure=measure,
         alpha=alpha,
+        graded=graded,
         limit=limit,
         progress=progress,
     )
@@ -112,11 +115,20 @@ def expand(
     return Expansion(projections, len(plan.rows), unmatched, nearest.pairs, nearest.given_up)
 
 
-def annotated(pool: Sequence[Sentence], projections: Sequence[Projection]) -> list[Sentence]:
-    """Those sentences of the pool that got a projection, with their projections alone."""
+class Placed(Protocol):
+    """An instance in one of a pool's sentences."""
+
+    @property
+    def sentence(self) -> int: ...
+    @property
+    def instance(self) -> Instance: ...
+
+
+def annotated(pool: Sequence[Sentence], proposals: Iterable[Placed]) -> list[Sentence]:
+    """Those sentences of the pool that got a proposal, with their proposals alone."""
     instances: dict[int, list[Instance]] = defaultdict(list)
-    for projection in projections:
-        instances[projection.sentence].append(projection.instance)
+    for proposal in sorted(proposals, key=lambda p: (p.sentence, p.instance.target)):
+        instances[proposal.sentence].append(proposal.instance)
     return [replace(pool[n], frames=tuple(found)) for n, found in instances.items()]
 
 
@@ -129,15 +141,19 @@ def _best_of_each_seed(nearest: Nearest, per_seed: int | None) -> Iterator[int]:
             yield row
 
 
-def _project(seed: Seed, graph: Graph, target: Target, alignment: Alignment) -> Instance:
+def projected_roles(seed: Seed, graph: Graph, alignment: Alignment) -> tuple[Role, ...]:
     partners = {link.seed_node: link.node for link in alignment.links}
-    heads = [(role.name, partners[role.node]) for role in seed.mapping.roles]
+    heads = [(r.name, partners[r.node]) for r in seed.mapping.roles if r.node in partners]
+    return roles_at(graph, alignment.range[0], heads)
+
+
+def _project(seed: Seed, graph: Graph, target: Target, alignment: Alignment) -> Instance:
     score = round(alignment.similarity, 4)
     return Instance(
         target.spans,
         seed.instance.frame,
         target.unit,
-        roles_at(graph, target.node, heads),
+        projected_roles(seed, graph, alignment),
         status="proposed",
         confidence=score,
         provenance={"origin": "projection", "seed": seed.sentence.id, "score": score},

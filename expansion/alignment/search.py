@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from expansion.alignment.solver import GAVE_UP, Workspace, normalised, solve
+from expansion.alignment.solver import GAVE_UP, Longs, Workspace, normalised, solve
 from expansion.alignment.subgraphs import ITS_WORD, MAX_NODES, collect_arguments, follow_paths
 from expansion.compiled import kernel
 from expansion.corpus.columns import NOBODY, Ints
@@ -19,8 +19,10 @@ class Search(NamedTuple):
     domain_starts: Ints
     paths: Ints  # every seed's complex paths, end to end
     path_starts: Ints
-    edge_score: int
+    edge_score: int  # of two edges with the same relation
+    edge_scores: Longs  # of any two steps
     limit: int
+    must_cover: bool  # a seed that leaves a role unaligned is dismissed
     range_: Ints  # scratch space, like the next two
     trail: Ints
     work: Workspace
@@ -44,7 +46,7 @@ def align_pair(search: Search, seed: int, arguments: int) -> tuple[int, bool, in
             lexical[row, column] = lexical_score(
                 search.table, domain[row, ITS_WORD], range_[column, ITS_WORD]
             )
-    score, covers = solve(domain, m, range_, n, search.edge_score, search.limit, search.work)
+    score, covers = solve(domain, m, range_, n, search.edge_scores, search.limit, search.work)
     return score, covers, n
 
 
@@ -54,18 +56,21 @@ def nearest_seeds(
 ) -> int:
     """Fill `nearest` and `similarities`; return how many pairs were given up.
 
-    A row of `targets` is a node, and the start and end of its stretch of `seeds`.
+    A row of `targets` is a node, and the start and end of its stretch of `seeds`. A row of
+    `similarities` is the nearest seed's and the next one's.
     """
     given_up = 0
     for target in range(len(targets)):
-        nearest[target], similarities[target] = NOBODY, 0.0
+        nearest[target], best, second = NOBODY, 0.0, 0.0
         arguments = collect_arguments(search.nodes, targets[target, 0], search.range_)
         for seed in seeds[targets[target, 1] : targets[target, 2]]:
             score, covers, n = align_pair(search, seed, arguments)
             given_up += score == GAVE_UP
-            if covers:
+            if covers or not (search.must_cover or score == GAVE_UP):
                 m = search.domain_starts[seed + 1] - search.domain_starts[seed]
                 similarity = normalised(score, m, n, search.edge_score)
-                if similarity > similarities[target]:
-                    nearest[target], similarities[target] = seed, similarity
+                second = max(second, min(similarity, best))
+                if similarity > best:
+                    nearest[target], best = seed, similarity
+        similarities[target, 0], similarities[target, 1] = best, second
     return given_up

@@ -45,7 +45,7 @@ class Seed:
 def prepare_seeds(
     sentences: Sequence[Sentence], language: str, progress: Progress = silent
 ) -> list[Seed]:
-    """A seed for every instance, usable or not."""
+    """A seed for every instance, usable or not. Parses that the sentences bring are kept."""
     given = [sentence for sentence in sentences if sentence.frames and sentence.text.strip()]
     annotated = [(s, instance) for s in parsed(given, language, progress) for instance in s.frames]
     supplied = [bool(sentence.tokens) for sentence in given for _ in sentence.frames]

@@ -28,6 +28,7 @@ class Workspace(NamedTuple):
     partners: Longs  # (domain,): the result; NOBODY for an unaligned node
     candidates: Longs  # (domain, range): partners worth trying, best first
     hopes: Longs  # the most that each of those can earn
+    edges: Longs  # (range,): the most that the edge to each partner can earn
     state: Longs
 
 
@@ -36,7 +37,7 @@ def workspace() -> Workspace:
         return np.zeros((TOO_LARGE, TOO_LARGE), dtype=np.int64)
 
     partners, state = np.zeros(TOO_LARGE, np.int64), np.zeros((TOO_LARGE + 1, 7), np.int64)
-    return Workspace(square(), partners, square(), square(), state)
+    return Workspace(square(), partners, square(), square(), partners.copy(), state)
 
 
 @kernel
@@ -46,18 +47,23 @@ def normalised(score: int, m: int, n: int, edge_score: int) -> float:
 
 
 @kernel
-def edge_matches(range_: Ints, step: int, source: int, goal: int) -> bool:
-    """Whether `step` leads from one node of the range to another."""
+def edge_gain(range_: Ints, edge_scores: Longs, step: int, source: int, goal: int) -> int:
+    """What `step` earns against the edge from one node of the range to another, if there is one."""
     if source == NOBODY or goal == NOBODY:
-        return False
+        return 0
     if range_[goal, LINK] == source:
-        return bool(range_[goal, STEP] == step)
-    return bool(range_[source, LINK] == goal and range_[source, STEP] == step ^ 1)
+        return int(edge_scores[step, range_[goal, STEP]])
+    return int(edge_scores[step, range_[source, STEP] ^ 1]) if range_[source, LINK] == goal else 0
+
+
+def step_scores(likeness: NDArray[np.floating], alpha: float) -> Longs:
+    """From the likeness of relations to the score of steps, which must go the same way."""
+    return np.rint(np.kron(likeness, np.eye(2)) * round(alpha * ONE)).astype(np.int64)
 
 
 @kernel
 def solve(
-    domain: Ints, m: int, range_: Ints, n: int, edge_score: int, limit: int, work: Workspace
+    domain: Ints, m: int, range_: Ints, n: int, edge_scores: Longs, limit: int, work: Workspace
 ) -> tuple[int, bool]:
     """The highest score, or GAVE_UP after `limit` steps, and whether every role is aligned.
 
@@ -71,7 +77,7 @@ def solve(
         spare -= domain[node, BEARS_ROLE]
         work.partners[node] = NOBODY
     work.partners[0] = state[0, _PARTNER] = 0
-    _list_candidates(domain, m, range_, n, edge_score, work)
+    _list_candidates(domain, m, range_, n, edge_scores, work)
 
     best = 2 * work.lexical[0, 0] + (spare >= 0)  # twice the score, plus one for covering
     state[1, _CURSOR], state[1, _TAKEN], state[1, _SPARE] = 0, 1, spare
@@ -92,10 +98,8 @@ def solve(
             taken |= 1 << partner
             spare -= 1 - domain[node, BEARS_ROLE]
             score += work.lexical[node, partner]
-            if edge_matches(
-                range_, domain[node, STEP], state[domain[node, LINK], _PARTNER], partner
-            ):
-                score += edge_score
+            source = state[domain[node, LINK], _PARTNER]
+            score += edge_gain(range_, edge_scores, domain[node, STEP], source, partner)
         steps += 1
         if steps > limit:
             return GAVE_UP, False
@@ -118,7 +122,7 @@ def solve(
 
 @kernel
 def _list_candidates(
-    domain: Ints, m: int, range_: Ints, n: int, edge_score: int, work: Workspace
+    domain: Ints, m: int, range_: Ints, n: int, edge_scores: Longs, work: Workspace
 ) -> None:
     """A partner is worth trying if it earns something, or lets the edge to a later node match."""
     state = work.state
@@ -126,19 +130,22 @@ def _list_candidates(
         state[node, _HELPS_CHILD] = 0
     for node in range(m - 1, 0, -1):
         link, step = domain[node, LINK], domain[node, STEP]
-        fits = 0
+        for partner in range(n):
+            work.edges[partner] = 0
         for far in range(1, n):
             near = int(range_[far, LINK])
             if (near == 0) == (link == 0):
-                if range_[far, STEP] == step:
-                    fits |= 1 << far
+                along = edge_scores[step, range_[far, STEP]]
+                against = edge_scores[step, range_[far, STEP] ^ 1]
+                if along > 0:
+                    work.edges[far] = max(work.edges[far], along)
                     state[link, _HELPS_CHILD] |= 1 << near
-                elif range_[far, STEP] == step ^ 1 and link != 0:
-                    fits |= 1 << near
+                elif against > 0 and link != 0:
+                    work.edges[near] = max(work.edges[near], against)
                     state[link, _HELPS_CHILD] |= 1 << far
         count = 0
         for partner in range(1, n):
-            hope = work.lexical[node, partner] + edge_score * (fits >> partner & 1)
+            hope = work.lexical[node, partner] + work.edges[partner]
             if hope > 0 or state[node, _HELPS_CHILD] >> partner & 1:
                 at = count
                 while at > 0 and work.hopes[node, at - 1] < hope:

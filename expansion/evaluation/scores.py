@@ -1,10 +1,10 @@
 """The measures of Fürstenau 2011, 6.4, on the annotated spans and never on a parse."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from expansion.sentences import Sentence, Span, Spans
+from expansion.sentences import Instance, Sentence, Span, Spans
 
 
 class _Analysis(NamedTuple):
@@ -15,29 +15,60 @@ class _Analysis(NamedTuple):
 _Place = tuple[str, str, Spans]  # sentence id, text, target
 
 
+class Pair(NamedTuple):
+    """What the gold says of a target and what was predicted for it. Either may be missing."""
+
+    place: _Place
+    truth: _Analysis | None
+    guess: _Analysis | None
+
+    @property
+    def has_right_frame(self) -> bool:
+        return bool(self.truth and self.guess and self.truth.frame == self.guess.frame)
+
+    @property
+    def role_counts(self) -> tuple[int, int, int]:
+        """Right, given and wanted."""
+        given, wanted = (a.roles if a else frozenset() for a in (self.guess, self.truth))
+        return len(given & wanted) * self.has_right_frame, len(given), len(wanted)
+
+
+def pairs(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> list[Pair]:
+    """The gold's instances in its order, then the predictions that answer none."""
+    given, found = _analyses(predicted), []
+    for place, truths in _analyses(gold).items():
+        by_frame = {guess.frame: guess for guess in given.pop(place, [])}
+        guesses = [by_frame.pop(truth.frame, None) for truth in truths]
+        for truth, guess in zip(truths, guesses, strict=True):
+            found.append(Pair(place, truth, guess or (by_frame.popitem()[1] if by_frame else None)))
+        given[place] = list(by_frame.values())
+    return found + [Pair(place, None, guess) for place, some in given.items() for guess in some]
+
+
 def score(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> dict[str, float]:
+    return score_pairs(pairs(gold, predicted))
+
+
+def score_pairs(compared: Sequence[Pair]) -> dict[str, float]:
     """Percentages. A role is right only in the right frame; edge punctuation does not count."""
-    wanted, given = _analyses(gold), _analyses(predicted)
+    wanted, given = {p.place for p in compared if p.truth}, {p.place for p in compared if p.guess}
     count: Counter[str] = Counter()
-    count["given roles"] = sum(len(a.roles) for found in given.values() for a in found)
-    count["given spans"] = sum(len(_spans(a)) for found in given.values() for a in found)
-    for place, truths in wanted.items():
-        guesses = list(given.get(place, []))
-        for truth in truths:
-            count["instances"] += 1
-            count["roles"] += len(truth.roles)
-            count["spans"] += len(_spans(truth))
-            guess = next((guess for guess in guesses if guess.frame == truth.frame), None)
-            if guess is not None:
-                guesses.remove(guess)
-                count["right frames"] += 1
-                count["right roles"] += len(truth.roles & guess.roles)
-                count["right spans"] += len(_spans(truth) & _spans(guess))
-                count["named spans"] += len({span for _, span in truth.roles & guess.roles})
-                count["exact"] += truth.roles == guess.roles
+    for pair in compared:
+        _, truth, guess = pair
+        count.update(
+            dict(zip(("right roles", "given roles", "roles"), pair.role_counts, strict=True))
+        )
+        count["given spans"] += len(_spans(guess)) if guess else 0
+        count["spans"] += len(_spans(truth)) if truth else 0
+        count["instances"] += bool(truth)
+        if truth and guess and pair.has_right_frame:
+            count["right frames"] += 1
+            count["right spans"] += len(_spans(truth) & _spans(guess))
+            count["named spans"] += len({span for _, span in truth.roles & guess.roles})
+            count["exact"] += truth.roles == guess.roles
     return {
         "instances": count["instances"],
-        "target_f1": _percent(2 * len(wanted.keys() & given), len(wanted) + len(given)),
+        "target_f1": _percent(2 * len(wanted & given), len(wanted) + len(given)),
         "frame_accuracy": _percent(count["right frames"], count["instances"]),
         **_retrieval("unlabeled", count["right spans"], count["given spans"], count["spans"]),
         "role_accuracy": _percent(count["named spans"], count["right spans"]),
@@ -46,16 +77,26 @@ def score(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> dict[str, 
     }
 
 
+def is_exact(text: str, truth: Instance, guess: Instance) -> bool:
+    """Whether the guess needs no edit, null roles aside."""
+    return _place_and_analysis(text, truth) == _place_and_analysis(text, guess)
+
+
+def _place_and_analysis(text: str, instance: Instance) -> tuple[Spans, _Analysis]:
+    target = tuple(sorted(_trimmed(text, span) for span in instance.target))
+    roles = ((r.name, _trimmed(text, span)) for r in instance.roles for span in r.spans)
+    return target, _Analysis(instance.frame, frozenset(roles))
+
+
 def _analyses(sentences: Iterable[Sentence]) -> dict[_Place, list[_Analysis]]:
     found: dict[_Place, list[_Analysis]] = defaultdict(list)
     for sentence in sentences:
         text = sentence.text
         for instance in sentence.frames:
-            target = tuple(sorted(_trimmed(text, span) for span in instance.target))
-            roles = ((r.name, _trimmed(text, span)) for r in instance.roles for span in r.spans)
+            target, analysis = _place_and_analysis(text, instance)
             known = found[sentence.id, text, target]
-            if all(analysis.frame != instance.frame for analysis in known):
-                known.append(_Analysis(instance.frame, frozenset(roles)))
+            if all(other.frame != instance.frame for other in known):
+                known.append(analysis)
     return found
 
 

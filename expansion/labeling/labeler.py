@@ -1,138 +1,236 @@
-"""Apply a model: find targets, choose their frames, recognise and name their roles."""
+"""Apply a model: find targets, choose their frames, find their roles and what is left unsaid."""
 
-import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import combinations
+from functools import cached_property
 
-from expansion.labeling.features import frame_features, role_candidates, role_features
+from expansion.labeling.exactness import exactness_evidence
+from expansion.labeling.frames import best_choices
+from expansion.labeling.lessons import overt_roles
 from expansion.labeling.model import Model
-from expansion.labeling.svm import encode, vote
+from expansion.labeling.nulls import Gap, gaps
+from expansion.labeling.roles import Advice, Annotation
+from expansion.labeling.targets import listed_targets
+from expansion.labeling.unknown import UnknownUnits
+from expansion.labeling.words import Site, Text
+from expansion.learning.evidence import Evidence, weigh
+from expansion.learning.scorer import sigmoid
 from expansion.progress import Progress, silent
-from expansion.sentences import Instance, Sentence
+from expansion.sentences import Instance, NullType, Role, Sentence, Span, overlap
 from expansion.syntax.graph import Graph
-from expansion.syntax.phrases import roles_at
-from expansion.syntax.units import Target, UnitIndex, UnitKey, unit_key
+from expansion.syntax.units import Target, UnitIndex
 
-_BATCH = 1000
-_STEEPNESS = 3  # a margin of 1, where an SVM is content, counts as 95% sure
+BATCH = 1000
 
 
-@dataclass
-class _Task:
-    graph: Graph
-    target: Target
+@dataclass(eq=False)
+class Reading:
+    """What the labeler makes of one target, filled in step by step."""
+
+    sentence: int  # its position in the input
+    site: Site
     given: Instance
-    frame: str | None
-    heads: list[tuple[float, str, int]] = field(default_factory=list)  # margin, role, node
-    confidence: float = 1.0
+    is_marked: bool  # somebody said that it is a target
+    frame: str = ""
+    target_probability: float = 1.0
+    frame_probability: float = 1.0
+    annotation: Annotation = field(default_factory=lambda: Annotation({}, 1.0, 1.0, 0.0))
+    exactness: float = 1.0
+    nulls: dict[str, NullType] = field(default_factory=dict)
+
+    @property
+    def confidence(self) -> float:
+        """The probability that target, frame and overt roles all need no edit."""
+        return self.target_probability * self.frame_probability * self.exactness
+
+    def instance(self) -> Instance:
+        """The given instance if nothing was added to it; else a proposal."""
+        given, found = self.given, overt_roles(self.site, self.annotation.roles)
+        if not self.frame or (self.frame == given.frame and not found and not self.nulls):
+            return given
+        kept = [
+            replace(role, null=self.nulls.get(role.name, role.null))
+            for role in given.roles
+            if role.name not in self.annotation.roles.values()
+        ]
+        named = {role.name for role in given.roles}
+        roles = [*found, *kept]
+        roles += [Role(name, null=kind) for name, kind in self.nulls.items() if name not in named]
+        return replace(
+            given,
+            frame=self.frame,
+            lu=self.site.target.unit,
+            roles=tuple(roles),
+            status="proposed",
+            confidence=round(self.confidence, 4),
+            provenance={**given.provenance, "origin": "labeler"},
+        )
+
+
+Opening = tuple[Target, Instance | None]
+"""A target, and the instance that marks it if there is one."""
 
 
 class Labeler:
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.index = UnitIndex(model.unit_frames, model.language)
-        self._columns = {feature: column for column, feature in enumerate(model.features)}
-        self._frames = {unit_key(name): frames for name, frames in model.unit_frames.items()}
+        self.index = UnitIndex(model.inventory.unit_frames, model.language)
+
+    @cached_property
+    def unknown(self) -> UnknownUnits:
+        m = self.model
+        return UnknownUnits(m.language, m.embedding, m.inventory, m.memory, m.frames)
 
     def label(self, sentences: Sequence[Sentence], progress: Progress = silent) -> list[Sentence]:
         """Fill in what the parsed sentences lack. Whatever we add to is marked as proposed."""
-        labelled = []
-        for at in range(0, len(sentences), _BATCH):
-            progress("Labeling", at, len(sentences))
-            labelled += self._label_batch(sentences[at : at + _BATCH])
+        labelled = list(sentences)
+        for readings in self.read(sentences, [self.openings(s) for s in sentences], progress):
+            self.find_roles(readings)
+            by_sentence = defaultdict(list)
+            for reading in readings:
+                by_sentence[reading.sentence].append(reading)
+            for position, some in by_sentence.items():
+                filled = {id(reading.given): reading.instance() for reading in some}
+                marked = [filled.get(id(given), given) for given in sentences[position].frames]
+                frames = tuple(marked or filled.values())
+                labelled[position] = replace(sentences[position], frames=frames)
         return labelled
 
-    def _label_batch(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        tasks = []
-        for sentence in sentences:
-            graph = Graph(sentence.text, sentence.tokens)
-            found = self.index.open_targets(sentence, graph)
-            tasks.append([_Task(graph, target, given, given.frame) for target, given in found])
-        by_unit, by_frame = defaultdict(list), defaultdict(list)
-        for task in (task for some in tasks for task in some if not task.frame):
-            by_unit[unit_key(task.target.unit)].append(task)
-        for key, group in by_unit.items():
-            self._choose_frames(key, group)
-        for task in (task for some in tasks for task in some):
-            by_frame[task.frame or ""].append(task)
-        for frame, group in by_frame.items():
-            self._find_roles(frame, group)
-        return [_completed(*pair) for pair in zip(sentences, tasks, strict=True)]
+    def openings(self, sentence: Sentence) -> list[Opening]:
+        """The marked targets that lack something or, if none is marked, all listed words."""
+        if not sentence.tokens:
+            return []
+        graph = Graph(sentence.text, sentence.tokens)
+        if sentence.frames or sentence.complete:
+            return [
+                (self.index.of_instance(graph, instance), instance)
+                for instance in sentence.frames
+                if not instance.overt_roles or any(r.null == "unknown" for r in instance.roles)
+            ]
+        return [
+            (target, None)
+            for target in listed_targets(self.index, graph, any_tag=self.model.targets.judges_all)
+            if not any(overlap(target.spans, spans) for spans in sentence.non_targets)
+        ]
 
-    def _choose_frames(self, key: UnitKey, tasks: list[_Task]) -> None:
-        listed = self._frames.get(key, [])
-        if not listed:
-            return
-        frames = [frame for frame in listed if frame in self.model.frame_counts] or listed[:1]
-        examples = [frame_features(t.graph, t.target.node, str(key), listed) for t in tasks]
-        rows = [self.model.frame_rows[first][second] for first, second in combinations(frames, 2)]
-        margins = encode(examples, self._columns, grow=False) @ self.model.weights[rows].T
-        for task, winner, margin in zip(tasks, *vote(margins.toarray(), len(frames)), strict=True):
-            task.frame = frames[winner]
-            # Frames without training instances cannot win, but may still be right.
-            task.confidence = _sureness(margin) * len(frames) / len(listed)
+    def read(
+        self,
+        sentences: Sequence[Sentence],
+        openings: Sequence[Sequence[Opening]],
+        progress: Progress = silent,
+    ) -> Iterator[list[Reading]]:
+        """In batches, the openings that are targets, each with its frame if it has one."""
+        # The sentences of an unknown unit come together, since they vote on its frame.
+        waiting = sorted(
+            (n for n in range(len(sentences)) if openings[n]), key=lambda n: openings[n][0][0].unit
+        )
+        for at in range(0, len(waiting), BATCH):
+            progress("Labeling", at, len(waiting))
+            some = waiting[at : at + BATCH]
+            encodings = self.model.embedding.encode([sentences[n] for n in some])
+            readings = []
+            for n, encoding in zip(some, encodings, strict=True):
+                text = Text(Graph(sentences[n].text, sentences[n].tokens), *encoding)
+                readings += [
+                    Reading(n, Site(text, target), given or Instance(target.spans), bool(given))
+                    for target, given in openings[n]
+                ]
+            readings = self._targets(readings)
+            self._choose_frames(readings)
+            yield readings
 
-    def _find_roles(self, frame: str, tasks: list[_Task]) -> None:
+    def find_roles(self, readings: Sequence[Reading], advice: Sequence[Advice] = ()) -> None:
+        model, inventory = self.model, self.model.inventory
+        advised = dict(zip(readings, advice, strict=False))
+        framed = [reading for reading in readings if reading.frame in inventory.roles]
+        bare = [reading for reading in framed if not reading.given.overt_roles]
+        hints = [
+            advised.get(reading, Advice())._replace(absent=_absent(reading.given))
+            for reading in bare
+        ]
+        sites, frames = [reading.site for reading in bare], [reading.frame for reading in bare]
+        found = model.roles.annotate(sites, frames, inventory, hints)
+        for reading, annotation in zip(bare, found, strict=True):
+            reading.annotation = annotation
+        if bare:
+            shares = sigmoid(weigh(model.exactness, self.exactness_evidence(bare)))
+            for reading, share in zip(bare, shares.tolist(), strict=True):
+                reading.exactness = share
+        missing = [(reading, gap) for reading in framed for gap in self._gaps(reading)]
+        kinds = model.nulls.kinds([gap for _, gap in missing], inventory)
+        for (reading, gap), kind in zip(missing, kinds, strict=True):
+            if kind:
+                reading.nulls[gap.role] = kind
+
+    def exactness_evidence(self, readings: Sequence[Reading]) -> Evidence:
+        memory, sites = self.model.memory, [reading.site for reading in readings]
+        memories = memory.evidence(sites, [[reading.frame] for reading in readings])
+        annotations = [reading.annotation for reading in readings]
+        return exactness_evidence(sites, annotations, memories, len(memory.frames))
+
+    def _targets(self, readings: list[Reading]) -> list[Reading]:
+        """Of those that share a word, the likeliest."""
         model = self.model
-        names = model.learned_roles.get(frame)
-        if not names:
-            for task in tasks:
-                task.confidence *= 0.5 if frame in model.frame_counts else 0.0
-            return
-        candidates, examples = [], []
-        for task in tasks:
-            graph, target, lemma = task.graph, task.target.node, str(unit_key(task.target.unit))
-            nodes = role_candidates(graph, target)
-            candidates += [(task, node) for node in nodes]
-            examples += role_features(graph, target, lemma, model.frame_roles[frame], nodes)
-        matrix = encode(examples, self._columns, grow=False)
-        recognition = (matrix @ model.weights[0].T).toarray().ravel()
-        start = model.role_rows[frame]
-        pairs = model.weights[start : start + math.comb(len(names), 2)]
-        named = zip(*vote((matrix[recognition > 0] @ pairs.T).toarray(), len(names)), strict=True)
-        for (task, node), margin in zip(candidates, recognition.tolist(), strict=True):
-            task.confidence *= _sureness(abs(margin))
-            if margin > 0:
-                winner, lead = next(named)
-                task.heads.append((margin + min(lead, 1.0), names[winner], node))
-                task.confidence *= _sureness(lead)
+        open_ = [reading for reading in readings if not reading.is_marked]
+        if not open_:
+            return readings
+        sites = [reading.site for reading in open_]
+        shares, is_likely = model.targets.probabilities(sites, model.memory, model.inventory)
+        taken: dict[int, list[Span]] = defaultdict(list)
+        kept = set()
+        for number in (-shares).argsort(kind="stable").tolist():
+            reading = open_[number]
+            if is_likely[number] and not overlap(taken[reading.sentence], reading.given.target):
+                taken[reading.sentence] += reading.given.target
+                reading.target_probability = float(shares[number])
+                kept.add(reading)
+        return [reading for reading in readings if reading.is_marked or reading in kept]
+
+    def _choose_frames(self, readings: list[Reading]) -> None:
+        model, inventory = self.model, self.model.inventory
+        known, unknown = [], []
+        for reading in readings:
+            listed = inventory.frames_of(reading.site.unit)
+            if reading.given.frame or len(listed) == 1:
+                reading.frame = reading.given.frame or listed[0]
+            elif not reading.given.overt_roles:
+                (known if listed else unknown).append(reading)
+        choices = []
+        if known:
+            frames = [inventory.frames_of(reading.site.unit) for reading in known]
+            sites = [reading.site for reading in known]
+            evidence = model.frames.evidence(sites, frames, model.memory, inventory)
+            choices += best_choices(frames, weigh(model.frames.weights, evidence))
+        if unknown:
+            frames, evidence = self.unknown.evidence([reading.site for reading in unknown])
+            choices += best_choices(frames, weigh(model.prior("unknown frame"), evidence))
+            # Those were shares among the candidates, and none of them need be right.
+            sureness = sigmoid(weigh(model.prior("new unit"), evidence)).tolist()
+            rows = iter(sureness)
+            for n, some in enumerate(frames, len(known)):
+                shares = dict(zip(some, rows, strict=False))
+                choices[n] = choices[n]._replace(
+                    probability=min(choices[n].probability, shares[choices[n].frame])
+                )
+        for reading, choice in zip(known + unknown, choices, strict=True):
+            reading.frame, reading.frame_probability = choice
+
+    def _gaps(self, reading: Reading) -> list[Gap]:
+        given, inventory = reading.given, self.model.inventory
+        filled = {*reading.annotation.roles.values(), *(role.name for role in given.overt_roles)}
+        asked = [
+            Gap(reading.site, reading.frame, role.name, filled, is_null=True)
+            for role in given.roles
+            if role.null == "unknown"
+            and role.name in inventory.roles[reading.frame].keys() - filled
+        ]
+        if given.overt_roles:
+            return asked
+        named = {role.name for role in given.roles}
+        found = gaps(reading.site, reading.frame, filled, inventory)
+        return asked + [gap for gap in found if gap.role not in named]
 
 
-def _sureness(margin: float) -> float:
-    return (1 + math.tanh(_STEEPNESS * margin / 2)) / 2  # the logistic function
-
-
-def _completed(sentence: Sentence, tasks: list[_Task]) -> Sentence:
-    filled = {id(task.given): _instance(task) for task in tasks}
-    instances = [filled.get(id(given), given) for given in sentence.frames] or filled.values()
-    return replace(sentence, frames=tuple(instances))
-
-
-def _one_head_a_role(task: _Task) -> list[tuple[str, int]]:
-    """A noun above the target shares its role with its relative pronoun; others do not share."""
-    above = set(task.graph.upwards(task.graph.heads[task.target.node]))
-    heads: dict[tuple[str, bool], int] = {}
-    for _, name, node in sorted(task.heads, reverse=True):
-        heads.setdefault((name, node in above), node)
-    return [(name, node) for (name, _), node in heads.items()]
-
-
-def _instance(task: _Task) -> Instance:
-    given = task.given
-    decided = {role.name for role in given.roles if role.null not in (None, "unknown")}
-    heads = [(name, node) for name, node in _one_head_a_role(task) if name not in decided]
-    roles = roles_at(task.graph, task.target.node, heads)
-    if task.frame == given.frame and not roles:
-        return given
-    found = {role.name for role in roles}
-    return replace(
-        given,
-        frame=task.frame,
-        lu=task.target.unit,
-        roles=roles + tuple(role for role in given.roles if role.name not in found),
-        status="proposed",
-        confidence=round(task.confidence, 4),
-        provenance={**given.provenance, "origin": "labeler"},
-    )
+def _absent(given: Instance) -> frozenset[str]:
+    return frozenset(role.name for role in given.roles if role.null not in (None, "unknown"))

@@ -1,25 +1,49 @@
-"""Train the three stages: frame labeling, role recognition, role classification."""
+"""Train the labeler, and examine it on lessons that it has not seen."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import combinations
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
+from expansion.encoding.embedding import Embedding
 from expansion.errors import InputError
-from expansion.labeling.features import frame_features, role_candidates, role_features
-from expansion.labeling.model import Model
-from expansion.labeling.svm import BIAS, encode, fit_binary, fit_pairwise
+from expansion.labeling.curriculum import MAX_INSTANCES, teaching, thinned, with_units
+from expansion.labeling.definitions import definition_examples
+from expansion.labeling.exactness import exactness_evidence
+from expansion.labeling.frames import Choice, FrameModel
+from expansion.labeling.inventory import Inventory
+from expansion.labeling.lessons import Lesson
+from expansion.labeling.memory import Memory
+from expansion.labeling.model import Model, prior_for
+from expansion.labeling.nulls import NullModel
+from expansion.labeling.roles import Check, RoleModel
+from expansion.labeling.targets import TargetModel
+from expansion.labeling.words import Site, Text
+from expansion.learning.evidence import Weights, refit
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress, silent
-from expansion.sentences import Sentence
+from expansion.sentences import Sentence, Status
 from expansion.syntax.graph import Graph
-from expansion.syntax.mapping import Mapping, map_instance
-from expansion.syntax.units import UnitIndex, UnitKey, unit_key
+from expansion.syntax.units import UnitIndex
 
-RECOGNITION_COST = 0.1
+OWN, DEFINITIONS = "", "definitions\n"  # no corpus of a user's is named like either
+_FIRMNESS = 60
+
+
+class Examined(NamedTuple):
+    """One of the project's own lessons, and what the labeler makes of it."""
+
+    lesson: Lesson
+    frame: Choice
+    roles: Check  # given the lesson's frame
+
+
+@dataclass(frozen=True)
+class Training:
+    model: Model
+    examined: list[Examined]
+    left_out: int  # instances, beyond MAX_INSTANCES
 
 
 def train(
@@ -27,99 +51,79 @@ def train(
     *,
     language: str,
     lexicon: Lexicon | None = None,
+    others: Mapping[str, Sequence[Sentence]] | None = None,
+    corpus: Sequence[Sentence] = (),
     with_proposals: bool = False,
     progress: Progress = silent,
-) -> Model:
-    """Learn from the approved instances that have a frame. The sentences must be parsed."""
-    statuses = ("approved", "proposed") if with_proposals else ("approved",)
-    sentences = [
-        replace(s, frames=tuple(i for i in s.frames if i.frame and i.status in statuses))
-        for s in sentences
-    ]
-    lexicon = (lexicon or Lexicon()).covering(sentences)
-    instances, lexicon = _instances(sentences, lexicon, language, progress)
-    if not instances:
+) -> Training:
+    """Learn from the approved instances that have a frame. The sentences must be parsed.
+
+    `others` are further corpora by name. Where they differ from the project, it has the last word.
+    `corpus` is any further parsed text, for a language whose word vectors must be learned.
+    """
+    statuses: tuple[Status, ...] = ("approved", "proposed") if with_proposals else ("approved",)
+    given = {OWN: sentences, **(others or {})}
+    corpora = {name: teaching(some, statuses) for name, some in given.items()}
+    corpora, whole = with_units(corpora, lexicon or Lexicon(), language)
+    offered = sum(len(sentence.frames) for some in corpora.values() for sentence in some)
+    if not offered:
         raise InputError("There is nothing to learn from: no approved annotation has a frame.")
-    unit_frames = _unit_frames(lexicon)
-    frame_roles = {frame.name: [role.name for role in frame.roles] for frame in lexicon.frames}
+    room, taught = MAX_INSTANCES, []
+    for name, some in corpora.items():
+        kept = thinned(some, room)
+        taught += [(sentence, name) for sentence in kept]
+        room -= sum(len(sentence.frames) for sentence in kept)
+    examples = definition_examples(whole, [s for s, _ in taught], language, progress)
+    taught += [(sentence, DEFINITIONS) for sentence in examples]
 
-    frame_examples: list[list[str]] = []
-    role_examples: list[list[str]] = []
-    is_role: list[bool] = []
-    of_frame: dict[str, list[int]] = defaultdict(list)
-    roles_of_frame: dict[str, list[tuple[int, str]]] = defaultdict(list)
-    for done, (frame, unit, mapping) in enumerate(instances):
-        progress("Collecting features", done, len(instances))
-        graph, target, key = mapping.graph, mapping.target, unit_key(unit)
-        of_frame[frame].append(done)
-        frame_examples.append(frame_features(graph, target, str(key), unit_frames[key][1]))
-        names = {role.node: role.name for role in mapping.roles}
-        nodes = sorted({*role_candidates(graph, target), *names})
-        numbered = enumerate(nodes, len(role_examples))
-        roles_of_frame[frame] += [(row, names[node]) for row, node in numbered if node in names]
-        is_role += [node in names for node in nodes]
-        role_examples += role_features(graph, target, str(key), frame_roles[frame], nodes)
-
-    columns = {BIAS: 0}
-    examples = encode(frame_examples + role_examples, columns, grow=True)
-    frame_matrix, role_matrix = examples[: len(instances)], examples[len(instances) :]
-    rivals = sorted(
-        {
-            pair
-            for _, frames in unit_frames.values()
-            for pair in combinations([frame for frame in frames if frame in of_frame], 2)
-        }
+    annotated = [sentence for sentence, _ in taught]
+    unlabelled = [*(s for s in sentences if not s.frames), *corpus]
+    embedding = Embedding.fit(annotated, unlabelled, language, progress)
+    texts = [
+        (sentence, Text(Graph(sentence.text, sentence.tokens), *encoding), name)
+        for (sentence, name), encoding in zip(
+            taught, embedding.encode(annotated, progress), strict=True
+        )
+    ]
+    index, inventory = UnitIndex(whole.unit_names(), language), Inventory.of(whole)
+    lessons = [
+        Lesson(Site(text, index.of_instance(text.graph, i), name), i.frame, i, name == DEFINITIONS)
+        for sentence, text, name in texts
+        for i in sentence.frames
+        if i.frame
+    ]
+    memory = Memory.of(lessons)
+    roles, checks = RoleModel.fit(lessons, inventory, progress)
+    frames, choices = FrameModel.fit(
+        lessons, memory, inventory, prior_for(embedding, "frame"), progress
     )
-    progress("Learning to recognise roles", 0, 0)
-    weights = [fit_binary(role_matrix, is_role, RECOGNITION_COST)]
-    frame_rows: dict[str, dict[str, int]] = defaultdict(dict)
-    for first, second in rivals:
-        progress("Training", len(weights), len(rivals) + len(roles_of_frame))
-        frame_rows[first][second] = len(weights)
-        labels = [first] * len(of_frame[first]) + [second] * len(of_frame[second])
-        weights.append(fit_pairwise(frame_matrix[of_frame[first] + of_frame[second]], labels))
-    role_rows, next_row = {}, len(weights)
-    for frame, found in roles_of_frame.items():
-        progress("Training", len(weights), len(rivals) + len(roles_of_frame))
-        weights.append(fit_pairwise(role_matrix[[row for row, _ in found]], [n for _, n in found]))
-        role_rows[frame] = next_row
-        next_row += weights[-1].shape[0]
-    return Model(
+    progress("Learning targets and null roles", 0, 0)
+    # Other corpora teach, but add nothing to a lexicon that the project has.
+    own = replace((lexicon or Lexicon()).covering(corpora[OWN]), relations=whole.relations)
+    model = Model(
         language,
-        dict(unit_frames.values()),
-        {frame: len(rows) for frame, rows in of_frame.items()},
-        frame_roles,
-        {frame: sorted({name for _, name in found}) for frame, found in roles_of_frame.items()},
-        dict(frame_rows),
-        role_rows,
-        list(columns),
-        sparse.vstack(weights, format="csr", dtype=np.float32),
+        embedding,
+        Inventory.of(own) if others and own.frames else inventory,
+        memory,
+        TargetModel.fit(texts, index, prior_for(embedding, "sense")),
+        frames,
+        roles,
+        NullModel.fit(lessons, inventory),
+        _exactness(lessons, checks, memory, prior_for(embedding, "exactness")),
     )
+    examined = map(Examined, lessons, choices, checks)
+    left_out = offered + len(examples) - len(lessons)
+    return Training(model, [each for each in examined if each.lesson.site.corpus == OWN], left_out)
 
 
-def _instances(
-    sentences: Sequence[Sentence], lexicon: Lexicon, language: str, progress: Progress
-) -> tuple[list[tuple[str, str, Mapping]], Lexicon]:
-    """Each instance's frame, unit and nodes, and the lexicon with the units found on the way."""
-    index = UnitIndex(lexicon.unit_names(), language)
-    instances, named = [], []
-    for done, sentence in enumerate(sentences):
-        progress("Mapping roles to heads", done, len(sentences))
-        graph = Graph(sentence.text, sentence.tokens)
-        for instance in sentence.frames:
-            if instance.frame and sentence.tokens:
-                unit = index.of_instance(graph, instance).unit
-                instances.append((instance.frame, unit, map_instance(graph, instance)))
-                named.append(replace(instance, lu=unit))
-    return instances, lexicon.covering([Sentence("", frames=tuple(named))])
-
-
-def _unit_frames(lexicon: Lexicon) -> dict[UnitKey, tuple[str, list[str]]]:
-    """For all spellings of a unit together: one of them, and the sorted frames."""
-    found: dict[UnitKey, tuple[str, list[str]]] = {}
-    for frame in sorted(lexicon.frames, key=lambda frame: frame.name):
-        for unit in frame.units:
-            frames = found.setdefault(unit_key(unit.name), (unit.name, []))[1]
-            if frame.name not in frames:
-                frames.append(frame.name)
-    return found
+def _exactness(
+    lessons: Sequence[Lesson], checks: Sequence[Check], memory: Memory, weights: Weights
+) -> Weights:
+    rows = [n for n, check in enumerate(checks) if check.is_held_out and memory.is_own[n]]
+    if not rows:
+        return weights
+    sites = [lessons[n].site for n in rows]
+    memories = memory.evidence(sites, [[lessons[n].frame] for n in rows], rows)
+    evidence = exactness_evidence(sites, [checks[n].found for n in rows], memories, len(lessons))
+    is_exact = np.array([checks[n].found.roles == lessons[n].roles for n in rows])
+    return refit(weights, evidence, is_exact, firmness=_FIRMNESS)

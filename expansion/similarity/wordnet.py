@@ -5,6 +5,7 @@ import warnings
 from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -45,8 +46,7 @@ def wordnet_table(columns: Columns, folder: Path) -> WordTable:
 
 
 @cache
-def _taxonomy(folder: Path) -> tuple[dict[Word, list[Synset]], dict[Synset, frozenset[Synset]]]:
-    """Each word's senses, and each sense's hypernyms with the sense itself."""
+def wordnet_reader(folder: Path) -> Any:
     import nltk
     from nltk.corpus.reader import WordNetCorpusReader
 
@@ -56,7 +56,13 @@ def _taxonomy(folder: Path) -> tuple[dict[Word, list[Synset]], dict[Synset, froz
 
     nltk.data.path.append(str(folder))  # NLTK reads only below its search path
     with warnings.catch_warnings(action="ignore"):
-        reader = EnglishOnly(str(folder), None)
+        return EnglishOnly(str(folder), None)
+
+
+@cache
+def _taxonomy(folder: Path) -> tuple[dict[Word, list[Synset]], dict[Synset, frozenset[Synset]]]:
+    """Each word's senses, and each sense's hypernyms with the sense itself."""
+    reader = wordnet_reader(folder)
     senses: dict[Word, list[Synset]] = defaultdict(list)
     parents: dict[Synset, list[Synset]] = {}
     for word_class, letter in ((NOUN, "n"), (VERB, "v")):

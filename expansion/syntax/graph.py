@@ -32,6 +32,11 @@ def is_companion(relation: str) -> bool:
     return relation in _COMPANIONS
 
 
+def kinds_of(relation: str) -> list[str]:
+    """The relation and its ever more general kinds."""
+    return [relation, *(kinds_of(schemes.KINDS[relation]) if relation in schemes.KINDS else [""])]
+
+
 class Graph:
     """Nodes are token numbers. `heads` and `relations` are normalised; `tokens` are as parsed."""
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from expansion.sentences import Instance, Spans, overlap
+from expansion.sentences import Instance, Spans
 from expansion.syntax.graph import Graph
 from expansion.syntax.phrases import phrase
 
@@ -54,7 +54,9 @@ def target_node(graph: Graph, target: Spans) -> int:
 
 def covered_nodes(graph: Graph, spans: Spans) -> list[int]:
     tokens = graph.tokens
-    nodes = [n for n, token in enumerate(tokens) if overlap(spans, ((token.start, token.end),))]
+    nodes = sorted(
+        {n for start, end in spans for n, t in enumerate(tokens) if t.start < end and start < t.end}
+    )
     return nodes or [min(range(len(tokens)), key=lambda n: abs(tokens[n].start - spans[0][0]))]
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from expansion import resources
 from expansion.errors import InputError
 from expansion.progress import Progress, silent
 from expansion.sentences import Instance, Parse, Sentence
@@ -12,10 +11,10 @@ from expansion.syntax.graph import Graph
 from expansion.syntax.mapping import Mapping, map_instance
 from expansion.syntax.pipeline import (
     best_parses,
+    fetch_pipeline,
     further_parses,
     has_pipeline,
     no_pipeline,
-    pipeline_resource,
 )
 
 BEAM_WIDTH = 8
@@ -96,7 +95,7 @@ def _in_chunks(
         return
     from joblib import Parallel, cpu_count, delayed
 
-    resources.fetch(pipeline_resource(language), progress)
+    fetch_pipeline(language, progress)
     progress(stage, 0, len(items))
     processes = 1 if len(items) <= alone_up_to else min(cpu_count(), _MAX_PROCESSES)
     chunks = (delayed(work)(items[n : n + _CHUNK], language) for n in range(0, len(items), _CHUNK))

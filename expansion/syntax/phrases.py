@@ -46,6 +46,14 @@ def all_phrases(graph: Graph, target: int) -> Spans:
     return tuple(sorted(spans, key=lambda span: (span[1] - span[0], span)))
 
 
+def span_of_words(graph: Graph, first: int, last: int) -> Span:
+    """From one word to another, with a sign such as $ or % that clings to either."""
+    first -= first > 0 and graph.word(first - 1) in _SIGNS - {"%"}
+    last += last + 1 < len(graph) and graph.word(last + 1) in _SIGNS - {"§"}
+    whole = graph.tokens[first].start, graph.tokens[last].end
+    return _trimmed(graph, [first, last]) or whole
+
+
 def _runs(graph: Graph, nodes: list[int]) -> list[list[int]]:
     """Split where words are missing. Parsers attach punctuation too loosely for it to count."""
     runs = [[nodes[0]]]

@@ -1,13 +1,16 @@
 """spaCy's pipelines: best parses, further parses, and word vectors."""
 
+import re
 from collections.abc import Sequence
 from functools import cache, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from threadpoolctl import threadpool_limits
 
 from expansion import resources
 from expansion.errors import InputError
+from expansion.languages import settings_file, settings_of
 from expansion.progress import Progress, silent
 from expansion.sentences import Parse, Token
 
@@ -19,25 +22,33 @@ BATCH = 128
 
 
 def has_pipeline(language: str) -> bool:
-    return language in resources.PIPELINES
+    return bool(settings_of(language).pipeline)
 
 
 def no_pipeline(language: str) -> str:
     return (
-        f"There is no parser for the language '{language}', only for "
-        f"{' and '.join(resources.PIPELINES)}. Supply Universal Dependencies parses, as "
-        "CoNLL-U or as 'tokens' in JSON Lines."
+        f"There is no parser for the language '{language}'. Supply Universal Dependencies "
+        "parses, as CoNLL-U or as 'tokens' in JSON Lines, or name a spaCy pipeline in "
+        f"{settings_file()}."
     )
 
 
-def pipeline_resource(language: str) -> resources.Resource:
-    if not has_pipeline(language):
+def fetch_pipeline(language: str, progress: Progress = silent) -> Path:
+    name = settings_of(language).pipeline
+    if not name:
         raise InputError(no_pipeline(language))
-    return resources.PIPELINES[language]
+    if Path(name).is_absolute() and Path(name, "config.cfg").is_file():
+        return Path(name)
+    if not re.fullmatch(r"[a-z]+(_[a-z]+)+", name):
+        raise InputError(
+            f"{settings_file()}: '{name}' is neither a pipeline's folder nor a name such as "
+            "nl_core_news_md."
+        )
+    return resources.fetch(resources.pipeline(name), progress)
 
 
 def load_pipeline(language: str, progress: Progress = silent) -> "Language":
-    return _load(str(resources.fetch(pipeline_resource(language), progress)))
+    return _load(str(fetch_pipeline(language, progress)))
 
 
 @cache

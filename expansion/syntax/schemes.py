@@ -27,6 +27,19 @@ COORDINATOR = "cc"
 PUNCTUATION = "punct"
 ROOT = "root"
 
+# Each relation's more general kind, for graded similarity. The others are just dependents.
+KINDS = {
+    **dict.fromkeys((SUBJECT, PASSIVE_SUBJECT, "expl"), "subject"),
+    **dict.fromkeys((OBJECT, INDIRECT_OBJECT, PREPOSITION_OBJECT, "attr"), "object"),
+    **dict.fromkeys((COMPLEMENT, "xcomp", "acomp", "oprd"), "clausal"),
+    **dict.fromkeys((PREPOSITION, AGENT, "obl", "advmod", "advcl", "neg", PARTICLE), "adverbial"),
+    **dict.fromkeys(("amod", "nmod", "compound", "poss", "relcl", "acl", "appos"), "attribute"),
+    **dict.fromkeys(("object", "clausal"), "complement"),
+    **dict.fromkeys(("subject", "complement"), "argument"),
+    **dict.fromkeys(("adverbial", "attribute"), "modifier"),
+    **dict.fromkeys(("argument", "modifier"), "argument or modifier"),
+}
+
 
 @dataclass(frozen=True)
 class Scheme:

@@ -23,7 +23,7 @@ def browser():
 
 @pytest.fixture(scope="package")
 def server(tmp_path_factory, framenet):
-    resources.fetch(resources.PIPELINES["en"])
+    resources.fetch(resources.pipeline("en_core_web_md"))
     with Server(tmp_path_factory.mktemp("home")) as running:
         yield running
 

@@ -6,10 +6,10 @@ from sklearn.svm import SVC
 
 from expansion.errors import InputError
 from expansion.evaluation.scores import score
-from expansion.labeling import svm
-from expansion.labeling.labeler import Labeler
-from expansion.labeling.model import Model
-from expansion.labeling.training import train
+from expansion.labeling.thesis import svm
+from expansion.labeling.thesis.labeler import Labeler
+from expansion.labeling.thesis.model import Model
+from expansion.labeling.thesis.training import train
 from expansion.sentences import Instance, Role
 from tests.writing import annotate, labelled_sale, roles_of, sale, spans
 

@@ -14,7 +14,7 @@ DOWN = {"subj": 0, "obj": 2, "prep": 4, "pobj": 6, "other": 8}
 UP_CONJ = 11
 
 
-def solve(domain, range_, lexical, alpha=1.0, roles=(), limit=10**6):
+def solve(domain, range_, lexical, alpha=1.0, roles=(), limit=10**6, likeness=None):
     """A tree is the (link, step) of each node after the predicate."""
     arrays = []
     for tree in (domain, range_):
@@ -25,7 +25,8 @@ def solve(domain, range_, lexical, alpha=1.0, roles=(), limit=10**6):
     m, n = len(domain) + 1, len(range_) + 1
     work = solver.workspace()
     work.lexical[:m, :n] = np.round(np.array(lexical) * ONE)
-    score, covers = solver.solve(arrays[0], m, arrays[1], n, round(alpha * ONE), limit, work)
+    edge_scores = solver.step_scores(np.eye(8) if likeness is None else likeness, alpha)
+    score, covers = solver.solve(arrays[0], m, arrays[1], n, edge_scores, limit, work)
     return score, covers, work.partners[:m].tolist()
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import TypeVar, get_args
 
 from expansion.errors import InputError
+from expansion.formats.framenet.examples import examples_in
 from expansion.formats.markup import Element, integer, place
 from expansion.formats.notes import note_of
 from expansion.lexicon import CoreType, Frame, FrameRelation, LexicalUnit, RoleDefinition
@@ -46,12 +47,14 @@ def read_frame(root: Element, name: str, defects: list[str]) -> Frame:
         raise InputError(f"{place(name, root)}: the frame has no name")
     names = _Names(root)
     roles = (_role(role, names, name, defects) for role in root.iterchildren("{*}FE"))
+    defined = distinct(roles, name, defects)
     # FrameNet keeps withdrawn units, as "Problem", beside their successors of the same name.
     units = sorted(root.iterchildren("{*}lexUnit"), key=lambda u: u.get("status") == "Problem")
     return Frame(
         name=names.of("frames", root),
         definition=_definition(root),
-        roles=distinct(roles, name, defects),
+        roles=defined,
+        examples=examples_in(root, names.of("frames", root), defined),
         units=distinct((_unit(unit, names) for unit in units), name, defects),
         core_sets=tuple(names.roles(s, "memberFE") for s in root.iterchildren("{*}FEcoreSet")),
         source_id=integer(root.get("ID")),

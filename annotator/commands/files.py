@@ -1,0 +1,39 @@
+"""What the engine's commands share: their input files, their lexicon, their output's name."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from expansion import formats
+from expansion.errors import InputError
+from expansion.lexicon import Lexicon
+from expansion.progress import Progress
+from expansion.sentences import Sentence
+from expansion.syntax.parsing import check_parsable, parsed
+
+
+def check_output(output: Path, *inputs: Path) -> None:
+    """Before the long work, not after it."""
+    if output.is_dir():
+        raise InputError(f"{output}: is a folder; give the name of a file.")
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise InputError(f"{output}: is also an input, which would be lost; choose another name.")
+
+
+def with_parses(
+    sentences: Sequence[Sentence], path: Path, language: str, progress: Progress
+) -> list[Sentence]:
+    check_parsable(sentences, language, str(path))
+    return parsed(sentences, language, progress)
+
+
+def lexicon_of(
+    options: Namespace, files: Sequence[formats.Contents], progress: Progress
+) -> Lexicon:
+    if options.lexicon:
+        lexicon = formats.read_lexicon(options.lexicon, progress=progress)
+    else:
+        frames = {frame.name: frame for file in files for frame in file.lexicon.frames}
+        relations = dict.fromkeys(relation for file in files for relation in file.lexicon.relations)
+        lexicon = Lexicon(tuple(frames.values()), tuple(relations))
+    return lexicon.without_examples() if getattr(options, "no_examples", False) else lexicon

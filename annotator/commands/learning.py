@@ -1,0 +1,177 @@
+"""The commands that learn from annotated files: `expand` and `train`."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from annotator.commands.files import check_output, lexicon_of, with_parses
+from annotator.commands.terminal import progress_bar, remark, remark_all
+from annotator.wording import counted
+from expansion import formats
+from expansion.alignment.aligner import ALPHA
+from expansion.alignment.expand import annotated
+from expansion.borrowing import framenet_sample
+from expansion.errors import InputError
+from expansion.examination import trial
+from expansion.labeling.curriculum import MAX_INSTANCES, with_running_text_complete
+from expansion.labeling.files import save_model
+from expansion.methods import Method, Similarity
+from expansion.progress import Progress
+from expansion.sentences import Sentence
+from expansion.similarity.measures import check_measure
+from expansion.syntax.parsing import check_parsable
+
+
+def expand(options: Namespace) -> None:
+    language = options.language
+    if options.similarity:
+        check_measure(options.similarity, language)
+    check_output(options.output, options.seeds, options.pool, *map(Path, options.others))
+    with progress_bar() as progress:
+        given = formats.read(options.seeds, language=language, progress=progress)
+        text = formats.read(options.pool, language=language, progress=progress)
+        sentences = _decided(given.sentences)
+        check_parsable(sentences, language, str(options.seeds))
+        check_parsable(text.sentences, language, str(options.pool))
+        method = _method(options, [given], progress)
+        if not method.is_thesis:
+            sentences = _lessons(sentences, options.seeds, options, method)
+        seeds = method.seeds(sentences)
+        unused = [
+            f"{options.seeds}: sentence {seed.sentence.id}, "
+            f"“{seed.sentence.words(seed.instance.target)}”, is not used: {problem}"
+            for seed in seeds
+            if (problem := method.problem(seed))
+        ]
+        if not seeds:
+            raise InputError(f"{options.seeds}: no sentence is annotated, so there is no seed.")
+        if len(unused) == len(seeds):
+            raise InputError(f"{unused[0]} No other seed can be used either.")
+        pool = with_parses(text.sentences, options.pool, language, progress)
+        model = None if method.is_thesis else method.train(sentences, corpus=pool)
+        similarity = Similarity(
+            options.similarity, ALPHA if options.alpha is None else options.alpha
+        )
+        result = method.expand(seeds, pool, model, options.per_seed, similarity)
+        formats.write(annotated(text.sentences, result.proposals), options.output, format="jsonl")
+    remark_all([*given.defects, *text.defects, *unused])
+    remark(
+        f"{counted(len(result.proposals), 'proposal')} for {counted(result.targets, 'target')}, "
+        f"from {len(seeds) - len(unused):,} of {counted(len(seeds), 'seed')}; "
+        f"{counted(result.pairs, 'pair')} aligned, "
+        f"{result.given_up:,} of them skipped at the limit."
+    )
+
+
+def train(options: Namespace) -> None:
+    language, tests = options.language, [options.test] if options.test else []
+    check_output(options.output, *options.files, *tests, *map(Path, options.others))
+    with progress_bar() as progress:
+        files = [formats.read(path, language=language, progress=progress) for path in options.files]
+        method = _method(options, files, progress)
+        sentences: list[Sentence] = []
+        for path, contents in zip(options.files, files, strict=True):
+            sentences += _lessons(_decided(contents.sentences), path, options, method)
+        gold = [s for path in tests for s in _annotated(path, language, progress)]
+        held_out = {sentence.text for sentence in gold}
+        sentences = [sentence for sentence in sentences if sentence.text not in held_out]
+        statuses = [i.status for sentence in sentences for i in sentence.frames if i.frame]
+        _check_statuses(statuses, options)
+        corpus = [s for file in files for s in file.sentences if s.tokens and not s.frames]
+        model = method.train(sentences, corpus=corpus, with_proposals=options.with_proposals)
+        uses_proposals, outcome = options.with_proposals, None
+        if gold and "proposed" in statuses:
+            rival = method.train(sentences, corpus=corpus, with_proposals=True)
+            outcome = trial(model, rival, gold)
+            model, uses_proposals = (rival, True) if outcome.shows_gain else (model, False)
+        save_model(model, options.output)
+    remark_all([defect for contents in files for defect in contents.defects])
+    _report(statuses, sentences, method, uses_proposals)
+    if outcome:
+        remark(
+            f"Role F1 on {options.test}: {outcome.without} without the proposals, "
+            f"{outcome.with_proposals} with them (p = {outcome.p:.3f})."
+        )
+
+
+def _check_statuses(statuses: Sequence[str], options: Namespace) -> None:
+    names = ", ".join(map(str, options.files))
+    if (
+        options.others
+        or "approved" in statuses
+        or (options.with_proposals and "proposed" in statuses)
+    ):
+        return
+    if not statuses:
+        raise InputError(f"{names}: no annotation has a frame, so there is nothing to learn.")
+    raise InputError(
+        f"{names}: no annotation is approved. --with-proposals learns from unreviewed proposals."
+    )
+
+
+def _report(
+    statuses: Sequence[str], sentences: Sequence[Sentence], method: Method, uses_proposals: bool
+) -> None:
+    used = ("approved", "proposed") if uses_proposals else ("approved",)
+    frames = [i.frame for s in sentences for i in s.frames if i.frame and i.status in used]
+    borrowed = sum(len(s.frames) for some in method.others.values() for s in some)
+    remark(
+        f"Trained on {counted(len(frames), 'instance')} of {counted(len(set(frames)), 'frame')}"
+        + (f", and on {borrowed:,} of other corpora." if borrowed else ".")
+    )
+    if len(frames) + borrowed > MAX_INSTANCES and not method.is_thesis:
+        remark(f"Of those, the commonest senses were thinned out to {MAX_INSTANCES:,} in all.")
+    if "proposed" in statuses and not uses_proposals:
+        remark(
+            f"Left out {counted(statuses.count('proposed'), 'unreviewed proposal')}; --test GOLD "
+            "finds out whether they help, and --with-proposals trains on them regardless."
+        )
+
+
+def _method(options: Namespace, files: Sequence[formats.Contents], progress: Progress) -> Method:
+    lexicon = lexicon_of(options, files, progress)
+    method = Method(options.method == "thesis", options.language, lexicon, progress=progress)
+    if options.others and method.is_thesis:
+        raise InputError("--method thesis cannot tell corpora apart, so it has no --with.")
+    others = {}
+    for name in options.others:
+        if name.lower() != "framenet" or Path(name).exists():
+            found = _annotated(Path(name), options.language, progress)
+            others[name] = _lessons(found, Path(name), options, method)
+        elif options.language == "en":
+            wanted = lexicon.covering(s for file in files for s in file.sentences)
+            others[name] = framenet_sample(wanted, progress)
+        else:
+            raise InputError(f"FrameNet is English, and the language is '{options.language}'.")
+    return replace(method, others=others)
+
+
+def _decided(sentences: Sequence[Sentence]) -> list[Sentence]:
+    return [s for s in sentences if s.frames or s.complete or s.non_targets]
+
+
+def _annotated(path: Path, language: str, progress: Progress) -> list[Sentence]:
+    found = _decided(formats.read(path, language=language, progress=progress).sentences)
+    if not any(i.frame and i.status == "approved" for s in found for i in s.frames):
+        raise InputError(f"{path}: no approved annotation has a frame.")
+    return with_parses(found, path, language, progress)
+
+
+def _lessons(
+    sentences: Sequence[Sentence], path: Path, options: Namespace, method: Method
+) -> list[Sentence]:
+    given = with_parses(sentences, path, method.language, method.progress)
+    if options.complete == "yes":
+        return [
+            replace(sentence, complete=True) if sentence.frames else sentence for sentence in given
+        ]
+    if options.complete == "no" or method.is_thesis:
+        return given
+    found = with_running_text_complete(given, method.lexicon, method.language)
+    if count := sum(s.complete for s in found) - sum(s.complete for s in given):
+        remark(
+            f"{path}: {counted(count, 'sentence')} of fully annotated documents teach that their "
+            "other words are no targets; --complete no turns that off."
+        )
+    return found

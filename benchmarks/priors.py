@@ -1,0 +1,191 @@
+"""Fit the weights that the labeler and the confidence start from, and write priors.json.
+
+Projects of many sizes are trained and asked about development data; no test set and no pool is
+read. Later weights depend on earlier ones, so run it twice after a change of the evidence.
+"""
+
+import json
+import os
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmarks import sets
+from expansion.alignment.seeds import prepare_seeds
+from expansion.evaluation.scores import is_exact
+from expansion.labeling.curriculum import thinned
+from expansion.labeling.labeler import Labeler, Reading
+from expansion.labeling.targets import sense_evidence
+from expansion.labeling.training import train
+from expansion.learning.evidence import PRIORS, Evidence, Weights, refit, stacked
+from expansion.lexicon import Lexicon
+from expansion.proposing.confidence import as_evidence
+from expansion.proposing.proposals import propose
+from expansion.sentences import Instance, Sentence, only_targets
+
+_FIRMNESS = 3
+_AT_MOST = 3000  # sentences that one project is asked about
+
+
+@dataclass
+class _Sample:
+    evidence: list[Evidence] = field(default_factory=list)
+    is_right: list[bool] = field(default_factory=list)
+    sizes: list[int] = field(default_factory=list)
+
+    def add(self, evidence: Evidence, is_right: Sequence[bool]) -> None:
+        self.evidence.append(evidence)
+        self.is_right += is_right
+
+    def add_choices(
+        self, evidence: Evidence, choices: Sequence[Sequence[str]], truths: Sequence[Instance]
+    ) -> None:
+        """Only those that offer the right frame."""
+        pairs = list(zip(choices, truths, strict=True))
+        kept: NDArray[np.bool_] = np.array([t.frame in some for some, t in pairs for _ in some])
+        pairs = [(some, truth) for some, truth in pairs if truth.frame in some]
+        rows = {name: column[kept] for name, column in evidence.items()}
+        self.add(rows, [frame == truth.frame for some, truth in pairs for frame in some])
+        self.sizes += [len(some) for some, _ in pairs]
+
+    def weights(self) -> Weights:
+        sizes = np.array(self.sizes) if self.sizes else None
+        evidence, is_right = stacked(self.evidence), np.array(self.is_right)
+        found = refit({}, evidence, is_right, firmness=_FIRMNESS, sizes=sizes)
+        return {name: round(weight, 3) for name, weight in found.items()}
+
+
+Samples = dict[str, _Sample]
+
+
+def main() -> None:
+    priors = json.loads(PRIORS.read_bytes())
+    for kind in sys.argv[1:] or priors:
+        with tempfile.TemporaryDirectory() as folder:
+            settings = Path(folder, "languages.toml")
+            settings.write_text("" if kind == "encoder" else "[en]\nencoder = false")
+            os.environ["FRAMELOOM_LANGUAGES"] = str(settings)
+            samples: Samples = defaultdict(_Sample)
+            _collect(samples, ("en",) if kind == "encoder" else ("en", "und"))
+        priors[kind] = {question: sample.weights() for question, sample in sorted(samples.items())}
+        PRIORS.write_text(json.dumps(priors, indent=1) + "\n")
+
+
+def _collect(samples: Samples, languages: Sequence[str]) -> None:
+    dev, running = sets.sentences("dev.gold"), sets.sentences("fulltext/train")
+    for number, (seeds, lexicon) in enumerate(_projects()):
+        print(f"{len(seeds)} seeds, {len(lexicon.frames)} frames", file=sys.stderr)
+        language = languages[number % len(languages)]
+        labeler = Labeler(train(seeds, language=language, lexicon=lexicon).model)
+        inventory = labeler.model.inventory
+        gold = [s for s in dev if (i := s.frames[0]).frame in inventory.frames_of(i.lu or "")]
+        _marked(samples, labeler, seeds, gold[number % 2 :: len(gold) // _AT_MOST + 1])
+        # With all of FrameNet, a sentence has a hundred times as many targets.
+        _raw(samples, labeler, seeds, running[:: 1 if len(inventory.roles) < 100 else 30])
+
+    seeds, lexicon = thinned(sets.sentences("unknown/seeds"), 9000), sets.lexicon("unknown/lexicon")
+    gold = sets.sentences("unknown/dev.gold")
+    _unknown(samples, Labeler(train(seeds, language="en", lexicon=lexicon).model), gold)
+    for draw in range(3):
+        some, small = sets.small_project(seeds, 30, draw)
+        lexicon_of_some = lexicon.only(frame.name for frame in small.frames)
+        _unknown(
+            samples, Labeler(train(some, language="en", lexicon=lexicon_of_some).model), gold[::2]
+        )
+
+
+def _projects() -> Iterator[tuple[list[Sentence], Lexicon]]:
+    one, five = sets.sentences("seeds-1"), sets.sentences("seeds-5")
+    yield one, sets.lexicon()
+    yield five, sets.lexicon()
+    yield five[::2], Lexicon()
+    yield one, sets.lexicon().without_examples()
+    for draw, size in enumerate((30, 30, 30, 30, 60, 60, 10, 10, 10, 10, 3, 3, 3, 3, 3, 3)):
+        yield sets.small_project(five if draw % 4 < 2 else one, size, draw)
+
+
+def _read(labeler: Labeler, pool: Sequence[Sentence]) -> list[Reading]:
+    batches = labeler.read(pool, [labeler.openings(sentence) for sentence in pool])
+    return [reading for batch in batches for reading in batch]
+
+
+def _truth(gold: Sequence[Sentence], sentence: int, instance: Instance) -> Instance:
+    found = (truth for truth in gold[sentence].frames if truth.target == instance.target)
+    return next(found, Instance(instance.target))
+
+
+def _marked(
+    samples: Samples, labeler: Labeler, seeds: Sequence[Sentence], gold: Sequence[Sentence]
+) -> None:
+    model = labeler.model
+    readings = _read(labeler, [only_targets(sentence, with_frames=True) for sentence in gold])
+    if not readings:
+        return
+    truths = [_truth(gold, reading.sentence, reading.given) for reading in readings]
+    sites = [reading.site for reading in readings]
+    choices = [model.inventory.frames_of(site.unit) for site in sites]
+    evidence = model.frames.evidence(sites, choices, model.memory, model.inventory)
+    samples["frame"].add_choices(evidence, choices, truths)
+    _exactness(samples, labeler, readings, gold)
+    _proposals(samples, labeler, seeds, [only_targets(sentence) for sentence in gold], gold)
+
+
+def _raw(
+    samples: Samples, labeler: Labeler, seeds: Sequence[Sentence], gold: Sequence[Sentence]
+) -> None:
+    model, pool = labeler.model, [replace(sentence, frames=()) for sentence in gold]
+    readings = _read(labeler, pool)
+    if not readings:
+        return
+    frames = [_truth(gold, reading.sentence, reading.given).frame for reading in readings]
+    sites = [reading.site for reading in readings]
+    is_listed = [f in model.inventory.frames_of(s.unit) for f, s in zip(frames, sites, strict=True)]
+    samples["sense"].add(sense_evidence(sites, model.memory, model.inventory), is_listed)
+    _exactness(
+        samples, labeler, [r for r, f in zip(readings, frames, strict=True) if r.frame == f], gold
+    )
+    _proposals(samples, labeler, seeds, pool, gold)
+
+
+def _exactness(
+    samples: Samples, labeler: Labeler, readings: Sequence[Reading], gold: Sequence[Sentence]
+) -> None:
+    if readings:
+        labeler.find_roles(readings)
+        is_right = [_is_right(gold, r.sentence, r.instance()) for r in readings]
+        samples["exactness"].add(labeler.exactness_evidence(readings), is_right)
+
+
+def _proposals(
+    samples: Samples,
+    labeler: Labeler,
+    seeds: Sequence[Sentence],
+    pool: Sequence[Sentence],
+    gold: Sequence[Sentence],
+) -> None:
+    if queue := propose(labeler, prepare_seeds(seeds, labeler.model.language), pool).queue:
+        evidence = as_evidence([proposal.grounds for proposal in queue], queue[0].grounds)
+        samples["proposal"].add(evidence, [_is_right(gold, p.sentence, p.instance) for p in queue])
+
+
+def _is_right(gold: Sequence[Sentence], sentence: int, guess: Instance) -> bool:
+    return is_exact(gold[sentence].text, _truth(gold, sentence, guess), guess)
+
+
+def _unknown(samples: Samples, labeler: Labeler, gold: Sequence[Sentence]) -> None:
+    readings = _read(labeler, [only_targets(sentence, with_frames=True) for sentence in gold])
+    truths = [_truth(gold, reading.sentence, reading.given) for reading in readings]
+    choices, evidence = labeler.unknown.evidence([reading.site for reading in readings])
+    samples["unknown frame"].add_choices(evidence, choices, truths)
+    pairs = zip(choices, truths, strict=True)
+    samples["new unit"].add(evidence, [frame == t.frame for some, t in pairs for frame in some])
+
+
+if __name__ == "__main__":
+    main()

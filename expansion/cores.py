@@ -1,0 +1,55 @@
+"""Use every core for work that spends its time outside the interpreter."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from functools import cache
+from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+_MAX_THREADS = 8
+
+
+def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """Our matrices are small: a task for each core beats all cores on each product."""
+    with _libraries().limit(limits=1, user_api="blas"):
+        if len(items) < 2:
+            return [work(item) for item in items]
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as threads:
+            return list(threads.map(work, items))
+
+
+def watched(
+    work: Callable[[Item, Callable[[], None]], Result],
+    items: Sequence[Item],
+    report: Callable[[], None],
+) -> list[Result]:
+    """Like `side_by_side`, while this thread reports. If that raises, the tasks end too.
+
+    A task must often call the function that it is given.
+    """
+    stopped = threading.Event()
+
+    def check() -> None:
+        if stopped.is_set():
+            raise CancelledError
+
+    with ThreadPoolExecutor(1) as foreman:
+        result = foreman.submit(side_by_side, lambda item: work(item, check), items)
+        try:
+            while wait([result], timeout=0.2).not_done:
+                report()
+            return result.result()
+        finally:
+            stopped.set()
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    import numpy  # noqa: F401 (only a library that is loaded can be found)
+
+    return ThreadpoolController()

@@ -1,0 +1,91 @@
+"""How good a labeler is, which of its lessons it disputes, and whether proposals help it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from expansion.evaluation.breakdown import breakdown
+from expansion.evaluation.scores import Pair, pairs, score_pairs
+from expansion.evaluation.significance import stratified_shuffling
+from expansion.labeling.files import AnyModel
+from expansion.labeling.lessons import overt_roles
+from expansion.labeling.training import Examined, Training
+from expansion.methods import labeler_of
+from expansion.sentences import Instance, Sentence, only_targets
+
+SIGNIFICANT = 0.05
+_DISPUTES_FROM = 50  # lessons; a labeler with fewer has no standing
+_SURE, _RULED_OUT = 0.5, 0.03
+_SURE_OF_FRAME = 0.95
+
+
+class Dispute(NamedTuple):
+    annotated: Instance
+    preferred: Instance
+    strength: float
+
+
+class Trial(NamedTuple):
+    """Role F1 on a test set, frames given, without and with unreviewed proposals."""
+
+    without: float
+    with_proposals: float
+    p: float
+
+    @property
+    def shows_gain(self) -> bool:
+        return self.with_proposals > self.without and self.p < SIGNIFICANT
+
+
+def held_out_report(training: Training) -> dict[str, Any] | None:
+    """On the lessons that one of the networks did not see, each judged by that network."""
+    examined = [each for each in training.examined if each.roles.is_held_out]
+
+    def sentences(instance_of: Callable[[Examined], Instance]) -> list[Sentence]:
+        return [
+            Sentence(each.lesson.site.text.graph.text, str(n), frames=(instance_of(each),))
+            for n, each in enumerate(examined)
+        ]
+
+    gold = sentences(lambda each: each.lesson.instance)
+    frames = sentences(lambda each: Instance(each.lesson.instance.target, each.frame.frame))
+    return breakdown(pairs(gold, frames), pairs(gold, sentences(_found))) if examined else None
+
+
+def report_on(model: AnyModel, gold: Sequence[Sentence]) -> dict[str, Any]:
+    return breakdown(
+        compare(model, gold, with_frames=False), compare(model, gold, with_frames=True)
+    )
+
+
+def compare(model: AnyModel, gold: Sequence[Sentence], *, with_frames: bool) -> list[Pair]:
+    """The gold must be parsed. Its targets are given."""
+    gold = [replace(sentence, id=str(n)) for n, sentence in enumerate(gold) if sentence.frames]
+    asked = [only_targets(sentence, with_frames=with_frames) for sentence in gold]
+    return pairs(gold, labeler_of(model).label(asked))
+
+
+def trial(without: AnyModel, with_proposals: AnyModel, gold: Sequence[Sentence]) -> Trial:
+    """Only a test set will do: proposals carry what their seeds say, held out or not."""
+    compared = [compare(model, gold, with_frames=True) for model in (without, with_proposals)]
+    first, second = (score_pairs(each)["role_f1"] for each in compared)
+    return Trial(first, second, stratified_shuffling(*compared))
+
+
+def disputes(training: Training) -> list[Dispute]:
+    """The strongest first."""
+    found = []
+    for each in training.examined if len(training.examined) >= _DISPUTES_FROM else ():
+        lesson, frame, (annotation, own_probability, _) = each
+        if frame.frame != lesson.frame and frame.probability >= _SURE_OF_FRAME:
+            other = Instance(lesson.instance.target, frame.frame)
+            found.append(Dispute(lesson.instance, other, frame.probability))
+        elif annotation.probability >= _SURE and own_probability <= _RULED_OUT:
+            found.append(Dispute(lesson.instance, _found(each), annotation.probability))
+    return sorted(found, key=lambda dispute: -dispute.strength)
+
+
+def _found(examined: Examined) -> Instance:
+    lesson = examined.lesson
+    roles = overt_roles(lesson.site, examined.roles.found.roles)
+    return Instance(lesson.instance.target, lesson.frame, roles=roles)

@@ -1,0 +1,1 @@
+"""The studies of Fürstenau 2011, on any annotated corpus."""

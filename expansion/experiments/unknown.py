@@ -1,0 +1,119 @@
+"""Every fifth unit is taken out of seeds and lexicon. Can its frames be found? (chapter 8)"""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from expansion.alignment.expand import annotated
+from expansion.encoding.static import Floats, NamedVectors, learn_vectors
+from expansion.errors import InputError
+from expansion.evaluation.scores import Pair, pairs
+from expansion.examination import compare
+from expansion.experiments.setting import Row, Setting, Table, by_unit, measured
+from expansion.labeling.inventory import Inventory
+from expansion.languages import settings_of
+from expansion.lexicon import Lexicon
+from expansion.methods import Similarity
+from expansion.sentences import Instance, Sentence, only_targets
+from expansion.similarity.frames import FrameCandidates
+from expansion.syntax.units import unit_key
+
+_COUNTS = (2, 3)  # of candidates, among which the labeler chooses
+_BORROWED = 20  # seeds of a frame that an unknown unit is aligned with
+
+
+def unknown(setting: Setting) -> Table:
+    units = by_unit([*setting.gold, *setting.test])
+    hidden = sorted(units, key=lambda unit: (-len(units[unit]), unit))[4::5]
+    if not hidden:
+        raise InputError("This experiment needs five lexical units at the least.")
+    seeds = [s for unit in sorted(units.keys() - hidden) for s in units[unit]]
+    # Half of an unknown unit's sentences are its unlabelled text.
+    test = [sentence for unit in hidden for sentence in units[unit][::2]]
+    texts = {sentence.text for sentence in test}
+    pool = [only_targets(sentence) for unit in hidden for sentence in units[unit][1::2]]
+    pool = [sentence for sentence in (*pool, *setting.pool) if sentence.text not in texts]
+    lexicon = setting.method.lexicon.covering(seeds)
+    frames = tuple(
+        replace(frame, units=tuple(u for u in frame.units if unit_key(u.name) not in hidden))
+        for frame in lexicon.frames
+    )
+    method = replace(setting.method, lexicon=replace(lexicon, frames=frames))
+    setting = replace(setting, method=method, gold=seeds, test=test, pool=pool)
+
+    rankings = _rankings(setting, [str(unit) for unit in hidden])
+    firsts = {name: _first_candidates(test, ranked) for name, ranked in rankings.items()}
+    *_, (best, baseline) = firsts.items()
+    rows: list[Row] = [
+        {"system": f"first by {name}", "candidates": None, **measured(compared, baseline)}
+        for name, compared in firsts.items()
+    ]
+    for count in _COUNTS:
+        candidates = {unit: ranked[:count] for unit, ranked in rankings[best].items()}
+        for name, compared in _choosing(setting, candidates).items():
+            rows.append({"system": name, "candidates": count, **measured(compared, baseline)})
+    if not method.is_thesis:
+        compared = compare(method.train(seeds, corpus=pool), test, with_frames=False)
+        rows.append({"system": "all evidence", "candidates": None, **measured(compared, baseline)})
+    return Table(rows, x="candidates", y="frame accuracy", series="system")
+
+
+def _rankings(setting: Setting, units: list[str]) -> dict[str, dict[str, list[str]]]:
+    """Each unit's frames by each measure of 8.1. The thesis's best comes last."""
+    language, inventory = setting.method.language, Inventory.of(setting.method.lexicon)
+    candidates = FrameCandidates({frame: inventory.units_of(frame) for frame in inventory.roles})
+    text = [*setting.gold, *setting.pool]
+    named = settings_of(language).vectors
+    vectors = NamedVectors(named, language) if named else learn_vectors(text)
+    lemmas = Counter(token.lemma.lower() for sentence in text for token in sentence.tokens)
+    frequencies = {unit: lemmas[unit_key(unit).words[0]] for unit in candidates.units}
+    scores: dict[str, Floats] = {
+        "weighted centroids": candidates.by_centroids(units, vectors.of, frequencies),
+        "unweighted centroids": candidates.by_centroids(units, vectors.of),
+    }
+    if language == "en":
+        scores["WordNet"] = candidates.by_wordnet(units, lambda relative: relative.thesis_strength)
+    return {
+        name: {
+            unit: [candidates.frames[n] for n in np.argsort(-row, kind="stable")[: max(_COUNTS)]]
+            for unit, row in zip(units, table, strict=True)
+        }
+        for name, table in scores.items()
+    }
+
+
+def _first_candidates(test: Sequence[Sentence], ranked: Mapping[str, list[str]]) -> list[Pair]:
+    def guessed(sentence: Sentence) -> Sentence:
+        (instance,) = sentence.frames
+        frame = ranked[str(unit_key(instance.lu or ""))][0]
+        return replace(sentence, frames=(Instance(instance.target, frame),))
+
+    return pairs(test, map(guessed, test))
+
+
+def _choosing(setting: Setting, candidates: Mapping[str, list[str]]) -> dict[str, list[Pair]]:
+    """The candidates stand in for the lexicon's entries, and lend the unit their seeds."""
+    entries = [Instance((), frame, unit) for unit, frames in candidates.items() for frame in frames]
+    lexicon: Lexicon = setting.method.lexicon.covering([Sentence("", frames=tuple(entries))])
+    method = replace(setting.method, lexicon=lexicon)
+    model = method.train(setting.gold, corpus=setting.pool)
+    of_frame = defaultdict(list)
+    for seed in method.seeds(setting.gold):
+        if not method.problem(seed):
+            of_frame[seed.instance.frame].append(seed)
+    lent = [
+        replace(seed, instance=replace(seed.instance, lu=entry.lu))
+        for entry in entries
+        for seed in of_frame[entry.frame][:: len(of_frame[entry.frame]) // _BORROWED + 1]
+    ]
+    found = method.expand(lent, setting.pool, model, 1, Similarity()).proposals
+    added = annotated(
+        setting.pool, [p for p in found if str(unit_key(p.instance.lu or "")) in candidates]
+    )
+    expanded = method.train([*setting.gold, *added], corpus=setting.pool, with_proposals=True)
+    return {
+        "labeler": compare(model, setting.test, with_frames=False),
+        "labeler after expansion": compare(expanded, setting.test, with_frames=False),
+    }

@@ -1,0 +1,113 @@
+"""A model's file: arrays and JSON in a zip. Reading one builds our own types and runs no code."""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from expansion.encoding.embedding import Embedding
+from expansion.encoding.pretrained import Encoder
+from expansion.encoding.static import NamedVectors, WordVectors
+from expansion.encoding.words import rounded
+from expansion.errors import InputError
+from expansion.formats.destination import write_file
+from expansion.labeling.candidates import Sieve
+from expansion.labeling.folds import Ensemble
+from expansion.labeling.frames import FrameModel
+from expansion.labeling.inventory import Inventory
+from expansion.labeling.memory import Memory
+from expansion.labeling.model import Model
+from expansion.labeling.nulls import NullModel
+from expansion.labeling.roles import RoleModel
+from expansion.labeling.targets import TargetModel
+from expansion.labeling.thesis.model import ThesisModel
+from expansion.learning.keys import Vocabulary
+from expansion.learning.network import Network
+from expansion.learning.scorer import Scorer
+
+FORMAT = 1
+_LARGE = 200_000
+_PARTS = (Embedding, Encoder, NamedVectors, WordVectors, Inventory, Memory, Network)
+_LEARNERS = (Vocabulary, Scorer, Sieve, Ensemble)
+_MODELS = (TargetModel, FrameModel, RoleModel, NullModel, Model, ThesisModel)
+_TYPES: dict[str, Any] = {kind.__name__: kind for kind in (*_PARTS, *_LEARNERS, *_MODELS)}
+
+AnyModel = Model | ThesisModel
+
+
+def save_model(saved: AnyModel, path: Path) -> None:
+    arrays: dict[str, Any] = {}
+    header = json.dumps({"format": FORMAT, "model": _packed(saved, arrays)}).encode()
+    buffer = io.BytesIO()
+    np.savez(buffer, header=np.frombuffer(zlib.compress(header, 1), np.uint8), **arrays)
+    write_file(path, [buffer.getvalue()])
+
+
+def load_model(path: Path) -> AnyModel:
+    damaged = InputError(f"{path}: not a Frameloom model, or a damaged one.")
+    try:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+            header = json.loads(zlib.decompress(arrays["header"].tobytes()))
+            if header["format"] != FORMAT:
+                raise InputError(f"{path}: this model is from a later release of Frameloom.")
+            loaded = _unpacked(header["model"], arrays)
+    except (
+        ValueError,
+        KeyError,
+        TypeError,
+        IndexError,
+        AttributeError,
+        EOFError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ):
+        raise damaged from None
+    if not isinstance(loaded, AnyModel):
+        raise damaged
+    return loaded
+
+
+def _packed(value: Any, arrays: dict[str, Any]) -> dict[str, Any]:
+    if is_dataclass(value):
+        parts = {field.name: _packed(getattr(value, field.name), arrays) for field in fields(value)}
+        return {"type": type(value).__name__, "parts": parts}
+    if isinstance(value, list) and value and is_dataclass(value[0]):
+        return {"list": [_packed(item, arrays) for item in value]}
+    if sparse.issparse(value):
+        rows = [_packed(part, arrays) for part in (value.data, value.indices, value.indptr)]
+        return {"sparse": rows, "shape": value.shape}
+    if isinstance(value, np.ndarray):
+        if value.dtype == np.float32 and value.ndim == 2 and value.size > _LARGE:
+            # A byte is plenty for each of the networks' weights, which are most of the file.
+            steps = np.maximum(np.abs(value).max(axis=1), 1e-9) / 127
+            return {
+                "bytes": _packed(rounded(value / steps[:, None]), arrays),
+                "steps": _packed(steps, arrays),
+            }
+        arrays[name := f"array{len(arrays)}"] = value
+        return {"array": name}
+    return {"value": value}
+
+
+def _unpacked(packed: dict[str, Any], arrays: Any) -> Any:
+    if "type" in packed:
+        parts = {name: _unpacked(part, arrays) for name, part in packed["parts"].items()}
+        return _TYPES[packed["type"]](**parts)
+    if "list" in packed:
+        return [_unpacked(item, arrays) for item in packed["list"]]
+    if "sparse" in packed:
+        rows = tuple(_unpacked(part, arrays) for part in packed["sparse"])
+        matrix = sparse.csr_matrix(rows, tuple(packed["shape"]))
+        matrix.check_format()
+        return matrix
+    if "bytes" in packed:
+        return _unpacked(packed["bytes"], arrays) * _unpacked(packed["steps"], arrays)[:, None]
+    if "array" in packed:
+        return arrays[packed["array"]]
+    return packed["value"]

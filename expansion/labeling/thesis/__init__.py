@@ -1,0 +1,1 @@
+"""The labeler of Fürstenau 2011, chapter 6: our baseline."""

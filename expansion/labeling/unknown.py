@@ -1,0 +1,98 @@
+"""Frames for a unit that the lexicon lacks: likely candidates, and the evidence for each."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from expansion.encoding.embedding import Embedding
+from expansion.encoding.static import NamedVectors, WordVectors
+from expansion.labeling.frames import FrameModel
+from expansion.labeling.inventory import Inventory
+from expansion.labeling.memory import Memory, unit_length, views
+from expansion.labeling.words import Site
+from expansion.languages import settings_of
+from expansion.learning.evidence import Evidence
+from expansion.learning.kernels import Floats
+from expansion.similarity.frames import FrameCandidates, Relative
+
+_NOMINATED = 6  # frames, by each kind of evidence
+_BY_WORDNET: dict[str, Callable[[Relative], float]] = {
+    "related": lambda relative: relative.strength,
+    "usually related": lambda relative: 5 * relative.usualness,
+    "usually synonymous": lambda relative: 5 * relative.usualness * (relative.strength == 1),
+    "usually narrower than": lambda relative: (
+        5 * relative.usualness * (relative.relation == "broader")
+    ),
+    "derived": lambda relative: 20 * relative.usualness * (relative.relation == "derived"),
+}
+
+
+class UnknownUnits:
+    def __init__(
+        self,
+        language: str,
+        embedding: Embedding,
+        inventory: Inventory,
+        memory: Memory,
+        frames: FrameModel,
+    ) -> None:
+        self.language, self.inventory, self.memory, self.model = language, inventory, memory, frames
+        self.candidates = FrameCandidates({f: inventory.units_of(f) for f in inventory.roles})
+        named = settings_of(language).vectors
+        self.vectors: NamedVectors | WordVectors | None = (
+            embedding.source
+            if isinstance(embedding.source, NamedVectors | WordVectors)
+            else (NamedVectors(named, language) if named else None)
+        )
+
+    def lexical_scores(self, units: Sequence[str]) -> dict[str, Floats]:
+        """(units, frames) for each kind of evidence that needs no sentence."""
+        scores = {"same stem": self.candidates.by_spelling(units)}
+        if self.vectors:
+            for name, weights in (
+                ("centroid", None),
+                ("weighted centroid", self.memory.unit_counts),
+            ):
+                scores[name] = 10 * self.candidates.by_centroids(units, self.vectors.of, weights)
+        if self.language == "en":
+            for name, weigh in _BY_WORDNET.items():
+                scores[name] = np.log1p(self.candidates.by_wordnet(units, weigh))
+        return scores
+
+    def evidence(self, sites: Sequence[Site]) -> tuple[list[list[str]], Evidence]:
+        """Each site's candidates, which are the same for all sites of a unit, and a row for each.
+
+        A word mostly keeps to one sense, so the mean over its sites counts too.
+        """
+        units, owners = np.unique([site.unit for site in sites], return_inverse=True)
+        lexical = self.lexical_scores(units.tolist())
+        frames = self.candidates.frames
+        typical = np.zeros((len(units), self.memory.centroids.shape[1]), np.float32)
+        np.add.at(typical, owners, unit_length(views(sites)[:, 0]))
+        centroids = dict(zip(self.memory.rows_of_frame, self.memory.centroids, strict=True))
+        usage = np.array([centroids.get(frame, 0 * typical[0]) for frame in frames])
+        in_use = 10 * unit_length(typical) @ usage.T
+        lexical["used alike"] = in_use
+        is_nominated = np.zeros(in_use.shape, bool)
+        for scores in lexical.values():
+            best = np.argsort(-scores, axis=1, kind="stable")[:, :_NOMINATED]
+            rows = np.arange(len(units))[:, None]
+            is_nominated[rows, best] |= (scores[rows, best] > 0) | (scores is in_use)
+
+        site_rows, columns = np.nonzero(is_nominated[owners])
+        nominees = [[frames[n] for n in np.flatnonzero(row)] for row in is_nominated]
+        choices = [nominees[owner] for owner in owners]
+        found = self.model.evidence(sites, choices, self.memory, self.inventory)
+        here = {name: column for name, column in found.items() if not name.startswith("unit ")}
+        _, pairs = np.unique(owners[site_rows] * len(frames) + columns, return_inverse=True)
+        return choices, {
+            **{name: scores[owners[site_rows], columns] for name, scores in lexical.items()},
+            **here,
+            "always": np.ones(len(columns)),
+            "frames": np.full(len(columns), np.log(np.clip(len(frames), 30, 1000) / 30)),
+            **{
+                f"{name}, for the unit": (np.bincount(pairs, column) / np.bincount(pairs))[pairs]
+                for name, column in here.items()
+                if name == "network" or name.startswith(("frame nearest", "frame mean"))
+            },
+        }

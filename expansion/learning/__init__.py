@@ -1,0 +1,1 @@
+"""A small network and its training, apart from what it is asked."""

@@ -1,0 +1,87 @@
+"""Weigh a few named pieces of evidence. The weights start from a prior and follow the data.
+
+A project with one seed a word has no example of what a second seed is worth, and a new one has
+no decisions: priors.json says what to assume meanwhile. `python -m benchmarks.priors` writes it.
+"""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from expansion.learning.kernels import Floats
+from expansion.learning.scorer import Indices, sigmoid, softmax
+
+Evidence = Mapping[str, NDArray[np.number | np.bool_]]
+Weights = dict[str, float]
+PRIORS = Path(__file__).with_name("priors.json")
+
+
+def prior(question: str, *, contextual: bool) -> Weights:
+    """Similarities mean something else without an encoder, so they have weights of their own."""
+    return dict(_priors()["encoder" if contextual else "word vectors"].get(question, {}))
+
+
+@cache
+def _priors() -> dict[str, dict[str, Weights]]:
+    return dict(json.loads(PRIORS.read_bytes()))
+
+
+def weigh(weights: Weights, evidence: Evidence) -> Floats:
+    logits: Floats = _matrix(evidence) @ _vector(weights, evidence)
+    return logits.astype(np.float32)
+
+
+def refit(
+    weights: Weights,
+    evidence: Evidence,
+    is_right: NDArray[np.bool_],
+    *,
+    firmness: float,
+    sizes: Indices | None = None,
+) -> Weights:
+    """The likeliest weights under a normal prior around the given ones.
+
+    With `sizes`, each stretch of rows is a choice of one; without, each row is a yes or a no.
+    """
+    from scipy.optimize import minimize
+
+    matrix, start = _matrix(evidence), _vector(weights, evidence)
+
+    def loss(candidate: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        logits = matrix @ candidate
+        if sizes is None:
+            shares, total = sigmoid(logits), np.logaddexp(0, np.where(is_right, -logits, logits))
+        else:
+            shares = softmax(logits, sizes)
+            total = -np.log(shares[is_right] + 1e-300)
+        moved = candidate - start
+        slope = matrix.T @ (shares - is_right) + firmness * moved
+        return float(total.sum() + firmness * moved @ moved / 2), slope
+
+    found = minimize(loss, start, jac=True, method="L-BFGS-B").x
+    return dict(zip(evidence, found.tolist(), strict=True))
+
+
+def logit(shares: NDArray[np.floating]) -> Floats:
+    shares = np.clip(shares, 1e-4, 1 - 1e-4)
+    return np.log(shares / (1 - shares)).astype(np.float32)
+
+
+def rows_of(evidence: Evidence, rows: NDArray[np.integer | np.bool_]) -> Evidence:
+    return {name: column[rows] for name, column in evidence.items()}
+
+
+def stacked(parts: list[Evidence]) -> Evidence:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _matrix(evidence: Evidence) -> NDArray[np.float64]:
+    return np.stack(list(evidence.values()), axis=1).astype(np.float64)
+
+
+def _vector(weights: Weights, evidence: Evidence) -> NDArray[np.float64]:
+    return np.array([weights.get(name, 0.0) for name in evidence])

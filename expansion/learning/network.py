@@ -1,0 +1,131 @@
+"""One network for every choice that the labeler makes: how well does a label suit an example?
+
+An example is a dense vector and a bag of features. A label is a bag of features too, which is
+how a role learns from its namesakes and ancestors in other frames.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from expansion.encoding.words import STANDARD_STEPS
+from expansion.learning.kernels import (
+    Floats,
+    Ints,
+    adam,
+    add_bags,
+    add_scaled,
+    pair_products,
+    update_bags,
+)
+
+# The shares that are dropped in training. Dropping a label's own features teaches its shared ones.
+_DROPPED_INPUTS, _DROPPED_FEATURES, _DROPPED_UNITS, _DROPPED_LABEL_FEATURES = 0.2, 0.2, 0.25, 0.3
+_DENSE_RATE, _FEATURE_RATE, _LABEL_RATE = 0.0005, 0.5, 0.1
+
+
+class Batch(NamedTuple):
+    dense: NDArray[np.int8]  # (examples, inputs)
+    bags: Ints  # (examples, features)
+    label_bags: Ints  # (labels, features)
+    rows: Ints  # (pairs,): the example of each pair that is to be scored
+    columns: Ints  # (pairs,): its label
+
+
+@dataclass(frozen=True)
+class Network:
+    dense: Floats  # (inputs, width)
+    features: Floats  # (features, at most width)
+    bias: Floats
+    labels: Floats  # (label features, width)
+
+    @classmethod
+    def untrained(
+        cls,
+        inputs: int,
+        features: tuple[int, int],
+        labels: int,
+        width: int,
+        random: np.random.Generator,
+    ) -> "Network":
+        def noise(rows: int, columns: int, deviation: float) -> Floats:
+            return random.standard_normal((rows, columns), np.float32) * np.float32(deviation)
+
+        return cls(
+            noise(inputs, width, 0.3 / np.sqrt(max(inputs, 1))),
+            np.zeros(features, np.float32),
+            np.full(width, 0.1, np.float32),
+            noise(labels, width, 0.02),
+        )
+
+    def scores(self, batch: Batch) -> Floats:
+        inputs = batch.dense.astype(np.float32) * np.float32(1 / STANDARD_STEPS)
+        return self.products(self.hidden(inputs, batch.bags), batch)[0]
+
+    def hidden(self, inputs: Floats, bags: Ints) -> Floats:
+        hidden = inputs @ self.dense + self.bias
+        add_bags(self.features, bags, hidden)
+        return np.maximum(hidden, 0, out=hidden)
+
+    def products(self, hidden: Floats, batch: Batch) -> tuple[Floats, Floats]:
+        """Each pair's score, and each label's vector."""
+        labels = np.zeros((len(batch.label_bags), hidden.shape[1]), np.float32)
+        add_bags(self.labels, batch.label_bags, labels)
+        scores = np.empty(len(batch.rows), np.float32)
+        pair_products(hidden, labels, batch.rows, batch.columns, scores)
+        return scores, labels
+
+
+class Trainer:
+    """Steps of gradient descent, with dropout on every input and on the hidden layer."""
+
+    def __init__(self, network: Network, random: np.random.Generator, dense_pace: float) -> None:
+        self.network, self.random, self._dense_rate = network, random, _DENSE_RATE * dense_pace
+        self._moments = [
+            (np.zeros(w.size, np.float32), np.zeros(w.size, np.float32))
+            for w in (network.dense, network.bias)
+        ]
+        self._feature_squares = np.full(len(network.features), 1.0, np.float32)
+        self._label_squares = np.full(len(network.labels), 10.0, np.float32)
+        self._masks: dict[tuple[float, float], Floats] = {}
+
+    def step(self, batch: Batch, slopes_of: Callable[[Floats], Floats], pace: float) -> None:
+        """`slopes_of` turns the pairs' scores into the loss's slope for each."""
+        network = self.network
+        inputs = batch.dense * self._mask(batch.dense.shape, _DROPPED_INPUTS, 1 / STANDARD_STEPS)
+        bags = self._thinned(batch.bags, _DROPPED_FEATURES)
+        batch = batch._replace(label_bags=self._thinned(batch.label_bags, _DROPPED_LABEL_FEATURES))
+        kept = self._mask((len(inputs), len(network.bias)), _DROPPED_UNITS, 1)
+        hidden = network.hidden(inputs, bags) * kept
+        scores, labels = network.products(hidden, batch)
+        slopes = slopes_of(scores)
+
+        to_hidden, to_labels = np.zeros_like(hidden), np.zeros_like(labels)
+        add_scaled(labels, batch.columns, slopes, batch.rows, to_hidden)
+        add_scaled(hidden, batch.rows, slopes, batch.columns, to_labels)
+        to_hidden *= kept * (hidden > 0)
+        update_bags(
+            network.labels, self._label_squares, batch.label_bags, to_labels, _LABEL_RATE * pace
+        )
+        update_bags(network.features, self._feature_squares, bags, to_hidden, _FEATURE_RATE * pace)
+        dense = (network.dense, inputs.T @ to_hidden), (network.bias, to_hidden.sum(axis=0))
+        for (weights, slope), moments in zip(dense, self._moments, strict=True):
+            adam(weights.reshape(-1), slope.reshape(-1), *moments, self._dense_rate * pace)
+
+    def _thinned(self, bags: Ints, dropped: float) -> Ints:
+        """A bag of one is all that its owner has."""
+        is_kept = self._mask(bags.shape, dropped, 1) if bags.shape[1] > 1 else True
+        return np.where(is_kept, bags, np.int32(-1))
+
+    def _mask(self, shape: tuple[int, ...], dropped: float, scale: float) -> Floats:
+        """A random stretch of one long mask: drawing a new one would cost as much as the step."""
+        size = int(np.prod(shape))
+        mask = self._masks.get((dropped, scale))
+        if mask is None or len(mask) < size + 4096:
+            kept = self.random.random(2 * size + 4096, np.float32) >= dropped
+            mask = self._masks[dropped, scale] = kept * np.float32(scale / (1 - dropped))
+        start = self.random.integers(len(mask) - size)
+        return mask[start : start + size].reshape(shape)

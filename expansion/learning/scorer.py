@@ -1,0 +1,215 @@
+"""Questions to a network, and a trained network with the features that it knows."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from expansion.learning.kernels import Floats, Ints
+from expansion.learning.keys import Keys, Vocabulary, bags
+from expansion.learning.network import Batch, Network, Trainer
+
+Indices = NDArray[np.int64]
+Label = TypeVar("Label", bound=Hashable)
+_ROWS_AT_ONCE = 4096
+_NEGLIGIBLE = 0.07  # the length of a feature's weights; half of them stay below it
+_PLENTY = 1000  # questions, from which on a feature must occur twice to get weights
+
+
+def starts_of(sizes: Sequence[int] | Indices) -> Indices:
+    return np.concatenate(([0], np.cumsum(sizes))).astype(np.int64)
+
+
+def stretches(starts: Indices, chosen: Indices) -> Indices:
+    """All the places from `starts[n]` up to `starts[n + 1]`, for each chosen n."""
+    sizes = starts[chosen + 1] - starts[chosen]
+    return np.repeat(starts[chosen] - starts_of(sizes)[:-1], sizes) + np.arange(sizes.sum())
+
+
+@dataclass(frozen=True)
+class Questions:
+    """Each question has some examples and some labels, and wants a score for every pair.
+
+    Scores come flat: by question, then example, then label.
+    """
+
+    dense: NDArray[np.int8]  # (examples, inputs)
+    features: Keys  # (examples, features)
+    example_starts: Indices  # (questions + 1,)
+    label_features: Keys  # (labels, features)
+    labels: Indices  # each question's, end to end
+    label_starts: Indices  # (questions + 1,)
+
+    @classmethod
+    def unlabelled(
+        cls, features: Keys, sizes: Sequence[int] | Indices, dense: NDArray[np.int8] | None = None
+    ) -> "Questions":
+        """One score for each example."""
+        dense = np.zeros((len(features), 0), np.int8) if dense is None else dense
+        count = len(sizes)
+        only = np.ones((1, 1), np.int64), np.zeros(count, np.int64), np.arange(count + 1)
+        return cls(dense, features, starts_of(sizes), *only)
+
+    @classmethod
+    def of_labels(
+        cls,
+        dense: NDArray[np.int8],
+        features: Keys,
+        sizes: Sequence[int] | Indices,
+        labels: Sequence[Sequence[Label]],
+        features_of: Callable[[Label], list[str]],
+    ) -> "Questions":
+        known: dict[Label, int] = {}
+        asked = [known.setdefault(label, len(known)) for some in labels for label in some]
+        return cls(
+            dense,
+            features,
+            starts_of(sizes),
+            bags([features_of(label) for label in known]),
+            np.array(asked, np.int64),
+            starts_of([len(some) for some in labels]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.example_starts) - 1
+
+    @cached_property
+    def pair_starts(self) -> Indices:
+        return starts_of(np.diff(self.example_starts) * np.diff(self.label_starts))
+
+
+class Schedule(NamedTuple):
+    width: int
+    epochs: float
+    batch: int  # questions a step
+    min_steps: int = 60  # a handful of seeds needs many epochs
+    feature_width: int = 96
+    # With as many questions, dense inputs count half. A few examples differ in every dimension,
+    # so that the network would learn them by heart instead of learning their features.
+    halfway: int = 50
+
+
+Loss = Callable[[Indices, Floats], Floats]
+"""Given some questions and their scores, the slope of the loss for each score."""
+
+
+@dataclass(frozen=True)
+class Scorer:
+    network: Network
+    features: Vocabulary
+    label_features: Vocabulary
+
+    def __post_init__(self) -> None:
+        """The kernels check no bounds, and a model file may come from anywhere."""
+        network = self.network
+        (width,) = network.bias.shape
+        if (
+            network.dense.shape[1:] != (width,)
+            or network.labels.shape != (len(self.label_features), width)
+            or len(network.features) != len(self.features)
+            or network.features.shape[1:] > (width,)
+        ):
+            raise ValueError("the network's parts do not fit together")
+
+    @classmethod
+    def fit(
+        cls,
+        questions: Questions,
+        loss: Loss,
+        schedule: Schedule,
+        *,
+        among: Indices | None = None,
+        seed: int = 0,
+        tick: Callable[[float], None] = lambda share: None,
+    ) -> "Scorer":
+        """Learn from the questions `among`; one that is named twice counts twice."""
+        among = np.arange(len(questions)) if among is None else among
+        random = np.random.default_rng(seed)
+        seen = questions.features[stretches(questions.example_starts, np.unique(among))]
+        asked = np.unique(questions.labels[stretches(questions.label_starts, among)])
+        features = Vocabulary.of(seen, 1 if len(among) < _PLENTY else 2)
+        labels = Vocabulary.of(questions.label_features[asked])
+        shape = (len(features), min(schedule.feature_width, schedule.width))
+        trust = len(among) / (len(among) + schedule.halfway)
+        network = Network.untrained(
+            questions.dense.shape[1], shape, len(labels), schedule.width, random
+        )
+        network.dense[:] *= trust
+        scorer, trainer = cls(network, features, labels), Trainer(network, random, trust)
+        batch_of = scorer._batches(questions)
+        size = min(schedule.batch, len(among))
+        steps = max(schedule.min_steps, round(schedule.epochs * len(among) / size)) if size else 0
+        waiting = among[:0]
+        for step in range(steps):
+            if len(waiting) < size:
+                waiting = np.concatenate((waiting, random.permutation(among)))
+            chosen, waiting = waiting[:size], waiting[size:]
+            pace = min((step + 1) / 20, 1.0, 1.5 * (1 - step / steps))
+            trainer.step(batch_of(chosen), lambda scores: loss(chosen, scores), pace)  # noqa: B023
+            if step % 20 == 0:
+                tick(step / steps)
+        matters = np.linalg.norm(network.features, axis=1) > _NEGLIGIBLE
+        network = replace(network, features=network.features[matters])
+        return cls(network, Vocabulary(features.known[matters]), labels)
+
+    def scores(self, questions: Questions) -> Floats:
+        batch_of = self._batches(questions)
+        cuts = np.flatnonzero(np.diff(questions.example_starts[:-1] // _ROWS_AT_ONCE)) + 1
+        parts = np.split(np.arange(len(questions)), cuts)
+        return np.concatenate([self.network.scores(batch_of(part)) for part in parts])
+
+    def _batches(self, questions: Questions) -> Callable[[Indices], Batch]:
+        known = self.features.numbers(questions.features)
+        label_bags = self.label_features.numbers(questions.label_features)
+        examples, labels = np.diff(questions.example_starts), np.diff(questions.label_starts)
+
+        def batch_of(chosen: Indices) -> Batch:
+            rows = stretches(questions.example_starts, chosen)
+            asked = questions.labels[stretches(questions.label_starts, chosen)]
+            used, columns = np.unique(asked, return_inverse=True)
+            owners = np.repeat(np.arange(len(chosen)), examples[chosen])
+            pair_rows: Ints = np.repeat(
+                np.arange(len(rows), dtype=np.int32), labels[chosen][owners]
+            )
+            pair_columns = columns[stretches(starts_of(labels[chosen]), owners)].astype(np.int32)
+            return Batch(
+                questions.dense[rows], known[rows], label_bags[used], pair_rows, pair_columns
+            )
+
+        return batch_of
+
+
+def softmax(scores: Floats, sizes: Indices) -> Floats:
+    """Within each stretch of scores, none of which is empty."""
+    if not len(sizes):
+        return scores
+    starts = starts_of(sizes)[:-1]
+    weights = np.exp(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes))
+    shares: Floats = weights / np.repeat(np.add.reduceat(weights, starts), sizes)
+    return shares
+
+
+def sigmoid(scores: Floats) -> Floats:
+    return (1 + np.tanh(scores / 2)) / 2
+
+
+def choice_loss(questions: Questions, is_right: NDArray[np.bool_]) -> Loss:
+    """One pair of each question is right."""
+    starts = questions.pair_starts
+    sizes = np.diff(starts)
+    return lambda chosen, s: softmax(s, sizes[chosen]) - is_right[stretches(starts, chosen)]
+
+
+def yes_or_no_loss(
+    questions: Questions, is_right: NDArray[np.bool_], offsets: Floats | None = None
+) -> Loss:
+    """The network learns what must be added to the `offsets`."""
+
+    def loss(chosen: Indices, scores: Floats) -> Floats:
+        pairs = stretches(questions.pair_starts, chosen)
+        return sigmoid(scores if offsets is None else scores + offsets[pairs]) - is_right[pairs]
+
+    return loss

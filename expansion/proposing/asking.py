@@ -1,0 +1,157 @@
+"""Active learning: the targets whose annotation would teach the labeler most, and why."""
+
+import heapq
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from expansion.encoding.embedding import Embedding
+from expansion.labeling.inventory import Inventory
+from expansion.labeling.labeler import Labeler, Reading
+from expansion.labeling.memory import unit_length, views
+from expansion.labeling.words import Site, Text
+from expansion.learning.kernels import Floats
+from expansion.lexicon import Lexicon
+from expansion.progress import Progress, silent
+from expansion.sentences import Instance, Sentence
+from expansion.syntax.graph import Graph
+from expansion.syntax.units import UnitIndex
+
+WORTH_ASKING = 20
+"""From so many lessons on, the labeler's doubt says something. Until then, variety decides."""
+_THIN = 3  # examples of a unit
+
+
+class Question(NamedTuple):
+    sentence: int  # its position in the pool
+    instance: Instance  # the labeler's guess
+    reason: str
+
+
+class _Option(NamedTuple):
+    sentence: int
+    instance: Instance
+    unit: str
+    view: Floats  # of length 1
+    doubt: float = 0.5
+    doubted: str = ""
+    is_target: float = 1
+
+
+def ask(
+    labeler: Labeler, pool: Sequence[Sentence], count: int, progress: Progress = silent
+) -> list[Question]:
+    """The pool must be parsed."""
+    memory = labeler.model.memory
+    options = []
+    for batch in labeler.read(pool, [labeler.openings(s) for s in pool], progress):
+        readings = [reading for reading in batch if reading.frame]
+        labeler.find_roles(readings)
+        options += _options(readings, trusts_doubt=len(memory.frames) >= WORTH_ASKING)
+    examples = defaultdict(list)
+    for row in np.flatnonzero(memory.is_own).tolist():
+        examples[memory.units[row]].append(unit_length(memory.vectors[row].ravel()))
+    return _choose(options, examples, count)
+
+
+def first_questions(
+    pool: Sequence[Sentence],
+    lexicon: Lexicon,
+    language: str,
+    count: int,
+    progress: Progress = silent,
+) -> list[Question]:
+    """Before there is a labeler: typical uses of as many units as possible, without roles."""
+    index, inventory = UnitIndex(lexicon.unit_names(), language), Inventory.of(lexicon)
+    graphs = [Graph(sentence.text, sentence.tokens) for sentence in pool]
+    found = {
+        n: targets
+        for n, (sentence, graph) in enumerate(zip(pool, graphs, strict=True))
+        if (
+            targets := [
+                t for t, _ in index.open_targets(sentence, graph) if inventory.frames_of(t.unit)
+            ]
+        )
+    }
+    if not found:
+        return []
+    sentences = [pool[n] for n in found]
+    encodings = Embedding.fit(sentences, [], language, progress).encode(sentences, progress)
+    sites = [
+        (n, Site(Text(graphs[n], *encoding), target))
+        for (n, targets), encoding in zip(found.items(), encodings, strict=True)
+        for target in targets
+    ]
+    options = [
+        _Option(
+            n,
+            Instance(
+                s.target.spans, inventory.frames_of(s.unit)[0], s.target.unit, status="proposed"
+            ),
+            s.unit,
+            view,
+        )
+        for (n, s), view in zip(sites, _views([site for _, site in sites]), strict=True)
+    ]
+    return _choose(options, defaultdict(list), count)
+
+
+def _views(sites: Sequence[Site]) -> Iterable[Floats]:
+    return unit_length(views(sites).reshape(len(sites), -1)) if sites else ()
+
+
+def _options(readings: Sequence[Reading], *, trusts_doubt: bool) -> Iterator[_Option]:
+    for reading, view in zip(readings, _views([r.site for r in readings]), strict=True):
+        option = _Option(reading.sentence, reading.instance(), reading.site.unit, view)
+        if trusts_doubt:
+            share, part = min((reading.frame_probability, "frame"), (reading.exactness, "roles"))
+            doubt = 1 - reading.frame_probability * reading.exactness
+            option = option._replace(doubt=doubt, doubted=part if share < 0.6 else "")
+        # A word that is probably no target teaches little about roles.
+        yield option._replace(is_target=reading.target_probability)
+
+
+def _choose(
+    options: Sequence[_Option], examples: dict[str, list[Floats]], count: int
+) -> list[Question]:
+    by_unit = defaultdict(list)
+    for option in options:
+        by_unit[option.unit].append(option)
+    offers = (_offers(some, examples[unit]) for unit, some in by_unit.items())
+    best = heapq.merge(*offers, key=lambda offer: -offer[0])
+    return [question for _, (_, question) in zip(range(count), best, strict=False)]
+
+
+def _offers(
+    options: Sequence[_Option], examples: Sequence[Floats]
+) -> Iterator[tuple[float, Question]]:
+    """One unit's questions with their worth. Each lessens the worth of those that are like it."""
+    vectors = np.array([option.view for option in options])
+    nearest = (vectors @ np.array(examples).T).max(axis=1) if examples else np.zeros(len(options))
+    typical = np.maximum(vectors @ unit_length(vectors.mean(axis=0)), 0.05)
+    is_target = np.array([option.is_target for option in options])
+    A, B, C, D = map(float, os.environ.get("ASK", "0.2,0.5,1,1").split(","))
+    appeal = (A + np.array([option.doubt for option in options])) * typical**D * np.sqrt(is_target)
+    for asked in range(len(options)):
+        # A unit that is frequent in the text and thin in the corpus comes first.
+        need = (is_target.sum() / (1 + len(examples) + asked)) ** B
+        worth = np.where(appeal > 0, need * appeal * (1.01 - np.clip(nearest, 0, 1)) ** C, -1)
+        best = int(worth.argmax())
+        option = options[best]
+        reason = _reason(option, len(examples), asked)
+        yield float(worth[best]), Question(option.sentence, option.instance, reason)
+        nearest, appeal[best] = np.maximum(nearest, vectors @ option.view), 0
+
+
+def _reason(option: _Option, examples: int, asked: int) -> str:
+    unit = option.instance.lu or option.unit
+    if not examples and not asked:
+        return f"No example of {unit} yet"
+    if option.doubted:
+        return f"Unsure of the {option.doubted}"
+    if 0 < examples < _THIN:
+        return f"Only {'one example' if examples == 1 else f'{examples} examples'} of {unit}"
+    return f"A different use of {unit}"

@@ -1,0 +1,57 @@
+"""The probability that a proposal needs no edit, and how reviewers' decisions correct it."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from expansion.labeling.labeler import Reading
+from expansion.labeling.lessons import extents
+from expansion.labeling.model import Model
+from expansion.learning.evidence import Evidence, Weights, logit, refit, weigh
+from expansion.learning.scorer import sigmoid
+from expansion.proposing.matching import Match
+
+Grounds = Mapping[str, float]
+"""The evidence for one proposal. Whoever stores it with a decision can learn from that later."""
+
+_FIRMNESS = 4  # as much as some twenty decisions
+
+
+def grounds(reading: Reading, match: Match | None) -> dict[str, float]:
+    found = reading.annotation.roles.items()
+    projected = extents(reading.site, match.roles).items() if match else {}.items()
+    shares = reading.confidence, reading.frame_probability, reading.target_probability
+    labeler, frame, target = logit(np.array(shares)).tolist()
+    return {
+        "always": 1,
+        "labeler": labeler,
+        "sure labeler": max(labeler - 1, 0),
+        "frame doubt": min(frame - 4, 0) / 4,
+        "target doubt": min(target - 4, 0) / 4,
+        "unmarked": not reading.is_marked,
+        "no seed": match is None,
+        "other unit": bool(match and not match.is_same_unit),
+        "alignment score": 4 * (match.alignment.similarity - 0.5) if match else 0,
+        "margin": 4 * match.margin if match else 0,
+        "roles covered": bool(match and match.alignment.covers_roles),
+        "agreement": 2 * len(found & projected) / max(len(found) + len(projected), 1),
+        "full agreement": found == projected,
+    }
+
+
+def calibrated(model: Model, decisions: Sequence[tuple[Grounds, bool]] = ()) -> Weights:
+    """Each decision is a proposal's grounds, and whether it was accepted as it stood."""
+    weights = model.prior("proposal")
+    if not decisions:
+        return weights
+    evidence = as_evidence([each for each, _ in decisions], weights)
+    return refit(weights, evidence, np.array([d for _, d in decisions]), firmness=_FIRMNESS)
+
+
+def confidences(weights: Weights, proposals: Sequence[Grounds]) -> list[float]:
+    shares: list[float] = sigmoid(weigh(weights, as_evidence(proposals, weights))).tolist()
+    return shares
+
+
+def as_evidence(proposals: Sequence[Grounds], names: Mapping[str, float]) -> Evidence:
+    return {name: np.array([float(each.get(name, 0)) for each in proposals]) for name in names}

@@ -1,0 +1,121 @@
+"""Words of the text that the lexicon lacks, and the frames that they may belong to."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from expansion.labeling.labeler import Labeler, Reading
+from expansion.labeling.words import Site, Text
+from expansion.learning.evidence import weigh
+from expansion.learning.scorer import sigmoid, starts_of
+from expansion.progress import Progress, silent
+from expansion.sentences import Instance, Sentence, overlap
+from expansion.similarity.frames import have_one_stem, lemma_of, wordnet_relatives
+from expansion.syntax.graph import Graph
+from expansion.syntax.units import Target, default_target, unit_key
+
+_OPEN_CLASSES = ("VERB", "NOUN", "ADJ")
+_FREQUENT = 4000  # words are considered at all
+_SHORTLISTED = 300  # of them, by what needs no sentence
+_SENTENCES = 6  # a word, for the labeler to read
+_EXAMPLES = 3
+_WORTH_SHOWING = 0.1
+
+
+class NewUnit(NamedTuple):
+    name: str
+    frame: str
+    probability: float
+    occurrences: int
+    reasons: list[str]
+    examples: list[tuple[int, Instance]]  # each after its sentence's position in the pool
+
+
+def new_units(
+    labeler: Labeler,
+    pool: Sequence[Sentence],
+    refused: Collection[tuple[str, str]] = (),
+    progress: Progress = silent,
+) -> list[NewUnit]:
+    """The likeliest first. `refused` are pairs of unit and frame that need no second asking."""
+    uses = _unlisted(labeler, pool, progress)
+    if not uses or not labeler.model.inventory.roles:
+        return []
+    progress("Comparing words with frames", 0, 0)
+    units = _shortlist(labeler, sorted(uses, key=lambda unit: -len(uses[unit]))[:_FREQUENT])
+    read = [use for unit in units for use in uses[unit][:: len(uses[unit]) // _SENTENCES + 1]]
+    encodings = labeler.model.embedding.encode([pool[n] for n, _ in read], progress)
+    sites = [
+        Site(Text(Graph(pool[n].text, pool[n].tokens), *encoding), target)
+        for (n, target), encoding in zip(read, encodings, strict=True)
+    ]
+    choices, evidence = labeler.unknown.evidence(sites)
+    shares = sigmoid(weigh(labeler.model.prior("new unit"), evidence)).tolist()
+    votes: dict[tuple[str, str], list[tuple[float, int]]] = defaultdict(list)
+    for row, start in enumerate(starts_of([len(frames) for frames in choices])[:-1].tolist()):
+        for frame, share in zip(choices[row], shares[start:], strict=False):
+            votes[sites[row].target.unit, frame].append((share, row))
+
+    known = {(unit_key(unit), frame) for unit, frame in refused}
+    found = []
+    for (unit, frame), some in votes.items():
+        probability = float(np.mean([share for share, _ in some]))
+        if probability >= _WORTH_SHOWING and (unit_key(unit), frame) not in known:
+            readings = [
+                Reading(read[row][0], sites[row], Instance(sites[row].target.spans), False, frame)
+                for _, row in sorted(some, reverse=True)[:_EXAMPLES]
+            ]
+            labeler.find_roles(readings)
+            examples = [(reading.sentence, reading.instance()) for reading in readings]
+            reasons = list(_reasons(labeler, unit, frame))
+            found.append(NewUnit(unit, frame, probability, len(uses[unit]), reasons, examples))
+    return sorted(found, key=lambda unit: -unit.probability)
+
+
+def _unlisted(
+    labeler: Labeler, pool: Sequence[Sentence], progress: Progress
+) -> dict[str, list[tuple[int, Target]]]:
+    model, uses = labeler.model, defaultdict(list)
+    for n, sentence in enumerate(pool):
+        progress("Finding words that the lexicon lacks", n, len(pool))
+        graph = Graph(sentence.text, sentence.tokens)
+        taken = [span for target in labeler.index.find(graph) for span in target.spans]
+        for node, token in enumerate(sentence.tokens):
+            if (
+                token.pos in _OPEN_CLASSES
+                and token.lemma.isalpha()
+                and not graph.is_auxiliary(node)
+            ):
+                target = default_target(graph, node, model.language)
+                if not overlap(taken, target.spans) and not model.inventory.frames_of(target.unit):
+                    unit = target.unit.lower() if token.pos != "NOUN" else target.unit
+                    uses[unit].append((n, target._replace(unit=unit)))
+    return uses
+
+
+def _shortlist(labeler: Labeler, units: Sequence[str]) -> list[str]:
+    weights = labeler.model.prior("new unit")
+    scores = labeler.unknown.lexical_scores([str(unit_key(unit)) for unit in units])
+    best = sum(weights.get(name, 0) * table for name, table in scores.items())
+    order = np.argsort(-np.max(best, axis=1), kind="stable")
+    return [units[n] for n in order[:_SHORTLISTED].tolist()]
+
+
+def _reasons(labeler: Labeler, unit: str, frame: str) -> Iterator[str]:
+    members = labeler.model.inventory.units_of(frame)
+    if labeler.model.language == "en":
+        relatives = wordnet_relatives(str(unit_key(unit)))
+        found = sorted(
+            (m for m in members if m in relatives), key=lambda m: -relatives[m].usualness
+        )
+        if found:
+            yield "WordNet: " + ", ".join(f"{m} ({relatives[m].relation})" for m in found[:4])
+    if kin := [member for member in members if have_one_stem(lemma_of(unit), lemma_of(member))]:
+        yield f"Same stem: {', '.join(kin[:3])}"
+    if (vectors := labeler.unknown.vectors) and members:
+        rows = vectors.of([unit_key(name).words[0] for name in (unit, *members)])
+        cosines = sorted(zip((rows[1:] @ rows[0]).tolist(), members, strict=True), reverse=True)
+        if near := [f"{member} ({cosine:.2f})" for cosine, member in cosines[:3] if cosine > 0]:
+            yield f"Nearest word vectors: {', '.join(near)}"

@@ -1,0 +1,51 @@
+"""The order of a queue: the surest first, but not ten of a kind, and near-duplicates last."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
+
+from expansion.sentences import Spans
+
+_WORD = re.compile(r"[^\W\d]+")
+_AROUND = 5  # words on either side of the target
+# What each earlier proposal of the same seed, and of the same unit, takes off a confidence.
+_SEED_STEP, _UNIT_STEP, _MAX_LOSS = 0.02, 0.01, 0.15
+
+
+class Entry(NamedTuple):
+    confidence: float
+    seed: Hashable
+    unit: str
+    wording: Hashable
+
+
+def wording(text: str, target: Spans) -> Hashable:
+    """The same for two targets whose near words differ only in case, numbers or punctuation."""
+    before, after = (
+        _WORD.findall(part.lower()) for part in (text[: target[0][0]], text[target[0][0] :])
+    )
+    return (*before[-_AROUND:], "", *after[: _AROUND + 1])
+
+
+def queue_order(
+    entries: Sequence[Entry], decided: Iterable[Hashable] = (), per_seed: int | None = None
+) -> list[int]:
+    """The numbers of each seed's best entries. `decided` are the wordings of the seeds."""
+    seen = set(decided)
+    by_confidence = sorted(range(len(entries)), key=lambda n: -entries[n].confidence)
+    is_repeated = {}
+    for number in by_confidence:
+        is_repeated[number] = entries[number].wording in seen
+        seen.add(entries[number].wording)
+    of_seed: Counter[Hashable] = Counter()
+    of_unit: Counter[str] = Counter()
+    priorities = {}
+    for number in sorted(by_confidence, key=is_repeated.__getitem__):
+        confidence, seed, unit, _ = entries[number]
+        if per_seed is None or of_seed[seed] < per_seed:
+            loss = min(_SEED_STEP * of_seed[seed] + _UNIT_STEP * of_unit[unit], _MAX_LOSS)
+            priorities[number] = is_repeated[number], loss - confidence
+            of_seed[seed] += 1
+            of_unit[unit] += 1
+    return sorted(priorities, key=priorities.__getitem__)
