@@ -31,6 +31,7 @@ INSTALLED_APPS = [
     "annotator.lexicon",
     "annotator.texts",
     "annotator.annotations",
+    "annotator.learning",
     "annotator.review",
 ]
 MIDDLEWARE = [
@@ -83,7 +84,8 @@ JOB_STEPS = {
     "import": "annotator.exchange.importing.load",
     "parse": "annotator.texts.parsing.parse_rest",
     "expand": "annotator.review.expanding.expand",
-    "train": "annotator.review.training.train",
+    "train": "annotator.review.retraining.retrain",
+    "units": "annotator.review.finding_units.find_units",
     "demo": "annotator.home.demo.build",
 }
 

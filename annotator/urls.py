@@ -7,7 +7,9 @@ from annotator.annotations import views as annotations
 from annotator.exchange import views as exchange
 from annotator.home import views as home
 from annotator.jobs import views as jobs
+from annotator.learning import views as learning
 from annotator.lexicon import views as lexicon
+from annotator.review import quality_views, seed_views, unit_views
 from annotator.review import views as review
 
 in_project = [
@@ -29,14 +31,23 @@ in_project = [
     path("label/", annotations.label, name="label"),
     path("sentences/<int:sentence_id>/words/<int:node>/", annotations.word, name="word"),
     path("decisions/", review.decide, name="decide"),
-    path("seeds/", review.seeds, name="seeds"),
+    path("sentences/<int:sentence_id>/words/<int:node>/suggestion/", learning.suggestion),
+    path("seeds/", seed_views.seeds, name="seeds"),
     path("expand/", review.expand, name="expand"),
     path("train/", review.train, name="train"),
-    path("model/", review.model, name="model"),
+    path("model/", learning.model, name="model"),
     path("review/", review.queue, {"name": "review"}, name="review"),
     path("review/cards/", review.cards, {"name": "review"}, name="review_cards"),
     path("suggested/", review.queue, {"name": "suggested"}, name="suggested"),
     path("suggested/cards/", review.cards, {"name": "suggested"}, name="suggested_cards"),
+    path("recheck/", review.queue, {"name": "recheck"}, name="recheck"),
+    path("recheck/cards/", review.cards, {"name": "recheck"}, name="recheck_cards"),
+    path("units/", unit_views.units, name="units"),
+    path("units/find/", unit_views.find, name="find_units"),
+    path("units/<int:unit_id>/", unit_views.decide, name="decide_unit"),
+    path("quality/", quality_views.quality, name="quality"),
+    path("quality/test-set/", learning.draw_test_set, name="draw_test_set"),
+    path("training/", learning.training, name="training"),
     path("skipped/", review.restore_skipped, name="restore_skipped"),
 ]
 

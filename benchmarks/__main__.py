@@ -7,7 +7,17 @@ from importlib import import_module
 
 from expansion.errors import InputError
 
-NAMES = ("align", "mapping", "similarity", "labeler", "app")
+NAMES = (
+    "quality",
+    "ablations",
+    "unknown",
+    "effort",
+    "align",
+    "mapping",
+    "similarity",
+    "baseline",
+    "app",
+)
 
 
 def main() -> None:

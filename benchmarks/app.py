@@ -16,12 +16,25 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.figures import Figure, seconds
 from benchmarks.server import Server, launch_browser
 from expansion import formats, resources
+from expansion.encoding.download import fetch_encoder
 from expansion.formats.framenet import read_unit
+from expansion.languages import settings_of
+from expansion.precompile import precompile
 from expansion.sentences import Sentence
 
 DECISIONS = 100
 IMPORTED = 20_000
-PAGES = ("", "lexicon/", "texts/", "label/", "label/?q=sell", "seeds/", "review/", "export/")
+PAGES = (
+    "",
+    "lexicon/",
+    "texts/",
+    "label/",
+    "label/?q=sell",
+    "seeds/",
+    "review/",
+    "quality/",
+    "export/",
+)
 
 # Runs in the page: from the key to the painted next card, and to the server's answer.
 _DECIDE = """async () => {
@@ -37,6 +50,8 @@ _DECIDE = """async () => {
 def measure() -> dict[str, Figure]:
     for resource in (resources.pipeline("en_core_web_md"), resources.FRAMENET):
         resources.fetch(resource)
+    fetch_encoder(settings_of("en").encoder, settings_of("en").layers)
+    precompile()
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home,
         Server(Path(home)) as server,
@@ -55,6 +70,7 @@ def measure() -> dict[str, Figure]:
         figures |= _reviewing(page)
         figures["save_and_next_over_http_ms"] = _over_http(page, project)
         page.locator(".job").first.wait_for(state="detached", timeout=120_000)
+        figures["suggestion_over_http_ms"] = _suggestions(page, project)
         slowest = max(_median(partial(page.goto, project + path)) for path in PAGES)
         figures["slowest_page_ms"] = Figure(1000 * slowest)
         for format in ("jsonl", "framenet", "salsa"):
@@ -104,6 +120,13 @@ def _over_http(page: Page, project: str) -> Figure:
         cards.extend(ask("review/cards/?count=1")["cards"])
 
     return Figure(1000 * statistics.median(seconds(decide) for _ in range(DECISIONS)))
+
+
+def _suggestions(page: Page, project: str) -> Figure:
+    cards = page.request.get(project + "suggested/cards/").json()["cards"]
+    words = (f"{c['sentence']['id']}/words/{c['annotation']['target'][0][0]}" for c in cards)
+    asking = (partial(page.request.get, f"{project}sentences/{w}/suggestion/") for w in words)
+    return Figure(1000 * statistics.median(map(seconds, asking)), at_most=50)
 
 
 def _importing(page: Page, project: str, folder: Path) -> dict[str, Figure]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from expansion import formats, resources
-from expansion.formats.framenet import read_unit
+from expansion.formats.framenet import exemplars_of
 from expansion.labeling.curriculum import thinned
 from expansion.lexicon import Frame, Lexicon
 from expansion.progress import Progress, silent
@@ -39,20 +39,6 @@ def framenet_sample(lexicon: Lexicon, progress: Progress = silent) -> list[Sente
         numbered = [replace(sentence, id=str(n)) for n, sentence in enumerate(found)]
         formats.write(parsed(numbered, "en", progress), path, format="jsonl")
     return list(formats.read(path).sentences)
-
-
-def exemplars_of(folder: Path, unit_id: int | None) -> list[Sentence]:
-    """A unit's sentences with their finished annotations that have a role."""
-    path = folder / "lu" / f"lu{unit_id}.xml"
-    return [
-        Sentence(sentence.text, sentence.id, frames=instances)
-        for sentence in (read_unit(path).sentences if path.exists() else ())
-        if (
-            instances := tuple(
-                i for i in sentence.frames if i.status == "approved" and i.overt_roles
-            )
-        )
-    ]
 
 
 def _exemplars(

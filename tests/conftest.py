@@ -1,9 +1,13 @@
+import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from expansion import resources
+
+# Whoever runs the tests may have settings of their own.
+os.environ["FRAMELOOM_LANGUAGES"] = os.devnull
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -20,3 +24,10 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("other people's files are not in ../shared/data")
     return folder
+
+
+@pytest.fixture
+def languages(tmp_path, monkeypatch):
+    """The file of language settings, for a test to write."""
+    monkeypatch.setenv("FRAMELOOM_LANGUAGES", str(tmp_path / "languages.toml"))
+    return tmp_path / "languages.toml"

@@ -1,3 +1,4 @@
+import csv
 import json
 import subprocess
 import sys
@@ -7,7 +8,7 @@ import pytest
 
 from annotator.cli import main
 from expansion import formats
-from tests.writing import annotate, labelled_sale, roles_of
+from tests.writing import annotate, labelled_sale, roles_of, sales
 
 
 @pytest.fixture(autouse=True)
@@ -35,13 +36,54 @@ def test_expand_writes_proposals_and_says_which_seeds_it_cannot_use(tmp_path, ca
     assert "Goods “old car” is no phrase" in capsys.readouterr().err
 
 
-def test_train_label_and_evaluate_work_together(tmp_path, capsys):
+def test_by_default_every_seed_is_used_and_the_proposal_says_where_it_came_from(tmp_path, capsys):
+    frameloom("expand seeds.jsonl pool.txt -o out.jsonl")
+    [sentence] = formats.read(tmp_path / "out.jsonl").sentences
+    [proposal] = sentence.frames
+    assert roles_of(sentence, proposal) == {"Seller": "The baker", "Goods": "fresh bread"}
+    assert proposal.provenance.keys() == {"origin", "seed", "score", "changed"}
+    assert "from 2 of 2 seeds" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("frame", "is_used"), [("Commerce_sell", False), ("Giving", True)])
+def test_proposals_are_trained_on_only_if_the_test_set_gains(frame, is_used, tmp_path, capsys):
+    def gift(sentence, status="approved"):
+        roles = seller, goods = sentence.frames[0].roles
+        if is_used:  # the seeds would never suggest this
+            roles = replace(goods, name="Seller"), replace(seller, name="Goods")
+        return replace(sentence, frames=(replace(sentence.frames[0], roles=roles, status=status),))
+
+    others = sales(40, "gave", frame)
+    given = [*sales(20), *(gift(sentence, "proposed") for sentence in others[:20])]
+    formats.write(given, tmp_path / "given.jsonl", format="jsonl")
+    formats.write(map(gift, others[20:]), tmp_path / "test.jsonl", format="jsonl")
+    frameloom("train given.jsonl --test test.jsonl -o model --language und")
+    assert f"Trained on {40 if is_used else 20} instances" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("study", ["size", "similarity", "self-training", "unknown"])
+@pytest.mark.parametrize("method", ["thesis", "frameloom"])
+def test_an_experiment_writes_a_table_and_a_plot(study, method, tmp_path, capsys):
+    verbs = ("sold", "hawked", "peddled", "vended", "auctioned")
+    gold = [sentence for verb in verbs for sentence in sales(16, verb)]
+    formats.write(gold, tmp_path / "gold.jsonl", format="jsonl")
+    options = "--language und --seeds 2 --k 1 --alphas 0.5"
+    frameloom(f"experiment {study} gold.jsonl -o results --method {method} {options}")
+    rows = list(csv.DictReader((tmp_path / "results" / f"{study}.csv").read_text().splitlines()))
+    assert len(rows) == len(capsys.readouterr().out.splitlines()) - 2 > 1
+    assert float(rows[-1]["F1"]) > 90
+    assert 0 < float(rows[-1]["p (shuffling)"]) <= 1
+    assert (tmp_path / "results" / f"{study}.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("method", ["thesis", "frameloom"])
+def test_train_label_and_evaluate_work_together(method, tmp_path, capsys):
     gold = [
         replace(labelled_sale(*words), id=words[0]) for words in (("Ann", "van"), ("Bo", "hat"))
     ]
     formats.write(gold, tmp_path / "gold.jsonl", format="jsonl")
     formats.write([replace(s, frames=()) for s in gold], tmp_path / "text.jsonl", format="jsonl")
-    frameloom("train gold.jsonl -o model --language nl")
+    frameloom(f"train gold.jsonl -o model --language nl --method {method}")
     frameloom("label model text.jsonl -o labelled.jsonl")
     frameloom("evaluate gold.jsonl labelled.jsonl")
     assert json.loads(capsys.readouterr().out)["role_f1"] == 100
@@ -64,6 +106,10 @@ def test_convert_there_and_back_changes_nothing(format, tmp_path):
         ("expand seeds.jsonl pool.txt -o out --language nl", "seeds.jsonl: sentence"),
         ("expand seeds.jsonl pool.txt -o out --language de --similarity wordnet", "no wordnet"),
         ("expand seeds.jsonl pool.txt -o seeds.jsonl", "also an input"),
+        ("train seeds.jsonl -o out --with framenet --method thesis", "no --with"),
+        ("train seeds.jsonl -o out --with pool.txt", "pool.txt: no approved annotation"),
+        ("experiment size seeds.jsonl -o out", "needs 10 approved instances"),
+        ("experiment size seeds.jsonl -o out --k 1,x", "'x' is not a number"),
         ("train broken.jsonl -o out", "line 2"),
         ("label seeds.jsonl pool.txt -o out", "not a Frameloom model"),
         ("evaluate seeds.jsonl pool.txt", "no sentence has the id and text"),

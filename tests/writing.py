@@ -51,3 +51,17 @@ def sale(seller, goods, verb="sold"):
 def labelled_sale(seller, goods):
     roles = {"Seller": seller, "Goods": f"the {goods}"}
     return annotate(sale(seller, goods), "sold", "Commerce_sell", "sell.v", **roles)
+
+
+NAMES = ("Mia", "Tom", "Ann", "Bo", "Eve", "Ida", "Max", "Zoe")
+THINGS = ("bike", "car", "boat", "van", "hat", "lamp", "desk", "coat")
+
+
+def sales(count, verb="sold", frame="Commerce_sell", things=THINGS):
+    """Up to 64 different labelled sentences with one verb."""
+    unit = "sell.v" if verb == "sold" else f"{verb}.v"
+    found = [(name, thing) for thing in things for name in NAMES][:count]
+    return [
+        annotate(sale(name, thing, verb), verb, frame, unit, Seller=name, Goods=f"the {thing}")
+        for name, thing in found
+    ]

@@ -26,6 +26,7 @@ from expansion.errors import InputError
 from expansion.sentences import Span, Spans, overlap, shifted
 
 _RETRAIN_AFTER = timedelta(seconds=2)
+_TEACHING = {Status.APPROVED, Status.NO_TARGET, Status.REJECTED}
 
 
 class Conflict(Exception):
@@ -58,6 +59,11 @@ class Content:
     flags: tuple[str, ...] = ()
     labels: list[Any] = field(default_factory=list)
 
+    @property
+    def overt(self) -> tuple[object, ...]:
+        """What a confidence is about."""
+        return self.target, self.frame_id, {(f.role_id, f.spans) for f in self.fills if f.spans}
+
     def same_as(self, other: "Content") -> bool:
         return set(self.fills) == set(other.fills) and replace(self, fills=other.fills) == other
 
@@ -79,6 +85,12 @@ def content_of(revision: Revision) -> Content:
     )
     target, flags = shifted(revision.target, 0), tuple(revision.flags)
     return Content(target, revision.frame_id, revision.unit_id, fills, flags, revision.labels)
+
+
+def stored_content(target: Any, frame_id: int, roles: Any) -> Content:
+    """From JSON values, where a role is [its id, spans, null type]."""
+    fills = (Fill(role, shifted(spans, 0), null) for role, spans, null in roles)
+    return Content(shifted(target, 0), frame_id, fills=tuple(fills))
 
 
 def provenance_of(revision: Revision) -> Provenance:
@@ -106,6 +118,7 @@ def save_decision(
     token: UUID,
     base: Revision | None = None,
     seconds: float | None = None,
+    from_queue: bool = False,
 ) -> Revision:
     """`base` is the revision that the person saw, if they saw any."""
     actor.require(Rank.ANNOTATOR)
@@ -115,7 +128,7 @@ def save_decision(
         raise InputError("An annotation needs a frame.")
     standing = [Status.APPROVED, Status.NO_TARGET]
     # A rejection settles the word for the queues, but whoever labels it by hand may go ahead.
-    if provenance.origin != Origin.HAND and status != Status.REJECTED:
+    if from_queue and status != Status.REJECTED:
         standing.append(Status.REJECTED)
     anchor = anchor_of(sentence, content.target)
     instance = _instance_to_revise(actor, sentence, anchor, base, standing)
@@ -129,7 +142,7 @@ def save_decision(
     Filling.objects.bulk_create(fillings)
     instance.current = revision
     instance.save()
-    if Status.APPROVED in (status, previous and previous.status):
+    if not _TEACHING.isdisjoint((status, previous and previous.status)):
         retrain_soon(actor)
     return revision
 
@@ -169,6 +182,7 @@ def mark_complete(actor: Actor, sentence: Sentence, complete: bool, *, token: UU
         completion.token = token
         completion.save()
         Sentence.objects.filter(pk=sentence.pk).update(complete=complete)
+        retrain_soon(actor)
 
 
 def unsaved_completion(actor: Actor, sentence: Sentence, complete: bool) -> Completion:

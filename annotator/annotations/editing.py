@@ -7,11 +7,12 @@ from typing import Any, get_args
 from annotator.annotations.decisions import Content, Fill, content_of
 from annotator.annotations.models import Revision
 from annotator.lexicon.actions import add_unit
+from annotator.lexicon.loading import Ids
 from annotator.projects.access import Actor
 from annotator.texts.models import Sentence
 from annotator.texts.tokens import Run, runs_of, spans_of
 from expansion.errors import InputError
-from expansion.sentences import NullType
+from expansion.sentences import Instance, NullType, Spans, shifted
 
 NULL_TYPES = ("", *get_args(NullType))
 
@@ -26,6 +27,19 @@ def annotation_data(sentence: Sentence, content: Content, unit: str) -> dict[str
             for fill in content.fills
         ],
     }
+
+
+def stored_annotation(
+    sentence: Sentence, instance: Instance, ids: Ids
+) -> tuple[Spans, int, list[Any]]:
+    """The engine's instance as `stored_content` takes it."""
+    frame = instance.frame or ""
+    roles = [
+        [ids.roles[frame, role.name], shifted(role.spans, sentence.start), role.null or ""]
+        for role in instance.roles
+        if (frame, role.name) in ids.roles
+    ]
+    return shifted(instance.target, sentence.start), ids.frames[frame], roles
 
 
 def revision_data(sentence: Sentence, revision: Revision) -> dict[str, Any]:

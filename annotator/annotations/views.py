@@ -50,7 +50,7 @@ def label(request: HttpRequest, project_id: int) -> HttpResponse:
         page=page,
         data={"sentences": rows, "frames": frames},
         unparsed=unparsed(project).count(),
-        is_filtered=any(request.GET.get(name) for name in ("q", "document", "sentence")),
+        is_filtered=any(request.GET.get(name) for name in ("q", "document", "sentence", "test")),
     )
 
 
@@ -86,6 +86,8 @@ def _filtered(sentences: QuerySet[Sentence], query: QueryDict) -> QuerySet[Sente
     for parameter, column in (("document", "document"), ("sentence", "pk")):
         if (number := query.get(parameter, "")).isdecimal():
             sentences = sentences.filter(**{column: int(number[:18])})
+    if query.get("test"):
+        sentences = sentences.filter(is_test=True)
     if words := query.get("q", "").strip()[:200]:
         # A word finds all its forms, a unit's name its words, and anything else itself.
         by_words = Q(*(Q(search_keys__contains=f" {word} ") for word in unit_key(words).words))
@@ -100,6 +102,7 @@ def _row(sentence: Sentence, index: UnitIndex) -> dict[str, Any]:
     return sentence_data(sentence) | {
         "document": sentence.document.name,
         "complete": sentence.complete,
+        "isTest": sentence.is_test,
         "known": [run for spans in known for run in local_runs(sentence, spans)],
         "annotations": [
             revision_data(sentence, instance.current)

@@ -5,6 +5,8 @@ import threading
 import warnings
 import webbrowser
 from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
 
 from django.core.management import call_command
 from django.core.wsgi import get_wsgi_application
@@ -16,8 +18,12 @@ from annotator import installation
 from annotator.commands.terminal import progress_bar, remark
 from annotator.jobs.supervisor import supervise_worker
 from expansion import resources
+from expansion.encoding.download import fetch_encoder
 from expansion.errors import InputError, MissingResource
 from expansion.formats.limits import MAX_FILE_BYTES, MEGABYTE
+from expansion.languages import settings_of
+from expansion.progress import Progress
+from expansion.syntax.pipeline import fetch_pipeline
 
 HOST = "127.0.0.1"
 USUAL_PORT = 8321
@@ -61,14 +67,18 @@ def _listen(port: int | None) -> socket.socket:
 
 def _fetch_resources() -> None:
     """What the demo needs. Without it the app still runs, and tries again on need."""
-    for resource in (resources.pipeline("en_core_web_md"), resources.FRAMENET):
-        if not resources.is_cached(resource):
-            remark(f"Fetching {resource.title}, once, into {resources.cache_folder()}")
-            try:
-                with progress_bar(always=True) as progress:
-                    resources.fetch(resource, progress)
-            except MissingResource as error:
-                remark(str(error))
+    english = settings_of("en")
+    wanted: list[Callable[[Progress], object]] = [partial(resources.fetch, resources.FRAMENET)]
+    if english.pipeline:
+        wanted.append(partial(fetch_pipeline, "en"))
+    if english.encoder:
+        wanted.append(partial(fetch_encoder, english.encoder, english.layers))
+    for fetch in wanted:
+        try:
+            with progress_bar(always=True) as progress:
+                fetch(progress)
+        except MissingResource as error:
+            remark(str(error))
 
 
 def _announce(origin: str) -> str:

@@ -15,8 +15,8 @@ from annotator.exchange.forms import ExportForm, LexiconForm, PasteForm
 from annotator.exchange.importing import request_import
 from annotator.exchange.lexicons import request_lexicon
 from annotator.jobs.pages import project_page
+from annotator.learning.models import model_path
 from annotator.projects.access import actor_of
-from annotator.review.models import model_path
 from annotator.texts.parsing import request_parsing
 from expansion.errors import InputError
 

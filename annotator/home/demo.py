@@ -16,7 +16,7 @@ from annotator.projects.actions import create_project
 from annotator.projects.models import Project
 from annotator.texts.sources import store_source
 from expansion import formats, resources
-from expansion.formats.framenet import read_unit
+from expansion.formats.framenet import exemplars_of
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress
 from expansion.sentences import Sentence
@@ -58,18 +58,13 @@ def _seeds_and_pool(framenet: Path, lexicon: Lexicon, progress: Progress) -> lis
     seen = set()
     for done, verb in enumerate(verbs):
         progress("Choosing seeds", done, len(verbs))
-        path = framenet / "lu" / f"lu{verb.source_id}.xml"
-        found = read_unit(path).sentences if path.exists() else ()
         labelled = []
-        for sentence in found:
-            instances = tuple(
-                i for i in sentence.frames if i.status == "approved" and i.overt_roles
-            )
+        for sentence in exemplars_of(framenet, verb.source_id):
             # FrameNet repeats some sentences with other spacing.
             wording = "".join(filter(str.isalnum, sentence.text.lower()))
-            if instances and wording not in seen:
+            if wording not in seen:
                 seen.add(wording)
-                labelled.append(Sentence(sentence.text, sentence.id, "Seeds", frames=instances))
+                labelled.append(replace(sentence, document="Seeds"))
         random.Random(verb.source_id).shuffle(labelled)
         seeds += labelled[:SEEDS_PER_VERB]
         pool += [replace(s, document="Pool", frames=()) for s in labelled[SEEDS_PER_VERB:]]

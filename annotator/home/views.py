@@ -4,11 +4,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from annotator.annotations.models import Origin, Status, corpus_revisions
+from annotator.annotations.models import Status, corpus_revisions
 from annotator.exchange.lexicons import request_lexicon
 from annotator.home.demo import create_demo
 from annotator.home.forms import ProjectForm
 from annotator.jobs.pages import project_page
+from annotator.learning.models import latest_version
 from annotator.projects.access import actor_of, user_of
 from annotator.projects.actions import create_project
 from annotator.projects.models import Project
@@ -62,6 +63,6 @@ def overview(request: HttpRequest, project_id: int) -> HttpResponse:
         "home/overview.html",
         counts=counts,
         step=step,
-        labeler=project.runs.filter(origin=Origin.LABELER, live=True, instances__gt=0).first(),
+        labeler=latest_version(project),
         events=project.events.order_by("-pk")[:12],
     )

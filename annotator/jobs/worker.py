@@ -6,11 +6,14 @@ import os
 import threading
 
 import django
+from django.conf import settings
 from django.core.management import call_command
+from django.utils.module_loading import import_string
 from filelock import FileLock
 
 from annotator import installation
 from expansion import resources
+from expansion.languages import settings_of
 from expansion.syntax.pipeline import load_pipeline
 
 
@@ -23,9 +26,10 @@ def _exit_with_parent(lifeline: int) -> None:
 
 def _warm_up() -> None:
     """Load now what the first job would wait for. If that fails, the job will say why."""
-    if resources.is_cached(resources.pipeline("en_core_web_md")):
-        with contextlib.suppress(Exception):
+    with contextlib.suppress(Exception):
+        if resources.is_cached(resources.pipeline(settings_of("en").pipeline)):
             load_pipeline("en")
+        import_string(settings.JOB_STEPS["train"])
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from annotator.lexicon import models
 from annotator.projects.models import Project
 from expansion.lexicon import CoreType, Frame, FrameRelation, LexicalUnit, Lexicon, RoleDefinition
+from expansion.sentences import Instance, Role, Sentence, shifted
 from expansion.syntax.units import unit_key
 
 
@@ -45,10 +46,22 @@ def load_lexicon(project: Project) -> Lexicon:
             tuple(units[frame.pk]),
             tuple(map(tuple, core_sets[frame.pk].values())),
             frame.source_id,
+            tuple(_example(frame.name, roles[frame.pk], *example) for example in frame.examples),
         )
         for frame in project.frames.order_by("name")
     )
     return Lexicon(frames, _relations(project))
+
+
+def _example(
+    frame: str,
+    defined: list[RoleDefinition],
+    text: str,
+    target: list[list[int]],
+    spans: dict[str, list[list[int]]],
+) -> Sentence:
+    roles = tuple(Role(r.name, shifted(spans[r.name], 0)) for r in defined if r.name in spans)
+    return Sentence(text, frames=(Instance(shifted(target, 0), frame, roles=roles),))
 
 
 def _relations(project: Project) -> tuple[FrameRelation, ...]:
@@ -77,13 +90,16 @@ def spellings_of(name: str, units: QuerySet[models.LexicalUnit]) -> list[models.
 class Ids:
     """From names to the ids by which annotations refer to a project's lexicon."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, only: str | None = None) -> None:
+        """`only` names the one frame that is needed."""
+        frames = project.frames.all() if only is None else project.frames.filter(name=only)
+
         def by_frame(
             model: type[models.FrameRole | models.LexicalUnit],
         ) -> dict[tuple[str, str], int]:
-            rows = model.objects.filter(frame__project=project)
+            rows = model.objects.filter(frame__in=frames)
             return {(f, name): pk for f, name, pk in rows.values_list("frame__name", "name", "pk")}
 
-        self.frames = dict(project.frames.values_list("name", "pk"))
+        self.frames = dict(frames.values_list("name", "pk"))
         self.roles = by_frame(models.FrameRole)
         self.units = by_frame(models.LexicalUnit)

@@ -21,8 +21,18 @@ def merge_lexicon(actor: Actor, lexicon: Lexicon, origin: str) -> None:
     actor.require(Rank.MANAGER)
     project = actor.project
     frames = [
-        models.Frame(project=project, name=f.name, definition=f.definition, source_id=f.source_id)
-        for f in lexicon.frames
+        models.Frame(
+            project=project,
+            name=frame.name,
+            definition=frame.definition,
+            source_id=frame.source_id,
+            examples=[
+                [example.text, instance.target, {role.name: role.spans for role in instance.roles}]
+                for example in frame.examples
+                for instance in example.frames
+            ],
+        )
+        for frame in lexicon.frames
     ]
     new_frames = _merge(models.Frame, "project_id", project.frames.all(), frames)
     frame_ids = dict(project.frames.values_list("name", "pk"))

@@ -14,6 +14,7 @@ class Entry(models.Model):
 
 class Frame(Entry):
     project = models.ForeignKey(Project, models.CASCADE, related_name="frames")
+    examples = models.JSONField(default=list)  # from the definitions: [text, target, {role: spans}]
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_frame_name")]

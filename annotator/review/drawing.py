@@ -13,7 +13,7 @@ from django.template.loader import render_to_string
 from annotator.lexicon.loading import Ids
 
 if TYPE_CHECKING:
-    from expansion.alignment.expand import Projection
+    from expansion.proposing.matching import Match
     from expansion.syntax.graph import Graph
 
 _LETTER = 8  # pixels, like the rest
@@ -34,19 +34,19 @@ class Node(NamedTuple):
     is_target: bool
 
 
-def alignment_record(projection: "Projection", ids: Ids) -> dict[str, Any]:
+def alignment_record(match: "Match", graph: "Graph", ids: Ids) -> dict[str, Any]:
     """All that the picture needs, so that it outlives the parses that it was made from."""
-    alignment, mapping = projection.alignment, projection.seed.mapping
-    frame = projection.instance.frame or ""
+    alignment, mapping = match.alignment, match.seed.mapping
+    frame = match.seed.instance.frame or ""
     partners = {link.seed_node: link.node for link in alignment.links}
     roles = {role.node: ids.roles[frame, role.name] for role in mapping.roles}
     above, below = sorted(alignment.domain), sorted(alignment.range)
     return {
         "seed": _row(mapping.graph, alignment.domain, roles, [e for e, _ in alignment.edges]),
         "new": _row(
-            projection.graph,
+            graph,
             alignment.range,
-            {partners[node]: role for node, role in roles.items()},
+            {partners[node]: role for node, role in roles.items() if node in partners},
             [edge for _, edge in alignment.edges],
         ),
         "links": [

@@ -1,19 +1,16 @@
-"""Machine output. All of it can be made again, and none of it is human work."""
-
-from pathlib import Path
+"""Machine output, and what people made of it."""
 
 from django.conf import settings
 from django.db import models
 
-from annotator.annotations.decisions import Content, Fill
+from annotator.annotations.decisions import Content, stored_content
 from annotator.annotations.models import Anchored, Origin, Revision
 from annotator.lexicon.models import Frame
 from annotator.projects.models import Project
-from expansion.sentences import shifted
 
 
 class Run(models.Model):
-    """One expansion, one version of the labeler, or the proposals in one imported file."""
+    """One expansion, one round of suggestions, or the proposals in one imported file."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="runs")
     origin = models.CharField(max_length=10, choices=Origin)
@@ -21,14 +18,11 @@ class Run(models.Model):
     created = models.DateTimeField(auto_now_add=True)
     live = models.BooleanField(default=False)  # complete, and not yet replaced
     retired = models.DateTimeField(null=True)
-    instances = models.PositiveIntegerField(default=0)  # how many it learned from
+    labeler = models.PositiveIntegerField(null=True)  # the number of the version that made it
+    per_seed = models.PositiveIntegerField(null=True)  # of an expansion; null for all
 
     class Meta:
         indexes = [models.Index(fields=["project", "origin", "live"])]
-
-
-def model_path(project: Project) -> Path:
-    return Path(settings.HOME, "models", f"{project.pk}.model")
 
 
 class Proposal(Anchored):
@@ -41,19 +35,53 @@ class Proposal(Anchored):
     roles = models.JSONField()  # [role id, spans, null type]
     seed = models.ForeignKey(Revision, models.CASCADE, null=True)
     alignment = models.JSONField(null=True)  # see drawing.py
+    score = models.FloatField(null=True)  # the alignment's
+    projected = models.JSONField(default=list)  # [role id, spans] before the labeler's changes
+    grounds = models.JSONField(null=True)  # of the confidence
+    reason = models.TextField(blank=True)  # why the labeler asks
 
     class Meta(Anchored.Meta):
-        indexes = [models.Index(fields=["run", "rank"])]
+        indexes = [
+            models.Index(fields=["run", "rank"]),
+            models.Index(fields=["run", "-score", "rank"]),
+        ]
 
     @property
     def content(self) -> Content:
-        fills = (Fill(role, shifted(spans, 0), null) for role, spans, null in self.roles)
-        return Content(shifted(self.target, 0), self.frame_id, fills=tuple(fills))
+        return stored_content(self.target, self.frame_id, self.roles)
 
 
 class SeedCheck(models.Model):
-    """The parse that fits an approved revision best, and why it is no seed, if it is none."""
+    """The parse that fits an approved revision best, and how it does not fit, if so."""
 
     revision = models.OneToOneField(Revision, models.CASCADE, related_name="seed_check")
     tokens = models.JSONField(null=True)  # null where it is the sentence's own parse
     problem = models.TextField(blank=True)
+
+
+class Verdict(models.Model):
+    """What became of a proposal. It counts for as long as its revision is the current one."""
+
+    revision = models.OneToOneField(Revision, models.CASCADE, related_name="verdict")
+    confidence = models.FloatField()
+    grounds = models.JSONField(null=True)
+    is_right = models.BooleanField()  # accepted without a change of target, frame or overt roles
+
+
+class Recheck(models.Model):
+    """An accepted proposal whose seed has changed since. It ends when the revision is replaced."""
+
+    revision = models.OneToOneField(Revision, models.CASCADE, related_name="recheck")
+
+    caused_by = models.ForeignKey(Revision, models.CASCADE, related_name="+")  # the change
+
+
+class ProposedUnit(models.Model):
+    frame = models.ForeignKey(Frame, models.CASCADE, related_name="+")
+    name = models.TextField()
+    probability = models.FloatField()
+    occurrences = models.PositiveIntegerField()
+    reasons = models.JSONField()
+    examples = models.JSONField()  # [sentence id, target, frame id, roles as in a Proposal]
+    # A refusal is human work: it outlasts every new search.
+    refused_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True)

@@ -1,6 +1,6 @@
 """The words of a project that nobody has decided on yet."""
 
-import random
+import zlib
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -11,6 +11,8 @@ from annotator.texts.models import Sentence, sentences_of
 from expansion import sentences as plain
 from expansion.progress import Progress
 from expansion.syntax.units import UnitIndex
+
+_DECISIONS_A_TURN, _NEW_A_TURN = 10, 100
 
 
 def open_sentences(
@@ -23,13 +25,16 @@ def open_sentences(
     wanted = UnitIndex(units or (), project.language)
     keys = (
         sentences_of(project)
-        .filter(is_parsed=True, complete=False)
+        .filter(is_parsed=True, complete=False, is_test=False)
         .values_list("pk", "search_keys")
     )
     ids = [pk for pk, words in keys.iterator() if units is None or wanted.may_occur(words.split())]
     decided = targets_by_sentence(corpus_revisions(project, *DECIDED))
     if at_most is not None and len(ids) > at_most:
-        ids = random.Random(len(decided)).sample(ids, at_most)
+        # Mostly the same sentences as last time, since those need no encoding.
+        turn = len(decided) // _DECISIONS_A_TURN
+        ids.sort(key=lambda pk: zlib.crc32(pk.to_bytes(8)))
+        ids = (2 * ids)[turn * _NEW_A_TURN % len(ids) :][:at_most]
     rows, pool = [], []
     for done, row in enumerate(sentences_by_id(ids)):
         progress("Reading sentences", done, len(ids))

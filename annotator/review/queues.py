@@ -11,12 +11,13 @@ from annotator.lexicon.presenting import frames_data
 from annotator.projects.models import Project
 from annotator.review.drawing import draw_alignment
 from annotator.review.models import Proposal
-from annotator.texts.tokens import sentence_data
+from annotator.review.outcomes import Record, flagged_seeds
+from annotator.texts.tokens import runs_of, sentence_data
 
 _ORIGINS = {"review": (Origin.PROJECTION, Origin.IMPORT), "suggested": (Origin.LABELER,)}
 
 
-def waiting(project: Project, queue: str) -> QuerySet[Proposal]:
+def waiting(project: Project, queue: str, *, by_score: bool = False) -> QuerySet[Proposal]:
     """Decisions are looked up now, not when the run was made, so that none is missed."""
     decided = Instance.objects.filter(
         sentence=OuterRef("sentence"),
@@ -31,7 +32,8 @@ def waiting(project: Project, queue: str) -> QuerySet[Proposal]:
         Q(seed=None) | seed_is_unchanged,
         run__in=list(runs.values_list("pk", flat=True)),
         sentence__complete=False,
-    ).order_by("-run_id", "rank")
+        sentence__is_test=False,
+    ).order_by("-run_id", *["-score"] * by_score, "rank")
 
 
 def place(proposal: Proposal) -> str:
@@ -39,12 +41,14 @@ def place(proposal: Proposal) -> str:
     return f"{proposal.sentence_id}:{proposal.start}"
 
 
-def next_cards(project: Project, queue: str, count: int, without: set[str]) -> dict[str, Any]:
+def next_cards(
+    project: Project, queue: str, count: int, without: set[str], *, by_score: bool = False
+) -> dict[str, Any]:
     """`without` holds the places of the cards that the browser has, decided or not.
 
     Whoever asks for a single card is waiting for it, so the others are not counted then.
     """
-    proposals = waiting(project, queue)
+    proposals = waiting(project, queue, by_score=by_score)
     first = list(proposals.only("sentence", "start")[: count + len(without)])
     chosen: dict[str, int] = {}
     for proposal in first:
@@ -52,31 +56,35 @@ def next_cards(project: Project, queue: str, count: int, without: set[str]) -> d
             chosen.setdefault(place(proposal), proposal.pk)
     shown = list(
         Proposal.objects.filter(pk__in=chosen.values())
-        .order_by("-run_id", "rank")
+        .order_by(*proposals.query.order_by)
         .select_related("run", "sentence__document", "seed__unit", "seed__instance__sentence")
         .prefetch_related("seed__fillings")
     )
     frames = frames_data(proposal.frame_id for proposal in shown)
+    flags = flagged_seeds(project, [proposal.seed_id for proposal in shown])
     more = None
     if count > 1 or not shown:
         # Without those that the browser has, since it alone knows what became of them.
         held = [proposal.pk for proposal in first if place(proposal) in without]
         more = proposals.exclude(pk__in=[*held, *chosen.values()]).count()
     return {
-        "cards": [_card(proposal, frames[proposal.frame_id]["roles"]) for proposal in shown],
+        "cards": [_card(p, frames[p.frame_id]["roles"], flags.get(p.seed_id or 0)) for p in shown],
         "frames": frames,
         "more": more,
     }
 
 
-def _card(proposal: Proposal, roles: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+def _card(
+    proposal: Proposal, roles: Iterable[Mapping[str, Any]], flag: Record | None
+) -> dict[str, Any]:
     sentence = proposal.sentence
     card = {
         "proposal": proposal.pk,
         "place": place(proposal),
         "origin": proposal.run.origin,
-        "version": proposal.run.number,
+        "version": proposal.run.labeler,
         "confidence": proposal.confidence,
+        "reason": proposal.reason,
         "document": sentence.document.name,
         "sentence": sentence_data(sentence),
         "annotation": annotation_data(sentence, proposal.content, proposal.unit),
@@ -86,6 +94,9 @@ def _card(proposal: Proposal, roles: Iterable[Mapping[str, Any]]) -> dict[str, A
         card["seed"] = {
             "sentence": sentence_data(its_sentence),
             "annotation": revision_data(its_sentence, seed),
+            "flag": flag and flag.summary,
         }
+        card["score"] = proposal.score
+        card["projected"] = [{"id": r, "runs": runs_of(sentence, s)} for r, s in proposal.projected]
         card["drawing"] = draw_alignment(proposal.alignment, {role["id"]: role for role in roles})
     return card

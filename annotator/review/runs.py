@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
+from annotator.annotations.editing import stored_annotation
 from annotator.batches import batches
 from annotator.lexicon.loading import Ids
 from annotator.projects.models import Project
@@ -14,15 +15,15 @@ from annotator.review.models import Proposal, Run
 from annotator.texts.models import Sentence
 from annotator.texts.tokens import anchor_of
 from expansion.progress import Progress
-from expansion.sentences import Instance, shifted
+from expansion.sentences import Instance
 
 # A card may be open, or its decision unsent, long after its run was replaced.
 _KEEP_RETIRED = timedelta(days=3)
+_MAX_RETIRED = 30
 
 
 def unsaved_proposal(sentence: Sentence, instance: Instance, ids: Ids) -> Proposal:
-    frame = instance.frame or ""
-    target = shifted(instance.target, sentence.start)
+    target, frame_id, roles = stored_annotation(sentence, instance, ids)
     start, end = anchor_of(sentence, target)
     return Proposal(
         sentence=sentence,
@@ -30,12 +31,9 @@ def unsaved_proposal(sentence: Sentence, instance: Instance, ids: Ids) -> Propos
         end=end,
         confidence=instance.confidence,
         target=target,
-        frame_id=ids.frames[frame],
+        frame_id=frame_id,
         unit=instance.lu or "",
-        roles=[
-            [ids.roles[frame, role.name], shifted(role.spans, sentence.start), role.null or ""]
-            for role in instance.roles
-        ],
+        roles=roles,
     )
 
 
@@ -44,13 +42,13 @@ def store_run(
     origin: str,
     ranked: Sequence[Proposal],
     progress: Progress,
-    instances: int = 0,
+    **facts: int | None,
 ) -> Run:
     """The run stays out of the queues until it is published."""
     runs = project.runs.filter(origin=origin)
     runs.filter(live=False, retired=None).delete()  # left by a job that was cancelled or killed
     number = (runs.aggregate(last=Max("number"))["last"] or 0) + 1
-    run = Run.objects.create(project=project, origin=origin, number=number, instances=instances)
+    run = Run.objects.create(project=project, origin=origin, number=number, **facts)
     for rank, proposal in enumerate(ranked):
         proposal.run, proposal.rank = run, rank
     for batch in batches(ranked, progress, "Storing proposals"):
@@ -64,5 +62,6 @@ def publish(run: Run) -> None:
     with transaction.atomic():
         runs.filter(live=True).update(live=False, retired=now)
         runs.filter(pk=run.pk).update(live=True)
-    for old in runs.filter(retired__lt=now - _KEEP_RETIRED):
-        old.delete()
+    for age, old in enumerate(runs.exclude(retired=None).order_by("-pk")):
+        if age >= _MAX_RETIRED or (old.retired or now) < now - _KEEP_RETIRED:
+            old.delete()

@@ -13,7 +13,7 @@ from expansion.syntax.parsing import select_parses
 
 
 def checked_seeds(project: Project, progress: Progress) -> dict[int, Seed]:
-    """A seed, usable or not, for the id of each approved revision."""
+    """A seed for the id of each approved revision outside the test set."""
     instances = approved_instances(project)
     checks = SeedCheck.objects.filter(revision__current_of__project=project)
     chosen = dict(checks.values_list("revision", "tokens"))
@@ -21,7 +21,7 @@ def checked_seeds(project: Project, progress: Progress) -> dict[int, Seed]:
     for done, row in enumerate(sentences_by_id(instances)):
         progress("Reading annotations", done, len(instances))
         sentence = plain_sentence(row)
-        for revision_id, instance in instances[row.pk] if row.parse else ():
+        for revision_id, instance in instances[row.pk] if row.parse and not row.is_test else ():
             if revision_id in chosen:
                 tokens = chosen[revision_id]
                 graph = Graph(row.text, tuple(map(Token._make, tokens))) if tokens else row.graph

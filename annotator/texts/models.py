@@ -54,6 +54,7 @@ class Sentence(models.Model):
     start = models.PositiveIntegerField()
     key = models.TextField()  # its id in files
     complete = models.BooleanField(default=False)  # as the latest decision has it
+    is_test = models.BooleanField(default=False)  # never trained on, and gets no suggestions
     parse_supplied = models.BooleanField()
     is_parsed = models.BooleanField(default=False)  # until then, it has no keys and no tokens
     search_keys = models.TextField(default="")  # lemmas and word forms, each between spaces

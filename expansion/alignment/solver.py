@@ -58,7 +58,7 @@ def edge_gain(range_: Ints, edge_scores: Longs, step: int, source: int, goal: in
 
 def step_scores(likeness: NDArray[np.floating], alpha: float) -> Longs:
     """From the likeness of relations to the score of steps, which must go the same way."""
-    return np.rint(np.kron(likeness, np.eye(2)) * round(alpha * ONE)).astype(np.int64)
+    return np.asarray(np.rint(np.kron(likeness, np.eye(2)) * round(alpha * ONE)), np.int64)
 
 
 @kernel

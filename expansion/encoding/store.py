@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from expansion.encoding.words import WINDOW, Encoding
+from expansion.errors import InputError
 from expansion.resources import cache_folder
 
 _DEFAULT_GIGABYTES = 4
@@ -17,9 +18,17 @@ _DEFAULT_GIGABYTES = 4
 class Store:
     """Only a cache: if it is full, locked or damaged, sentences are encoded again."""
 
-    def __init__(self) -> None:
-        self.path = Path(cache_folder(), "encodings", "encodings.sqlite3")
-        self.limit = float(os.environ.get("FRAMELOOM_ENCODINGS_GB", _DEFAULT_GIGABYTES)) * 1e9
+    @property
+    def path(self) -> Path:
+        return cache_folder() / "encodings" / "encodings.sqlite3"
+
+    @property
+    def limit(self) -> float:
+        chosen = os.environ.get("FRAMELOOM_ENCODINGS_GB") or _DEFAULT_GIGABYTES
+        try:
+            return float(chosen) * 1e9
+        except ValueError:
+            raise InputError(f"FRAMELOOM_ENCODINGS_GB is '{chosen}', not a number.") from None
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, Encoding]:
         found = {}

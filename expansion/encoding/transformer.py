@@ -27,8 +27,8 @@ def onnx_model(config: Mapping[str, Any], weights: Weights, layers: int) -> byte
     graph = _Graph(config, weights)
     skipped = config["pad_token_id"] + 1 if FAMILIES[config["model_type"]] else 0
     words = graph.add("Gather", weights("word_embeddings.weight").astype(np.float16), "pieces")
-    places = weights("position_embeddings.weight")[skipped:]
-    places = graph.add("Gather", places + weights("token_type_embeddings.weight")[0], "positions")
+    by_place = weights("position_embeddings.weight")[skipped:]
+    places = graph.add("Gather", by_place + weights("token_type_embeddings.weight")[0], "positions")
     state = graph.add("Add", graph.add("Cast", words, to=TensorProto.FLOAT), places)
     state = graph.norm(state, "embeddings")
     plain, attention = [], []

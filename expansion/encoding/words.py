@@ -19,4 +19,4 @@ class Encoding(NamedTuple):
 
 
 def rounded(values: NDArray[np.floating]) -> NDArray[np.int8]:
-    return np.clip(np.rint(values), -127, 127).astype(np.int8)
+    return np.asarray(np.clip(np.rint(values), -127, 127), np.int8)

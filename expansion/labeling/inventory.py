@@ -65,7 +65,7 @@ class Inventory:
         rank = list(self.roles[frame]).index(role) if core_type == "Core" else -1
         return [
             *lineage,
-            *{f"above={name.partition('.')[2]}": None for name in lineage[1:]},
+            *{f"kin={name.rpartition('.')[2]}": None for name in lineage},
             *(f"part={part}" for part in role.lower().split("_")),
             f"name={role}",
             f"name={role}/{core_type}",

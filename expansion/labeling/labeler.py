@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from expansion.labeling.exactness import exactness_evidence
-from expansion.labeling.frames import best_choices
+from expansion.labeling.frames import Choice, best_choices
 from expansion.labeling.lessons import overt_roles
 from expansion.labeling.model import Model
 from expansion.labeling.nulls import Gap, gaps
@@ -188,33 +188,35 @@ class Labeler:
         return [reading for reading in readings if reading.is_marked or reading in kept]
 
     def _choose_frames(self, readings: list[Reading]) -> None:
-        model, inventory = self.model, self.model.inventory
-        known, unknown = [], []
+        known: list[Reading] = []
+        unknown: list[Reading] = []
         for reading in readings:
-            listed = inventory.frames_of(reading.site.unit)
-            if reading.given.frame or len(listed) == 1:
+            listed = self.model.inventory.frames_of(reading.site.unit)
+            if reading.given.frame or (len(listed) == 1 and not reading.given.overt_roles):
                 reading.frame = reading.given.frame or listed[0]
             elif not reading.given.overt_roles:
                 (known if listed else unknown).append(reading)
-        choices = []
-        if known:
-            frames = [inventory.frames_of(reading.site.unit) for reading in known]
-            sites = [reading.site for reading in known]
-            evidence = model.frames.evidence(sites, frames, model.memory, inventory)
-            choices += best_choices(frames, weigh(model.frames.weights, evidence))
-        if unknown:
-            frames, evidence = self.unknown.evidence([reading.site for reading in unknown])
-            choices += best_choices(frames, weigh(model.prior("unknown frame"), evidence))
-            # Those were shares among the candidates, and none of them need be right.
-            sureness = sigmoid(weigh(model.prior("new unit"), evidence)).tolist()
-            rows = iter(sureness)
-            for n, some in enumerate(frames, len(known)):
-                shares = dict(zip(some, rows, strict=False))
-                choices[n] = choices[n]._replace(
-                    probability=min(choices[n].probability, shares[choices[n].frame])
-                )
-        for reading, choice in zip(known + unknown, choices, strict=True):
-            reading.frame, reading.frame_probability = choice
+        for some, choose in ((known, self._among_listed), (unknown, self._among_all)):
+            for reading, choice in zip(
+                some, choose([r.site for r in some]) if some else (), strict=True
+            ):
+                reading.frame, reading.frame_probability = choice
+
+    def _among_listed(self, sites: list[Site]) -> list[Choice]:
+        model = self.model
+        frames = [model.inventory.frames_of(site.unit) for site in sites]
+        evidence = model.frames.evidence(sites, frames, model.memory, model.inventory)
+        return best_choices(frames, weigh(model.frames.weights, evidence))
+
+    def _among_all(self, sites: list[Site]) -> list[Choice]:
+        frames, evidence = self.unknown.evidence(sites)
+        choices = best_choices(frames, weigh(self.model.prior("unknown frame"), evidence))
+        # Those are shares among the candidates, and none of them need be right.
+        alone = iter(sigmoid(weigh(self.model.prior("new unit"), evidence)).tolist())
+        return [
+            Choice(frame, min(share, dict(zip(some, alone, strict=False))[frame]))
+            for (frame, share), some in zip(choices, frames, strict=True)
+        ]
 
     def _gaps(self, reading: Reading) -> list[Gap]:
         given, inventory = reading.given, self.model.inventory

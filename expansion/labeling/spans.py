@@ -25,8 +25,9 @@ def all_spans(words: Words) -> Spans:
     lows = np.maximum(words.starts[:-1], words.targets - REACH)
     highs = np.minimum(words.starts[1:], words.targets + REACH + 1)
     out = np.empty((((highs - lows) * (highs - lows + 1) // 2).sum(), 9), np.int64)
-    columns = (words.columns[name] for name in ("head", "steps", "is_word", "in_target"))
-    return out[: _fill(lows, highs, *columns, out)].copy()
+    of = words.columns
+    count = _fill(lows, highs, of["head"], of["steps"], of["is_word"], of["in_target"], out)
+    return out[:count].copy()
 
 
 @kernel

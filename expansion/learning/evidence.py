@@ -31,8 +31,7 @@ def _priors() -> dict[str, dict[str, Weights]]:
 
 
 def weigh(weights: Weights, evidence: Evidence) -> Floats:
-    logits: Floats = _matrix(evidence) @ _vector(weights, evidence)
-    return logits.astype(np.float32)
+    return np.asarray(_matrix(evidence) @ _vector(weights, evidence), np.float32)
 
 
 def refit(
@@ -68,7 +67,7 @@ def refit(
 
 def logit(shares: NDArray[np.floating]) -> Floats:
     shares = np.clip(shares, 1e-4, 1 - 1e-4)
-    return np.log(shares / (1 - shares)).astype(np.float32)
+    return np.asarray(np.log(shares / (1 - shares)), np.float32)
 
 
 def rows_of(evidence: Evidence, rows: NDArray[np.integer | np.bool_]) -> Evidence:

@@ -13,6 +13,7 @@ from expansion.learning.keys import Keys, Vocabulary, bags
 from expansion.learning.network import Batch, Network, Trainer
 
 Indices = NDArray[np.int64]
+Real = TypeVar("Real", bound=np.floating)
 Label = TypeVar("Label", bound=Hashable)
 _ROWS_AT_ONCE = 4096
 _NEGLIGIBLE = 0.07  # the length of a feature's weights; half of them stay below it
@@ -182,18 +183,19 @@ class Scorer:
         return batch_of
 
 
-def softmax(scores: Floats, sizes: Indices) -> Floats:
+def softmax(scores: NDArray[Real], sizes: Indices) -> NDArray[Real]:
     """Within each stretch of scores, none of which is empty."""
     if not len(sizes):
         return scores
     starts = starts_of(sizes)[:-1]
     weights = np.exp(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes))
-    shares: Floats = weights / np.repeat(np.add.reduceat(weights, starts), sizes)
+    shares: NDArray[Real] = weights / np.repeat(np.add.reduceat(weights, starts), sizes)
     return shares
 
 
-def sigmoid(scores: Floats) -> Floats:
-    return (1 + np.tanh(scores / 2)) / 2
+def sigmoid(scores: NDArray[Real]) -> NDArray[Real]:
+    shares: NDArray[Real] = (1 + np.tanh(scores / 2)) / 2
+    return shares
 
 
 def choice_loss(questions: Questions, is_right: NDArray[np.bool_]) -> Loss:

@@ -1,7 +1,6 @@
 """Active learning: the targets whose annotation would teach the labeler most, and why."""
 
 import heapq
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -22,6 +21,7 @@ from expansion.syntax.units import UnitIndex
 
 WORTH_ASKING = 20
 """From so many lessons on, the labeler's doubt says something. Until then, variety decides."""
+_SURE_ONES = 0.2  # what an answer is worth where there is no doubt; the greatest doubt adds 1
 _THIN = 3  # examples of a unit
 
 
@@ -46,7 +46,7 @@ def ask(
 ) -> list[Question]:
     """The pool must be parsed."""
     memory = labeler.model.memory
-    options = []
+    options: list[_Option] = []
     for batch in labeler.read(pool, [labeler.openings(s) for s in pool], progress):
         readings = [reading for reading in batch if reading.frame]
         labeler.find_roles(readings)
@@ -133,12 +133,13 @@ def _offers(
     nearest = (vectors @ np.array(examples).T).max(axis=1) if examples else np.zeros(len(options))
     typical = np.maximum(vectors @ unit_length(vectors.mean(axis=0)), 0.05)
     is_target = np.array([option.is_target for option in options])
-    A, B, C, D = map(float, os.environ.get("ASK", "0.2,0.5,1,1").split(","))
-    appeal = (A + np.array([option.doubt for option in options])) * typical**D * np.sqrt(is_target)
+    appeal = (
+        (_SURE_ONES + np.array([option.doubt for option in options])) * typical * np.sqrt(is_target)
+    )
     for asked in range(len(options)):
         # A unit that is frequent in the text and thin in the corpus comes first.
-        need = (is_target.sum() / (1 + len(examples) + asked)) ** B
-        worth = np.where(appeal > 0, need * appeal * (1.01 - np.clip(nearest, 0, 1)) ** C, -1)
+        need = np.sqrt(is_target.sum() / (1 + len(examples) + asked))
+        worth = np.where(appeal > 0, need * appeal * (1.01 - np.clip(nearest, 0, 1)), -1)
         best = int(worth.argmax())
         option = options[best]
         reason = _reason(option, len(examples), asked)

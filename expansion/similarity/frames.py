@@ -81,7 +81,7 @@ class FrameCandidates:
             lemma = lemma_of(unit)
             for other in self._by_stem.get(lemma[:_STEM], ()):
                 row[other] = have_one_stem(lemma, lemma_of(self.units[other]))
-        return np.minimum(related @ self._evokes, 1)
+        return np.asarray(related @ self._evokes > 0, np.float32)
 
 
 def lemma_of(unit: str) -> str:

@@ -40,7 +40,7 @@ class Row {
     const foot = el(
       "div",
       { className: "sentence-foot chips" },
-      el("span", {}, sentence.document),
+      el("span", {}, sentence.document, sentence.isTest && " · test set"),
       sentence.annotations.map((annotation) => this.chip(annotation)),
       undo && button("link", undo, "Undo that"),
       el("label", { className: "option", title: "No further word here is a target" }, complete, "Complete"),

@@ -1,19 +1,15 @@
 // One proposal: the seed above the new sentence, and the alignment beneath.
-import { definitionOf, directionOf, marked } from "../annotations/marks.js";
+import { definitionOf, directionOf, marked, roleOf, wordsOf } from "../annotations/marks.js";
 import { el } from "../common/dom.js";
 
-const MEASURES = {
-  projection: () => "Similarity to the seed",
-  labeler: (card) => `Labeler version ${card.version} · confidence`,
-  import: () => "Imported proposal, confidence",
-};
 const SMALLEST_SCALE = 0.8; // narrower than that, the drawing scrolls instead
 
 /** `editor` takes the new sentence's place. */
 export function cardElement(card, frames, language, editor) {
   const frame = frames[card.annotation.frame];
-  const line = ({ sentence, annotation }) =>
-    el("p", { className: "sentence", lang: language, dir: directionOf(sentence) }, marked(sentence, annotation, frames[annotation.frame]));
+  const changes = card.projected ? changesOf(card, frame) : [];
+  const line = ({ sentence, annotation }, classes) =>
+    el("p", { className: "sentence", lang: language, dir: directionOf(sentence) }, marked(sentence, annotation, frames[annotation.frame], classes));
   const row = (name, content) =>
     el("div", { className: `card-row ${name}` }, el("span", {}, name), content);
   return el(
@@ -21,8 +17,11 @@ export function cardElement(card, frames, language, editor) {
     { className: "card panel" },
     head(card, frame),
     !editor && definitionOf(frame),
+    card.reason && el("p", { className: "reason small" }, card.reason),
     card.seed && row("seed", line(card.seed)),
-    row("new", editor ?? line(card)),
+    card.seed?.flag && el("p", { className: "notice warning small" }, card.seed.flag),
+    row(card.base ? "saved" : "new", editor ?? line(card, { changed: changes.flatMap(({ runs }) => runs) })),
+    !editor && changes.length > 0 && row("labeler", el("p", { className: "changes small" }, changes.map(({ text }) => el("span", {}, text)))),
     card.drawing && drawing(card.drawing),
   );
 }
@@ -38,15 +37,33 @@ function head(card, frame) {
       el("strong", {}, el("bdi", {}, frame.name)),
       [card.annotation.unit, card.document].map((text) => el("span", { className: "muted small" }, " · ", el("bdi", {}, text))),
     ),
-    confidence !== null &&
-      el(
-        "span",
-        { className: "muted small" },
-        `${MEASURES[card.origin](card)} `,
-        el("b", { className: "confidence" }, confidence.toFixed(2)),
+    el(
+      "span",
+      { className: "muted small" },
+      card.score != null && ["Alignment score ", el("b", { className: "score" }, card.score.toFixed(2)), " · "],
+      confidence !== null && [
+        card.origin === "import" ? "Imported proposal, confidence " : "Confidence ",
+        el("b", { className: "confidence", title: card.version ? `That it needs no edit, by labeler version ${card.version}` : "" }, `${Math.round(100 * confidence)}%`),
         el("progress", { ariaHidden: true, value: confidence }),
-      ),
+      ],
+    ),
   );
+}
+
+/** Where the proposal differs from what the seed projected. */
+function changesOf({ sentence, annotation, proposed = annotation, projected }, frame) {
+  const runsIn = (roles, id) => roles.find((role) => role.id === id)?.runs ?? [];
+  // Punctuation at a role's edge is no change worth a reviewer's glance.
+  const letters = (runs) => wordsOf(sentence, runs).replace(/[^\p{L}\p{N}]/gu, "");
+  const ids = new Set([...proposed.roles, ...projected].map(({ id }) => id));
+  return [...ids].flatMap((id) => {
+    const [before, runs] = [runsIn(projected, id), runsIn(proposed.roles, id)];
+    const name = roleOf(frame, id)?.name;
+    if (!name || letters(before) === letters(runs)) return [];
+    const was = `“${wordsOf(sentence, before)}”`;
+    const text = !before.length ? `added ${name}` : !runs.length ? `removed ${name} ${was}` : `changed ${name} from ${was}`;
+    return [{ runs, text }];
+  });
 }
 
 function drawing(markup) {
@@ -54,6 +71,6 @@ function drawing(markup) {
   const svg = holder.firstElementChild;
   const minWidth = `${SMALLEST_SCALE * svg.getAttribute("width")}px`;
   Object.assign(svg.style, { minWidth, maxWidth: "100%", height: "auto" });
-  const legend = "Seed above, new sentence below. Numbers: how alike the linked words are. Solid arrows: edges that match.";
+  const legend = "Seed above, new sentence below, with the roles as projected. Numbers: how alike the linked words are. Solid arrows: edges that match.";
   return el("figure", { className: "drawing" }, holder, el("figcaption", {}, legend));
 }

@@ -11,15 +11,16 @@ import { Deck } from "./deck.js";
 const [stage, keys, drained, remaining, last, skipped] = ["card", "keys", "drained", "remaining", "last", "skipped"].map(
   (id) => document.getElementById(id),
 );
-const OUTCOMES = { approved: "Accepted", rejected: "Rejected", skipped: "Skipped", no_target: "No target:" };
-const deck = new Deck(stage.dataset.queue, show, showFailure);
+const OUTCOMES = { approved: "Accepted", rejected: "Rejected", skipped: "Skipped", no_target: "No target:", withdrawn: "Removed" };
+const deck = new Deck(stage.dataset, show, showFailure);
 const decided = [];
 let shown = null;
 let shownAt = 0;
 let editor = null;
 
 const ACTIONS = {
-  a: () => decide("approved"),
+  // Before there is a labeler, a card only names a word: accepting it would save a blank.
+  a: () => (shown?.origin === "labeler" && shown.version === null && !shown.proposed ? edit() : decide("approved")),
   r: () => decide("rejected"),
   s: () => decide("skipped"),
   e: edit,
@@ -59,8 +60,9 @@ function showFailure(error) {
   fill(stage, el("p", { className: "notice warning" }, `No card could be loaded. ${explain(error)}`));
 }
 
-function sourceOf({ proposal, origin }) {
-  return { proposal, origin };
+/** A card to recheck has no proposal, but the `base` revision that it shows. */
+function sourceOf({ proposal, origin, base }) {
+  return base ? { base } : { proposal, origin };
 }
 
 function draftKey(card) {
@@ -81,11 +83,14 @@ function decide(status, edited) {
   };
   // Moving the target to other words says that the proposed word was wrong.
   const isMoved = !annotation.target.some((run) => proposed.target.some((old) => touches(run, old)));
-  const tokens = isMoved ? [post("rejected", proposed)] : [];
-  tokens.unshift(post(status, annotation, edited));
+  const tokens = isMoved && !card.base ? [post("rejected", proposed)] : [];
+  // Skipping what is approved already must leave it so.
+  const isPassed = card.base && status === "skipped";
+  if (isPassed) deck.passed.push(card);
+  else tokens.unshift(post(status, annotation, edited));
   // An undo brings the card back as it was edited.
-  decided.push({ card: status === "approved" ? { ...card, proposed, annotation } : card, about, tokens });
-  if (status === "skipped") skipped.hidden = false;
+  decided.push({ card: status === "approved" && !card.base ? { ...card, proposed, annotation } : card, about, tokens });
+  if (status === "skipped" && !isPassed) skipped.hidden = false;
   last.textContent = `${OUTCOMES[status]} ${about}`;
   show();
   scrollTo(0, 0);
@@ -94,7 +99,8 @@ function decide(status, edited) {
 function undo() {
   if (!decided.length) return;
   const { card, about, tokens } = decided.pop();
-  for (const token of tokens) send({ undo: token }, `undoing your decision on ${about}`);
+  const [restored] = tokens.map((token) => send({ undo: token }, `undoing your decision on ${about}`));
+  if (card.base && restored) card.base = restored;
   last.textContent = `Took back ${about}`;
   deck.putBack(card);
   show();

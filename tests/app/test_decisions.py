@@ -17,7 +17,7 @@ def test_an_accepted_proposal_keeps_where_it_came_from(bench):
     assert roles_of(sentence, instance) == {"Seller": "Mia", "Goods": "the van"}
     wanted = {"origin": "projection", "annotator": "ada", "seed": seed.id, "seconds": 1.5}
     assert wanted.items() <= instance.provenance.items()
-    assert instance.provenance["score"] == card["confidence"]
+    assert instance.provenance["score"] == card["score"]
     assert "corrected" not in instance.provenance
 
 

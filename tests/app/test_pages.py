@@ -28,7 +28,9 @@ MARKUP = "<img/src=x>"
         ("label/", "Paste or upload some text first"),
         ("seeds/", "No seeds yet"),
         ("review/", "Label a seed"),
-        ("suggested/", "Label a seed"),
+        ("suggested/", "Pick sentences"),
+        ("units/", "Label a seed"),
+        ("quality/", "Label a seed"),
         ("export/", "No annotation to export yet"),
     ],
 )

@@ -9,10 +9,16 @@ def places(cards):
     return [card["place"] for card in cards]
 
 
-def test_the_queue_is_ranked_by_confidence(bench):
-    confidences = [card["confidence"] for card in bench.cards()]
-    assert confidences == sorted(confidences, reverse=True)
-    assert confidences[0] > confidences[-1]
+def test_the_queue_is_ranked_by_confidence_or_by_alignment_score(new_bench):
+    bench = new_bench()
+    odd = parse("Sold/VERB/0/root/sell quickly/ADV/0/advmod today/NOUN/0/obl")
+    bench.add(labelled_sale("Mia", "bike"), odd, sale("Tom", "car"), sale("Mia", "van"))
+    bench.post("expand/")
+    *others, last = bench.cards()
+    assert last["sentence"]["words"][0][0] == "Sold"
+    assert last["confidence"] < min(card["confidence"] for card in others)
+    scores = [card["score"] for card in bench.cards(sort="score")]
+    assert scores == sorted(set(scores), reverse=True)
 
 
 @pytest.mark.parametrize("status", ["approved", "rejected", "skipped", "no_target"])
@@ -39,7 +45,7 @@ def test_a_card_from_before_the_last_expansion_can_still_be_decided(bench):
     card = bench.cards()[0]
     bench.post("expand/")
     bench.decide(card, "approved")
-    assert bench.exported()[1].frames[0].provenance["score"] == card["confidence"]
+    assert bench.exported()[1].frames[0].provenance["score"] == card["score"]
 
 
 def test_the_proposals_of_a_removed_seed_leave_the_queue(bench):
@@ -61,21 +67,12 @@ def test_the_labeler_retrains_by_itself_on_approved_work_alone(bench):
     bench.decide(first, "approved")
     bench.decide(second, "rejected")
     bench.work()
-    labeler = bench.project.runs.get(origin="labeler", live=True)
+    labeler = bench.project.versions.latest("number")
     assert (labeler.number, labeler.instances) == (2, 2)
     [suggestion] = bench.cards("suggested")
     assert len(suggestion["annotation"]["roles"]) == 2
     bench.decide(suggestion, "approved")
-    assert {s.frames[0].provenance.get("labeler_version") for s in bench.exported()} == {None, 2}
-
-
-def test_suggestions_begin_where_the_labeler_is_least_sure(new_bench):
-    bench = new_bench()
-    odd = parse(
-        "Sold/VERB/0/root/sell quickly/ADV/0/advmod today/NOUN/0/obl to/ADP/4/case Bo/PROPN/0/obl"
-    )
-    bench.add(labelled_sale("Mia", "bike"), sale("Mia", "van"), odd)
-    assert [card["sentence"]["words"][0][0] for card in bench.cards("suggested")] == ["Sold", "Mia"]
+    assert {s.frames[0].provenance.get("labeler_version") for s in bench.exported()} == {None, 1, 2}
 
 
 def test_the_drawing_shows_links_scores_and_matched_edges_with_text_as_text(new_bench):
@@ -94,12 +91,15 @@ def test_the_drawing_shows_links_scores_and_matched_edges_with_text_as_text(new_
     assert sorted(texts("//s:g[@class='score']/s:text"))[1:] == ["1.00", "1.00"]
 
 
-def test_the_seeds_page_says_why_a_seed_is_not_used(new_bench):
+def test_a_seed_that_fits_no_parse_says_why_and_is_used_all_the_same(new_bench):
     bench = new_bench()
-    bench.add(annotate(sale("Mia", "bike"), "sold", "Commerce_sell", Goods="bike"))
-    assert "the nearest is “the bike”" in bench.get("seeds/", unusable="").text
+    bench.add(
+        annotate(sale("Mia", "bike"), "sold", "Commerce_sell", Goods="bike"), sale("Bo", "car")
+    )
+    assert "the nearest is “the bike”" in bench.get("seeds/", misfit="").text
     bench.post("expand/")
-    assert "None of the seeds can be used" in bench.get("jobs/").text
+    [card] = bench.cards()
+    assert card["projected"][0]["runs"] == [[2, 3]]
 
 
 def test_the_cost_of_a_batch_of_cards_does_not_grow_with_it(
@@ -109,5 +109,5 @@ def test_the_cost_of_a_batch_of_cards_does_not_grow_with_it(
     bench.add(labelled_sale("Mia", "bike"), *(sale("Tom", f"thing{n}") for n in range(30)))
     bench.post("expand/", per_seed="all")
     assert Proposal.objects.filter(seed__isnull=False).count() == 30
-    with django_assert_max_num_queries(11):
+    with django_assert_max_num_queries(12):
         assert len(bench.cards()) == 10

@@ -5,6 +5,9 @@ from playwright.sync_api import Error, expect, sync_playwright
 
 from benchmarks.server import Server, launch_browser
 from expansion import formats, resources
+from expansion.encoding.download import fetch_encoder
+from expansion.languages import settings_of
+from expansion.precompile import precompile
 
 expect.set_options(timeout=60_000)
 
@@ -24,6 +27,8 @@ def browser():
 @pytest.fixture(scope="package")
 def server(tmp_path_factory, framenet):
     resources.fetch(resources.pipeline("en_core_web_md"))
+    fetch_encoder(settings_of("en").encoder, settings_of("en").layers)
+    precompile()  # now, so that no test waits for it
     with Server(tmp_path_factory.mktemp("home")) as running:
         yield running
 

@@ -15,7 +15,6 @@ def resource(tmp_path, monkeypatch):
     made = replace(resources.WORDNET, url=(tmp_path / "wordnet.zip").as_uri())
     monkeypatch.setenv("FRAMELOOM_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr(resources, "RESOURCES", (made,))
     return made
 
 

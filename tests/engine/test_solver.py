@@ -68,6 +68,24 @@ def test_it_agrees_with_brute_force_on_score_and_on_covering_the_roles(problem):
     assert covers == all(partners[role] > 0 for role in roles)
 
 
+@settings(max_examples=200)
+@given(problems(4, st.sampled_from([0, 0, 0.5, 1])), st.sampled_from([0.25, 0.5]))
+def test_with_graded_relations_it_agrees_with_brute_force(problem, unlike):
+    domain, range_, lexical, alpha, _ = problem
+    edges = [edges_of([(-1, -1), *tree]) for tree in (domain, range_)]
+    relations = {(a, b): relation for a, b, relation in edges[1]}
+
+    def graded(p):
+        met = [(r, relations[p[a], p[b]]) for a, b, r in edges[0] if (p[a], p[b]) in relations]
+        words = sum(lexical[i][j] for i, j in enumerate(p) if j >= 0)
+        return words + alpha * sum(1 if ours == theirs else unlike for ours, theirs in met)
+
+    options = [*range(1, len(range_) + 1), *[-1] * len(domain)]
+    best = max(graded((0, *p)) for p in set(permutations(options, len(domain))))
+    likeness = np.array([[1, unlike], [unlike, 1]])
+    assert solve(*problem, likeness=likeness)[0] / ONE == best
+
+
 @settings(max_examples=120)
 @given(problems(8, st.just(0) | st.floats(0, 1)))
 def test_it_agrees_with_the_integer_program(problem):

@@ -27,6 +27,20 @@ def read_unit(path: Path) -> Contents:
     return read_file(root, path.name)
 
 
+def exemplars_of(folder: Path, unit_id: int | None) -> list[Sentence]:
+    """A unit's sentences with their finished annotations that have a role."""
+    path = folder / "lu" / f"lu{unit_id}.xml"
+    return [
+        Sentence(sentence.text, sentence.id, frames=instances)
+        for sentence in (read_unit(path).sentences if path.exists() else ())
+        if (
+            instances := tuple(
+                i for i in sentence.frames if i.status == "approved" and i.overt_roles
+            )
+        )
+    ]
+
+
 def read_file(root: Element, name: str) -> Contents:
     release = _Release(name)
     release.add(root, name)

@@ -6,16 +6,19 @@ import { definitionOf, directionOf, marked, touches } from "../marks.js";
 import { FrameChooser } from "./frame-chooser.js";
 import { roleList } from "./role-list.js";
 import { Selection } from "./selection.js";
+import { suggestionElement } from "./suggestion.js";
 import { Work } from "./work.js";
 
 export class Editor {
   isChanged = false;
   #line = el("p", { className: "sentence" });
   #panel = el("div", { className: "stack" });
+  #offer = el("div");
   #complaint = el("p", { className: "notice warning small", role: "alert", hidden: true });
   #listening = new AbortController();
   #choices = [];
   #chooser = null;
+  #suggestion = null;
 
   /**
    * Give an `annotation` with its `frame`, or the number of the `word` to start one on. `source`
@@ -28,7 +31,7 @@ export class Editor {
     Object.assign(this, { sentence, taken, draftKey, finish, source: draft?.source ?? source });
     this.work = new Work(draft ?? { annotation: annotation ?? blank, frame });
     this.selection = new Selection(this.#line, () => this.work.annotation.target);
-    this.element = el("div", { className: "editor", tabIndex: -1 }, this.#line, this.#complaint, this.#panel);
+    this.element = el("div", { className: "editor", tabIndex: -1 }, this.#line, this.#complaint, this.#panel, this.#offer);
     this.#line.dir = directionOf(sentence);
     const { signal } = this.#listening;
     document.addEventListener("keydown", (event) => this.#key(event), { signal });
@@ -37,6 +40,28 @@ export class Editor {
     this.#draw();
     if (draft) this.#complain("This is a draft that you had not saved.");
     this.ready = this.#lookUp(!draft && !annotation);
+    if (!draft && !annotation) this.#askLabeler(word);
+  }
+
+  /** The suggestion is only shown. It never moves what the person's hands are on. */
+  async #askLabeler(word) {
+    const { suggestion } = await ask(`sentences/${this.sentence.id}/words/${word}/suggestion/`).catch(() => ({}));
+    if (!suggestion || this.#listening.signal.aborted || this.work.annotation.roles.length) return;
+    this.#suggestion = suggestion;
+    fill(this.#offer, suggestionElement(this.sentence, suggestion, () => this.#takeSuggestion()));
+  }
+
+  #dropSuggestion() {
+    this.#suggestion = null;
+    fill(this.#offer);
+  }
+
+  #takeSuggestion() {
+    const { annotation, frame, receipt } = this.#suggestion;
+    Object.assign(this.work, structuredClone({ annotation, frame }));
+    this.source = { receipt };
+    this.#chooser = null;
+    this.#changed();
   }
 
   /** Ask what the lexicon and the parse say about the target's word. */
@@ -117,6 +142,7 @@ export class Editor {
     this.work.setTarget(run, isAdding);
     this.#changed();
     if (isOtherWord) {
+      this.#dropSuggestion();
       Object.assign(this.work, { isUnitOwn: false }).annotation.unit = "";
       this.ready = this.#lookUp(true);
     }
@@ -160,6 +186,7 @@ export class Editor {
 
   #draw() {
     const { annotation, frame } = this.work;
+    if (annotation.roles.length || this.source?.receipt) this.#dropSuggestion();
     fill(this.#line, marked(this.sentence, annotation, frame));
     this.selection.paint();
     const roles = frame && [definitionOf(frame), roleList(this), HINTS.cloneNode(true)];
@@ -213,6 +240,7 @@ export class Editor {
   #action({ key, code, shiftKey, target }) {
     const { selection, work } = this;
     if (key === "Enter") return !target.matches("button, a, summary") && (() => this.save());
+    if (key === " ") return this.#suggestion && !target.matches("button, summary, input") && (() => this.#takeSuggestion());
     if (key === "/") return () => (this.#chooser || this.#openChooser(), this.#chooser.input.focus());
     const digit = /^Digit(\d)$/.exec(code)?.[1] ?? /^\d$/.exec(key)?.[0]; // whatever Shift makes of it
     if (this.#chooser || !work.frame) {

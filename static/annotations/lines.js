@@ -1,10 +1,11 @@
-import { directionOf, marked } from "../annotations/marks.js";
+// Draws the page's annotated sentences into its `data-line` elements, in order.
 import { fill, pageData } from "../common/dom.js";
+import { directionOf, marked } from "./marks.js";
 
 function draw() {
   const data = pageData();
-  document.querySelectorAll("[data-seed]").forEach((line, number) => {
-    const { sentence, annotation } = data.seeds[number];
+  document.querySelectorAll("[data-line]").forEach((line, number) => {
+    const { sentence, annotation } = data.lines[number];
     line.dir = directionOf(sentence);
     fill(line, marked(sentence, annotation, data.frames[annotation.frame]));
   });

@@ -1,0 +1,78 @@
+"""Change what a project's labeler learns from."""
+
+import random
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+
+from annotator.annotations.decisions import retrain_soon
+from annotator.annotations.models import Instance
+from annotator.learning.models import regimen_of
+from annotator.lexicon.models import LexicalUnit
+from annotator.projects.access import Actor
+from annotator.projects.models import Membership, Project, Rank
+from annotator.texts.models import Sentence, sentences_of
+from annotator.texts.parsing import unparsed
+from annotator.wording import counted
+from expansion.errors import InputError
+from expansion.syntax.units import UnitIndex
+
+TEST_SIZES = (50, 100, 300)
+
+
+def possible_lenders(project: Project) -> QuerySet[Project]:
+    """A labeler gives away what it has learned, so all who can use it must know the lender."""
+    others = Project.objects.filter(language=project.language).exclude(pk=project.pk)
+    for user_id in Membership.objects.filter(project=project).values_list("user", flat=True):
+        others = others.filter(memberships__user=user_id)
+    return others.order_by("name", "pk")
+
+
+@transaction.atomic
+def set_regimen(
+    actor: Actor, *, uses_framenet: bool, lender_ids: Iterable[str], tries_proposals: bool
+) -> None:
+    actor.require(Rank.MANAGER)
+    project, wanted = actor.project, set(lender_ids)
+    lenders = [other for other in possible_lenders(project) if str(other.pk) in wanted]
+    regimen = regimen_of(project)
+    regimen.uses_framenet = uses_framenet and project.language == "en"
+    regimen.tries_proposals = tries_proposals
+    regimen.save()
+    regimen.lenders.set(lenders)
+    sources = ["FrameNet"] * regimen.uses_framenet + [lender.name for lender in lenders]
+    sources += ["unreviewed proposals, where they help"] * tries_proposals
+    actor.record("training", f"The labeler learns from {', '.join(['this project', *sources])}.")
+    retrain_soon(actor)
+
+
+def draw_test_set(actor: Actor, size: int) -> None:
+    """Once, at random, from the untouched sentences that have a word of the lexicon."""
+    actor.require(Rank.MANAGER)
+    project = actor.project
+    if unparsed(project).exists():
+        raise InputError("Some text is not parsed yet, and a random sample must not miss it.")
+    names = LexicalUnit.objects.filter(frame__project=project).values_list("name", flat=True)
+    index = UnitIndex(names, project.language)
+    untouched = sentences_of(project).filter(
+        ~Exists(Instance.objects.filter(sentence=OuterRef("pk"))), complete=False
+    )
+    keys = untouched.values_list("pk", "search_keys").iterator()
+    ids = [pk for pk, words in keys if index.may_occur(words.split())]
+    chosen: list[int] = []
+    for pk in random.sample(ids, len(ids)):
+        if len(chosen) == size:
+            break
+        if index.find(Sentence.objects.get(pk=pk).graph):
+            chosen.append(pk)
+    if len(chosen) < size:
+        raise InputError(
+            f"Only {counted(len(chosen), 'untouched sentence')} with a word of the lexicon could "
+            "be found. Add text, or choose a smaller test set."
+        )
+    with transaction.atomic():
+        if sentences_of(project).filter(is_test=True).exists():
+            raise InputError("This project has its test set already.")
+        Sentence.objects.filter(pk__in=chosen).update(is_test=True)
+        actor.record("training", f"Drew a test set of {counted(size, 'sentence')}.")

@@ -1,0 +1,75 @@
+"""A project's human work as the labeler's lessons and as its test."""
+
+from dataclasses import dataclass, field, replace
+
+from django.db.models import Max
+
+from annotator.annotations.corpus import (
+    approved_instances,
+    plain_sentence,
+    sentences_by_id,
+    targets_by_sentence,
+)
+from annotator.annotations.models import Completion, Revision, Status, corpus_revisions
+from annotator.learning.actions import possible_lenders
+from annotator.learning.models import Regimen
+from annotator.projects.models import Project
+from annotator.texts.models import Sentence, sentences_of
+from expansion import sentences as plain
+from expansion.languages import settings_of
+from expansion.progress import Progress
+
+
+@dataclass
+class Work:
+    training: list[plain.Sentence] = field(default_factory=list)
+    test: list[plain.Sentence] = field(default_factory=list)
+    test_texts: set[str] = field(default_factory=set)  # annotated or not
+    # Each instance's provenance names its revision; this gives that revision's sentence.
+    sentences: dict[int, Sentence] = field(default_factory=dict)
+
+
+def work_of(project: Project, progress: Progress) -> Work:
+    instances = approved_instances(project)
+    non_targets = targets_by_sentence(corpus_revisions(project, Status.NO_TARGET))
+    # A word whose proposal was rejected or put off may still be a target.
+    undecided = corpus_revisions(project, Status.REJECTED, Status.SKIPPED, Status.UNFINISHED)
+    open_ids = set(undecided.values_list("instance__sentence", flat=True))
+    complete = sentences_of(project).filter(complete=True).values_list("pk", flat=True)
+    texts = sentences_of(project).filter(is_test=True).values_list("text", flat=True)
+    work, ids = Work(test_texts=set(texts)), {*instances, *non_targets, *complete}
+    for done, row in enumerate(sentences_by_id(ids)):
+        progress("Reading annotations", done, len(ids))
+        found = instances.get(row.pk, [])
+        sentence = replace(
+            plain_sentence(row),
+            frames=tuple(replace(i, provenance={"revision": pk}) for pk, i in found),
+            complete=row.complete and row.pk not in open_ids,
+            non_targets=tuple(non_targets.get(row.pk, ())),
+        )
+        work.sentences |= {pk: row for pk, _ in found}
+        if row.is_test:
+            work.test += [sentence] if found else []
+        elif row.parse and row.text not in work.test_texts:
+            work.training.append(sentence)
+    return work
+
+
+def lenders_of(regimen: Regimen) -> list[Project]:
+    """Asked anew each time, since members come and go."""
+    chosen = regimen.lenders.values("pk") if regimen.pk else []
+    return list(possible_lenders(regimen.project).filter(pk__in=chosen))
+
+
+def state_of(regimen: Regimen) -> str:
+    """It changes whenever a new training could give another labeler."""
+    project = regimen.project
+    projects = [project, *lenders_of(regimen)]
+    teaching = Revision.objects.filter(instance__project__in=projects)
+    logs = (
+        teaching,
+        Completion.objects.filter(document__project__in=projects),
+        project.events.filter(kind__in=("lexicon", "training", "import")),
+    )
+    latest = [log.aggregate(latest=Max("pk"))["latest"] for log in logs]
+    return repr(([each.pk for each in projects], latest, settings_of(project.language)))

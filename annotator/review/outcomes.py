@@ -1,0 +1,109 @@
+"""What follows from a decision: for the confidence, for its seed, and for its descendants."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from django.db.models import Count, Q, QuerySet
+
+from annotator.annotations.decisions import Content, content_of
+from annotator.annotations.models import Revision, Status, corpus_revisions
+from annotator.batches import batches
+from annotator.projects.models import Project
+from annotator.review.models import Proposal, Recheck, Verdict
+
+_REFUSALS = (Status.REJECTED, Status.NO_TARGET)
+_TOO_MANY_REFUSALS = 3  # if they are half of a seed's decisions, or more
+
+
+class Record(NamedTuple):
+    """What reviewers made of a seed's proposals."""
+
+    refused: int
+    decided: int
+
+    @property
+    def summary(self) -> str:
+        return f"{self.refused} of this seed’s {self.decided} reviewed proposals were rejected."
+
+
+def verdicts(project: Project) -> QuerySet[Verdict]:
+    return Verdict.objects.filter(revision__current_of__project=project)
+
+
+def flagged_seeds(project: Project, among: Iterable[int | None] | None = None) -> dict[int, Record]:
+    """By the id of the seed's revision, so that correcting a seed clears its record."""
+    decided = Revision.objects.filter(
+        status__in=(Status.APPROVED, *_REFUSALS),
+        current_of__isnull=False,
+        seed__current_of__project=project,
+    )
+    if among is not None:
+        decided = decided.filter(seed__in=set(among) - {None})
+    rows = decided.values_list("seed").annotate(
+        refused=Count("pk", filter=Q(status__in=_REFUSALS)), total=Count("pk")
+    )
+    return {
+        seed: Record(refused, total)
+        for seed, refused, total in rows.filter(refused__gte=_TOO_MANY_REFUSALS)
+        if 2 * refused >= total
+    }
+
+
+def record_verdict(revision: Revision, proposal: Proposal, content: Content) -> None:
+    if proposal.confidence is not None and revision.status in (Status.APPROVED, *_REFUSALS):
+        Verdict.objects.create(
+            revision=revision,
+            confidence=proposal.confidence,
+            grounds=proposal.grounds,
+            is_right=revision.status == Status.APPROVED and content.overt == proposal.content.overt,
+        )
+
+
+def after_change(revision: Revision, content: Content) -> None:
+    previous = revision.previous
+    if previous is None or previous.status != Status.APPROVED:
+        return
+    holds = revision.status == Status.APPROVED and content.overt == content_of(previous).overt
+    _pass_on_verdict(previous, revision, holds)
+    if not holds:
+        _offer_descendants(revision)
+
+
+def after_undo(undone: Revision, restored: Revision) -> None:
+    """All is as it was before the undone revision."""
+    before = undone.previous
+    Recheck.objects.filter(caused_by=undone).delete()
+    if before:
+        Recheck.objects.filter(revision=before).update(revision=restored)
+        _pass_on_verdict(before, restored, True)
+    if undone.status == Status.APPROVED and restored.status != Status.APPROVED:
+        _offer_descendants(restored)
+
+
+def _pass_on_verdict(old: Revision, new: Revision, holds: bool) -> None:
+    if verdict := Verdict.objects.filter(revision=old).first():
+        facts = {"confidence": verdict.confidence, "grounds": verdict.grounds}
+        Verdict.objects.get_or_create(
+            {**facts, "is_right": verdict.is_right and holds}, revision=new
+        )
+
+
+def _offer_descendants(change: Revision) -> None:
+    approved = corpus_revisions(change.instance.project, Status.APPROVED)
+    seen, generation, found = {change.instance_id}, [change.instance_id], []
+    while generation:
+        children = [
+            (pk, instance_id)
+            for batch in batches(generation)
+            for pk, instance_id in approved.filter(seed__instance__in=batch).values_list(
+                "pk", "instance"
+            )
+            if instance_id not in seen
+        ]
+        generation = [instance_id for _, instance_id in children]
+        seen.update(generation)
+        found += [pk for pk, _ in children]
+    Recheck.objects.bulk_create(
+        (Recheck(revision_id=pk, caused_by=change) for pk in found),
+        ignore_conflicts=True,
+    )

@@ -1,0 +1,61 @@
+"""The job that follows people's work: it retrains the labeler and refreshes the queues."""
+
+from django.db.models import Exists, OuterRef
+
+from annotator.annotations.models import Instance, Origin, Revision
+from annotator.learning.training import Trained
+from annotator.lexicon.loading import Ids, load_lexicon
+from annotator.projects.access import Actor
+from annotator.projects.models import Project, Rank
+from annotator.review.expanding import fill_queue, labeler_of
+from annotator.review.models import Run
+from annotator.review.pool import open_sentences
+from annotator.review.runs import publish, store_run, unsaved_proposal
+from annotator.review.seeds import checked_seeds
+from expansion.progress import Progress
+from expansion.proposing.asking import ask, first_questions
+
+SENTENCES_CONSIDERED = 1500
+SUGGESTIONS = 200
+# The review queue is made anew after so many decisions, or after this share of all so far.
+_DECISIONS, _SHARE = 10, 0.03
+
+
+def retrain(actor: Actor, progress: Progress) -> None:
+    actor.require(Rank.ANNOTATOR)
+    project = actor.project
+    trained = labeler_of(project, progress)
+    expansion = project.runs.filter(origin=Origin.PROJECTION, live=True).first()
+    if trained and expansion and _is_outdated(expansion):
+        fill_queue(project, trained, expansion.per_seed, progress)
+    _suggest(project, trained, progress)
+    checked_seeds(project, progress)  # so that the Seeds page can say which fit no parse
+
+
+def _is_outdated(run: Run) -> bool:
+    revisions = Revision.objects.filter(instance__project=run.project)
+    enough = max(_DECISIONS, _SHARE * revisions.count())
+    is_current = Exists(Instance.objects.filter(current=OuterRef("seed")))
+    return (
+        revisions.filter(created__gt=run.created).count() >= enough
+        or run.proposals.exclude(seed=None).exclude(is_current).exists()
+        or run.project.events.filter(
+            kind__in=("lexicon", "training"), created__gt=run.created
+        ).exists()
+    )
+
+
+def _suggest(project: Project, trained: Trained | None, progress: Progress) -> None:
+    lexicon = load_lexicon(project)
+    rows, pool = open_sentences(project, lexicon.unit_names(), progress, SENTENCES_CONSIDERED)
+    if trained:
+        questions = ask(trained.labeler, pool, SUGGESTIONS, progress)
+    else:
+        questions = first_questions(pool, lexicon, project.language, SUGGESTIONS, progress)
+    ids, proposals = Ids(project), []
+    for position, instance, reason in questions:
+        if instance.frame in ids.frames:
+            proposals.append(unsaved_proposal(rows[position], instance, ids))
+            proposals[-1].reason = reason
+    number = trained.version.number if trained else None
+    publish(store_run(project, Origin.LABELER, proposals, progress, labeler=number))

@@ -1,0 +1,54 @@
+"""The queue on running text, where most uses of a listed word have none of the lexicon's frames."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from benchmarks import sets
+from benchmarks.figures import Figure
+from expansion.evaluation.scores import is_exact
+from expansion.methods import Method, Similarity
+
+DRAWS = range(100, 108)  # the priors were fitted on others
+FRAMES = 30
+
+
+def raw_queue() -> dict[str, Figure]:
+    """score.py ignores proposals for words that are no target, so they are counted here."""
+    gold = sets.sentences("fulltext/test.gold")
+    pool, figures = [replace(sentence, frames=()) for sentence in gold], {}
+    for name in ("frameloom", "thesis"):
+        outcomes: list[tuple[float, bool, bool]] = []
+        targets = 0
+        for draw in DRAWS:
+            seeds, lexicon = sets.small_project(sets.sentences("seeds-5"), FRAMES, draw)
+            names = {frame.name for frame in lexicon.frames}
+            targets += sum(i.frame in names for sentence in gold for i in sentence.frames)
+            method = Method(name == "thesis", "en", lexicon)
+            model = None if method.is_thesis else method.train(seeds)
+            for found in method.expand(
+                method.seeds(seeds), pool, model, None, Similarity()
+            ).proposals:
+                text, truths, guess = (
+                    gold[found.sentence].text,
+                    gold[found.sentence].frames,
+                    found.instance,
+                )
+                has_sense = any((t.target, t.frame) == (guess.target, guess.frame) for t in truths)
+                is_right = any(is_exact(text, truth, guess) for truth in truths)
+                outcomes.append((guess.confidence or 0, has_sense, is_right))
+        outcomes.sort(key=lambda outcome: -outcome[0])
+        head = outcomes[: targets // 10]
+        gaps: dict[int, float] = defaultdict(float)
+        for confidence, _, is_right in outcomes:
+            gaps[min(int(10 * confidence), 9)] += confidence - is_right
+        found_figures = {
+            "true_targets": targets,
+            "proposals": len(outcomes),
+            "right_frame": 100 * sum(o[1] for o in outcomes) / len(outcomes),
+            "right_frame_in_head": 100 * sum(o[1] for o in head) / len(head),
+            "exact_in_head": 100 * sum(o[2] for o in head) / len(head),
+            "confidence_in_head": 100 * sum(o[0] for o in head) / len(head),
+            "calibration_error": 100 * sum(map(abs, gaps.values())) / len(outcomes),
+        }
+        figures |= {f"raw_text_{name}_{key}": Figure(value) for key, value in found_figures.items()}
+    return figures
