@@ -21,7 +21,7 @@ _FREQUENT = 4000  # words are considered at all
 _SHORTLISTED = 300  # of them, by what needs no sentence
 _SENTENCES = 6  # a word, for the labeler to read
 _EXAMPLES = 3
-_WORTH_SHOWING = 0.1
+_WORTH_SHOWING = 0.04
 
 
 class NewUnit(NamedTuple):
