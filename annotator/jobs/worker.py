@@ -37,6 +37,8 @@ def main() -> None:
     lifeline = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     threading.Thread(target=_exit_with_parent, args=[lifeline], daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(5)  # training takes every core, and a save must not wait for it
     installation.use_settings()
     django.setup()
     from annotator.jobs.running import resume_jobs

@@ -13,7 +13,7 @@ from annotator.review.pool import open_sentences
 from annotator.review.runs import publish, store_run, unsaved_proposal
 from annotator.review.seeds import checked_seeds
 from expansion.progress import Progress
-from expansion.proposing.asking import ask, first_questions
+from expansion.proposing.asking import ask, first_questions, units_of_interest
 
 SENTENCES_CONSIDERED = 1500
 SUGGESTIONS = 200
@@ -46,11 +46,13 @@ def _is_outdated(run: Run) -> bool:
 
 
 def _suggest(project: Project, trained: Trained | None, progress: Progress) -> None:
-    lexicon = load_lexicon(project)
-    rows, pool = open_sentences(project, lexicon.unit_names(), progress, SENTENCES_CONSIDERED)
     if trained:
+        units = units_of_interest(trained.labeler.model)
+        rows, pool = open_sentences(project, units, progress, SENTENCES_CONSIDERED)
         questions = ask(trained.labeler, pool, SUGGESTIONS, progress)
     else:
+        lexicon = load_lexicon(project)
+        rows, pool = open_sentences(project, lexicon.unit_names(), progress, SENTENCES_CONSIDERED)
         questions = first_questions(pool, lexicon, project.language, SUGGESTIONS, progress)
     ids, proposals = Ids(project), []
     for position, instance, reason in questions:

@@ -11,17 +11,19 @@ from expansion.encoding.embedding import Embedding
 from expansion.labeling.inventory import Inventory
 from expansion.labeling.labeler import Labeler, Reading
 from expansion.labeling.memory import unit_length, views
+from expansion.labeling.model import Model
 from expansion.labeling.words import Site, Text
 from expansion.learning.kernels import Floats
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress, silent
 from expansion.sentences import Instance, Sentence
 from expansion.syntax.graph import Graph
-from expansion.syntax.units import UnitIndex
+from expansion.syntax.units import UnitIndex, unit_key
 
 WORTH_ASKING = 20
 """From so many lessons on, the labeler's doubt says something. Until then, variety decides."""
 _SURE_ONES = 0.2  # what an answer is worth where there is no doubt; the greatest doubt adds 1
+_CHOSEN_FRAMES = 200  # a lexicon with more was taken over whole
 _THIN = 3  # examples of a unit
 
 
@@ -41,13 +43,25 @@ class _Option(NamedTuple):
     is_target: float = 1
 
 
+def units_of_interest(model: Model) -> set[str]:
+    """All, unless the lexicon is far larger than the project: then those of the frames in use."""
+    inventory, memory = model.inventory, model.memory
+    in_use = {memory.frames[row] for row in np.flatnonzero(memory.is_own).tolist()}
+    frames = in_use if in_use and len(inventory.roles) > _CHOSEN_FRAMES else inventory.roles
+    return {unit for frame in frames for unit in inventory.units_of(frame)}
+
+
 def ask(
     labeler: Labeler, pool: Sequence[Sentence], count: int, progress: Progress = silent
 ) -> list[Question]:
     """The pool must be parsed."""
     memory = labeler.model.memory
     options: list[_Option] = []
-    for batch in labeler.read(pool, [labeler.openings(s) for s in pool], progress):
+    wanted = units_of_interest(labeler.model)
+    openings = [
+        [o for o in labeler.openings(s) if o[1] or str(unit_key(o[0].unit)) in wanted] for s in pool
+    ]
+    for batch in labeler.read(pool, openings, progress):
         readings = [reading for reading in batch if reading.frame]
         labeler.find_roles(readings)
         options += _options(readings, trusts_doubt=len(memory.frames) >= WORTH_ASKING)
