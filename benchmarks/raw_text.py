@@ -15,7 +15,8 @@ FRAMES = 30
 def raw_queue() -> dict[str, Figure]:
     """score.py ignores proposals for words that are no target, so they are counted here."""
     gold = sets.sentences("fulltext/test.gold")
-    pool, figures = [replace(sentence, frames=()) for sentence in gold], {}
+    pool = [replace(sentence, frames=()) for sentence in gold]
+    figures: dict[str, Figure] = {}
     for name in ("frameloom", "thesis"):
         outcomes: list[tuple[float, bool, bool]] = []
         targets = 0

@@ -7,20 +7,29 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from functools import cache
 from typing import TypeVar
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import threadpool_limits
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _MAX_THREADS = 8
 
 
+@cache
+def keep_products_on_one_thread() -> None:
+    """For the whole process. Our matrices are small, and BLAS's threads spin while they wait for
+    each other: beside any other work, a product then takes many times as long.
+    """
+    import scipy.linalg  # noqa: F401 (only a library that is loaded can be limited)
+
+    threadpool_limits(limits=1, user_api="blas")
+
+
 def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """Our matrices are small: a task for each core beats all cores on each product."""
-    with _libraries().limit(limits=1, user_api="blas"):
-        if len(items) < 2:
-            return [work(item) for item in items]
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as threads:
-            return list(threads.map(work, items))
+    keep_products_on_one_thread()
+    if len(items) < 2:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as threads:
+        return list(threads.map(work, items))
 
 
 def watched(
@@ -46,10 +55,3 @@ def watched(
             return result.result()
         finally:
             stopped.set()
-
-
-@cache
-def _libraries() -> ThreadpoolController:
-    import numpy  # noqa: F401 (only a library that is loaded can be found)
-
-    return ThreadpoolController()

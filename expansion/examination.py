@@ -15,7 +15,7 @@ from expansion.sentences import Instance, Sentence, only_targets
 
 SIGNIFICANT = 0.05
 _DISPUTES_FROM = 50  # lessons; a labeler with fewer has no standing
-_SURE, _RULED_OUT = 0.5, 0.03
+_SURE, _RULED_OUT = 0.6, 0.02
 _SURE_OF_FRAME = 0.95
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from expansion.cores import keep_products_on_one_thread
 from expansion.encoding.pretrained import Encoder
 from expansion.encoding.static import Floats, NamedVectors, WordVectors, learn_vectors
 from expansion.encoding.words import STANDARD_STEPS, Encoding, rounded
@@ -33,6 +34,7 @@ class Embedding:
         progress: Progress = silent,
     ) -> "Embedding":
         """`corpus` is further parsed text, to learn vectors from if the language has none."""
+        keep_products_on_one_thread()
         settings = settings_of(language)
         source: Encoder | NamedVectors | WordVectors
         if settings.encoder:
@@ -56,6 +58,7 @@ class Embedding:
         return cls(source, mean, directions.astype(np.float32))
 
     def encode(self, sentences: Sequence[Sentence], progress: Progress = silent) -> list[Encoding]:
+        keep_products_on_one_thread()
         found = []
         for at in range(0, len(sentences), _SENTENCES_AT_ONCE):
 

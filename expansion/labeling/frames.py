@@ -63,7 +63,7 @@ class FrameModel:
             lambda member: np.flatnonzero(held_out != member),
             _MEMBERS,
             progress,
-            "Learning frames (%)",
+            "Learning frames",
         )
         scores = ensemble.scores(_questions(inputs, listed, inventory), held_out)
         evidence = _evidence(sites, listed, scores, memory, inventory, range(len(sites)))

@@ -88,7 +88,7 @@ class RoleModel:
             lambda member: np.repeat(np.arange(len(lessons)), weights * (held_out != member)),
             members,
             progress,
-            "Learning roles (%)",
+            "Learning roles",
         )
         progress("Checking the labeler", 0, 0)
         scores = ensemble.scores(questions, held_out) + offsets

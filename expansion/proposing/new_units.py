@@ -89,10 +89,20 @@ def _unlisted(
                 and not graph.is_auxiliary(node)
             ):
                 target = default_target(graph, node, model.language)
-                if not overlap(taken, target.spans) and not model.inventory.frames_of(target.unit):
+                is_new = not overlap(taken, target.spans) and not model.inventory.frames_of(
+                    target.unit
+                )
+                if is_new and not _seems_mistagged(labeler, graph, node):
                     unit = target.unit.lower() if token.pos != "NOUN" else target.unit
                     uses[unit].append((n, target._replace(unit=unit)))
     return uses
+
+
+def _seems_mistagged(labeler: Labeler, graph: Graph, node: int) -> bool:
+    """In "Simmer gently", the tagger sees a noun. A real one would have an article or the like."""
+    is_bare = not any(graph.tokens[child].pos in ("DET", "PRON") for child in graph.children[node])
+    is_noun = graph.tokens[node].pos == "NOUN"
+    return is_noun and is_bare and bool(labeler.index.starting_at(graph, node, any_tag=True))
 
 
 def _shortlist(labeler: Labeler, units: Sequence[str]) -> list[str]:
@@ -117,5 +127,5 @@ def _reasons(labeler: Labeler, unit: str, frame: str) -> Iterator[str]:
     if (vectors := labeler.unknown.vectors) and members:
         rows = vectors.of([unit_key(name).words[0] for name in (unit, *members)])
         cosines = sorted(zip((rows[1:] @ rows[0]).tolist(), members, strict=True), reverse=True)
-        if near := [f"{member} ({cosine:.2f})" for cosine, member in cosines[:3] if cosine > 0]:
+        if near := [member for cosine, member in cosines[:3] if cosine > 0]:
             yield f"Nearest word vectors: {', '.join(near)}"

@@ -47,9 +47,12 @@ def all_phrases(graph: Graph, target: int) -> Spans:
 
 
 def span_of_words(graph: Graph, first: int, last: int) -> Span:
-    """From one word to another, with a sign such as $ or % that clings to either."""
-    first -= first > 0 and graph.word(first - 1) in _SIGNS - {"%"}
-    last += last + 1 < len(graph) and graph.word(last + 1) in _SIGNS - {"§"}
+    """From one word to another, with the $ or % of a number at either end."""
+    if graph.word(first)[:1].isdigit() and first and graph.word(first - 1) in _SIGNS - {"%"}:
+        first -= 1
+    if graph.word(last)[-1:].isdigit() and last + 1 < len(graph):
+        following = graph.word(last + 2)[:1] if last + 2 < len(graph) else ""
+        last += graph.word(last + 1) in _SIGNS - {"§"} and not following.isdigit()
     whole = graph.tokens[first].start, graph.tokens[last].end
     return _trimmed(graph, [first, last]) or whole
 

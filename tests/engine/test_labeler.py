@@ -14,7 +14,9 @@ from expansion.labeling.labeler import Labeler
 from expansion.labeling.training import train
 from expansion.lexicon import Frame, FrameRelation, LexicalUnit, Lexicon, RoleDefinition
 from expansion.sentences import Instance, Role, Sentence, Token, only_targets
+from expansion.syntax.graph import Graph
 from expansion.syntax.parsing import parsed
+from expansion.syntax.phrases import span_of_words
 from tests.writing import NAMES, annotate, parse, roles_of, sale, sales, spans
 
 
@@ -74,6 +76,18 @@ def test_a_role_need_not_be_a_subtree():
         for n in NAMES[:3]
     ]
     assert roles(labeler(seeds), misparsed("Kim")) == {"Goods": "cars", "Money": "for cash"}
+
+
+def test_a_sign_goes_with_its_number():
+    sentence = parse(
+        "lent/VERB/0/root Bo/PROPN/0/iobj $/SYM/3/nmod 32/NUM/0/obj 5/NUM/0/obl %/SYM/4/nmod"
+    )
+    graph = Graph(sentence.text, sentence.tokens)
+    assert [sentence.words((span_of_words(graph, n, n),)) for n in (1, 3, 4)] == [
+        "Bo",
+        "$ 32",
+        "5 %",
+    ]
 
 
 def test_a_frame_without_seeds_learns_from_the_one_that_it_inherits_from():
