@@ -1,6 +1,7 @@
 """Write the experiments' inputs: `python -m benchmarks.corpora NLTK_DATA_FOLDER OUT_FOLDER`."""
 
 import json
+import re
 import sys
 import tarfile
 from collections.abc import Iterator
@@ -15,7 +16,15 @@ from expansion.syntax.graph import Graph
 from expansion.syntax.parsing import parsed
 from expansion.syntax.phrases import roles_at
 
-CORPORA = ("brown", "reuters", "gutenberg", "abc", "movie_reviews", "state_union", "inaugural")
+CORPORA = (
+    "brown",
+    "reuters",
+    "gutenberg",
+    "abc",
+    "movie_reviews",
+    "state_union",
+    "europarl_raw/english",
+)
 _SHARE_OF_FRAMES = 4  # one in so many
 _WORDS = range(4, 61)
 
@@ -35,13 +44,11 @@ def main() -> None:
 
 
 def _texts(folder: Path) -> Iterator[str]:
-    import nltk
-
-    nltk.data.path.insert(0, str(folder))
     for name in CORPORA:
-        for words in getattr(nltk.corpus, name).sents():
-            if len(words) in _WORDS:
-                yield " ".join(words).replace(" ' s ", " 's ")
+        for path in sorted(p for p in (folder / "corpora" / name).rglob("*") if p.is_file()):
+            text = " ".join(path.read_text("latin-1").split())
+            text = re.sub(r"/\S+", "", text) if name == "brown" else text  # its tags
+            yield from (s for s in re.split(r"(?<=[.?!]) ", text) if len(s.split()) in _WORDS)
 
 
 def _german() -> Iterator[Sentence]:
