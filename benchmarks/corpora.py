@@ -56,8 +56,8 @@ def _german() -> Iterator[Sentence]:
     with tarfile.open(sets.SCRIPTS.parent / "data" / "multilingual-frames.tar.xz") as archive:
         files = {m.name: f.read().decode() for m in archive if (f := archive.extractfile(m))}
     for name, annotation in sorted(files.items()):
-        if "de_out" in name:
-            tree = next(text for other, text in files.items() if f"de/{Path(name).name}" in other)
+        wanted = f"de/{Path(name).name.partition('.')[0]}.conll"
+        if "de_out" in name and (tree := next((files[n] for n in files if wanted in n), None)):
             yield _annotated(
                 *([r.split("\t") for r in t.splitlines() if r] for t in (tree, annotation))
             )
