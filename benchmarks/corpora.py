@@ -73,11 +73,10 @@ def _annotated(tree: list[list[str]], annotation: list[list[str]]) -> Sentence:
         tokens.append(Token(start, start + len(word), lemmas.get(start, word), pos, above, dep))
         start += len(word) + 1
     graph, instances = Graph(text, tuple(tokens)), []
+    numbers = [row[0] for row in tree]
     for node, (*_, frame, roles) in enumerate(annotation):
         if frame:
-            heads = [
-                (role, int(at) - 1) for role, at in json.loads(roles).items() if at.isdecimal()
-            ]
+            heads = [(role, int(at) - 1) for role, at in json.loads(roles).items() if at in numbers]
             # Our graphs put a preposition above its noun.
             heads = [
                 (r, graph.heads[n] if n in graph.companions(graph.heads[n]) else n)
