@@ -14,6 +14,7 @@ from expansion.methods import labeler_of
 from expansion.sentences import Instance, Sentence, only_targets
 
 SIGNIFICANT = 0.05
+_SCORES_FROM = 12  # held-out lessons
 _DISPUTES_FROM = 50  # lessons; a labeler with fewer has no standing
 _SURE, _RULED_OUT = 0.6, 0.02
 _SURE_OF_FRAME = 0.95
@@ -49,7 +50,11 @@ def held_out_report(training: Training) -> dict[str, Any] | None:
 
     gold = sentences(lambda each: each.lesson.instance)
     frames = sentences(lambda each: Instance(each.lesson.instance.target, each.frame.frame))
-    return breakdown(pairs(gold, frames), pairs(gold, sentences(_found))) if examined else None
+    return (
+        breakdown(pairs(gold, frames), pairs(gold, sentences(_found)))
+        if len(examined) >= _SCORES_FROM
+        else None
+    )
 
 
 def report_on(model: AnyModel, gold: Sequence[Sentence]) -> dict[str, Any]:

@@ -61,6 +61,13 @@ def test_proposals_are_trained_on_only_if_the_test_set_gains(frame, is_used, tmp
     assert f"Trained on {40 if is_used else 20} instances" in capsys.readouterr().err
 
 
+def test_the_test_file_is_not_learned_from_as_another_corpus(tmp_path, capsys):
+    formats.write(sales(4), tmp_path / "given.jsonl", format="jsonl")
+    formats.write(sales(8)[4:], tmp_path / "test.jsonl", format="jsonl")
+    frameloom("train given.jsonl --with test.jsonl --test test.jsonl -o model --language und")
+    assert "Trained on 4 instances of 1 frame.\nRole F1" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("study", ["size", "similarity", "self-training", "unknown"])
 @pytest.mark.parametrize("method", ["thesis", "frameloom"])
 def test_an_experiment_writes_a_table_and_a_plot(study, method, tmp_path, capsys):

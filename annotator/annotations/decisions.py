@@ -1,7 +1,6 @@
 """Store one human decision: whole, once however often it is sent, and never over another."""
 
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -16,8 +15,7 @@ from annotator.annotations.models import (
     Status,
     corpus_revisions,
 )
-from annotator.jobs.actions import start_job
-from annotator.jobs.models import State
+from annotator.jobs.actions import retrain_soon
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
 from annotator.texts.models import Sentence
@@ -25,7 +23,6 @@ from annotator.texts.tokens import anchor_of
 from expansion.errors import InputError
 from expansion.sentences import Span, Spans, overlap, shifted
 
-_RETRAIN_AFTER = timedelta(seconds=2)
 _TEACHING = {Status.APPROVED, Status.NO_TARGET, Status.REJECTED}
 
 
@@ -193,15 +190,6 @@ def unsaved_completion(actor: Actor, sentence: Sentence, complete: bool) -> Comp
         end=sentence.end,
         complete=complete,
     )
-
-
-def retrain_soon(actor: Actor) -> None:
-    """Wait as long as the last training took, so that training never fills the worker's day."""
-    if actor.project.jobs.filter(kind="train", state=State.WAITING).exists():
-        return
-    last = actor.project.jobs.filter(kind="train", state=State.DONE).order_by("-pk").first()
-    took = last.finished - last.started if last and last.finished and last.started else timedelta()
-    start_job(actor, "train", "Retraining the labeler", delay=max(_RETRAIN_AFTER, took))
 
 
 def _instance_to_revise(

@@ -13,8 +13,8 @@ from expansion.alignment.aligner import ALPHA
 from expansion.alignment.expand import annotated
 from expansion.borrowing import framenet_sample
 from expansion.errors import InputError
-from expansion.examination import trial
-from expansion.labeling.curriculum import MAX_INSTANCES, with_running_text_complete
+from expansion.examination import report_on, trial
+from expansion.labeling.curriculum import MAX_INSTANCES, teaching, with_running_text_complete
 from expansion.labeling.files import save_model
 from expansion.methods import Method, Similarity
 from expansion.progress import Progress
@@ -73,9 +73,15 @@ def train(options: Namespace) -> None:
         sentences: list[Sentence] = []
         for path, contents in zip(options.files, files, strict=True):
             sentences += _lessons(_decided(contents.sentences), path, options, method)
-        gold = [s for path in tests for s in _annotated(path, language, progress)]
+        gold = teaching((s for p in tests for s in _annotated(p, language, progress)), ["approved"])
         held_out = {sentence.text for sentence in gold}
+        if sentences and held_out.issuperset(sentence.text for sentence in sentences):
+            raise InputError(f"{options.test}: it holds every sentence, so none is left to learn.")
         sentences = [sentence for sentence in sentences if sentence.text not in held_out]
+        others = {
+            n: [s for s in some if s.text not in held_out] for n, some in method.others.items()
+        }
+        method = replace(method, others=others)
         statuses = [i.status for sentence in sentences for i in sentence.frames if i.frame]
         _check_statuses(statuses, options)
         corpus = [s for file in files for s in file.sentences if s.tokens and not s.frames]
@@ -87,11 +93,19 @@ def train(options: Namespace) -> None:
             model, uses_proposals = (rival, True) if outcome.shows_gain else (model, False)
         save_model(model, options.output)
     remark_all([defect for contents in files for defect in contents.defects])
-    _report(statuses, sentences, method, uses_proposals)
+    _report(sentences, method, uses_proposals)
     if outcome:
         remark(
             f"Role F1 on {options.test}: {outcome.without} without the proposals, "
             f"{outcome.with_proposals} with them (p = {outcome.p:.3f})."
+        )
+    elif gold:
+        remark(f"Role F1 on {options.test}: {report_on(model, gold)['f1']}.")
+    if "proposed" in statuses and not uses_proposals:
+        advice = "" if gold else "--test GOLD finds out whether they help; "
+        remark(
+            f"Left out {counted(statuses.count('proposed'), 'unreviewed proposal')}. "
+            f"{advice}--with-proposals trains on them regardless."
         )
 
 
@@ -110,9 +124,7 @@ def _check_statuses(statuses: Sequence[str], options: Namespace) -> None:
     )
 
 
-def _report(
-    statuses: Sequence[str], sentences: Sequence[Sentence], method: Method, uses_proposals: bool
-) -> None:
+def _report(sentences: Sequence[Sentence], method: Method, uses_proposals: bool) -> None:
     used = ("approved", "proposed") if uses_proposals else ("approved",)
     frames = [i.frame for s in sentences for i in s.frames if i.frame and i.status in used]
     borrowed = sum(len(s.frames) for some in method.others.values() for s in some)
@@ -122,11 +134,6 @@ def _report(
     )
     if len(frames) + borrowed > MAX_INSTANCES and not method.is_thesis:
         remark(f"Of those, the commonest senses were thinned out to {MAX_INSTANCES:,} in all.")
-    if "proposed" in statuses and not uses_proposals:
-        remark(
-            f"Left out {counted(statuses.count('proposed'), 'unreviewed proposal')}; --test GOLD "
-            "finds out whether they help, and --with-proposals trains on them regardless."
-        )
 
 
 def _method(options: Namespace, files: Sequence[formats.Contents], progress: Progress) -> Method:

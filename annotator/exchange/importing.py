@@ -5,11 +5,10 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
-from annotator.annotations.decisions import retrain_soon
 from annotator.annotations.models import Origin, Status, corpus_revisions
 from annotator.exchange.annotations import AnnotationWriter
 from annotator.exchange.documents import discard_unready, known_sentences, store_document
-from annotator.jobs.actions import start_job
+from annotator.jobs.actions import retrain_soon, start_job
 from annotator.lexicon.merging import merge_lexicon
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank

@@ -9,6 +9,8 @@ from annotator.jobs.running import run_job
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
 
+_RETRAIN_AFTER = timedelta(seconds=2)
+
 
 @transaction.atomic
 def start_job(
@@ -25,6 +27,15 @@ def start_job(
     task = run_job.using(run_after=timezone.now() + delay, priority=-1) if delay else run_job
     task.enqueue(job.pk)
     return job
+
+
+def retrain_soon(actor: Actor) -> None:
+    """Wait as long as the last training took, so that training never fills the worker's day."""
+    if actor.project.jobs.filter(kind="train", state=State.WAITING).exists():
+        return
+    last = actor.project.jobs.filter(kind="train", state=State.DONE).order_by("-pk").first()
+    took = last.finished - last.started if last and last.finished and last.started else timedelta()
+    start_job(actor, "train", "Retraining the labeler", delay=max(_RETRAIN_AFTER, took))
 
 
 @transaction.atomic

@@ -4,10 +4,10 @@ import random
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotator.annotations.decisions import retrain_soon
 from annotator.annotations.models import Instance
+from annotator.jobs.actions import retrain_soon
 from annotator.learning.models import regimen_of
 from annotator.lexicon.models import LexicalUnit
 from annotator.projects.access import Actor
@@ -55,17 +55,19 @@ def draw_test_set(actor: Actor, size: int) -> None:
         raise InputError("Some text is not parsed yet, and a random sample must not miss it.")
     names = LexicalUnit.objects.filter(frame__project=project).values_list("name", flat=True)
     index = UnitIndex(names, project.language)
-    untouched = sentences_of(project).filter(
-        ~Exists(Instance.objects.filter(sentence=OuterRef("pk"))), complete=False
-    )
-    keys = untouched.values_list("pk", "search_keys").iterator()
+    is_touched = Exists(Instance.objects.filter(sentence=OuterRef("pk"))) | Q(complete=True)
+    # Not a copy of a seed, which could then no longer be trained on, nor of an earlier draw.
+    taken = set(sentences_of(project).filter(is_touched).values_list("text", flat=True))
+    keys = sentences_of(project).values_list("pk", "search_keys").iterator()
     ids = [pk for pk, words in keys if index.may_occur(words.split())]
     chosen: list[int] = []
     for pk in random.sample(ids, len(ids)):
         if len(chosen) == size:
             break
-        if index.find(Sentence.objects.get(pk=pk).graph):
+        sentence = Sentence.objects.get(pk=pk)
+        if sentence.text not in taken and index.find(sentence.graph):
             chosen.append(pk)
+            taken.add(sentence.text)
     if len(chosen) < size:
         raise InputError(
             f"Only {counted(len(chosen), 'untouched sentence')} with a word of the lexicon could "
@@ -76,3 +78,4 @@ def draw_test_set(actor: Actor, size: int) -> None:
             raise InputError("This project has its test set already.")
         Sentence.objects.filter(pk__in=chosen).update(is_test=True)
         actor.record("training", f"Drew a test set of {counted(size, 'sentence')}.")
+        retrain_soon(actor)  # which makes the queues anew

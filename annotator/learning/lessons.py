@@ -14,7 +14,7 @@ from annotator.annotations.models import Completion, Revision, Status, corpus_re
 from annotator.learning.actions import possible_lenders
 from annotator.learning.models import Regimen
 from annotator.projects.models import Project
-from annotator.texts.models import Sentence, sentences_of
+from annotator.texts.models import Sentence, sentences_of, texts_under_test
 from expansion import sentences as plain
 from expansion.languages import settings_of
 from expansion.progress import Progress
@@ -36,8 +36,7 @@ def work_of(project: Project, progress: Progress) -> Work:
     undecided = corpus_revisions(project, Status.REJECTED, Status.SKIPPED, Status.UNFINISHED)
     open_ids = set(undecided.values_list("instance__sentence", flat=True))
     complete = sentences_of(project).filter(complete=True).values_list("pk", flat=True)
-    texts = sentences_of(project).filter(is_test=True).values_list("text", flat=True)
-    work, ids = Work(test_texts=set(texts)), {*instances, *non_targets, *complete}
+    work, ids = Work(test_texts=texts_under_test(project)), {*instances, *non_targets, *complete}
     for done, row in enumerate(sentences_by_id(ids)):
         progress("Reading annotations", done, len(ids))
         found = instances.get(row.pk, [])

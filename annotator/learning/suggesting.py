@@ -14,7 +14,7 @@ from annotator.annotations.models import Origin
 from annotator.learning.models import latest_version, model_path
 from annotator.lexicon.loading import Ids
 from annotator.lexicon.presenting import frames_data
-from annotator.texts.models import Sentence
+from annotator.texts.models import Sentence, texts_under_test
 from expansion.sentences import Instance
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 def suggestion_for(sentence: Sentence, node: int) -> dict[str, Any] | None:
     project = sentence.project
     version = latest_version(project)
-    if sentence.is_test or version is None:
+    if version is None or sentence.text in texts_under_test(project):
         return None
     labeler = _labeler(model_path(project), version.pk)
     readings = labeler.index.readings(sentence.graph, node)

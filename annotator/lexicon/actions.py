@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.db.models import RestrictedError
 
+from annotator.jobs.actions import retrain_soon
 from annotator.lexicon.loading import spellings_of
 from annotator.lexicon.models import CoreType, Frame, FrameRole, LexicalUnit
 from annotator.projects.access import Actor
@@ -50,6 +51,7 @@ def add_unit(actor: Actor, frame: Frame, name: str) -> LexicalUnit:
         listed = {"first_word": unit_key(name).words[0], "removed": False}
         unit, _ = LexicalUnit.with_removed.update_or_create(listed, frame=frame, name=name)
         actor.record("lexicon", f"Added the lexical unit {name} to {frame.name}.")
+        retrain_soon(actor)
     return unit
 
 
@@ -74,6 +76,7 @@ def remove_entry(actor: Actor, entry: Frame | FrameRole | LexicalUnit) -> None:
         except RestrictedError:
             raise in_use from None
     actor.record("lexicon", f"Removed {entry.name}.")
+    retrain_soon(actor)
 
 
 def _checked(name: str, what: str, *, joiner: str) -> str:

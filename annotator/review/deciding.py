@@ -63,7 +63,8 @@ def carry_out(actor: Actor, message: Mapping[str, Any]) -> None:
     )
     if proposal:
         outcomes.record_verdict(revision, proposal, content)
-    outcomes.after_change(revision, content)
+        outcomes.note_changed_seed(revision)
+    outcomes.after_change(revision)
 
 
 def _proposal(sentence: Sentence, message: Mapping[str, Any]) -> Proposal | None:

@@ -59,11 +59,23 @@ def record_verdict(revision: Revision, proposal: Proposal, content: Content) -> 
         )
 
 
-def after_change(revision: Revision, content: Content) -> None:
+def note_changed_seed(revision: Revision) -> None:
+    """A card may have been open, or its decision unsent, while its seed was corrected."""
+    seed = revision.seed
+    now = seed.instance.current if seed else None
+    if seed and now and now != seed and revision.status == Status.APPROVED and not _same(seed, now):
+        Recheck.objects.create(revision=revision, caused_by=now)
+
+
+def _same(first: Revision, second: Revision) -> bool:
+    return first.status == second.status and content_of(first).overt == content_of(second).overt
+
+
+def after_change(revision: Revision) -> None:
     previous = revision.previous
     if previous is None or previous.status != Status.APPROVED:
         return
-    holds = revision.status == Status.APPROVED and content.overt == content_of(previous).overt
+    holds = _same(previous, revision)
     _pass_on_verdict(previous, revision, holds)
     if not holds:
         _offer_descendants(revision)
@@ -76,8 +88,8 @@ def after_undo(undone: Revision, restored: Revision) -> None:
     if before:
         Recheck.objects.filter(revision=before).update(revision=restored)
         _pass_on_verdict(before, restored, True)
-    if undone.status == Status.APPROVED and restored.status != Status.APPROVED:
-        _offer_descendants(restored)
+    if undone.status == Status.APPROVED and not _same(undone, restored):
+        _offer_descendants(restored, only_of=undone)
 
 
 def _pass_on_verdict(old: Revision, new: Revision, holds: bool) -> None:
@@ -88,8 +100,10 @@ def _pass_on_verdict(old: Revision, new: Revision, holds: bool) -> None:
         )
 
 
-def _offer_descendants(change: Revision) -> None:
+def _offer_descendants(change: Revision, only_of: Revision | None = None) -> None:
     approved = corpus_revisions(change.instance.project, Status.APPROVED)
+    if only_of:  # what came from the seed's other revisions is as good as it was
+        approved = approved.filter(Q(seed=only_of) | ~Q(seed__instance=change.instance_id))
     seen, generation, found = {change.instance_id}, [change.instance_id], []
     while generation:
         children = [

@@ -7,7 +7,7 @@ from dataclasses import replace
 from annotator.annotations.corpus import plain_sentence, sentences_by_id, targets_by_sentence
 from annotator.annotations.models import DECIDED, corpus_revisions
 from annotator.projects.models import Project
-from annotator.texts.models import Sentence, sentences_of
+from annotator.texts.models import Sentence, sentences_of, texts_under_test
 from expansion import sentences as plain
 from expansion.progress import Progress
 from expansion.syntax.units import UnitIndex
@@ -25,7 +25,7 @@ def open_sentences(
     wanted = UnitIndex(units or (), project.language)
     keys = (
         sentences_of(project)
-        .filter(is_parsed=True, complete=False, is_test=False)
+        .filter(is_parsed=True, complete=False)
         .values_list("pk", "search_keys")
     )
     ids = [pk for pk, words in keys.iterator() if units is None or wanted.may_occur(words.split())]
@@ -35,9 +35,11 @@ def open_sentences(
         turn = len(decided) // _DECISIONS_A_TURN
         ids.sort(key=lambda pk: zlib.crc32(pk.to_bytes(8)))
         ids = (2 * ids)[turn * _NEW_A_TURN % len(ids) :][:at_most]
-    rows, pool = [], []
+    rows, pool, under_test = [], [], texts_under_test(project)
     for done, row in enumerate(sentences_by_id(ids)):
         progress("Reading sentences", done, len(ids))
+        if row.text in under_test:
+            continue
         rows.append(row)
         pool.append(replace(plain_sentence(row), non_targets=tuple(decided.get(row.pk, ()))))
     return rows, pool

@@ -4,6 +4,7 @@ from annotator.annotations.corpus import approved_instances, plain_sentence, sen
 from annotator.batches import batches
 from annotator.projects.models import Project
 from annotator.review.models import SeedCheck
+from annotator.texts.models import texts_under_test
 from expansion.alignment.seeds import Seed
 from expansion.progress import Progress
 from expansion.sentences import Token
@@ -17,11 +18,14 @@ def checked_seeds(project: Project, progress: Progress) -> dict[int, Seed]:
     instances = approved_instances(project)
     checks = SeedCheck.objects.filter(revision__current_of__project=project)
     chosen = dict(checks.values_list("revision", "tokens"))
+    under_test = texts_under_test(project)
     seeds, new, supplied = {}, {}, []
     for done, row in enumerate(sentences_by_id(instances)):
         progress("Reading annotations", done, len(instances))
         sentence = plain_sentence(row)
-        for revision_id, instance in instances[row.pk] if row.parse and not row.is_test else ():
+        for revision_id, instance in (
+            instances[row.pk] if row.parse and row.text not in under_test else ()
+        ):
             if revision_id in chosen:
                 tokens = chosen[revision_id]
                 graph = Graph(row.text, tuple(map(Token._make, tokens))) if tokens else row.graph

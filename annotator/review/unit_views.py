@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_POST
 
-from annotator.annotations.decisions import retrain_soon, stored_content
+from annotator.annotations.decisions import stored_content
 from annotator.annotations.editing import annotation_data
 from annotator.jobs.actions import start_job
 from annotator.jobs.pages import project_page
@@ -80,8 +80,7 @@ def decide_unit(actor: Actor, unit: ProposedUnit, decision: str) -> str:
     actor.require(Rank.ANNOTATOR)
     if decision == "add":
         add_unit(actor, unit.frame, unit.name)
-        retrain_soon(actor)
-        return f"Added {unit.name} to {unit.frame.name}. Its uses will be proposed for review."
+        return f"Added {unit.name} to {unit.frame.name}. The next expansion proposes its uses."
     if decision not in ("reject", "restore"):
         raise InputError("A proposed unit can be added, rejected or restored.")
     unit.refused_by = actor.user if decision == "reject" else None

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from annotator.annotations import decisions
 from annotator.annotations.models import Origin, Status, corpus_revisions
-from annotator.jobs.actions import start_job
+from annotator.jobs.actions import retrain_soon, start_job
 from annotator.jobs.pages import project_page
 from annotator.learning.models import latest_version
 from annotator.projects.access import actor_of
@@ -72,7 +72,7 @@ def restore_skipped(request: HttpRequest, project_id: int) -> HttpResponse:
     actor = actor_of(request, project_id)
     if decisions.restore_skipped(actor):
         # The runs that were made since have left those words out.
-        decisions.retrain_soon(actor)
+        retrain_soon(actor)
         if last := actor.project.jobs.filter(kind="expand").order_by("-pk").first():
             start_job(actor, last.kind, last.title, **last.arguments)
     is_suggested = request.POST.get("queue") == "suggested"

@@ -65,7 +65,10 @@ class Sentence(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["document", "start"], name="one_start")]
-        indexes = [models.Index(fields=["project", "is_parsed", "id", "document"])]
+        indexes = [
+            models.Index(fields=["project", "is_parsed", "id", "document"]),
+            models.Index(fields=["project"], condition=models.Q(is_test=True), name="test_set"),
+        ]
 
     @property
     def end(self) -> int:
@@ -86,3 +89,8 @@ class Sentence(models.Model):
 
 def sentences_of(project: Project) -> models.QuerySet[Sentence]:
     return Sentence.objects.filter(project=project, document__ready=True)
+
+
+def texts_under_test(project: Project) -> set[str]:
+    """A copy of a test sentence is kept from the labeler just as the sentence is."""
+    return set(sentences_of(project).filter(is_test=True).values_list("text", flat=True))

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from expansion.encoding.words import STANDARD_STEPS, Encoding, rounded
 from expansion.errors import InputError
-from expansion.languages import PIPELINE_VECTORS
+from expansion.languages import PIPELINE_VECTORS, settings_file
 from expansion.progress import Progress, silent
 from expansion.sentences import Sentence
 from expansion.syntax.pipeline import load_pipeline
@@ -112,7 +112,7 @@ def _unit_rows(table: NDArray[np.floating], rows: NDArray[np.integer]) -> Floats
 @lru_cache(maxsize=1)
 def _read(path: Path) -> WordVectors:
     if not path.is_file():
-        raise InputError(f"{path}: there is no such file of word vectors.")
+        raise InputError(f"{settings_file()}: there is no file {path} of word vectors beside it.")
     found: dict[str, Floats] = {}
     width = 0
     with path.open(encoding="utf-8-sig", errors="replace") as lines:
@@ -121,7 +121,8 @@ def _read(path: Path) -> WordVectors:
             if not word or (not found and word.isdecimal() and rest.isdecimal()):
                 continue  # an empty line, or the numbers of words and dimensions
             try:
-                found.setdefault(word, np.array(rest.split(), np.float32).reshape(width or -1))
+                vector = np.asarray_chkfinite(np.array(rest.split(), np.float32))
+                found.setdefault(word, vector.reshape(width or -1))
             except ValueError:
                 raise InputError(
                     f"{path}, line {number}: expected a word and {width or 'its'} numbers."
@@ -131,4 +132,4 @@ def _read(path: Path) -> WordVectors:
                 break
     if not width:
         raise InputError(f"{path}: it holds no word vectors.")
-    return WordVectors(list(found), np.nan_to_num(np.stack(list(found.values()))))
+    return WordVectors(list(found), np.stack(list(found.values())))

@@ -66,7 +66,7 @@ def divided(
     if min(len(gold), len(test)) < MIN_INSTANCES:
         raise InputError(
             f"An experiment needs {MIN_INSTANCES} approved instances to train on and as many to "
-            f"test on; there are {len(gold)} and {len(test)}."
+            f"test on; there are {len(gold)} and {len(test)}. Annotate more, or give --test FILE."
         )
     return gold, test
 

@@ -57,6 +57,9 @@ class Reading:
         named = {role.name for role in given.roles}
         roles = [*found, *kept]
         roles += [Role(name, null=kind) for name, kind in self.nulls.items() if name not in named]
+        if given.overt_roles:  # somebody's own work, who asked only which kind a null role is
+            decided = {"nulls_by_labeler": sorted(self.nulls)}
+            return replace(given, roles=tuple(roles), provenance={**given.provenance, **decided})
         return replace(
             given,
             frame=self.frame,

@@ -95,7 +95,7 @@ def propose(
     bonuses = repeat(_LAST_BONUS + (_FIRST_BONUS - _LAST_BONUS) * ignorance)
     proposals = []
     for batch in labeler.read(pool, openings, progress):
-        readings = [r for r in batch if r.frame and (r.is_marked or r.frame in seeded)]
+        readings = [r for r in batch if r.frame in (inventory.roles if r.is_marked else seeded)]
         matches = matcher.matches(readings)
         labeler.find_roles(readings, list(map(_advice, readings, matches, bonuses)))
         reasons = list(map(grounds, readings, matches))

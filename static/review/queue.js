@@ -91,7 +91,7 @@ function decide(status, edited) {
   // An undo brings the card back as it was edited.
   decided.push({ card: status === "approved" && !card.base ? { ...card, proposed, annotation } : card, about, tokens });
   if (status === "skipped" && !isPassed) skipped.hidden = false;
-  last.textContent = `${OUTCOMES[status]} ${about}`;
+  last.textContent = `${card.base && status === "approved" ? "Kept" : OUTCOMES[status]} ${about}`;
   show();
   scrollTo(0, 0);
 }

@@ -1,5 +1,6 @@
 """What decisions do for the confidence, for seeds, and for what was accepted from them."""
 
+from annotator.annotations.models import Revision
 from annotator.review.models import Proposal
 from tests.writing import labelled_sale, sale
 
@@ -82,3 +83,17 @@ def test_descendants_are_offered_for_a_recheck_until_someone_has_looked(bench):
     bench.send(undo=kept.token)
     assert len(bench.cards("recheck")) == 2
     assert len(bench.exported()) == 3
+
+
+def test_what_came_from_a_state_of_the_seed_that_no_longer_holds_is_offered_too(bench):
+    held, [seed] = bench.cards()[0], bench.annotations("bike")
+    correction = revise(bench, "bike", roles=seed["roles"][:1])
+    bench.decide(held, "approved")
+    assert [card["place"] for card in bench.cards("recheck")] == [held["place"]]
+
+    bench.work()
+    later = bench.cards()[0]
+    Proposal.objects.update(seed=Revision.objects.get(token=correction.token))
+    bench.decide(later, "approved")
+    bench.send(undo=correction.token)
+    assert [card["place"] for card in bench.cards("recheck")] == [later["place"]]

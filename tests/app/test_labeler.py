@@ -61,6 +61,18 @@ def test_the_test_set_gets_no_suggestions_and_is_never_trained_on(new_bench):
     assert list(sentences_of(bench.project).filter(is_test=True)) == drawn
 
 
+def test_copies_neither_enter_the_test_set_nor_give_it_away(new_bench):
+    bench = new_bench()
+    text = [sale("Tom", "x" * n) for n in range(1, 51)]
+    bench.add(labelled_sale("Mia", "bike"), *text)
+    bench.add(sale("Mia", "bike"), *text, name="copy.jsonl")
+    bench.post("quality/test-set/", size="50")
+    bench.post("expand/", per_seed="all")
+    assert [card["sentence"]["words"][0][0] for card in bench.cards()] == ["Mia"]
+    copy = sentences_of(bench.project).filter(is_test=False, text__startswith="Tom")[0]
+    assert suggestion(bench, copy) is None
+
+
 def test_proposals_that_do_not_help_the_test_set_are_not_trained_on(new_bench):
     bench = new_bench()
     bench.add(*sales(64), *(sale("Tom", "x" * n) for n in range(1, 5)))

@@ -106,6 +106,7 @@ def test_null_roles_are_learned_and_decided_on_request():
     asking = with_roles(seeds[0], *seeds[0].frames[0].overt_roles, Role("Buyer", null="unknown"))
     for result in labeler(seeds).label([sale("Kim", "van"), asking]):
         assert result.frames[0].roles[2:] == (Role("Buyer", null="INI"),)
+    assert result.frames[0].status == "approved"
 
 
 def test_only_decisions_teach_that_a_word_is_no_target():

@@ -48,6 +48,10 @@ def test_a_unit_without_a_seed_borrows_one_of_its_frame(labeler):
     assert other.instance.confidence < same.instance.confidence
 
 
+def test_a_frame_that_the_labeler_does_not_know_gets_no_proposal(labeler):
+    assert proposals(labeler, annotate(sale("Kim", "car"), "sold", "Unheard_of")) == []
+
+
 def test_each_seed_keeps_its_best(labeler):
     pool = [sale("Kim", "x" * n) for n in range(1, 40)]
     assert len(proposals(labeler, *pool, per_seed=2)) == 2
