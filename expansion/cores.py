@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from functools import cache
 from typing import TypeVar
@@ -30,6 +30,16 @@ def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
         return [work(item) for item in items]
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as threads:
         return list(threads.map(work, items))
+
+
+def one_ahead(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """Each result, while the next is being worked out."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = [thread.submit(work, item) for item in items[:1]]
+        for following in range(1, len(items) + 1):
+            result = coming.pop().result()
+            coming += [thread.submit(work, item) for item in items[following : following + 1]]
+            yield result
 
 
 def watched(

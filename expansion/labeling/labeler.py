@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from expansion.cores import one_ahead
 from expansion.labeling.exactness import exactness_evidence
 from expansion.labeling.frames import Choice, best_choices
 from expansion.labeling.lessons import overt_roles
@@ -128,10 +129,13 @@ class Labeler:
         waiting = sorted(
             (n for n in range(len(sentences)) if openings[n]), key=lambda n: openings[n][0][0].unit
         )
-        for at in range(0, len(waiting), BATCH):
-            progress("Labeling", at, len(waiting))
-            some = waiting[at : at + BATCH]
-            encodings = self.model.embedding.encode([sentences[n] for n in some])
+        batches = [waiting[at : at + BATCH] for at in range(0, len(waiting), BATCH)]
+        encoded = one_ahead(
+            self.model.embedding.encode, [[sentences[n] for n in b] for b in batches]
+        )
+        for done, some in enumerate(batches):
+            progress("Labeling", done * BATCH, len(waiting))
+            encodings = next(encoded)
             readings = []
             for n, encoding in zip(some, encodings, strict=True):
                 text = Text(Graph(sentences[n].text, sentences[n].tokens), *encoding)

@@ -65,12 +65,12 @@ class Site:
     def unit(self) -> str:
         return str(unit_key(self.target.unit))
 
-    @property
+    @cached_property
     def voice(self) -> str:
         graph, node = self.text.graph, self.target.node
         return "passive" if graph.is_passive(node) else graph.tokens[node].tag or "active"
 
-    @property
+    @cached_property
     def valence(self) -> str:
         graph, node = self.text.graph, self.target.node
         return f"{graph.is_passive(node)} {graph.has_subject(node)} {graph.has_object(node)}"
