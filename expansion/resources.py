@@ -141,7 +141,7 @@ def _uncached_in(unpacked: Path, wanted: Resource) -> list[tuple[Resource, Path]
     """Not only the wanted one, since one conda package holds both FrameNet and WordNet."""
     return [
         (resource, landmark.parent)
-        for resource in dict.fromkeys((wanted, FRAMENET, WORDNET))
+        for resource in {each.folder: each for each in (FRAMENET, WORDNET, wanted)}.values()
         if not is_cached(resource)
         and (landmark := next(unpacked.glob(f"**/{resource.folder}/{resource.landmark}"), None))
     ]

@@ -28,7 +28,8 @@ def recheck_cards(project: Project, count: int, without: set[str]) -> dict[str, 
     shown = shown.select_related("revision__instance__sentence__document", "caused_by__instance")
     cards = [_card(recheck, places[recheck.pk]) for recheck in shown]
     frames = (part["annotation"]["frame"] for card in cards for part in (card, card["seed"]))
-    return {"cards": cards, "frames": frames_data(frames), "more": len(waiting) - len(cards)}
+    more = None if count == 1 and cards else len(waiting) - len(cards)
+    return {"cards": cards, "frames": frames_data(frames), "more": more}
 
 
 def _card(recheck: Recheck, place: str) -> dict[str, Any]:
