@@ -10,7 +10,6 @@ from pathlib import Path
 
 from benchmarks import sets
 from expansion import formats
-from expansion.learning.keys import key
 from expansion.sentences import Instance, Sentence, Token
 from expansion.syntax.graph import Graph
 from expansion.syntax.parsing import parsed
@@ -25,7 +24,6 @@ CORPORA = (
     "state_union",
     "europarl_raw/english",
 )
-_SHARE_OF_FRAMES = 4  # one in so many
 _WORDS = range(4, 61)
 
 
@@ -33,11 +31,7 @@ def main() -> None:
     nltk_data, out = map(Path, sys.argv[1:])
     formats.write(_german(), out / "german.jsonl", format="jsonl")
     for name, source in (("english", "seeds-5"), ("english-test", "test.gold")):
-        some = [
-            s
-            for s in sets.sentences(source)
-            if key(s.frames[0].frame or "") % _SHARE_OF_FRAMES == 0
-        ]
+        some = sets.quarter(source)
         formats.write((replace(s, tokens=()) for s in some), out / f"{name}.jsonl", format="jsonl")
     pool = [Sentence(text) for text in dict.fromkeys(_texts(nltk_data))]
     formats.write(pool, out / "pool.jsonl", format="jsonl")

@@ -14,12 +14,10 @@ from expansion.evaluation.scores import pairs, score_pairs
 from expansion.examination import compare
 from expansion.labeling.labeler import Labeler
 from expansion.labeling.training import train
-from expansion.learning.keys import key
 from expansion.lexicon import Lexicon
 from expansion.proposing.asking import ask, first_questions
 from expansion.sentences import Instance, Sentence, only_targets
 
-SHARE_OF_FRAMES = 4  # one in so many, so that the many trainings take minutes and not hours
 # After each round, this share of the reference's instances has been annotated.
 ROUNDS = (0.02, 0.08, 0.2, 0.35, 0.5, 0.65, 0.8, 1, 1.25)
 
@@ -50,13 +48,8 @@ def actions(gold: Sentence, guess: Instance) -> int:
 
 
 def measure() -> dict[str, Figure]:
-    def ours(name: str) -> list[Sentence]:
-        return [
-            s for s in sets.sentences(name) if key(s.frames[0].frame or "") % SHARE_OF_FRAMES == 0
-        ]
-
-    seeds, test = ours("seeds-5"), ours("test.gold")
-    gold = seeds + ours("pool-5.gold")
+    seeds, test = sets.quarter("seeds-5"), sets.quarter("test.gold")
+    gold = seeds + sets.quarter("pool-5.gold")
     lexicon = sets.lexicon().only(sentence.frames[0].frame or "" for sentence in gold)
     wanted = _f1(Labeler(train(seeds, language="en", lexicon=lexicon).model), test)
     by_hand = sum(map(_by_hand, seeds))

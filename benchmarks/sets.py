@@ -14,6 +14,7 @@ from pathlib import Path
 from expansion import formats, resources
 from expansion.alignment.seeds import Seed, prepare_seeds
 from expansion.errors import InputError
+from expansion.learning.keys import key
 from expansion.lexicon import Lexicon
 from expansion.sentences import Sentence
 from expansion.syntax.parsing import parsed
@@ -60,6 +61,11 @@ def sentences(name: str) -> list[Sentence]:
 @cache
 def lexicon(name: str = "lexicon") -> Lexicon:
     return formats.read_lexicon(folder() / name)
+
+
+def quarter(name: str) -> list[Sentence]:
+    """Those of a quarter of the frames, so that many trainings take minutes and not hours."""
+    return [s for s in sentences(name) if key(s.frames[0].frame or "") % 4 == 0]
 
 
 def small_project(

@@ -25,10 +25,6 @@ class Model:
     nulls: NullModel
     exactness: Weights  # for the probability that all roles are right, given the frame
 
-    @property
-    def frame_counts(self) -> dict[str, int]:
-        return {frame: len(rows) for frame, rows in self.memory.rows_of_frame.items()}
-
     def prior(self, question: str) -> Weights:
         return prior_for(self.embedding, question)
 

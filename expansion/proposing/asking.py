@@ -10,8 +10,9 @@ import numpy as np
 from expansion.encoding.embedding import Embedding
 from expansion.labeling.inventory import Inventory
 from expansion.labeling.labeler import Labeler, Reading
-from expansion.labeling.memory import unit_length, views
+from expansion.labeling.memory import unit_length
 from expansion.labeling.model import Model
+from expansion.labeling.site_features import dense_inputs
 from expansion.labeling.words import Site, Text
 from expansion.learning.kernels import Floats
 from expansion.lexicon import Lexicon
@@ -114,7 +115,7 @@ def first_questions(
 
 
 def _views(sites: Sequence[Site]) -> Iterable[Floats]:
-    return unit_length(views(sites).reshape(len(sites), -1)) if sites else ()
+    return unit_length(dense_inputs(sites)) if sites else ()
 
 
 def _options(readings: Sequence[Reading], *, trusts_doubt: bool) -> Iterator[_Option]:

@@ -9,7 +9,7 @@ import numpy as np
 from expansion.labeling.labeler import Labeler, Reading
 from expansion.labeling.words import Site, Text
 from expansion.learning.evidence import weigh
-from expansion.learning.scorer import sigmoid, starts_of
+from expansion.learning.scorer import sigmoid
 from expansion.progress import Progress, silent
 from expansion.sentences import Instance, Sentence, overlap
 from expansion.similarity.frames import have_one_stem, lemma_of, wordnet_relatives
@@ -53,10 +53,10 @@ def new_units(
     ]
     choices, evidence = labeler.unknown.evidence(sites)
     shares = sigmoid(weigh(labeler.model.prior("new unit"), evidence)).tolist()
+    offered = [(row, frame) for row, frames in enumerate(choices) for frame in frames]
     votes: dict[tuple[str, str], list[tuple[float, int]]] = defaultdict(list)
-    for row, start in enumerate(starts_of([len(frames) for frames in choices])[:-1].tolist()):
-        for frame, share in zip(choices[row], shares[start:], strict=False):
-            votes[sites[row].target.unit, frame].append((share, row))
+    for (row, frame), share in zip(offered, shares, strict=True):
+        votes[sites[row].target.unit, frame].append((share, row))
 
     known = {(unit_key(unit), frame) for unit, frame in refused}
     found = []
