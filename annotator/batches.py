@@ -1,16 +1,13 @@
 """Work on many rows in parts: queries stay small, and a writer never keeps a save waiting."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from django.db.models.expressions import RawSQL
-
+from annotator.database.dialects import Many, packed
 from expansion.progress import Progress, silent
 
 Item = TypeVar("Item")
 SIZE = 500
-MANY = "SELECT value FROM json_each(%s)"
 
 
 def batches(
@@ -21,6 +18,6 @@ def batches(
         yield items[at : at + size]
 
 
-def many(ids: Iterable[int]) -> RawSQL:
+def many(ids: Iterable[int]) -> Many:
     """For an `__in` lookup with more ids than a query may have parameters."""
-    return RawSQL(MANY, [json.dumps(list(ids))])
+    return Many(packed(list(ids)))

@@ -1,8 +1,7 @@
 """Store and read very many rows. `bulk_create` spends most of its time compiling each value."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
 from operator import attrgetter
 from typing import Any, TypeVar, cast
@@ -11,6 +10,7 @@ from django.db import connection, models
 from django.db.models import QuerySet
 from django.db.models.base import ModelState
 
+from annotator.database.dialects import insert_rows, last_id, set_last_id
 from expansion.formats.validation import parse_value
 
 Row = TypeVar("Row", bound=models.Model)
@@ -37,11 +37,8 @@ def unsaved(model: type[Row], /, **values: Any) -> Row:
 def reserve_ids(model: type[models.Model], count: int) -> range:
     """Ids that no other row will get. Call it in a transaction."""
     table = model._meta.db_table
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT seq FROM sqlite_sequence WHERE name = %s", [table])
-        [last] = cursor.fetchone() or [0]
-        cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
-        cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, last + count])
+    last = last_id(table)
+    set_last_id(table, last + count)
     return range(last + 1, last + count + 1)
 
 
@@ -55,12 +52,11 @@ def insert_all(rows: Sequence[models.Model]) -> None:
     """Rows of one model, exactly as they are: even a time of creation is not filled in."""
     if not rows:
         return
-    sql, values_of, adapters = _insertion(type(rows[0]))
+    names, values_of, adapters = _insertion(type(rows[0]))
     columns: list[Any] = list(zip(*map(values_of, rows), strict=True))
     for at, adapt in adapters:
         columns[at] = [None if value is None else adapt(value) for value in columns[at]]
-    with connection.cursor() as cursor:
-        cursor.executemany(sql, list(zip(*columns, strict=True)))
+    insert_rows(rows[0]._meta.db_table, names, zip(*columns, strict=True))
     for row in rows:
         row._state.adding, row._state.db = False, connection.alias
 
@@ -88,20 +84,6 @@ def _decoded(texts: Sequence[str | None]) -> list[Any]:
     return cast(list[Any], parse_value(f"[{','.join([text or 'null' for text in texts])}]"))
 
 
-@contextmanager
-def snapshot() -> Iterator[None]:
-    """All reads see one state of the database, while others go on saving. Nothing may write."""
-    if connection.in_atomic_block:
-        yield
-        return
-    with connection.cursor() as cursor:
-        cursor.execute("BEGIN DEFERRED")  # `atomic` would take the lock for writing
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
-
-
 @cache
 def _blank(model: Any) -> tuple[dict[str, Any], list[tuple[str, Any]], set[str]]:
     fields = model._meta.concrete_fields
@@ -113,12 +95,11 @@ def _blank(model: Any) -> tuple[dict[str, Any], list[tuple[str, Any]], set[str]]
 
 
 @cache
-def _insertion(model: Any) -> tuple[str, Callable[[Any], Any], list[tuple[int, Any]]]:
+def _insertion(model: Any) -> tuple[list[str], Callable[[Any], Any], list[tuple[int, Any]]]:
     fields = model._meta.concrete_fields
-    columns, slots = ", ".join(f'"{field.column}"' for field in fields), ["%s"] * len(fields)
-    sql = f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({", ".join(slots)})'
+    names = [field.column for field in fields]
     adapters = [(at, adapt) for at, field in enumerate(fields) if (adapt := _adapter(field))]
-    return sql, attrgetter(*(field.attname for field in fields)), adapters
+    return names, attrgetter(*(field.attname for field in fields)), adapters
 
 
 def _adapter(field: Any) -> Callable[[Any], object] | None:

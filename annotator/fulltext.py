@@ -1,6 +1,5 @@
-"""Terms and queries for SQLite's full-text tables. People's text never reaches their syntax."""
+"""Terms and queries for the full-text indexes. People's text never reaches their syntax."""
 
-import json
 import operator
 import re
 import unicodedata
@@ -8,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import product
 
-from django.db import connection
+from annotator.database.word_index import Combination, Phrase, Query
 
 # The tokenizer ends a term at ASCII punctuation and at nothing else, so that is moved out of ASCII.
 _HIDDEN = {code: 0xE000 + code for code in range(128) if not chr(code).isalnum()}
@@ -27,7 +26,7 @@ def name_key(name: str) -> str:
 
 
 def terms(words: Iterable[str]) -> str:
-    return " ".join(map(_term, words))
+    return " ".join(filter(None, map(_term, words)))
 
 
 @lru_cache(maxsize=1 << 16)
@@ -51,27 +50,22 @@ def cuts_of(typed: str) -> list[tuple[str, ...]]:
     return list(dict.fromkeys(cuts))
 
 
-def phrase(columns: str, words: Sequence[str]) -> str:
+def phrase(columns: str, words: Sequence[str]) -> Query:
     """The words in a row, in any of the columns."""
-    return f'{{{columns}}}: "{terms(words)}"'
+    return Phrase(columns.split(), [term for term in map(_term, words) if term])
 
 
-def typed_phrase(columns: str, typed: str) -> str:
+def typed_phrase(columns: str, typed: str) -> Query:
     return any_of(phrase(columns, words) for words in cuts_of(typed))
 
 
-def any_of(queries: Iterable[str]) -> str:
-    return f"({' OR '.join(queries)})"
+def any_of(queries: Iterable[Query]) -> Query:
+    return Combination("OR", list(queries))
 
 
-def all_of(queries: Iterable[str]) -> str:
-    return f"({' AND '.join(queries)})"
+def all_of(queries: Iterable[Query]) -> Query:
+    return Combination("AND", list(queries))
 
 
-def find(table: str, query: str, ids_for_each: int = 1) -> list[int]:
-    """The ids of the rows that match, divided by `ids_for_each`, in order."""
-    finding = f"SELECT rowid / {ids_for_each} AS id FROM {table} WHERE {table} MATCH %s"
-    with connection.cursor() as cursor:
-        # As one string, since a row for each would take most of the time.
-        cursor.execute(f"SELECT json_group_array(id) FROM ({finding})", [query])
-        return sorted(json.loads(cursor.fetchone()[0]))
+def without(query: Query, unwanted: Query) -> Query:
+    return Combination("NOT", [query, unwanted])

@@ -1,9 +1,8 @@
 """Queries that are compiled once, for the few that run on every decision.
 
-Django takes ten times as long to build and compile one of those as SQLite takes to answer it.
+Django takes ten times as long to build and compile one of those as a database takes to answer it.
 """
 
-import json
 from collections.abc import Callable, Hashable
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
@@ -13,7 +12,7 @@ from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model, QuerySet
 from django.db.models.expressions import RawSQL
 
-from annotator.batches import MANY
+from annotator.database.dialects import Many, packed, quoted
 
 Row = TypeVar("Row")
 
@@ -31,7 +30,8 @@ def prepared(build: Callable[..., QuerySet[Any, Row]]) -> Callable[..., list[Row
     @cache
     def compiled(options: tuple[Hashable, ...], names: tuple[tuple[str, bool], ...]) -> Any:
         slots = {
-            name: RawSQL(MANY if is_list else "%s", [_Parameter(name)]) for name, is_list in names
+            name: Many(_Parameter(name)) if is_list else RawSQL("%s", [_Parameter(name)])
+            for name, is_list in names
         }
         queryset = build(*options, **slots)
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
@@ -67,7 +67,7 @@ def insert(*rows: Model) -> None:
 @cache
 def _insertion(model: Any) -> tuple[list[Any], str]:
     fields = [field for field in model._meta.concrete_fields if not field.primary_key]
-    columns, slots = ", ".join(f'"{field.column}"' for field in fields), ["%s"] * len(fields)
+    columns, slots = quoted(field.column for field in fields), ["%s"] * len(fields)
     table = model._meta.db_table
     return fields, f'INSERT INTO "{table}" ({columns}) VALUES ({", ".join(slots)}) RETURNING "id"'
 
@@ -84,4 +84,4 @@ def _stored(value: object) -> object:
         return value.hex
     if isinstance(value, int) and value.bit_length() > 63:
         return None  # no row has it, and SQLite would refuse to look
-    return json.dumps(value) if isinstance(value, list) else value
+    return packed(value) if isinstance(value, list) else value

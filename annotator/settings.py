@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 
 from annotator import installation
+from annotator.database.configuration import database_settings
 
 django_stubs_ext.monkeypatch()  # lets type annotations subscript Django's classes
 
@@ -86,19 +87,7 @@ TEMPLATES = [
     }
 ]
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": installation.private_file("frameloom.sqlite3"),
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            # A save that was acknowledged survives a power cut, and writers wait their turn.
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 30,
-        },
-    }
-}
+DATABASES = {"default": database_settings()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}

@@ -36,6 +36,7 @@ def main() -> None:
     )
     parser.add_argument("name", choices=NAMES)
     name = parser.parse_args().name
+    os.environ.pop("DATABASE_URL", None)  # see databases.py
     try:
         figures = import_module(f"benchmarks.{name}").measure()
     except InputError as error:

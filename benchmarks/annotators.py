@@ -2,16 +2,15 @@
 
 import json
 import random
-import sqlite3
 import time
 from collections.abc import Collection
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 from lxml import html
 
+from benchmarks.databases import execute
 from benchmarks.pages import Client
 from benchmarks.server import Server
 
@@ -87,8 +86,7 @@ class ThroughTheApi(SimulatedAnnotator):
 
 def check_assignments(home: Path, acknowledged: Collection[str]) -> dict[str, int]:
     """Counts of faults. Open versions are blind on every route, so this reads the database."""
-    with closing(sqlite3.connect(home / "frameloom.sqlite3")) as database:
-        marks = database.execute("SELECT token, lease_id FROM team_mark")
-        stored = {str(name) for names in marks for name in names}
-        [(overbooked,)] = database.execute(_OVERBOOKED)
+    marks = execute(home, "SELECT replace(CAST(token AS text), '-', ''), lease_id FROM team_mark")
+    stored = {str(name) for names in marks for name in names}
+    [(overbooked,)] = execute(home, _OVERBOOKED)
     return {"lost": len(set(acknowledged) - stored), "handed out too often": overbooked}

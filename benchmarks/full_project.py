@@ -13,10 +13,12 @@ import warnings
 import zipfile
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import django
 
 from annotator import installation
+from benchmarks.databases import SERVER, environment_for, server_url
 from benchmarks.server import PASSWORD, USERNAME
 from expansion import resources
 from expansion.progress import silent
@@ -26,25 +28,43 @@ CLIENTS = 8
 
 def copy_of(size: str, home: Path) -> Path:
     """`size` is "small" or "large". Each is built once; the large one takes about ten minutes."""
+    built = _built(size)
+    if server_url():
+        _move_to_postgresql(built, home)
+    else:
+        shutil.copytree(built, home)
+    step("upgrade", home)
+    return home
+
+
+def _built(size: str) -> Path:
     cache = resources.cache_folder() / "benchmark-projects"
     if not (cache / size).is_dir():
         print(f"Building the {size} project, once", file=sys.stderr)
         partial = cache / f"partly-{size}"
         shutil.rmtree(partial, ignore_errors=True)
-        if size == "small":
-            step("demo", partial)
-        else:
-            step("framenet", copy_of("small", partial))
+        with patch.dict(os.environ, {SERVER: ""}):  # it is kept in SQLite
+            if size == "small":
+                step("demo", partial)
+            else:
+                step("framenet", copy_of("small", partial))
         partial.rename(cache / size)
-    shutil.copytree(cache / size, home)
-    step("upgrade", home)
-    return home
+    return cache / size
+
+
+def _move_to_postgresql(built: Path, home: Path) -> None:
+    frameloom = [sys.executable, "-m", "annotator"]
+    with tempfile.TemporaryDirectory() as scratch:
+        copy, backup = shutil.copytree(built, Path(scratch, "home")), Path(scratch, "backup.zip")
+        in_sqlite = os.environ | {"FRAMELOOM_HOME": str(copy), "DATABASE_URL": ""}
+        for verb, environment in (("backup", in_sqlite), ("restore", environment_for(home))):
+            subprocess.check_call([*frameloom, verb, backup], env=environment, stdout=sys.stderr)
 
 
 def step(name: str, home: Path, given: object = None, module: str = __name__) -> Any:
-    command, environment = [sys.executable, "-m", module, name], {"FRAMELOOM_HOME": str(home)}
+    command = [sys.executable, "-m", module, name]
     output = subprocess.check_output(
-        command, input=json.dumps(given), text=True, env=os.environ | environment
+        command, input=json.dumps(given), text=True, env=environment_for(home)
     )
     return json.loads(output)
 

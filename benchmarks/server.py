@@ -1,6 +1,5 @@
 """A real `frameloom serve` and a real browser, for measurements and for tests."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -9,6 +8,8 @@ from pathlib import Path
 from typing import Self
 
 from playwright.sync_api import Browser, Page, Playwright
+
+from benchmarks.databases import environment_for
 
 USERNAME, PASSWORD = "ada", "loom-and-shuttle"
 
@@ -30,7 +31,7 @@ class Server:
         command = [sys.executable, "-m", "annotator", "serve", "--no-browser"]
         self.process = subprocess.Popen(
             [*command, "--port", str(self.port)],
-            env={**os.environ, "FRAMELOOM_HOME": str(self.home)},
+            env=environment_for(self.home),
             stdout=subprocess.PIPE,
             text=True,
         )

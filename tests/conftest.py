@@ -2,8 +2,10 @@ import os
 from pathlib import Path
 
 import pytest
+from django.db import connection
 from hypothesis import settings
 
+from benchmarks.databases import server_url
 from expansion import resources
 
 # Whoever runs the tests may have settings of their own.
@@ -31,3 +33,15 @@ def languages(tmp_path, monkeypatch):
     """The file of language settings, for a test to write."""
     monkeypatch.setenv("FRAMELOOM_LANGUAGES", str(tmp_path / "languages.toml"))
     return tmp_path / "languages.toml"
+
+
+@pytest.fixture(autouse=True)
+def _ids_from_one(request):
+    """PostgreSQL takes no id back with a test's transaction, and some ids seed random choices."""
+    if server_url() and "db" in request.fixturenames:
+        request.getfixturevalue("db")
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT setval(oid, 1, false) FROM pg_class WHERE relkind = 'S'"
+                " AND relname !~ '^(django|auth_permission)'"
+            )

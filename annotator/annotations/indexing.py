@@ -1,6 +1,5 @@
 """What is derived from each instance's current revision, for lists, counts and searches."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 
 from django.db import connection, transaction
@@ -10,7 +9,9 @@ from annotator import fulltext
 from annotator.annotations.content import Content, content_of
 from annotator.annotations.models import Instance, Revision, Status
 from annotator.annotations.valence import pattern_of
-from annotator.batches import MANY, batches
+from annotator.batches import batches
+from annotator.database.dialects import among, packed
+from annotator.database.word_index import FILLERS
 from annotator.lexicon.presenting import outlines, role_names
 from annotator.projects.models import Project
 from expansion.progress import Progress, silent
@@ -54,12 +55,7 @@ def index_fillers(
             strict=False,
         )
     ]
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            "INSERT INTO filler_index (rowid, flags, role, forms, lemmas) "
-            "VALUES (%s, %s, %s, %s, %s)",
-            rows,
-        )
+    FILLERS.add(rows)
 
 
 def _index_open_roles(
@@ -82,13 +78,14 @@ def _index_open_roles(
         if not are_new:
             cursor.executemany(
                 "DELETE FROM annotations_openrole "
-                f"WHERE instance_id = %s AND role_id NOT IN ({MANY})",
-                [(instance.pk, json.dumps(ids)) for instance, ids in still_open],
+                f"WHERE instance_id = %s AND NOT role_id {among()}",
+                [(instance.pk, packed(ids)) for instance, ids in still_open],
             )
         if rows:
             cursor.executemany(
-                "INSERT OR IGNORE INTO annotations_openrole "
-                "(project_id, document_id, instance_id, role_id, worth) VALUES (%s, %s, %s, %s, 0)",
+                "INSERT INTO annotations_openrole "
+                "(project_id, document_id, instance_id, role_id, worth) "
+                "VALUES (%s, %s, %s, %s, 0) ON CONFLICT DO NOTHING",
                 rows,
             )
 
@@ -151,4 +148,4 @@ def having(role: str = "", filler: str = "", flag: str = "") -> list[int]:
     parts = [fulltext.phrase("role", [fulltext.name_key(role)])] if role else []
     parts += [fulltext.typed_phrase("forms lemmas", filler)] if filler else []
     parts += [fulltext.phrase("flags", [flag])] if flag else []
-    return fulltext.find("filler_index", fulltext.all_of(parts), _ROWS)
+    return FILLERS.find(fulltext.all_of(parts), _ROWS)

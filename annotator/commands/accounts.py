@@ -6,9 +6,11 @@ import django
 from django.db import connection
 
 from annotator import installation
+from annotator.custody.postgresql import naming_failures
 from expansion.errors import InputError
 
 
+@naming_failures()
 def reset_password(options: Namespace) -> None:
     installation.use_settings()
     django.setup()

@@ -1,15 +1,16 @@
 """`frameloom backup`, `frameloom restore`, and the backup that comes before a migration."""
 
-import sqlite3
 from argparse import Namespace
 from datetime import date
+from pathlib import Path
 
 import django
 from filelock import FileLock, Timeout
 
 from annotator import installation
 from annotator.commands.terminal import progress_bar, remark
-from annotator.custody import backups
+from annotator.custody import backups, postgresql
+from annotator.database.configuration import database_url
 from expansion.errors import InputError
 
 _WORKER_EXIT = 5  # seconds that the worker may outlive its server
@@ -19,39 +20,48 @@ def backup(options: Namespace) -> None:
     home = installation.home()
     if options.file.is_dir() or options.file.resolve().is_relative_to(home):
         raise InputError(f"{options.file}: give the name of a file outside the data folder.")
+    if database_url():  # which is copied table by table, so this version must know them all
+        known = _migrations()
+        if not _applied(home, known):
+            raise InputError(f"{postgresql.name()} holds no installation.")
     with progress_bar() as progress:
         backups.back_up(home, options.file, progress)
     print(
-        f"Backed up {home} to {options.file}. It holds password hashes and keys: keep it private."
+        f"Backed up {_whole(home)} to {options.file}. "
+        "It holds password hashes and keys: keep it private."
     )
 
 
 def restore(options: Namespace) -> None:
     home = installation.home()
+    known = _migrations()
     try:
-        with FileLock(home / "server.lock", 0), FileLock(home / "worker.lock", _WORKER_EXIT):
-            aside = backups.restore(options.file, home, _migrations(), replace=options.replace)
+        with (
+            FileLock(home / "server.lock", 0),
+            FileLock(home / "worker.lock", _WORKER_EXIT),
+            postgresql.naming_failures(),
+            progress_bar() as progress,
+        ):
+            aside = backups.restore(options.file, home, known, progress, replace=options.replace)
     except Timeout:
         raise InputError(
             f"Frameloom is serving the data in {home}, and saves would be lost. Stop it first, or"
             " set FRAMELOOM_HOME to another folder."
         ) from None
-    print(f"Restored {options.file} into {home}.")
+    print(f"Restored {options.file} into {_whole(home)}.")
     if aside:
-        print(f"The data that was there is now in {aside}.")
+        print(f"The data that was there is now in {' and '.join(aside)}.")
 
 
 def prepare_to_migrate() -> None:
     """Refuses a database that this version must not touch, and backs up one that will change."""
     home, known = installation.home(), _migrations()
-    try:
-        applied = backups.applied_migrations(home / backups.DATABASE)
-    except sqlite3.Error as error:
-        raise InputError(f"{home / backups.DATABASE}: cannot be read: {error}.") from None
-    if applied - known:
+    applied = _applied(home, known)
+    if not applied and backups.holds_data(home):
         raise InputError(
-            f"a later version of Frameloom has upgraded the data in {home}. Install that version,"
-            " or restore a backup from before it."
+            f"{backups.database_name(home)} is empty, but {home} holds the data of an installation."
+            " Check DATABASE_URL. To change databases, back up with the old setting and restore"
+            " with the new; to begin anew, set FRAMELOOM_HOME to another folder."
         )
     if not applied or applied == known:
         return
@@ -68,6 +78,20 @@ def prepare_to_migrate() -> None:
             f"nothing was upgraded, since the backup {path} could not be written: {cause}."
         ) from None
     remark(f"The data from before the upgrade is in {path}.")
+
+
+def _applied(home: Path, known: set[tuple[str, str]]) -> set[tuple[str, str]]:
+    applied = backups.applied_migrations(home)
+    if applied - known:
+        raise InputError(
+            f"a later version of Frameloom has upgraded the data in {_whole(home)}. Install that"
+            " version, or restore a backup from before it."
+        )
+    return applied
+
+
+def _whole(home: Path) -> str:
+    return f"{home} and {postgresql.name()}" if database_url() else str(home)
 
 
 def _migrations() -> set[tuple[str, str]]:

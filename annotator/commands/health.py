@@ -1,7 +1,6 @@
 """`/health/`, which says whether the installation can work, and nothing else."""
 
 import logging
-import sqlite3
 import threading
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,7 +8,8 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from filelock import FileLock, Timeout
 
-from annotator.custody.backups import DATABASE, applied_migrations
+from annotator.custody.backups import applied_migrations
+from expansion.errors import InputError
 
 _ONE_LOOK = threading.Lock()  # or one check would take another's hold on the lock for the worker's
 
@@ -39,13 +39,11 @@ def with_health_check(application: WSGIApplication, home: Path) -> WSGIApplicati
 
 def _trouble(home: Path) -> str | None:
     try:
-        if not applied_migrations(home / DATABASE):
+        if not applied_migrations(home):
             return "the database is empty"
         return None if _has_worker(home) else "no worker is running the jobs"
-    except sqlite3.Error as error:
-        return f"the database cannot be read: {error}"
-    except OSError as error:
-        return str(error)
+    except (InputError, OSError) as error:
+        return str(error).removesuffix(".")
 
 
 def _has_worker(home: Path) -> bool:

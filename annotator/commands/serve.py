@@ -22,6 +22,7 @@ from annotator.commands.backups import prepare_to_migrate
 from annotator.commands.health import with_health_check
 from annotator.commands.terminal import progress_bar, remark
 from annotator.commands.web_server import HOST, Server
+from annotator.custody.postgresql import naming_failures
 from annotator.jobs.supervisor import supervise_worker
 from expansion import resources
 from expansion.encoding.download import fetch_encoder
@@ -122,6 +123,7 @@ def _fetch_resources() -> None:
             remark(str(error))
 
 
+@naming_failures()
 def upgrade() -> None:
     from annotator.custody.purging import erase_abandoned
     from annotator.home.upgrading import rebuild_indexes

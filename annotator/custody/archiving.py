@@ -8,8 +8,9 @@ from typing import IO
 from django.contrib.auth.models import User
 
 from annotator.batches import batches, many
-from annotator.bulk import quick_rows, snapshot
+from annotator.bulk import quick_rows
 from annotator.custody.tables import ARCHIVED, rows_of
+from annotator.database.dialects import snapshot
 from annotator.projects.access import Actor
 from annotator.projects.models import Project, Rank
 from annotator.texts.models import arriving_documents

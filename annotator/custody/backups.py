@@ -1,4 +1,7 @@
-"""The whole installation as one zip: database, uploads, labelers and the key that signs logins."""
+"""The whole installation as one zip: database, uploads, labelers and the key that signs logins.
+
+Its database is a file of SQLite's, wherever it came from, so any backup restores into either kind.
+"""
 
 import json
 import os
@@ -8,35 +11,36 @@ import sqlite3
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Collection
-from contextlib import closing, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
+from annotator.custody import postgresql
+from annotator.custody.transferring import Migrations, copy_to_file
+from annotator.database.configuration import LOCK_SECONDS, database_url
+from annotator.database.configuration import SQLITE_FILE as DATABASE
 from expansion.errors import InputError
 from expansion.progress import Progress
 
 HEADER = "frameloom-backup.json"
 FORMAT = 1
-DATABASE = "frameloom.sqlite3"
 _DATA = (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", "secret-key", "sources", "models")
 _MEMBER = re.compile(rf"{re.escape(DATABASE)}|secret-key|sources/\d+/[\w-]+|models/\d+\.model")
 
 
 def back_up(home: Path, path: Path, progress: Progress) -> None:
     """People may go on working meanwhile: it holds every save that came before its start."""
-    if not (home / DATABASE).exists() or not (home / DATABASE).stat().st_size:
-        raise InputError(f"{home}: there is no installation here; FRAMELOOM_HOME names its folder.")
+    if not (database_url() or _has_file(home)):
+        raise InputError(
+            f"{home}: there is no installation here; FRAMELOOM_HOME names its folder, and"
+            " DATABASE_URL its database if that is PostgreSQL."
+        )
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".frameloom-") as scratch:
         copy, packed = Path(scratch, DATABASE), Path(scratch, "backup.zip")
         progress("Copying the database", 0, 0)
-        try:
-            with closing(sqlite3.connect(home / DATABASE, 30)) as database:
-                database.execute("VACUUM INTO ?", [str(copy)])
-        except sqlite3.Error as error:
-            raise InputError(f"{home / DATABASE}: cannot be copied: {error}.") from None
+        _copy_database(home, copy, progress)
         # After the database, so that every upload that it knows of is there.
         files = (file.relative_to(home).as_posix() for file in home.rglob("*") if file.is_file())
         names = sorted(name for name in files if name != DATABASE and _MEMBER.fullmatch(name))
@@ -56,36 +60,83 @@ def back_up(home: Path, path: Path, progress: Progress) -> None:
         packed.replace(path)
 
 
+def _copy_database(home: Path, copy: Path, progress: Progress) -> None:
+    try:
+        if database_url():
+            with postgresql.naming_failures():
+                copy_to_file(copy, progress)
+        else:
+            with closing(sqlite3.connect(home / DATABASE, LOCK_SECONDS)) as database:
+                database.execute("VACUUM INTO ?", [str(copy)])
+    except sqlite3.Error as error:
+        raise InputError(f"{database_name(home)}: cannot be copied: {error}.") from None
+
+
 def restore(
-    path: Path, home: Path, migrations: Collection[tuple[str, str]], *, replace: bool
-) -> Path | None:
-    """Only while nothing uses `home`. Returns where the data that it held has gone, if it had any.
+    path: Path, home: Path, migrations: Migrations, progress: Progress, *, replace: bool
+) -> list[str]:
+    """Only while nothing uses `home`. Returns where the data that was there has gone, if any.
 
     `migrations` are those that this version knows.
     """
-    has_data = (home / DATABASE).exists() and _has_accounts(home / DATABASE)
-    if has_data and not replace:
+    has_files, has_tables = holds_data(home), bool(database_url()) and postgresql.has_data()
+    if (has_files or has_tables) and not replace:
+        place, setting = (str(home), "FRAMELOOM_HOME to another folder")
+        if has_tables:
+            place, setting = postgresql.name(), "DATABASE_URL to an empty database"
         raise InputError(
-            f"{home} holds an installation. Set FRAMELOOM_HOME to another folder, or give"
-            " --replace, which moves the present data aside."
+            f"{place} holds data. Set {setting}, or give --replace, which moves that data aside."
         )
+    stamp = datetime.now(UTC).strftime("%Y%m%d_%H%M%S")
+    schema = f"replaced_{stamp}" if has_tables else None
     with tempfile.TemporaryDirectory(dir=home, prefix=".restoring-") as scratch:
-        _unpack(path, Path(scratch), migrations)
-        stamp = datetime.now(UTC).strftime("%Y%m%d-%H%M%S")
-        aside = Path(tempfile.mkdtemp(dir=home, prefix=f"replaced-{stamp}-"))
-        for name in _DATA:
-            if (home / name).exists():
-                (home / name).rename(aside / name)
-        for name in reversed(_DATA):  # the database last: without it, this is no installation
-            if Path(scratch, name).exists():
-                Path(scratch, name).rename(home / name)
-    if has_data:
-        return aside
-    shutil.rmtree(aside)
-    return None
+        applied = _unpack(path, Path(scratch), migrations)
+        loading: AbstractContextManager[None] = nullcontext()
+        if database_url():
+            postgresql.refuse_if_in_use()
+            file = Path(scratch, DATABASE).rename(Path(scratch, "to-be-loaded"))
+            loading = postgresql.replacing(file, applied, schema, progress)
+        with loading:
+            aside = Path(tempfile.mkdtemp(dir=home, prefix=f"replaced-{stamp}-"))
+            _swap(home, Path(scratch), aside)
+    if not (has_files or has_tables):
+        shutil.rmtree(aside)
+        return []
+    return [str(aside), *([f"the schema {schema} of {postgresql.name()}"] if schema else [])]
 
 
-def applied_migrations(database: Path) -> set[tuple[str, str]]:
+def _swap(home: Path, new: Path, aside: Path) -> None:
+    for name in _DATA:
+        if (home / name).exists():
+            (home / name).rename(aside / name)
+    for name in reversed(_DATA):  # the database last: without it, this is no installation
+        if (new / name).exists():
+            (new / name).rename(home / name)
+
+
+def database_name(home: Path) -> str:
+    return postgresql.name() if database_url() else str(home / DATABASE)
+
+
+def applied_migrations(home: Path) -> set[tuple[str, str]]:
+    if database_url():
+        return postgresql.applied_migrations()
+    try:
+        return _migrations_in(home / DATABASE) if _has_file(home) else set()
+    except sqlite3.Error as error:
+        raise InputError(f"{home / DATABASE}: cannot be read: {error}.") from None
+
+
+def holds_data(home: Path) -> bool:
+    """In the folder itself: uploads, or accounts in SQLite."""
+    return any(home.glob("sources/*/*")) or (_has_file(home) and _has_accounts(home / DATABASE))
+
+
+def _has_file(home: Path) -> bool:
+    return (home / DATABASE).exists() and bool((home / DATABASE).stat().st_size)
+
+
+def _migrations_in(database: Path) -> set[tuple[str, str]]:
     """Through a connection of its own, which has nothing cached and creates no file."""
     with closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=rw", uri=True)) as opened:
         tables = opened.execute("SELECT name FROM sqlite_master").fetchall()
@@ -104,7 +155,8 @@ def _has_accounts(database: Path) -> bool:
         return True
 
 
-def _unpack(path: Path, folder: Path, migrations: Collection[tuple[str, str]]) -> None:
+def _unpack(path: Path, folder: Path, migrations: Migrations) -> Migrations:
+    """Returns the migrations that its database has had."""
     too_new = InputError(f"{path}: a later version of Frameloom made this backup; upgrade first.")
     try:
         with zipfile.ZipFile(path) as archive:
@@ -123,10 +175,11 @@ def _unpack(path: Path, folder: Path, migrations: Collection[tuple[str, str]]) -
         with closing(sqlite3.connect(folder / DATABASE)) as database:
             if database.execute("PRAGMA quick_check").fetchone() != ("ok",):
                 raise ValueError
-        if not (applied := applied_migrations(folder / DATABASE)):
+        if not (applied := _migrations_in(folder / DATABASE)):
             raise ValueError
         if applied - {*migrations}:
             raise too_new
+        return applied
     except (
         zipfile.BadZipFile,
         zlib.error,

@@ -4,12 +4,14 @@ import shutil
 from typing import Any
 from uuid import uuid4
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Q
 
 from annotator.annotations.models import Revision
 from annotator.batches import batches
 from annotator.custody.tables import ARCHIVED, rows_of
+from annotator.database.scrubbing import scrub
+from annotator.database.word_index import WORD_INDEXES
 from annotator.exchange.erasing import erase_hidden
 from annotator.exchange.importing import forget_scans
 from annotator.exchange.models import Export
@@ -79,8 +81,9 @@ def purge(actor: Actor, progress: Progress, whole: bool = False) -> None:
     else:
         erase_hidden(project, progress)
         _forget_derived(project)
-    progress("Overwriting what was deleted", 0, 0)
-    _overwrite_deleted()
+    for index in WORD_INDEXES:
+        index.drop_deleted_terms()
+    scrub(progress)
     if whole:
         project.delete()  # last, since a job that is killed can only be resumed while it exists
     else:
@@ -183,13 +186,3 @@ def _empty(project: Project, progress: Progress) -> None:
             rows.model._base_manager.filter(pk__in=ids).delete()
     UnitCount.objects.filter(project=project).delete()
     shutil.rmtree(Source(project=project).path, ignore_errors=True)
-
-
-def _overwrite_deleted() -> None:
-    """SQLite keeps deleted text in its full-text indexes, its free pages and its log."""
-    with connection.cursor() as cursor:
-        for index in ("sentence_index", "filler_index"):
-            cursor.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
-        if not connection.in_atomic_block:  # where SQLite refuses both
-            cursor.execute("VACUUM")
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -13,7 +13,7 @@ from django.utils.text import slugify
 
 from annotator.annotations.parsing import parse_sentences, request_parsing
 from annotator.batches import many
-from annotator.bulk import snapshot
+from annotator.database.dialects import snapshot
 from annotator.exchange.manifests import credits_of, narrowing_record, sources_of
 from annotator.exchange.models import Export
 from annotator.exchange.selecting import Narrowing, Selection

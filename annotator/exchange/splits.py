@@ -40,7 +40,7 @@ def _lineage(selection: Selection) -> Iterator[tuple[int, Hashable]]:
     yield from current.exclude(seed=None).values_list(
         "instance__sentence", "seed__instance__sentence"
     )
-    imported = current.filter(imported_provenance__has_any_keys=["seed", "imported", "proposed"])
+    imported = current.filter(imported_provenance__icontains='"seed"')
     proposed = Proposal.objects.filter(run__project=selection.project).exclude(
         imported_provenance=None
     )

@@ -13,6 +13,7 @@ MESSAGE = (
     "Free some space there, and try again."
 )
 _SQLITE_CODES = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE)  # the log's index grows too
+_POSTGRESQL_CODE = "53100"
 
 
 def is_full_disk(error: BaseException | None) -> bool:
@@ -21,6 +22,8 @@ def is_full_disk(error: BaseException | None) -> bool:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
             return True
         if getattr(error, "sqlite_errorcode", None) in _SQLITE_CODES:
+            return True
+        if getattr(error, "sqlstate", None) == _POSTGRESQL_CODE:
             return True
         error = error.__cause__ or error.__context__
     return False

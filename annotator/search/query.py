@@ -12,6 +12,7 @@ from annotator import fulltext
 from annotator.annotations.census import Census, census
 from annotator.annotations.indexing import having
 from annotator.annotations.models import Origin, Status
+from annotator.database import word_index
 from annotator.fulltext import name_key
 from annotator.lexicon.loading import units_called
 from annotator.lexicon.models import Frame, LexicalUnit
@@ -100,7 +101,7 @@ class Search:
         names = [self.lemma] if key.suffix else [f"{self.lemma}.v", f"{self.lemma}.idio"]
         return [target.spans for target in UnitIndex(names, language).find(graph)]
 
-    def _words(self) -> str:
+    def _words(self) -> word_index.Query:
         parts = [index.by_form(self.word)] if self.word else []
         return fulltext.all_of(parts + ([index.by_lemma(self.lemma)] if self.lemma else []))
 

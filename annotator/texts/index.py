@@ -8,6 +8,8 @@ from django.db import connection
 
 from annotator import fulltext
 from annotator.batches import batches
+from annotator.database.dialects import unique_text
+from annotator.database.word_index import SENTENCES, Query
 from annotator.projects.models import Project
 from annotator.texts.models import Sentence, arriving_documents
 from expansion.syntax.lemmas import lemmas
@@ -28,12 +30,7 @@ def index_sentences(project: Project, sentences: Iterable[Sentence]) -> None:
             listed = [lemma for node in nodes for lemma in lemmas(graph, node, language)[0]]
             columns = map(fulltext.terms, (map(graph.word, nodes), listed, units))
             rows.append((sentence.pk, scope, *columns))
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            "INSERT INTO sentence_index (rowid, scope, forms, lemmas, units) "
-            "VALUES (%s, %s, %s, %s, %s)",
-            rows,
-        )
+    SENTENCES.add(rows)
     _count_units(project, counts)
 
 
@@ -57,20 +54,25 @@ def stamp_texts(project: Project) -> None:
 
 def _count_units(project: Project, counts: Counter[str]) -> None:
     stamp_texts(project)
+    by_key = Counter[str]()
+    for key, count in counts.items():
+        by_key[fulltext.folded(key)] += count
     with connection.cursor() as cursor:
-        cursor.executemany(
-            "INSERT INTO texts_unitcount (project_id, key, sentences) VALUES (%s, %s, %s) "
-            "ON CONFLICT (project_id, key) "
-            "DO UPDATE SET sentences = sentences + excluded.sentences",
-            [(project.pk, fulltext.folded(key), count) for key, count in counts.items()],
-        )
+        for some in batches(list(by_key.items())):
+            cursor.execute(
+                "INSERT INTO texts_unitcount (project_id, key, sentences) "
+                f"VALUES {', '.join(['(%s, %s, %s)'] * len(some))} "
+                f"ON CONFLICT (project_id, {unique_text('key')}) "
+                "DO UPDATE SET sentences = texts_unitcount.sentences + excluded.sentences",
+                [value for pair in some for value in (project.pk, *pair)],
+            )
 
 
-def by_form(typed: str) -> str:
+def by_form(typed: str) -> Query:
     return fulltext.typed_phrase("forms", typed)
 
 
-def by_lemma(typed: str) -> str:
+def by_lemma(typed: str) -> Query:
     """With a suffix such as ".v", only in that part of speech."""
     key = unit_key(typed)
     if key.is_plain:
@@ -81,11 +83,11 @@ def by_lemma(typed: str) -> str:
     )
 
 
-def by_any_spelling(words: Iterable[str]) -> str:
+def by_any_spelling(words: Iterable[str]) -> Query:
     return fulltext.any_of(fulltext.phrase("forms lemmas", [word]) for word in words)
 
 
-def by_unit(name: str, patterns: Iterable[str] = ()) -> str:
+def by_unit(name: str, patterns: Iterable[str] = ()) -> Query:
     """Exact for a one-word unit without patterns. Otherwise the words may stand anywhere."""
     key = unit_key(name)
     ways = [
@@ -97,12 +99,12 @@ def by_unit(name: str, patterns: Iterable[str] = ()) -> str:
     return fulltext.any_of(ways)
 
 
-def find_sentences(project: Project, query: str) -> list[int]:
+def find_sentences(project: Project, query: Query) -> list[int]:
     """Their ids, in order."""
-    query = f"scope:p{project.pk} AND {query}"
+    query = fulltext.all_of([fulltext.phrase("scope", [f"p{project.pk}"]), query])
     for source_id in arriving_documents(project).values_list("source", flat=True).distinct():
-        query = f"({query}) NOT scope:s{source_id}"
-    return fulltext.find("sentence_index", query)
+        query = fulltext.without(query, fulltext.phrase("scope", [f"s{source_id}"]))
+    return SENTENCES.find(query)
 
 
 def sentences_with_any(project: Project, words: Iterable[str]) -> set[int]:

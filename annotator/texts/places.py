@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from django.db import connection
 
 from annotator.batches import many
+from annotator.database.dialects import is_postgresql
 from annotator.texts.models import Sentence
 from annotator.texts.tokens import holds
 from expansion.errors import InputError
@@ -14,11 +15,29 @@ from expansion.sentences import Mention, Spans, shifted
 Place = tuple[int, int]  # a document's id, and an offset in it
 Homes = Mapping[Place, Sentence]
 
-_NEAREST = """(SELECT json_group_array(id) FROM (
-    SELECT id FROM texts_sentence WHERE document_id = json_extract(place.value, '$[0]')
-    AND start {} json_extract(place.value, '$[1]') ORDER BY start {} LIMIT %s))"""
-_AROUND = f"""SELECT {_NEAREST.format("<=", "DESC")}, {_NEAREST.format(">", "ASC")}
-    FROM json_each(%s) AS place ORDER BY place.key"""
+# Once for the sentences up to a place, and once for those after it.
+_NEAREST = """(SELECT {gathering} FROM (SELECT id FROM texts_sentence
+    WHERE document_id = {document} AND start {side} {offset}
+    ORDER BY start {order} LIMIT %s) AS ids)"""
+_SQLITE = {
+    "gathering": "json_group_array(id)",
+    "document": "json_extract(place.value, '$[0]')",
+    "offset": "json_extract(place.value, '$[1]')",
+    "places": "json_each(%s) AS place",
+}
+_POSTGRESQL = {
+    "gathering": "coalesce(json_agg(id)::text, '[]')",
+    "document": "(place.value ->> 0)::bigint",
+    "offset": "greatest(-1, least((place.value ->> 1)::numeric, 1e18))::bigint",
+    "places": "jsonb_array_elements(%s) WITH ORDINALITY AS place (value, key)",
+}
+
+
+def _around() -> str:
+    words = _POSTGRESQL if is_postgresql() else _SQLITE
+    earlier = _NEAREST.format(side="<=", order="DESC", **words)
+    later = _NEAREST.format(side=">", order="ASC", **words)
+    return f"SELECT {earlier}, {later} FROM {words['places']} ORDER BY place.key"
 
 
 def windows_around(
@@ -28,7 +47,7 @@ def windows_around(
     if not places:
         return []
     with connection.cursor() as cursor:
-        cursor.execute(_AROUND, [before + 1, after, json.dumps(places)])
+        cursor.execute(_around(), [before + 1, after, json.dumps(places)])
         found = [json.loads(earlier) + json.loads(later) for earlier, later in cursor.fetchall()]
     wanted = Sentence.objects.filter(pk__in=many({pk for ids in found for pk in ids}))
     rows = {row.pk: row for row in wanted.defer("tree", *leaving_out)}

@@ -1,14 +1,13 @@
 import os
 import shutil
-import sqlite3
 import subprocess
 import time
-from contextlib import closing
 from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
+from benchmarks.databases import execute, server_url
 from benchmarks.server import Server, launch_browser
 from expansion import formats, resources
 from expansion.encoding.download import fetch_encoder
@@ -18,10 +17,17 @@ from expansion.precompile import precompile
 expect.set_options(timeout=60_000)
 
 # Training after every save would take half of the tests' time. Expanding still trains.
-_SPARE_THE_WORKER = """
-CREATE TRIGGER no_retraining AFTER INSERT ON jobs_job
-WHEN NEW.kind = 'train' AND (SELECT name FROM projects_project WHERE id = NEW.project_id) = 'Quiet'
+_IS_SPARED = """
+NEW.kind = 'train' AND (SELECT name FROM projects_project WHERE id = NEW.project_id) = 'Quiet'
+"""
+_SPARE_IN_SQLITE = f"""
+CREATE TRIGGER no_retraining AFTER INSERT ON jobs_job WHEN {_IS_SPARED}
 BEGIN UPDATE jobs_job SET state = 'cancelled' WHERE id = NEW.id; END
+"""
+_SPARE_IN_POSTGRESQL = f"""
+CREATE FUNCTION spare() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN IF {_IS_SPARED} THEN NEW.state = 'cancelled'; END IF; RETURN NEW; END $$;
+CREATE TRIGGER no_retraining BEFORE INSERT ON jobs_job FOR EACH ROW EXECUTE FUNCTION spare()
 """
 _COUNT_ACTIONS = """
 window.actions = 0;
@@ -48,8 +54,7 @@ def server(tmp_path_factory, framenet):
     fetch_encoder(settings_of("en").encoder, settings_of("en").layers)
     precompile()  # now, so that no test waits for it
     with Server(tmp_path_factory.mktemp("home")) as running:
-        with closing(sqlite3.connect(running.home / "frameloom.sqlite3")) as database:
-            database.execute(_SPARE_THE_WORKER)
+        execute(running.home, _SPARE_IN_POSTGRESQL if server_url() else _SPARE_IN_SQLITE)
         yield running
 
 

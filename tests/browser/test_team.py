@@ -1,19 +1,24 @@
 import os
-import sqlite3
-from contextlib import closing
 
 from playwright.sync_api import expect
 
+from benchmarks.databases import execute
 from benchmarks.server import PASSWORD
 from tests.browser.test_finish import _SERIOUS
 from tests.writing import labelled_sale, roles_of, sale
 
-_COLLEAGUE = """
-INSERT OR IGNORE INTO auth_user
-SELECT 900, password, NULL, 0, 'dora', '', '', 0, 1, date_joined, '' FROM auth_user WHERE id = 1;
+_COLLEAGUE = (
+    """
+INSERT INTO auth_user (id, password, is_superuser, username, first_name, last_name, email, is_staff,
+    is_active, date_joined)
+SELECT 900, password, FALSE, 'dora', '', '', '', FALSE, TRUE, date_joined
+FROM auth_user WHERE id = 1 ON CONFLICT DO NOTHING
+""",
+    """
 INSERT INTO projects_membership (rank, project_id, user_id)
-SELECT 2, max(id), 900 FROM projects_project;
-"""
+SELECT 2, max(id), 900 FROM projects_project
+""",
+)
 
 
 def test_two_annotate_blindly_and_a_curator_rules_by_keyboard(person, browser, axe):
@@ -28,8 +33,8 @@ def test_two_annotate_blindly_and_a_curator_rules_by_keyboard(person, browser, a
     person.load(
         labelled_sale("Al", "hat"), sale("Mia", "bike"), sale("Tom", "car"), sale("Zoe", "van")
     )
-    with closing(sqlite3.connect(person.server.home / "frameloom.sqlite3")) as database:
-        database.executescript(_COLLEAGUE)
+    for statement in _COLLEAGUE:
+        execute(person.server.home, statement)
     person.go("My work")
     page.get_by_role("link", name="Hand out work").click()
     page.get_by_label("Which units").fill("sell.v")

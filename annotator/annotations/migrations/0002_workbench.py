@@ -4,6 +4,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+from annotator.database.word_index import WordIndex
+
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -114,8 +116,8 @@ class Migration(migrations.Migration):
                 condition=models.Q(("way__isnull", False)), fields=["created"], name="decided"
             ),
         ),
-        migrations.RunSQL(
-            "CREATE VIRTUAL TABLE filler_index USING fts5(flags, role, forms, lemmas, tokenize=ascii, columnsize=0)"
+        migrations.RunPython(
+            WordIndex("filler_index", ("flags", "role", "forms", "lemmas")).create
         ),
         migrations.RunSQL(
             "UPDATE annotations_revision SET way = CASE WHEN score IS NULL THEN 1 ELSE 2 END WHERE seconds IS NOT NULL"

@@ -3,6 +3,8 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
+from annotator.database.word_index import WordIndex
+
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -97,7 +99,7 @@ class Migration(migrations.Migration):
             model_name="unitcount",
             constraint=models.UniqueConstraint(fields=("project", "key"), name="one_unit_count"),
         ),
-        migrations.RunSQL(
-            "CREATE VIRTUAL TABLE sentence_index USING fts5(scope, forms, lemmas, units, tokenize=ascii, columnsize=0)"
+        migrations.RunPython(
+            WordIndex("sentence_index", ("scope", "forms", "lemmas", "units")).create
         ),
     ]

@@ -1,0 +1,72 @@
+"""Queries that give their rows in the order in which SQLite gives them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.backends.postgresql import compiler
+from django.db.models import F, JSONField
+from django.db.models.expressions import Col, OrderBy, Ref
+from django.db.models.fields.json import HasKeyLookup, KeyTransform
+from django.db.models.lookups import In
+
+from annotator.database.dialects import Many, among
+
+_django: Any = compiler  # the stubs lack its hooks
+SQLAggregateCompiler = _django.SQLAggregateCompiler
+SQLInsertCompiler = _django.SQLInsertCompiler
+
+
+class _OurTypes:
+    connection: Any
+    _is_looking_into_json = False
+
+    def compile(self, node: Any) -> Any:
+        if isinstance(node, In) and isinstance(node.rhs, Many):
+            column, parameters = node.process_lhs(self, self.connection)  # type: ignore[arg-type]
+            return f"{column} {among()}", [*parameters, *node.rhs.params]
+        was_looking = self._is_looking_into_json
+        self._is_looking_into_json |= isinstance(node, KeyTransform | HasKeyLookup)
+        try:
+            sql, parameters = super().compile(node)  # type: ignore[misc]
+        finally:
+            self._is_looking_into_json = was_looking
+        if was_looking and isinstance(node, Col) and isinstance(node.target, JSONField):
+            sql += "::jsonb"  # it is stored as text
+        return sql, parameters
+
+
+class SQLUpdateCompiler(_OurTypes, _django.SQLUpdateCompiler):  # type: ignore[misc]
+    pass
+
+
+class SQLDeleteCompiler(_OurTypes, _django.SQLDeleteCompiler):  # type: ignore[misc]
+    pass
+
+
+class SQLCompiler(_OurTypes, _django.SQLCompiler):  # type: ignore[misc]
+    def _order_by_pairs(self) -> Iterator[tuple[Any, bool]]:
+        """PostgreSQL's own order changes with every update, so the id decides what is left open."""
+        pairs = list(super()._order_by_pairs())
+        for order, is_reference in pairs:
+            yield _nulls_lowest(order), is_reference
+        if self._gives_rows() and (pairs or not self.query.is_sliced):  # not `get` or `exists`
+            yield OrderBy(F("pk")), False
+
+    def _gives_rows(self) -> bool:
+        """Of its table, rather than groups or distinct values, and not to another query."""
+        query = self.query
+        if query.subquery or query.combinator or query.group_by is not None or not query.model:
+            return False
+        if query.distinct and not query.default_cols:
+            return False
+        return not any(column.contains_aggregate for column, _, _ in self.select)
+
+
+def _nulls_lowest(order: Any) -> Any:
+    """Only for a column that may be null: the words keep PostgreSQL from using a plain index."""
+    column = order.expression.source if isinstance(order.expression, Ref) else order.expression
+    may_be_null = getattr(getattr(column, "target", None), "null", False)
+    if not may_be_null or order.nulls_first or order.nulls_last:
+        return order
+    placing = {"nulls_last" if order.descending else "nulls_first": True}
+    return OrderBy(order.expression, order.descending, **placing)
