@@ -102,9 +102,16 @@ def _parser() -> argparse.ArgumentParser:
     convert.add_argument("--manifest", type=_output, metavar="FILE", help="also say what OUT holds")
     convert.add_argument("--parse", action="store_true", help="add a parse where there is none")
 
+    corpus = command("corpus", "corpora", "index and parse a large text, as a pool for expand")
+    corpus.add_argument("input", type=Path, metavar="IN")
+    corpus.add_argument("-o", "--output", type=_output, required=True, metavar="FOLDER")
+    corpus.add_argument(
+        "--index-only", action="store_true", help="leave it to expand to parse what it needs"
+    )
+
     expand = command("expand", "learning", "propose annotations like the seeds' for a pool of text")
     expand.add_argument("seeds", type=Path, metavar="SEEDS")
-    expand.add_argument("pool", type=Path, metavar="POOL")
+    expand.add_argument("pool", type=Path, metavar="POOL", help="a file, or a corpus’s folder")
     expand.add_argument("--per-seed", type=_per_seed, default=5, metavar="K|all", help="default: 5")
     expand.add_argument(
         "--similarity",
@@ -183,10 +190,11 @@ def _parser() -> argparse.ArgumentParser:
         writer.add_argument("-o", "--output", type=_output, required=True, metavar="OUT")
     for reader in (convert, expand, train, find, experiment):
         reader.add_argument("--lexicon", type=Path, metavar="FRAMENET_FOLDER")
+    for reader in (convert, corpus, expand, train, find, experiment):
         reader.add_argument(
             "--language", type=str.lower, default="en", metavar="CODE", help="default: en"
         )
-    for reader in (convert, expand, train, label, find, experiment):
+    for reader in (convert, corpus, expand, train, label, find, experiment):
         reader.add_argument("--text-column", default="", metavar="NAME", help="of a table")
         reader.add_argument(
             "--layout",

@@ -1,7 +1,6 @@
 """Write the experiments' inputs: `python -m benchmarks.corpora NLTK_DATA_FOLDER OUT_FOLDER`."""
 
 import json
-import re
 import sys
 import tarfile
 from collections.abc import Iterator
@@ -9,22 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks import sets
+from benchmarks.real_text import EDITED, sentences_in
 from expansion import formats
 from expansion.sentences import Instance, Sentence, Token
 from expansion.syntax.graph import Graph
 from expansion.syntax.parsing import parsed
 from expansion.syntax.phrases import roles_at
-
-CORPORA = (
-    "brown",
-    "reuters",
-    "gutenberg",
-    "abc",
-    "movie_reviews",
-    "state_union",
-    "europarl_raw/english",
-)
-_WORDS = range(4, 61)
 
 
 def main() -> None:
@@ -33,16 +22,8 @@ def main() -> None:
     for name, source in (("english", "seeds-5"), ("english-test", "test.gold")):
         some = sets.quarter(source)
         formats.write((replace(s, tokens=()) for s in some), out / f"{name}.jsonl", format="jsonl")
-    pool = [Sentence(text) for text in dict.fromkeys(_texts(nltk_data))]
+    pool = [Sentence(text) for text in dict.fromkeys(sentences_in(nltk_data / "corpora", EDITED))]
     formats.write(pool, out / "pool.jsonl", format="jsonl")
-
-
-def _texts(folder: Path) -> Iterator[str]:
-    for name in CORPORA:
-        for path in sorted(p for p in (folder / "corpora" / name).rglob("*") if p.is_file()):
-            text = " ".join(path.read_text("latin-1").split())
-            text = re.sub(r"/\S+", "", text) if name == "brown" else text  # its tags
-            yield from (s for s in re.split(r"(?<=[.?!]) ", text) if len(s.split()) in _WORDS)
 
 
 def _german() -> Iterator[Sentence]:

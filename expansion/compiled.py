@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 from expansion.resources import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_CONSTANTS_OF_KERNELS = ("compiled.py", "corpus/columns.py", "encoding/words.py")
+_CONSTANTS_OF_KERNELS = ("compiled.py", "encoding/words.py")
 
 
 def kernel(function: Function) -> Function:

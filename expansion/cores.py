@@ -1,6 +1,5 @@
 """Use every core for work that spends its time outside the interpreter."""
 
-import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
@@ -11,7 +10,14 @@ from threadpoolctl import threadpool_limits
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_MAX_THREADS = 8
+_MAX_CORES = 8  # each parser holds its own pipeline in memory
+
+
+@cache
+def usable_cores() -> int:
+    from joblib import cpu_count  # it knows a container's quota
+
+    return min(int(cpu_count()), _MAX_CORES)
 
 
 @cache
@@ -28,7 +34,7 @@ def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
     keep_products_on_one_thread()
     if len(items) < 2:
         return [work(item) for item in items]
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as threads:
+    with ThreadPoolExecutor(usable_cores()) as threads:
         return list(threads.map(work, items))
 
 

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from expansion.alignment import expand as thesis_expansion
 from expansion.alignment.aligner import ALPHA
-from expansion.alignment.expand import Placed
+from expansion.alignment.expand import Placed, seed_units
+from expansion.alignment.neighbours import Neighbours
 from expansion.alignment.seeds import Seed, prepare_seeds
+from expansion.corpus.folder import Corpus
 from expansion.implicit.cases import OWN
 from expansion.implicit.completing import with_candidates
 from expansion.implicit.lessons import searched_documents
@@ -22,8 +24,10 @@ from expansion.labeling.thesis.labeler import ThesisLabeler
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress, silent
 from expansion.proposing.proposals import is_usable, propose
+from expansion.proposing.shortlists import draw, draw_for_thesis
 from expansion.sentences import Sentence
 from expansion.syntax.parsing import parsed
+from expansion.syntax.units import unit_key
 
 
 class Similarity(NamedTuple):
@@ -119,6 +123,42 @@ class Method:
 
     def problem(self, seed: Seed) -> str | None:
         return seed.problem if self.is_thesis or not is_usable(seed) else None
+
+    def words_wanted(self, seeds: Sequence[Seed]) -> list[str]:
+        """A sentence can get a proposal only if it has one of these."""
+        units = seed_units(seeds, self.lexicon, self.language)
+        if not self.is_thesis:
+            frames = {seed.instance.frame or "" for seed in seeds}
+            units += self.lexicon.only(frames).unit_names()
+        return sorted({unit_key(unit).words[0] for unit in units})
+
+    def draw(
+        self,
+        seeds: Sequence[Seed],
+        corpus: Corpus,
+        model: AnyModel | None,
+        per_seed: int,
+        alpha: float,
+    ) -> Neighbours:
+        """The part of a corpus that `expand` needs as its pool."""
+        if isinstance(model, Model):
+            usable = list(filter(is_usable, seeds))
+            return draw(
+                Labeler(model),
+                usable,
+                [corpus],
+                per_seed=per_seed,
+                alpha=alpha,
+                progress=self.progress,
+            )
+        return draw_for_thesis(
+            seeds,
+            corpus,
+            lexicon=self.lexicon,
+            per_seed=per_seed,
+            alpha=alpha,
+            progress=self.progress,
+        )
 
     def expand(
         self,

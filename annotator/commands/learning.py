@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from annotator.commands import corpora
 from annotator.commands.files import (
     check_output,
     is_decided,
@@ -19,6 +20,7 @@ from expansion import formats
 from expansion.alignment.aligner import ALPHA
 from expansion.alignment.expand import annotated
 from expansion.borrowing import framenet_sample
+from expansion.corpus.folder import is_corpus
 from expansion.errors import InputError
 from expansion.examination import report_on, trial
 from expansion.implicit.lessons import searched_documents
@@ -36,12 +38,14 @@ def expand(options: Namespace) -> None:
     if options.similarity:
         check_measure(options.similarity, language)
     check_output(options.output, options.seeds, options.pool, *map(Path, options.others))
-    with progress_bar() as progress:
+    with progress_bar() as progress, corpora.advising_on_damage():
         given = read_input(options.seeds, options, language, progress)
-        text = read_input(options.pool, options, language, progress)
+        corpus = corpora.open_pool(options.pool, options) if is_corpus(options.pool) else None
+        text = None if corpus else read_input(options.pool, options, language, progress)
+        unlabelled: Sequence[Sentence] = text.sentences if text else ()
         sentences = _decided(given.sentences)
         check_parsable(sentences, language, str(options.seeds))
-        check_parsable(text.sentences, language, str(options.pool))
+        check_parsable(unlabelled, language, str(options.pool))
         method = _method(options, [given], progress)
         as_read = sentences
         if not method.is_thesis:
@@ -59,19 +63,26 @@ def expand(options: Namespace) -> None:
             raise InputError(f"{options.seeds}: no sentence is annotated, so there is no seed.")
         if len(unused) == len(seeds):
             raise InputError(f"{unused[0]} No other seed can be used either.")
-        pool = with_parses(text.sentences, options.pool, language, progress)
-        model = None if method.is_thesis else method.train(sentences, corpus=pool)
-        similarity = Similarity(
-            options.similarity, ALPHA if options.alpha is None else options.alpha
-        )
+        pool = with_parses(unlabelled, options.pool, language, progress)
+        if corpus:
+            corpora.parse_for(corpus, method.words_wanted(seeds), progress)
+        sample = corpus.sample() if corpus else pool
+        model = None if method.is_thesis else method.train(sentences, corpus=sample)
+        alpha = ALPHA if options.alpha is None else options.alpha
+        drawn = corpus and method.draw(seeds, corpus, model, options.per_seed, alpha)
+        if drawn:
+            unlabelled = pool = [neighbour.sentence for neighbour in drawn.sentences]
+        similarity = Similarity(options.similarity, alpha)
         result = method.expand(seeds, pool, model, options.per_seed, similarity)
-        formats.write(annotated(text.sentences, result.proposals), options.output, format="jsonl")
-    remark_all([*given.defects, *text.defects, *unused])
+        formats.write(annotated(unlabelled, result.proposals), options.output, format="jsonl")
+
+    remark_all([*given.defects, *(text.defects if text else ()), *unused])
+    work = drawn or result
     remark(
-        f"{counted(len(result.proposals), 'proposal')} for {counted(result.targets, 'target')}, "
+        f"{counted(len(result.proposals), 'proposal')} for {counted(work.targets, 'target')}, "
         f"from {len(seeds) - len(unused):,} of {counted(len(seeds), 'seed')}; "
-        f"{counted(result.pairs, 'pair')} aligned, "
-        f"{result.given_up:,} of them skipped at the limit."
+        f"{counted(work.pairs, 'pair')} aligned, "
+        f"{work.given_up:,} of them skipped at the limit."
     )
 
 

@@ -15,7 +15,7 @@ from expansion.corpus.columns import NOBODY, Columns, Ints
 from expansion.progress import Progress, silent
 from expansion.similarity.measures import build_table
 from expansion.similarity.relations import relation_likeness
-from expansion.similarity.table import ONE
+from expansion.similarity.table import ONE, WordTable
 from expansion.syntax.graph import Graph, may_be_argument
 from expansion.syntax.mapping import Mapping
 
@@ -48,6 +48,49 @@ class Nearest(NamedTuple):
     given_up: int
 
 
+class Domains(NamedTuple):
+    rows: Ints  # every seed's, end to end
+    starts: Ints
+    paths: Ints  # every seed's complex paths, end to end
+    path_starts: Ints
+
+    @classmethod
+    def of(cls, seeds: Sequence[Mapping], columns: Columns) -> "Domains":
+        """The columns begin with the seeds' graphs."""
+        paths = [_complex_paths(seed, columns.relations) for seed in seeds]
+        trail = _trail(starts_of(paths))
+        domains = [
+            _domain(columns.nodes, start, seed, its_paths, trail)
+            for start, seed, its_paths in zip(columns.starts.tolist(), seeds, paths, strict=False)
+        ]
+        rows = np.concatenate([*domains, subgraphs.empty_subgraph()[:0]])
+        return cls(rows, starts_of(domains), np.concatenate([*paths, trail[:0]]), starts_of(paths))
+
+
+def search_of(
+    columns: Columns,
+    domains: Domains,
+    table: WordTable,
+    *,
+    alpha: float,
+    limit: int,
+    must_cover: bool,
+    graded: bool = False,
+) -> Search:
+    return Search(
+        columns.nodes,
+        table,
+        *domains,
+        round(alpha * ONE),
+        solver.step_scores(relation_likeness(columns, graded=graded), alpha),
+        limit,
+        must_cover,
+        subgraphs.empty_subgraph(),
+        _trail(domains.path_starts),
+        solver.workspace(),
+    )
+
+
 class Aligner:
     """Seeds and graphs are named by their positions. Not for use by two threads at once."""
 
@@ -67,26 +110,14 @@ class Aligner:
         columns = Columns.of([*(seed.graph for seed in seeds), *pool])
         self._seed_starts = columns.starts[: len(seeds)]
         self._pool_starts = columns.starts[len(seeds) :]
-        paths = [_complex_paths(seed, columns.relations) for seed in seeds]
-        trail = np.zeros(max(map(len, paths), default=0) + 2, dtype=np.int32)
-        domains = [
-            _domain(columns.nodes, int(start), seed, its_paths, trail)
-            for start, seed, its_paths in zip(self._seed_starts, seeds, paths, strict=True)
-        ]
-        self.search = Search(
-            columns.nodes,
+        self.search = search_of(
+            columns,
+            Domains.of(seeds, columns),
             build_table(measure, columns, language, progress),
-            np.concatenate([*domains, subgraphs.empty_subgraph()[:0]]),
-            _starts(domains),
-            np.concatenate([*paths, trail[:0]]),
-            _starts(paths),
-            round(alpha * ONE),
-            solver.step_scores(relation_likeness(columns, graded=graded), alpha),
-            limit,
-            must_cover,
-            subgraphs.empty_subgraph(),
-            trail,
-            solver.workspace(),
+            alpha=alpha,
+            limit=limit,
+            must_cover=must_cover,
+            graded=graded,
         )
 
     def nearest(
@@ -97,17 +128,24 @@ class Aligner:
     ) -> Nearest:
         """A target is (graph, node, group), and is compared with the seeds of its group."""
         graph, node, group = np.array(targets, dtype=np.int32).reshape(-1, 3).T
-        starts = _starts(groups)
+        starts = starts_of(groups)
         rows = np.stack([self._pool_starts[graph] + node, starts[group], starts[group + 1]], axis=1)
         members = np.array([seed for seeds in groups for seed in seeds], dtype=np.int32)
         seeds, similarities = np.empty(len(rows), np.int32), np.empty((len(rows), 2))
-        given_up = 0
+        given_up, unbounded = 0, np.zeros(0)
         for at in range(0, len(rows), _CHUNK):
             progress("Aligning", at, len(rows))
             part = slice(at, at + _CHUNK)
             given_up += nearest_seeds(
-                self.search, rows[part], members, seeds[part], similarities[part]
-            )
+                self.search,
+                rows[part],
+                members,
+                unbounded,
+                unbounded,
+                seeds[part],
+                similarities[part],
+            )[1]
+        seeds = np.append(members, np.int32(NOBODY))[seeds]
         pairs = int((rows[:, 2] - rows[:, 1]).sum())
         return Nearest(seeds, similarities[:, 0], similarities[:, 1], pairs, given_up)
 
@@ -143,8 +181,12 @@ class Aligner:
         return self.search.domains[start:end]
 
 
-def _starts(parts: Sequence[Sequence[int] | Ints]) -> Ints:
+def starts_of(parts: Sequence[Sequence[int] | Ints]) -> Ints:
     return np.array(list(accumulate(map(len, parts), initial=0)), dtype=np.int32)
+
+
+def _trail(path_starts: Ints) -> Ints:
+    return np.zeros(np.diff(path_starts).max(initial=0) + 2, dtype=np.int32)
 
 
 def _complex_paths(seed: Mapping, relations: dict[str, int]) -> Ints:

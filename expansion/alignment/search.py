@@ -6,10 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from expansion.alignment.solver import GAVE_UP, Longs, Workspace, normalised, solve
-from expansion.alignment.subgraphs import ITS_WORD, MAX_NODES, collect_arguments, follow_paths
+from expansion.alignment.subgraphs import ITS_WORD, MAX_NODES, STEP, collect_arguments, follow_paths
 from expansion.compiled import kernel
 from expansion.corpus.columns import NOBODY, Ints
-from expansion.similarity.table import WordTable, lexical_score
+from expansion.similarity.table import ONE, WordTable, lexical_score, may_be_alike
+
+Doubles = NDArray[np.float64]
+
+_ROUNDING = 1e-9
 
 
 class Search(NamedTuple):
@@ -52,25 +56,81 @@ def align_pair(search: Search, seed: int, arguments: int) -> tuple[int, bool, in
 
 @kernel
 def nearest_seeds(
-    search: Search, targets: Ints, seeds: Ints, nearest: Ints, similarities: NDArray[np.float64]
-) -> int:
-    """Fill `nearest` and `similarities`; return how many pairs were given up.
+    search: Search,
+    targets: Ints,
+    seeds: Ints,
+    floors: Doubles,
+    bounds: Doubles,
+    nearest: Ints,
+    similarities: Doubles,
+) -> tuple[int, int]:
+    """Fill `nearest` and `similarities`; return how many pairs were solved, and given up.
 
-    A row of `targets` is a node, and the start and end of its stretch of `seeds`. A row of
-    `similarities` is the nearest seed's and the next one's.
+    A row of `targets` is a node, and the start and end of its stretch of `seeds`. `nearest` gets
+    places in `seeds`. A row of `similarities` is the nearest seed's and the next one's.
+
+    Given `floors`, one for each place, a target has a nearest seed only if it reaches that one's
+    floor, and the next one's similarity is unknown. `bounds` is then scratch space like `floors`.
     """
-    given_up = 0
+    solved = given_up = 0
+    prunes = len(floors) > 0
     for target in range(len(targets)):
-        nearest[target], best, second = NOBODY, 0.0, 0.0
+        winner, best, second = NOBODY, 0.0, 0.0
         arguments = collect_arguments(search.nodes, targets[target, 0], search.range_)
-        for seed in seeds[targets[target, 1] : targets[target, 2]]:
-            score, covers, n = align_pair(search, seed, arguments)
-            given_up += score == GAVE_UP
-            if covers or not (search.must_cover or score == GAVE_UP):
-                m = search.domain_starts[seed + 1] - search.domain_starts[seed]
-                similarity = normalised(score, m, n, search.edge_score)
-                second = max(second, min(similarity, best))
-                if similarity > best:
-                    nearest[target], best = seed, similarity
-        similarities[target, 0], similarities[target, 1] = best, second
-    return given_up
+        first, end = targets[target, 1], targets[target, 2]
+        if prunes:
+            for place in range(first, end):
+                bounds[place] = _bound(search, seeds[place], arguments)
+        # A seed that cannot reach its floor matters only if it could take the target from one
+        # that has.
+        for is_rival in (False, True):
+            for place in range(first, end):
+                if prunes and ((bounds[place] < floors[place]) != is_rival or bounds[place] < best):
+                    continue
+                seed = seeds[place]
+                score, covers, n = align_pair(search, seed, arguments)
+                solved += 1
+                given_up += score == GAVE_UP
+                if covers or not (search.must_cover or score == GAVE_UP):
+                    m = search.domain_starts[seed + 1] - search.domain_starts[seed]
+                    similarity = normalised(score, m, n, search.edge_score)
+                    second = max(second, min(similarity, best))
+                    if similarity > best or (similarity == best and place < winner):
+                        winner, best = place, similarity
+            if prunes and winner != NOBODY and best < floors[winner]:
+                winner = NOBODY
+            if not prunes or winner == NOBODY:
+                break
+        nearest[target], similarities[target, 0], similarities[target, 1] = winner, best, second
+    return solved, given_up
+
+
+@kernel
+def _bound(search: Search, seed: int, arguments: int) -> float:
+    """No alignment scores more: as if all words of one class were the same, and all edges of one
+    relation had the right ends. Not for graded relations.
+    """
+    domain = search.domains[search.domain_starts[seed] : search.domain_starts[seed + 1]]
+    paths = search.paths[search.path_starts[seed] : search.path_starts[seed + 1]]
+    range_, classes, m = search.range_, search.table.classes, len(domain)
+    n = follow_paths(search.nodes, paths, range_, arguments, search.trail)
+    if m > MAX_NODES or n > MAX_NODES:
+        return 0.0
+    score, taken_words, taken_edges = ONE, 0, 0
+    for row in range(1, m):
+        word = domain[row, ITS_WORD]
+        for column in range(1, n):
+            other = range_[column, ITS_WORD]
+            if may_be_alike(classes, word, other) and not taken_words >> column & 1:
+                taken_words |= 1 << column
+                score += ONE
+                break
+        for column in range(1, n):
+            if (
+                domain[row, STEP] >> 1 == range_[column, STEP] >> 1
+                and not taken_edges >> column & 1
+            ):
+                taken_edges |= 1 << column
+                score += search.edge_score
+                break
+    return normalised(score, m, n, search.edge_score) + _ROUNDING

@@ -1,12 +1,14 @@
 """Dependency graphs laid end to end in arrays, with numbers for words and relations."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from expansion.compiled import kernel
 from expansion.syntax.graph import Graph, is_companion, may_be_argument
 
 Ints = NDArray[np.int32]
@@ -46,33 +48,56 @@ class Columns:
     def of(cls, graphs: Sequence[Graph]) -> "Columns":
         words: dict[tuple[str, int], int] = {}
         relations: dict[str, int] = {}
-        sizes = np.array([len(graph) for graph in graphs], dtype=np.int32)
-        starts = np.concatenate(([0], np.cumsum(sizes))).astype(np.int32)
-        nodes = np.full((starts[-1], 6), NOBODY, dtype=np.int32)
-        nodes[:, WORD] = [
-            words.setdefault((token.lemma, _WORD_CLASSES.get(token.pos, UNCOMPARED)), len(words))
-            for graph in graphs
-            for token in graph.tokens
-        ]
-        nodes[:, RELATION] = [
-            relations.setdefault(name, len(relations)) for g in graphs for name in g.relations
-        ]
+        tokens = (token for graph in graphs for token in graph.tokens)
+        return cls.linked(
+            [words.setdefault((t.lemma, word_class(t.pos)), len(words)) for t in tokens],
+            [relations.setdefault(name, len(relations)) for g in graphs for name in g.relations],
+            [head for graph in graphs for head in graph.heads],
+            list(accumulate(map(len, graphs), initial=0)),
+            words,
+            relations,
+        )
+
+    @classmethod
+    def linked(
+        cls,
+        its_words: ArrayLike,
+        its_relations: ArrayLike,
+        heads: ArrayLike,
+        starts: ArrayLike,
+        words: Iterable[tuple[str, int]],
+        relations: dict[str, int],
+    ) -> "Columns":
+        """From each node's word, relation and head. A head is counted within its graph."""
+        its_words, its_relations, heads, starts = (
+            np.array(column, np.int32) for column in (its_words, its_relations, heads, starts)
+        )
+        nodes = np.empty((len(heads), 6), np.int32)
         kinds = np.array([_kind(name) for name in relations], dtype=np.int32)
-        nodes[:, KIND] = kinds[nodes[:, RELATION]]
-        heads = np.array([head for graph in graphs for head in graph.heads], dtype=np.int32)
-        _link(nodes, heads + np.repeat(starts[:-1], sizes))
-        return cls(nodes, starts, [Word(*word) for word in words], relations)
+        _link(nodes, its_words, its_relations, kinds, heads, starts)
+        return cls(nodes, starts, list(map(Word._make, words)), relations)
+
+
+def word_class(pos: str) -> int:
+    return _WORD_CLASSES.get(pos, UNCOMPARED)
 
 
 def _kind(relation: str) -> int:
     return COMPANION if is_companion(relation) else ARGUMENT if may_be_argument(relation) else OTHER
 
 
-def _link(nodes: Ints, heads: Ints) -> None:
-    children = np.flatnonzero(heads != np.arange(len(heads)))
-    nodes[children, HEAD] = heads[children]
-    children = children[np.argsort(heads[children], kind="stable")]
-    is_first = np.diff(heads[children], prepend=NOBODY) != 0
-    nodes[heads[children[is_first]], FIRST_CHILD] = children[is_first]
-    follows = ~is_first[1:]
-    nodes[children[:-1][follows], NEXT_SIBLING] = children[1:][follows]
+@kernel
+def _link(
+    nodes: Ints, words: Ints, relations: Ints, kinds: Ints, heads: Ints, starts: Ints
+) -> None:
+    for graph in range(len(starts) - 1):
+        first, end = starts[graph], starts[graph + 1]
+        for node in range(first, end):
+            nodes[node, WORD], nodes[node, RELATION] = words[node], relations[node]
+            nodes[node, KIND] = kinds[relations[node]]
+            nodes[node, HEAD] = nodes[node, FIRST_CHILD] = nodes[node, NEXT_SIBLING] = NOBODY
+        for node in range(end - 1, first - 1, -1):
+            head = first + heads[node]
+            if head != node:
+                nodes[node, HEAD], nodes[node, NEXT_SIBLING] = head, nodes[head, FIRST_CHILD]
+                nodes[head, FIRST_CHILD] = node

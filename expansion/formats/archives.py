@@ -27,7 +27,6 @@ from expansion.formats.limits import (
     MAX_PATH_LENGTH,
     Allowance,
     check_count,
-    check_size,
 )
 from expansion.formats.recognition import head_of, packing
 from expansion.formats.source import Findings, Foreign, Source
@@ -160,7 +159,7 @@ class _Unpacker:
                 self._allowance.take(abs(entry.size))
                 if entry.isdir() or not (key := self._key(prefix, entry.name, entry.isreg())):
                     continue
-                check_size(entry.size, f"{self._whole.name}/{key}")
+                self._allowance.check_file(entry.size, f"{self._whole.name}/{key}")
                 member = archive.extractfile(entry)
             assert member is not None
             path, size = self._copy(member, f"{self._whole.name}/{key}")
@@ -191,7 +190,7 @@ class _Unpacker:
                 if not block:
                     return path, size
                 size += file.write(block)
-                check_size(size, f"{name}, unpacked")
+                self._allowance.check_file(size, f"{name}, unpacked")
                 self._allowance.take(0 if is_charged else len(block), members=0)
                 self._whole.progress("Unpacking", len(self.files), 0)
 
@@ -205,7 +204,7 @@ class _Unpacker:
             with zips.reporting_damage(name):
                 kind = packing(head_of(source, _SIGN_BYTES))
             if kind:
-                check_size(size, name)
+                self._allowance.check_file(size, name)
                 with opener() as stream:  # seeking in a member would unpack it again and again
                     if depth:
                         source = replace(source, open=opener_of(self._copy(stream, name)[0]))

@@ -5,6 +5,7 @@ from expansion.errors import InputError
 MEGABYTE = 1_000_000
 MAX_FILE_BYTES = 500 * MEGABYTE
 MAX_UNPACKED_BYTES = 2_000 * MEGABYTE  # FrameNet 1.7 needs less than half of this
+MAX_CORPUS_BYTES = 20_000 * MEGABYTE  # of a corpus, which is never held in memory
 MAX_MEMBERS = 100_000  # FrameNet 1.7 has 15,000
 MAX_ARCHIVE_DEPTH = 3
 MAX_PATH_LENGTH = 1_000
@@ -35,14 +36,18 @@ def check_length(text: str, place: str) -> None:
 class Allowance:
     """What one upload may still unpack, over all the archives and documents inside it."""
 
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __init__(self, name: str, *, is_corpus: bool = False) -> None:
+        self._name, self._is_corpus = name, is_corpus
         self._bytes = self._members = 0
+
+    def check_file(self, size: int, name: str) -> None:
+        check_size(size, name, MAX_CORPUS_BYTES if self._is_corpus else MAX_FILE_BYTES)
 
     def take(self, size: int = 0, members: int = 1) -> None:
         self._bytes += size
         self._members += members
-        check_size(self._bytes, f"{self._name}, unpacked", MAX_UNPACKED_BYTES)
+        most = MAX_CORPUS_BYTES if self._is_corpus else MAX_UNPACKED_BYTES
+        check_size(self._bytes, f"{self._name}, unpacked", most)
         check_count(self._members, MAX_MEMBERS, "files", self._name)
 
 

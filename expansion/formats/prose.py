@@ -57,7 +57,7 @@ def texts_of(lines: Iterable[Line], options: Options, places: str) -> Iterator[s
     else:
         found = _split(_joined(tidy, options.layout == "prose"), options.language)
     for number, text in found:
-        if len(text) > MAX_SENTENCE_LENGTH:
+        if len(text) > MAX_SENTENCE_LENGTH and not options.is_corpus:
             check_length(text, f"{places} {number}")
         yield text
 
@@ -154,11 +154,12 @@ def _split(lines: Iterable[tuple[Line, bool]], language: str) -> Iterator[Line]:
         for start in range(0, len(passage), _PIECE_LENGTH):
             # The last sentence of a piece may be cut short, so the next piece begins with it.
             piece = rest + passage[start : start + _PIECE_LENGTH]
-            *whole, last = split(piece, language)
+            *whole, last = split(piece, language) or [piece]
             yield from ((first, text) for text in whole)
             rest = piece[piece.rindex(last) :]
             if len(last) > MAX_SENTENCE_LENGTH:
-                yield first, last  # to be refused, before more is gathered
-        if not goes_on:
+                yield first, last  # to be refused or left out, before more is gathered
+                rest = ""
+        if rest and not goes_on:
             yield first, rest
-        parts, first, length = [rest] if goes_on else [], number, 0
+        parts, first, length = [rest] if rest and goes_on else [], number, 0

@@ -36,16 +36,17 @@ _READERS = {
     "text": "prose:read_plain_text",
 }
 _MERE_TEXT = ("text", "docx", "pdf")
+_STREAMED = ("text", "jsonl", "conll", "csv")  # these alone may have the size of a corpus
 
 
 def read_path(
     path: Path, name: str, options: Options, progress: Progress, findings: Findings
 ) -> Iterator[Sentence]:
-    allowance = Allowance(name)
+    allowance = Allowance(name, is_corpus=options.is_corpus)
     with _reporting(name):
         is_folder = path.is_dir()
         size = 0 if is_folder else path.stat().st_size
-        check_size(size, name)
+        allowance.check_file(size, name)
         source = Source(name, lambda: path.open("rb"), size, options, progress)
         format = "" if is_folder else _format(source, allowance)
         if is_folder or format in ARCHIVES:
@@ -103,6 +104,8 @@ def _read(format: str, source: Source, findings: Findings) -> Iterator[Sentence]
         raise InputError(f"{source.name}: the file is damaged, or not what its name says")
     if source.options.frames_only and format in _MERE_TEXT:
         return
+    if format not in _STREAMED:
+        check_size(source.size, source.name)
     reader: Reader = resolve_name(f"expansion.formats.{_READERS[format]}")
     if format != "conll":  # its reader names the dialect
         findings.formats.append(format)
@@ -143,7 +146,7 @@ def _read_files(
 
 
 def _member_format(source: Source, allowance: Allowance) -> str:
-    check_size(source.size, source.name)
+    allowance.check_file(source.size, source.name)
     if not source.size:
         raise Foreign(f"{source.name}: the file is empty")
     format = _format(source, allowance)

@@ -12,7 +12,7 @@ from typing import IO
 
 from expansion.errors import InputError
 from expansion.formats.files import BLOCK
-from expansion.formats.limits import MAX_MEMBERS, Allowance, check_count, check_size
+from expansion.formats.limits import MAX_MEMBERS, Allowance, check_count
 from expansion.formats.source import Foreign, Source
 
 STREAM_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError)
@@ -52,7 +52,7 @@ def charge(archive: zipfile.ZipFile, name: str, allowance: Allowance) -> None:
     for entry in archive.infolist():
         allowance.take(entry.file_size)
         place = f"{name}/{path_of(entry)}"
-        check_size(entry.file_size, place)
+        allowance.check_file(entry.file_size, place)
         if entry.flag_bits & _ENCRYPTED:
             raise InputError(f"{place}: encrypted; zip it again without a password")
         # Other methods it unpacks without any bound on memory.

@@ -25,6 +25,30 @@ class Match(NamedTuple):
     is_same_unit: bool
 
 
+class Advisers:
+    """Which seeds a unit meets in a frame. Units are spelled as in `Site.unit`."""
+
+    def __init__(self, seeds: Sequence[Seed], labeler: Labeler) -> None:
+        self._inventory = labeler.model.inventory
+        self._of_sense: dict[tuple[str, str], list[int]] = defaultdict(list)
+        self._of_frame: dict[str, list[int]] = defaultdict(list)
+        for number, seed in enumerate(seeds):
+            unit = labeler.index.of_instance(seed.mapping.graph, seed.instance).unit
+            self._of_sense[str(unit_key(unit)), seed.instance.frame or ""].append(number)
+            self._of_frame[seed.instance.frame or ""].append(number)
+
+    def units(self) -> list[str]:
+        """All that meet a seed."""
+        return sorted({u for frame in self._of_frame for u in self._inventory.units_of(frame)})
+
+    def are_own(self, unit: str, frame: str) -> bool:
+        return (unit, frame) in self._of_sense
+
+    def of(self, unit: str, frame: str) -> list[int]:
+        others = self._of_frame.get(frame, [])
+        return self._of_sense.get((unit, frame)) or others[:: len(others) // _FROM_OTHER_UNITS + 1]
+
+
 class Matcher:
     """A seed counts even if a role finds no partner, or fits no phrase: the labeler repairs."""
 
@@ -41,12 +65,7 @@ class Matcher:
     ) -> None:
         self.seeds, self.graphs = seeds, graphs
         self.pairs = self.given_up = 0
-        self._of_sense: dict[tuple[str, str], list[int]] = defaultdict(list)
-        self._of_frame: dict[str, list[int]] = defaultdict(list)
-        for number, seed in enumerate(seeds):
-            unit = labeler.index.of_instance(seed.mapping.graph, seed.instance).unit
-            self._of_sense[str(unit_key(unit)), seed.instance.frame or ""].append(number)
-            self._of_frame[seed.instance.frame or ""].append(number)
+        self._advisers = Advisers(seeds, labeler)
         self._aligner = Aligner(
             [seed.mapping for seed in seeds],
             graphs,
@@ -70,7 +89,8 @@ class Matcher:
             for graph, target, frames in targets
         ]
         members = [
-            [n for frame in frames for n in self._seeds(unit, frame)] for unit, *frames in groups
+            [n for frame in frames for n in self._advisers.of(unit, frame)]
+            for unit, *frames in groups
         ]
         found = self._aligner.nearest(rows, members)
         self.pairs += found.pairs
@@ -90,10 +110,6 @@ class Matcher:
             seed = self.seeds[number]
             roles = projected_roles(seed, self.graphs[reading.sentence], alignment)
             margin = alignment.similarity - runner_up if runner_up else 0.0
-            is_same_unit = (reading.site.unit, reading.frame) in self._of_sense
+            is_same_unit = self._advisers.are_own(reading.site.unit, reading.frame)
             found.append(Match(seed, alignment, roles, margin, is_same_unit))
         return found
-
-    def _seeds(self, unit: str, frame: str) -> list[int]:
-        others = self._of_frame.get(frame, [])
-        return self._of_sense.get((unit, frame)) or others[:: len(others) // _FROM_OTHER_UNITS + 1]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from expansion.sentences import Spans
@@ -11,6 +12,8 @@ _WORD = re.compile(r"[^\W\d]+")
 _AROUND = 5  # words on either side of the target
 # What each earlier proposal of the same seed, and of the same unit, takes off a confidence.
 _SEED_STEP, _UNIT_STEP, _MAX_LOSS = 0.02, 0.01, 0.15
+_STEPS = 10_000  # of a confidence
+RANKS = 4 * _STEPS
 
 
 class Entry(NamedTuple):
@@ -30,8 +33,11 @@ def wording(text: str, target: Spans) -> Hashable:
 
 def queue_order(
     entries: Sequence[Entry], decided: Iterable[Hashable] = (), per_seed: int | None = None
-) -> list[int]:
-    """The numbers of each seed's best entries. `decided` are the wordings of the seeds."""
+) -> dict[int, int]:
+    """The numbers of each seed's best entries, in order. `decided` are the seeds' wordings.
+
+    Each comes with a rank, from 0 to RANKS, that depends on the entries of its own unit alone.
+    """
     seen = set(decided)
     by_confidence = sorted(range(len(entries)), key=lambda n: -entries[n].confidence)
     is_repeated = {}
@@ -40,12 +46,12 @@ def queue_order(
         seen.add(entries[number].wording)
     of_seed: Counter[Hashable] = Counter()
     of_unit: Counter[str] = Counter()
-    priorities = {}
+    ranks = {}
     for number in sorted(by_confidence, key=is_repeated.__getitem__):
         confidence, seed, unit, _ = entries[number]
         if per_seed is None or of_seed[seed] < per_seed:
             loss = min(_SEED_STEP * of_seed[seed] + _UNIT_STEP * of_unit[unit], _MAX_LOSS)
-            priorities[number] = is_repeated[number], loss - confidence
+            ranks[number] = round(_STEPS * (2 * is_repeated[number] + 1 + loss - confidence))
             of_seed[seed] += 1
             of_unit[unit] += 1
-    return sorted(priorities, key=priorities.__getitem__)
+    return dict(sorted(ranks.items(), key=itemgetter(1)))

@@ -1,7 +1,7 @@
 """Expansion as we do it: the labeler chooses the frame, the nearest seed advises on the roles."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 from itertools import repeat
 
@@ -32,6 +32,7 @@ class Proposal:
     instance: Instance
     match: Match | None
     grounds: Grounds
+    rank: int = 0  # see `queue_order`
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,17 @@ def propose(
     pool: Sequence[Sentence],
     *,
     per_seed: int | None = None,
+    units: Collection[str] | None = None,
     weights: Weights | None = None,
     measure: str | None = None,
     alpha: float = ALPHA,
     graded: bool = False,
     progress: Progress = silent,
 ) -> Proposals:
-    """The pool must be parsed. A word that is not marked gets a proposal only in a seed's frame."""
+    """The pool must be parsed. A word that is not marked gets a proposal only in a seed's frame.
+
+    Given `units`, spelled as in `Site.unit`, it makes their part of the whole queue.
+    """
     language, inventory = labeler.model.language, labeler.model.inventory
     measure = measure or default_measure(language)
     check_measure(measure, language)
@@ -74,6 +79,7 @@ def propose(
                 if (
                     not given.overt_roles if given else seeded & {*inventory.frames_of(target.unit)}
                 )
+                and (units is None or str(unit_key(target.unit)) in units)
             ]
         )
     targets = sum(map(len, openings))
@@ -106,9 +112,15 @@ def propose(
             proposals.append(
                 Proposal(reading.sentence, graphs[reading.sentence], instance, match, its)
             )
-    known = (wording(seed.sentence.text, seed.instance.target) for seed in seeds)
+    known = (
+        _wording(
+            labeler.index.of_instance(s.mapping.graph, s.instance).unit, s.mapping.graph, s.instance
+        )
+        for s in seeds
+    )
     order = queue_order([_entry(proposal) for proposal in proposals], known, per_seed)
-    return Proposals([proposals[n] for n in order], targets, matcher.pairs, matcher.given_up)
+    queue = [replace(proposals[n], rank=rank) for n, rank in order.items()]
+    return Proposals(queue, targets, matcher.pairs, matcher.given_up)
 
 
 def changed_roles(instance: Instance, match: Match) -> list[str]:
@@ -170,6 +182,8 @@ def _entry(proposal: Proposal) -> Entry:
     unit = instance.lu or ""
     # A word that borrows another's seed does not compete with that word's own proposals.
     seed = id(match.seed) if match and match.is_same_unit else (unit, instance.frame)
-    return Entry(
-        instance.confidence or 0, seed, unit, wording(proposal.graph.text, instance.target)
-    )
+    return Entry(instance.confidence or 0, seed, unit, _wording(unit, proposal.graph, instance))
+
+
+def _wording(unit: str, graph: Graph, instance: Instance) -> Hashable:
+    return unit_key(unit), wording(graph.text, instance.target)

@@ -34,5 +34,12 @@ def build_table(
         return cooccurrence_table(columns)
     if measure == "wordnet":
         return wordnet_table(columns, resources.fetch(resources.WORDNET, progress))
-    known = NamedVectors(settings_of(language).vectors, language)
-    return word_table(DENSE_COSINE, columns, vectors=known.of([w.lemma for w in columns.words]))
+    return vector_table(columns, language)
+
+
+def vector_table(columns: Columns, language: str) -> WordTable:
+    """If the language has no vectors, a word is like itself alone."""
+    if not (name := settings_of(language).vectors):
+        return word_table(DENSE_COSINE, columns)
+    vectors = NamedVectors(name, language).of([word.lemma for word in columns.words])
+    return word_table(DENSE_COSINE, columns, vectors=vectors)

@@ -47,15 +47,21 @@ def word_table(
 
 
 @kernel
+def may_be_alike(classes: Ints, first: int, second: int) -> bool:
+    """An equivalence among the words that are compared at all."""
+    word_class = classes[first]
+    if word_class != classes[second] or word_class == UNCOMPARED:
+        return False
+    return bool(word_class < PREPOSITION or first == second)
+
+
+@kernel
 def lexical_score(table: WordTable, first: int, second: int) -> int:
     """Equations 4.2 and 4.15, from 0 to ONE."""
-    word_class = table.classes[first]
-    if word_class != table.classes[second] or word_class == UNCOMPARED:
+    if not may_be_alike(table.classes, first, second):
         return 0
     if first == second:
         return ONE
-    if word_class >= PREPOSITION:
-        return 0
     if table.measure == DENSE_COSINE:  # quicker to compute than to remember
         return _as_score(_dot(table.vectors, first, second))
     pair = np.int64(first) << 32 | np.int64(second)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import TypeVar
 
+from expansion.cores import usable_cores
 from expansion.errors import InputError
 from expansion.progress import Progress, silent
 from expansion.sentences import Instance, Parse, Sentence, Spans
@@ -22,7 +23,6 @@ from expansion.syntax.pipeline import (
 
 BEAM_WIDTH = 8
 _CHUNK = 128
-_MAX_PROCESSES = 8  # each holds its own pipeline in memory
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -136,11 +136,11 @@ def _in_chunks(
     """Spread the work over the cores once that repays loading a pipeline for each."""
     if not items:
         return
-    from joblib import Parallel, cpu_count, delayed
+    from joblib import Parallel, delayed
 
     fetch_pipeline(language, progress)
     progress(stage, 0, len(items))
-    processes = 1 if len(items) <= alone_up_to else min(cpu_count(), _MAX_PROCESSES)
+    processes = 1 if len(items) <= alone_up_to else usable_cores()
     chunks = (delayed(work)(items[n : n + _CHUNK], language) for n in range(0, len(items), _CHUNK))
     done = 0
     for results in Parallel(n_jobs=processes, return_as="generator", batch_size=1)(chunks):

@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from expansion.sentences import Instance, Sentence, Spans, overlap
 from expansion.syntax.graph import Graph
 from expansion.syntax.lemmas import lemmas
+from expansion.syntax.looks import AUXILIARY, Look, look_of
 from expansion.syntax.mapping import covered_nodes, target_node
 from expansion.syntax.patterns import Pattern, first_tokens, matched_nodes, read_pattern
 
@@ -78,7 +79,7 @@ def plain_units(graph: Graph, language: str) -> set[str]:
                 found.update([f"{lemma}.{suffix}" for lemma in (*listed, word)])
             elif not graph.is_auxiliary(node):
                 found.update([f"{lemma}.v" for lemma in listed])
-        if token.pos == "VERB" and _fits(graph, node, UnitKey((word,), "a")):
+        if token.pos == "VERB" and _fits(look_of(graph, node, language), UnitKey((word,), "a")):
             found.add(f"{word}.a")
     return found
 
@@ -120,10 +121,33 @@ class UnitIndex:
         """A sentence has one of the units only if it has one of these as a word or a lemma."""
         return {*self._by_first_word, *self._patterns}
 
-    def find(self, graph: Graph) -> list[Target]:
-        """Every occurrence, from left to right. The longest unit takes the words."""
+    @property
+    def second_words(self) -> set[str]:
+        return {word for key in self._names for word in key.words[1:2]}
+
+    def first_words_of(self, units: Collection[UnitKey]) -> set[str]:
+        return {key.words[0] for key in units} | {
+            word
+            for word, patterns in self._patterns.items()
+            if any(unit_key(name) in units for _, name in patterns)
+        }
+
+    def units_of(self, look: Look) -> tuple[UnitKey | None, set[str]]:
+        """What it is on its own, and the second words of the longer units that it may begin."""
+        keys = self._keys(look.listed, look.word, any_tag=False)
+        alone = next((key for key in keys if len(key.words) == 1 and _fits(look, key)), None)
+        return alone, {word for key in keys for word in key.words[1:2]}
+
+    def begins_pattern(self, look: Look) -> bool:
+        return look.word in self._patterns or look.lemma in self._patterns
+
+    def find(self, graph: Graph, firsts: Iterable[int] | None = None) -> list[Target]:
+        """Every occurrence, from left to right. The longest unit takes the words.
+
+        `firsts` are the nodes with one of the `first_words`, if those are known.
+        """
         found: list[Target] = []
-        for node in range(len(graph)):
+        for node in range(len(graph)) if firsts is None else firsts:
             for target in self.starting_at(graph, node):
                 if not any(overlap(target.spans, other.spans) for other in found):
                     found.append(target)
@@ -145,20 +169,23 @@ class UnitIndex:
     def starting_at(self, graph: Graph, node: int, *, any_tag: bool = False) -> list[Target]:
         """The units whose first word this is, longest first."""
         options, nodes = lemmas(graph, node, self.language)
-        lemma = next((option for option in options if option in self._by_first_word), options[0])
-        keys = self._by_first_word.get(lemma, [])
-        if (word := graph.word(node).lower()) != lemma and word in self._by_first_word:
-            # "troops.n" and "broken.a" are listed by form, but "found" is no case of found.v.
-            keys = keys + [k for k in self._by_first_word[word] if any_tag or k.suffix != "v"]
         targets = []
-        for key in keys:
+        for key in self._keys(options, graph.word(node).lower(), any_tag=any_tag):
             rest = _further_words(graph, node, key)
             if rest is not None:
                 spans = _spans(graph, nodes + rest)
                 head = target_node(graph, spans) if rest else node
-                if any_tag or _fits(graph, head, key):
+                if any_tag or _fits(look_of(graph, head, self.language), key):
                     targets.append(Target(head, spans, self._names[key]))
         return self._with_patterns(graph, node, targets) if self._patterns else targets
+
+    def _keys(self, options: Sequence[str], word: str, *, any_tag: bool) -> list[UnitKey]:
+        lemma = next((option for option in options if option in self._by_first_word), options[0])
+        keys = self._by_first_word.get(lemma, [])
+        if word != lemma and word in self._by_first_word:
+            # "troops.n" and "broken.a" are listed by form, but "found" is no case of found.v.
+            keys = keys + [k for k in self._by_first_word[word] if any_tag or k.suffix != "v"]
+        return keys
 
     def _with_patterns(self, graph: Graph, node: int, targets: list[Target]) -> list[Target]:
         for first in dict.fromkeys((graph.word(node).lower(), graph.lemma(node))):
@@ -216,15 +243,14 @@ def _further_words(graph: Graph, node: int, key: UnitKey) -> list[int] | None:
     return found
 
 
-def _fits(graph: Graph, node: int, key: UnitKey) -> bool:
-    tag = graph.tokens[node].pos
-    if key.suffix == "v" and graph.is_auxiliary(node):
+def _fits(look: Look, key: UnitKey) -> bool:
+    if key.suffix == "v" and look.function == AUXILIARY:
         return False
-    if key.suffix == "a" and tag == "VERB":
-        return graph.word(node).lower() == key.words[-1] != graph.lemma(node)  # a participle
+    if key.suffix == "a" and look.pos == "VERB":
+        return look.word == key.words[-1] != look.lemma  # a participle
     tags = _PARTS_OF_SPEECH.get(key.suffix)
     is_phrase = len(key.words) > 1 and key.suffix != "v"
-    return not tags or is_phrase or tag in (*tags, *_UNTAGGED)
+    return not tags or is_phrase or look.pos in (*tags, *_UNTAGGED)
 
 
 def _spans(graph: Graph, nodes: list[int]) -> Spans:

@@ -76,8 +76,8 @@ def test_the_queue_spreads_over_seeds_and_puts_near_duplicates_last():
         Entry(confidence, seed, seed, wording(text, ((3, 7),)))
         for confidence, seed, text in zip([0.9, 0.9, 0.89, 0.88, 0.5], "aaabb", texts, strict=True)
     ]
-    assert queue_order(entries) == [0, 3, 2, 4, 1]
-    assert queue_order(entries, [entries[0].wording], per_seed=1) == [2, 3]
+    assert list(queue_order(entries)) == [0, 3, 2, 4, 1]
+    assert list(queue_order(entries, [entries[0].wording], per_seed=1)) == [2, 3]
 
 
 def test_questions_cover_thin_units_and_doubts_and_say_why(labeler):

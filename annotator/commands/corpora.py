@@ -1,0 +1,67 @@
+"""The command that makes a corpus, and what `expand` does with one."""
+
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from annotator.commands.terminal import progress_bar, remark, remark_all
+from annotator.wording import counted
+from expansion.corpus.folder import Corpus, DamagedShard
+from expansion.corpus.indexing import index_file
+from expansion.corpus.parsing import parse_corpus
+from expansion.errors import InputError
+from expansion.formats import Options
+from expansion.progress import Progress
+
+
+def corpus(options: Namespace) -> None:
+    path, folder = options.input, options.output
+    if folder.resolve().is_relative_to(path.resolve()):
+        raise InputError(f"{folder}: lies within the input; choose another folder.")
+    path.stat()  # before a folder is made for a file that is not there
+    choices = Options(options.language, options.text_column, options.layout)
+    with progress_bar() as progress, advising_on_damage():
+        made = Corpus.begin(folder, options.language)
+        with made.writing():
+            remark_all([f"{folder / name}: damaged, and made again." for name in made.weed()])
+            reading = index_file(made, path, path.name or str(path), choices, progress)
+            remark_all(reading.remarks())
+            if not options.index_only:
+                for _ in parse_corpus(made, progress=progress):
+                    pass
+    parsed = reading.sentences - len(made.unparsed())
+    remark(f"{folder}: {counted(reading.sentences, 'sentence')}, {parsed:,} of them parsed.")
+
+
+def open_pool(folder: Path, options: Namespace) -> Corpus:
+    pool = Corpus(folder)
+    pool.check_language(options.language)
+    if options.per_seed is None:
+        raise InputError(f"{folder}: a corpus has too many targets for 'all'; give a number.")
+    if options.similarity not in (None, "vectors"):
+        raise InputError(f"{folder}: a corpus is searched with vectors, not {options.similarity}.")
+    if not pool.is_read:
+        raise InputError(f"{folder}: it is not whole. Run `frameloom corpus` on its text again.")
+    return pool
+
+
+def parse_for(pool: Corpus, words: Sequence[str], progress: Progress) -> None:
+    if not len(pool.unparsed()):
+        return
+    with pool.writing():
+        for _ in parse_corpus(pool, lambda: [words], progress, only_wished=True):
+            pass
+    if left := len(pool.unparsed()):
+        remark(
+            f"{pool.folder}: {counted(left, 'sentence')} that seem to lack the seeds’ words are "
+            "not parsed. They may hold rare forms; `frameloom corpus` parses them all."
+        )
+
+
+@contextmanager
+def advising_on_damage() -> Iterator[None]:
+    try:
+        yield
+    except DamagedShard as error:
+        raise InputError(f"{error} Run `frameloom corpus` on its text again.") from error

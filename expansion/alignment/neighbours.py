@@ -1,0 +1,275 @@
+"""Each seed's nearest targets in corpora of any size, a shard at a time (Fürstenau 2011, 3.5).
+
+No unit's result depends on another unit's seeds. So a new seed calls for a search of its own
+unit alone, which gives what a search of all would.
+"""
+
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from expansion import cluster
+from expansion.alignment.aligner import ALPHA, ITERATION_LIMIT, Domains, search_of, starts_of
+from expansion.alignment.search import nearest_seeds
+from expansion.alignment.subgraphs import ITS_WORD
+from expansion.corpus.columns import NOBODY, Columns, Ints, Word, word_class
+from expansion.corpus.folder import Corpus, Shard
+from expansion.corpus.shards import APART, LEMMA, POS, Longs, Rows, fingerprint, tokens_of
+from expansion.corpus.targets import Finder, Found
+from expansion.progress import Progress, silent
+from expansion.sentences import Sentence
+from expansion.similarity.measures import vector_table
+from expansion.syntax.mapping import Mapping
+from expansion.syntax.units import UnitIndex, UnitKey
+
+Hits = NDArray[np.void]
+
+_HIT = np.dtype(
+    [
+        ("score", "f8"),
+        *((name, "i8") for name in ("list", "corpus", "number", "node", "shard", "row")),
+    ]
+)
+WHOLE_SENTENCE = -1
+
+
+class Contest(NamedTuple):
+    """The seeds that a unit's targets meet, each with the list that its neighbours go on."""
+
+    unit: UnitKey
+    seeds: Sequence[int]
+    lists: Sequence[Hashable]
+
+
+class Neighbour(NamedTuple):
+    corpus: int
+    number: int
+    sentence: Sentence
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    sentences: list[Neighbour]  # each once, in the order of the corpora
+    hits: Hits
+    targets: int
+    pairs: int
+    solved: int  # pairs that no bound could rule out
+    given_up: int
+
+
+@dataclass(frozen=True)
+class Query:
+    """All that the search of a shard needs beside the shard."""
+
+    language: str
+    finder: Finder
+    domains: Domains
+    words: list[Word]
+    relations: dict[str, int]
+    seeds: Ints  # the contests', end to end
+    seed_starts: Ints
+    lists: Ints
+    length: int
+    settled: Longs
+    alpha: float
+    limit: int
+    must_cover: bool
+
+
+def settled_key(text: str, start: int = WHOLE_SENTENCE) -> int:
+    """Names the word that begins there, wherever its sentence occurs."""
+    return fingerprint(text) ^ (start - WHOLE_SENTENCE)
+
+
+def nearest_in(
+    corpora: Sequence[Corpus],
+    seeds: Sequence[Mapping],
+    contests: Sequence[Contest],
+    index: UnitIndex,
+    *,
+    length: int,
+    settled: Collection[int] = (),
+    alpha: float = ALPHA,
+    limit: int = ITERATION_LIMIT,
+    must_cover: bool = True,
+    prunes: bool = True,
+    progress: Progress = silent,
+) -> Neighbours:
+    """Each list keeps its `length` best targets. Ties go to the earlier seed and target."""
+    columns = Columns.of([seed.graph for seed in seeds])
+    domains = Domains.of(seeds, columns)
+    used, domains.rows[:, ITS_WORD] = np.unique(domains.rows[:, ITS_WORD], return_inverse=True)
+    names: dict[Hashable, int] = {}
+    query = Query(
+        index.language,
+        Finder(index, {contest.unit: number for number, contest in enumerate(contests)}),
+        domains,
+        [columns.words[word] for word in used.tolist()],
+        columns.relations,
+        np.array([seed for contest in contests for seed in contest.seeds], np.int32),
+        starts_of([contest.seeds for contest in contests]),
+        np.array([names.setdefault(n, len(names)) for c in contests for n in c.lists], np.int32),
+        length,
+        np.fromiter(settled, np.int64),
+        alpha,
+        limit,
+        must_cover,
+    )
+    shards = _shards(corpora)
+    best, counts = np.zeros(0, _HIT), np.zeros(4, np.int64)
+    done, total = 0, sum(shard.size for _, shard in shards)
+
+    def report() -> None:
+        progress("Searching the corpus", done, total)
+
+    with cluster.workers(index.language) as workers:
+        tasks = (
+            (
+                shard.detached() if workers.is_remote else shard,
+                query,
+                _floors(best, query) if prunes else np.zeros(0),
+            )
+            for _, shard in shards
+        )
+        for number, (hits, its_counts) in enumerate(workers.map(search_shard, tasks, report)):
+            hits["shard"], hits["corpus"] = number, shards[number][0]
+            best = _best(np.concatenate([best, hits]), length)
+            counts += its_counts
+            done += shards[number][1].size
+            report()
+    return Neighbours(list(_sentences(shards, best)), best, *counts.tolist())
+
+
+def first_occurrences(
+    corpora: Sequence[Corpus],
+    wanted: dict[UnitKey, int],
+    index: UnitIndex,
+    progress: Progress = silent,
+) -> list[Neighbour]:
+    """As many of each unit as are `wanted`, for somebody who has yet to label its first seed."""
+    lacking, shards, found = dict(wanted), _shards(corpora), [np.zeros(0, _HIT)]
+    for number, (corpus, shard) in enumerate(shards):
+        progress("Looking for examples", number, len(shards))
+        if not (units := [unit for unit, count in lacking.items() if count > 0]):
+            break
+        rows = shard.rows()
+        targets = Finder(index, {unit: n for n, unit in enumerate(units)}).find(rows)
+        # Sentences of about fifteen words show a use without much to read.
+        sizes = np.diff(rows.starts())[targets.rows]
+        hits = _hits(rows, targets, targets.units, -np.abs(sizes - 15.0))
+        hits["shard"], hits["corpus"] = number, corpus
+        found.append(_best(hits, np.array([lacking[unit] for unit in units])))
+        for unit in found[-1]["list"].tolist():
+            lacking[units[unit]] -= 1
+    return list(_sentences(shards, np.concatenate(found)))
+
+
+def search_shard(shard: Shard, query: Query, floors: NDArray[np.float64]) -> tuple[Hits, Longs]:
+    """The work that is handed out. No target below its list's floor can be among the best."""
+    rows = shard.rows()
+    targets = query.finder.find(rows)
+    marks = rows.fingerprints[targets.rows]
+    starts = rows.items("start")[rows.starts()[targets.rows] + targets.nodes].astype(np.int64)
+    is_open = ~np.isin(marks, query.settled)
+    is_open &= ~np.isin(marks ^ (starts - WHOLE_SENTENCE), query.settled)
+    targets = Found(*(column[is_open] for column in targets))
+    if not len(targets.rows):
+        return np.zeros(0, _HIT), np.zeros(4, np.int64)
+
+    sentences, which = np.unique(targets.rows, return_inverse=True)
+    columns = _columns(rows, sentences, query)
+    search = search_of(
+        columns,
+        query.domains,
+        vector_table(columns, query.language),
+        alpha=query.alpha,
+        limit=query.limit,
+        must_cover=query.must_cover,
+    )
+    stretches = query.seed_starts[targets.units], query.seed_starts[targets.units + 1]
+    places = np.stack([columns.starts[which] + targets.nodes, *stretches], 1).astype(np.int32)
+    nearest, scores = np.empty(len(places), np.int32), np.empty((len(places), 2))
+    bounds = np.empty(len(query.seeds))
+    solved, given_up = nearest_seeds(search, places, query.seeds, floors, bounds, nearest, scores)
+    hits = _hits(rows, targets, query.lists[nearest], scores[:, 0])[nearest != NOBODY]
+    pairs = (stretches[1] - stretches[0]).sum()
+    return _best(hits, query.length), np.array([len(places), pairs, solved, given_up])
+
+
+def _columns(rows: Rows, sentences: Longs, query: Query) -> Columns:
+    """Words and relations keep the numbers that they have among the seeds."""
+    tokens, starts = tokens_of(rows.starts(), sentences)
+    looks = rows.items("look")[tokens]
+    is_used = np.zeros(len(rows.look_fields), np.bool_)
+    is_used[looks] = True
+    fields = rows.look_fields.filter(pa.array(is_used))
+    lemmas, tags = (pc.list_element(fields, place).to_pylist() for place in (LEMMA, POS))
+    words: dict[tuple[str, int], int] = {word: n for n, word in enumerate(query.words)}
+    of_look = np.zeros(len(is_used), np.int32)
+    of_look[is_used] = [
+        words.setdefault(word, len(words))
+        for word in zip(lemmas, map(word_class, tags), strict=True)
+    ]
+    relations = dict(query.relations)
+    links = (link.partition(APART)[2] for link in rows.names("link").to_pylist())
+    of_link = np.array([relations.setdefault(name, len(relations)) for name in links], np.int32)
+    return Columns.linked(
+        of_look[looks],
+        of_link[rows.items("link")[tokens]],
+        rows.items("governor")[tokens],
+        starts,
+        words,
+        relations,
+    )
+
+
+def _hits(
+    rows: Rows, targets: Found, lists: NDArray[np.integer], scores: NDArray[np.float64]
+) -> Hits:
+    hits = np.zeros(len(lists), _HIT)
+    hits["list"], hits["score"], hits["node"] = lists, scores, targets.nodes
+    hits["row"], hits["number"] = targets.rows, rows.numbers[targets.rows]
+    return hits
+
+
+def _best(hits: Hits, length: int | Longs) -> Hits:
+    """Sorted by list, the best first. `length` is for all lists, or for each."""
+    keys = hits["node"], hits["number"], hits["corpus"], -hits["score"], hits["list"]
+    hits = hits[np.lexsort(keys)]
+    lengths = length if isinstance(length, int) else length[hits["list"]]
+    kept: Hits = hits[_places(hits) < lengths]
+    return kept
+
+
+def _places(best: Hits) -> Longs:
+    lists = np.ascontiguousarray(best["list"])
+    return np.arange(len(lists)) - lists.searchsorted(lists)
+
+
+def _floors(best: Hits, query: Query) -> NDArray[np.float64]:
+    """For each seed of each contest: the last score of its list, if that is full."""
+    last = best[_places(best) == query.length - 1]
+    floors = np.zeros(len(query.lists))
+    floors[last["list"]] = last["score"]
+    return floors[query.lists]
+
+
+def _shards(corpora: Sequence[Corpus]) -> list[tuple[int, Shard]]:
+    return [(number, shard) for number, corpus in enumerate(corpora) for shard in corpus.parsed()]
+
+
+def _sentences(shards: Sequence[tuple[int, Shard]], hits: Hits) -> Iterator[Neighbour]:
+    found = []
+    places = np.unique(np.stack([hits["shard"], hits["row"]], 1), axis=0).tolist()
+    for number, some in groupby(places, key=lambda place: place[0]):
+        (corpus, shard), chosen = shards[number], np.array([row for _, row in some])
+        rows = shard.rows()
+        pairs = zip(rows.numbers[chosen].tolist(), rows.sentences(chosen), strict=True)
+        found += [Neighbour(corpus, *pair) for pair in pairs]
+    yield from sorted(found, key=lambda neighbour: neighbour[:2])

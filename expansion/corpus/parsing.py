@@ -1,0 +1,123 @@
+"""Parse a corpus in turns, each of which is on disk before the next one ends."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from functools import partial
+from itertools import repeat
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from expansion import cluster
+from expansion.corpus.folder import Corpus
+from expansion.corpus.needs import in_order_of_need
+from expansion.corpus.shards import Longs, Table, with_parses, without_tokens
+from expansion.progress import Progress, silent
+from expansion.syntax.pipeline import best_parses, fetch_pipeline
+
+Wishes = Sequence[Sequence[str]]
+"""Lemmas in lower case. Those of the first list come before those of the second."""
+
+TASK = 256  # sentences
+_FETCHED = 32 * TASK
+_FIRST_TURN, _LONGEST_TURN = 3.0, 20.0  # seconds, which are what a kill can cost
+_FIRST_PLAN = 16 * TASK
+
+
+class Turn(NamedTuple):
+    parsed: int  # of the whole corpus
+    wished_for: int  # sentences with words of the first list, parsed since the start
+    still_wished_for: int
+
+
+def parse_shard(table: Table, language: str) -> Table:
+    """The work that is handed out."""
+    return with_parses(table, best_parses(table["text"].to_pylist(), language), language)
+
+
+def parse_corpus(
+    corpus: Corpus,
+    wishes: Callable[[], Wishes] = tuple,
+    progress: Progress = silent,
+    *,
+    only_wished: bool = False,
+) -> Iterator[Turn]:
+    """Within `corpus.writing()`. The wishes are asked for again after each turn."""
+    if not len(waiting := corpus.unparsed()):
+        return
+    language = corpus.header.language
+    writer = _Writer(corpus, sum(shard.size for shard in corpus.texts()) - len(waiting))
+    with cluster.workers(language, processes=len(waiting) // _FIRST_PLAN + 1) as workers:
+        if not workers.is_remote:
+            fetch_pipeline(language, progress)
+        while len(waiting):
+            wished = wishes()
+            plan, writer.urgent = _plan(corpus, wished, waiting, only_wished)
+            if not len(plan):
+                return
+            report = partial(writer.report, progress, writer.parsed + len(plan))
+            # A plan lasts until so much more is known about forms that a new one is better.
+            tasks = zip(_tasks(corpus, plan[: _FIRST_PLAN + 3 * writer.parsed]), repeat(language))
+            with closing(workers.map(parse_shard, tasks, report)) as results:
+                for table in results:
+                    writer.tables.append(table)
+                    report()
+                    if writer.is_due():
+                        yield writer.end_turn()
+                        if wishes() != wished:
+                            break
+            if writer.tables:
+                yield writer.end_turn()
+            waiting = corpus.unparsed()
+
+
+class _Writer:
+    def __init__(self, corpus: Corpus, parsed: int) -> None:
+        self.corpus, self.parsed = corpus, parsed
+        self.tables: list[Table] = []
+        self.urgent = self._wished_for = 0
+        self._seconds, self._began = _FIRST_TURN, time.monotonic()
+
+    def report(self, progress: Progress, total: int) -> None:
+        progress("Parsing", self.parsed + self._size(), total)
+
+    def is_due(self) -> bool:
+        is_full = self._size() >= (self.urgent or self.corpus.header.shard_sentences)
+        return is_full or time.monotonic() - self._began > self._seconds
+
+    def end_turn(self) -> Turn:
+        self.corpus.add_parses(self.tables)
+        size, self.tables = self._size(), []
+        self.parsed += size
+        self._wished_for += min(size, self.urgent)
+        self.urgent = max(self.urgent - size, 0)
+        self._seconds, self._began = min(2 * self._seconds, _LONGEST_TURN), time.monotonic()
+        return Turn(self.parsed, self._wished_for, self.urgent)
+
+    def _size(self) -> int:
+        return sum(map(len, self.tables))
+
+
+def _plan(corpus: Corpus, wishes: Wishes, waiting: Longs, only_wished: bool) -> tuple[Longs, int]:
+    """The sentences in order, and how many of them the first list asks for."""
+    parts = []
+    for words in wishes:
+        parts.append(in_order_of_need(corpus, words, waiting))
+        waiting = waiting[~np.isin(waiting, parts[-1], kind="table")]
+    plan = np.concatenate([*parts, waiting[:0] if only_wished else waiting])
+    return plan, len(parts[0]) if parts else 0
+
+
+def _tasks(corpus: Corpus, plan: Longs) -> Iterator[Table]:
+    shards = {shard.first: shard for shard in corpus.texts()}
+    for at in range(0, len(plan), _FETCHED):
+        turns, rows = np.divmod(plan[at : at + _FETCHED], corpus.header.shard_sentences)
+        fetched = pa.concat_tables(
+            without_tokens(shards[turn].rows().table).take(rows[turns == turn])
+            for turn in np.unique(turns).tolist()
+        )
+        places = turns.argsort(kind="stable").argsort()
+        for start in range(0, len(places), TASK):
+            yield fetched.take(places[start : start + TASK]).combine_chunks()

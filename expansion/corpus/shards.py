@@ -1,0 +1,204 @@
+"""A shard: sentences as the rows of an Arrow table, with an index of forms or with their parses.
+
+Each shard has its own dictionaries, so that it can be worked on anywhere, and without the others.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from expansion.sentences import Parse, Sentence, Token
+from expansion.syntax.graph import Graph
+from expansion.syntax.looks import Look, look_of
+
+Longs = NDArray[np.int64]
+Table = Any  # pyarrow has no annotations
+
+APART = "\x1f"  # between the fields of a look or a link
+_PLACE, _NAMES = pa.list_(pa.uint16()), pa.list_(pa.dictionary(pa.int32(), pa.string()))
+SCHEMA = pa.schema(
+    {
+        "number": pa.int64(),  # the sentence's place in its corpus
+        "fingerprint": pa.int64(),
+        "document": pa.string(),
+        "id": pa.string(),
+        "text": pa.string(),
+        "forms": _NAMES,  # in lower case, for as long as it has no parse
+        # The others have an item for each token.
+        "start": _PLACE,
+        "end": _PLACE,
+        "head": _PLACE,
+        "governor": _PLACE,  # the head in the normalised graph
+        "look": _NAMES,
+        "link": _NAMES,  # the parser's label, and the normalised relation
+    }
+)
+_ABOUT, _OF_TOKENS = SCHEMA.names[:5], SCHEMA.names[6:]
+# The fields of a look. The lemmas under which it may be listed come last.
+WORD, LEMMA, POS, TAG, FUNCTION, LISTED = range(6)
+
+
+def fingerprint(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+def text_table(
+    sentences: Sequence[Sentence], fingerprints: Longs, first: int, language: str
+) -> Table:
+    """Supplied parses are kept."""
+    texts = [sentence.text for sentence in sentences]
+    about = (
+        np.arange(first, first + len(sentences)),
+        fingerprints,
+        [sentence.document for sentence in sentences],
+        [sentence.id for sentence in sentences],
+        texts,
+    )
+    forms = _forms(["" if sentence.tokens else sentence.text for sentence in sentences])
+    tokens = _token_columns(texts, [sentence.tokens for sentence in sentences], language)
+    return pa.table([*about, forms, *tokens], schema=SCHEMA)
+
+
+def without_tokens(table: Table) -> Table:
+    """Few bytes, since a part of a table would drag its whole dictionaries along."""
+    return table.select(_ABOUT)
+
+
+def with_parses(table: Table, parses: Sequence[Parse], language: str) -> Table:
+    tokens = _token_columns(table["text"].to_pylist(), parses, language)
+    no_forms = pa.array([[]] * len(table), _NAMES)
+    return pa.table([*without_tokens(table).columns, no_forms, *tokens], schema=SCHEMA)
+
+
+def packed(tables: Sequence[Table]) -> bytes:
+    """As one batch with one set of dictionaries, which can be read in place."""
+    table = pa.concat_tables(tables).unify_dictionaries().combine_chunks()
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_file(sink, SCHEMA) as writer:
+        writer.write_table(table)
+    data: bytes = sink.getvalue().to_pybytes()
+    return data
+
+
+class Rows:
+    """A shard's contents. A token is named by its place among all of the shard's tokens."""
+
+    def __init__(self, data: Any) -> None:
+        self.table = pa.ipc.open_file(pa.BufferReader(data)).read_all()
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def column(self, name: str) -> Any:
+        return self.table[name].chunk(0)
+
+    @cached_property
+    def numbers(self) -> Longs:
+        return np.asarray(self.column("number"))
+
+    @cached_property
+    def fingerprints(self) -> Longs:
+        return np.asarray(self.column("fingerprint"))
+
+    def starts(self, name: str = "look") -> NDArray[np.int32]:
+        """Where each row's items begin, and where the last one's end."""
+        return np.asarray(self.column(name).offsets)
+
+    def items(self, name: str) -> NDArray[np.integer]:
+        """Of all rows, end to end. Names come as their numbers."""
+        values = self.column(name).values
+        return np.asarray(getattr(values, "indices", values))
+
+    def names(self, name: str) -> Any:
+        return self.column(name).values.dictionary
+
+    @cached_property
+    def look_fields(self) -> Any:
+        """A list of strings for each look."""
+        return pc.split_pattern(self.names("look"), APART)
+
+    @cached_property
+    def spellings(self) -> tuple[Any, Longs]:
+        """Every form and lemma that a look has, in lower case, and the look of each."""
+        fields, each = self.look_fields, np.arange(len(self.look_fields))
+        listed = pc.list_slice(fields, LISTED)
+        word, lemma = (pc.list_element(fields, place) for place in (WORD, LEMMA))
+        owners = np.concatenate([each, each, pc.list_parent_indices(listed)])
+        return pa.concat_arrays([word, pc.utf8_lower(lemma), listed.flatten()]), owners
+
+    def looks(self, numbers: NDArray[np.integer]) -> list[Look]:
+        return [
+            Look(word, lemma.lower(), pos, function, tuple(listed))
+            for word, lemma, pos, _, function, *listed in self.look_fields.take(numbers).to_pylist()
+        ]
+
+    def sentences(self, rows: NDArray[np.integer]) -> list[Sentence]:
+        tokens, ends = tokens_of(self.starts(), rows)
+        start, end, head = (self.items(name)[tokens].tolist() for name in ("start", "end", "head"))
+        lemma, pos, tag = self._fields("look", tokens, LEMMA, POS, TAG)
+        [dep] = self._fields("link", tokens, 0)
+        flat = list(map(Token._make, zip(start, end, lemma, pos, head, dep, tag, strict=True)))
+        about = (self.column(name).take(rows).to_pylist() for name in ("text", "id", "document"))
+        return [
+            Sentence(text, key, document, tuple(flat[first:last]))
+            for text, key, document, first, last in zip(
+                *about, ends[:-1].tolist(), ends[1:].tolist(), strict=True
+            )
+        ]
+
+    def _fields(self, name: str, tokens: Longs, *places: int) -> list[list[str]]:
+        used, which = np.unique(self.items(name)[tokens], return_inverse=True)
+        fields = pc.split_pattern(self.names(name).take(used), APART)
+        return [
+            np.array(pc.list_element(fields, place).to_pylist(), object)[which].tolist()
+            for place in places
+        ]
+
+
+def tokens_of(starts: NDArray[np.int32], rows: NDArray[np.integer]) -> tuple[Longs, Longs]:
+    """The tokens of some rows, and the `starts` of the rows among those."""
+    sizes = starts[rows + 1] - starts[rows]
+    ends = np.concatenate(([0], np.cumsum(sizes, dtype=np.int64)))
+    return np.repeat(starts[rows] - ends[:-1], sizes) + np.arange(ends[-1]), ends
+
+
+def _forms(texts: Sequence[str]) -> Any:
+    """Cut at spaces alone. That is enough to tell what to parse first, and takes no time."""
+    words = pc.utf8_split_whitespace(pc.utf8_lower(pa.array(texts, pa.string())))
+    raw = words.values.dictionary_encode()
+    bare = pc.replace_substring_regex(raw.dictionary, r"^[^\pL\pN]+|[^\pL\pM\pN].*$", "")
+    return pa.ListArray.from_arrays(words.offsets, bare.dictionary_encode().take(raw.indices))
+
+
+def _token_columns(texts: Sequence[str], parses: Sequence[Parse], language: str) -> list[Any]:
+    items: list[tuple[int, int, int, int, str, str]] = []
+    for text, parse in zip(texts, parses, strict=True):
+        if not parse:
+            continue
+        graph = Graph(text, parse)
+        for node, token in enumerate(parse):
+            look = look_of(graph, node, language)
+            fields = look.word, token.lemma, token.pos, token.tag, look.function, *look.listed
+            link = token.dep, graph.relations[node]
+            head, governor = token.head, graph.heads[node]
+            items.append((token.start, token.end, head, governor, _joined(fields), _joined(link)))
+    starts = pa.array(accumulate(map(len, parses), initial=0), pa.int32())
+    columns = zip(*items, strict=True) if items else [()] * len(_OF_TOKENS)
+    return [
+        pa.ListArray.from_arrays(starts, pa.array(values, SCHEMA.field(name).type.value_type))
+        for name, values in zip(_OF_TOKENS, columns, strict=True)
+    ]
+
+
+def _joined(fields: Sequence[str]) -> str:
+    joined = APART.join(fields)
+    if joined.count(APART) < len(fields):
+        return joined
+    return APART.join([field.replace(APART, " ") for field in fields])

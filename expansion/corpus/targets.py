@@ -1,0 +1,121 @@
+"""Find lexical units in a shard: the same ones as `UnitIndex.find`, without a step for each token.
+
+A token's look mostly settles what it is. Only a sentence in which words might join into one unit
+is read as a graph.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from expansion.corpus.shards import Longs, Rows, tokens_of
+from expansion.syntax.graph import Graph
+from expansion.syntax.looks import PARTICLE
+from expansion.syntax.units import UnitIndex, UnitKey, unit_key
+
+Flags = NDArray[np.bool_]
+
+_NO_UNIT, _UNWANTED = -2, -1
+
+
+class Found(NamedTuple):
+    """Targets, in the order of the shard."""
+
+    rows: Longs
+    nodes: Longs
+    units: Longs  # their numbers in `wanted`
+
+
+class Finder:
+    def __init__(self, index: UnitIndex, wanted: Mapping[UnitKey, int]) -> None:
+        """The index has all units, since one that is not wanted can take a wanted one's words."""
+        self.index, self.wanted = index, wanted
+        self._wanted_words = pa.array(index.first_words_of(wanted), pa.string())
+        self._first_words = pa.array(index.first_words, pa.string())
+        self._second_words = pa.array(index.second_words, pa.string())
+
+    def find(self, shard: Rows) -> Found:
+        starts = shard.starts()
+        [hits] = _having(shard, self._wanted_words)[shard.items("look")].nonzero()
+        rows = _distinct(starts.searchsorted(hits, "right") - 1)
+        tokens, ends = tokens_of(starts, rows)
+        looks, sentences = (
+            shard.items("look")[tokens],
+            np.repeat(np.arange(len(rows)), np.diff(ends)),
+        )
+
+        is_used = np.zeros(len(shard.look_fields), np.bool_)
+        is_used[looks] = True
+        is_listed = is_used & _having(shard, self._first_words)
+        units, is_unsettled, phrases = self._read_looks(shard, is_listed)
+        needs_graph = np.zeros(len(rows), np.bool_)
+        needs_graph[sentences[is_unsettled[looks]]] = True
+        heads = shard.items("governor")[tokens] + ends[sentences]
+        needs_graph[sentences[self._going_on(shard, looks, heads, phrases)]] = True
+
+        [plain] = ((units[looks] >= 0) & ~needs_graph[sentences]).nonzero()
+        found = np.stack([sentences[plain], plain - ends[sentences[plain]], units[looks[plain]]], 1)
+        [others] = needs_graph.nonzero()
+        further = []
+        for number, sentence in zip(others.tolist(), shard.sentences(rows[others]), strict=True):
+            [firsts] = is_listed[looks[ends[number] : ends[number + 1]]].nonzero()
+            for target in self.index.find(Graph(sentence.text, sentence.tokens), firsts.tolist()):
+                if (unit := self.wanted.get(unit_key(target.unit))) is not None:
+                    further.append((number, target.node, unit))
+        found = np.concatenate([found, np.array(further, np.int64).reshape(-1, 3)])
+        found = found[found[:, 0].argsort(kind="stable")]
+        return Found(rows[found[:, 0]], found[:, 1], found[:, 2])
+
+    def _read_looks(self, shard: Rows, chosen: Flags) -> tuple[Longs, Flags, dict[int, set[str]]]:
+        """Each look's unit if it stands alone, whether that is in doubt, and what may follow it."""
+        units, is_unsettled = np.full(len(chosen), _NO_UNIT), np.zeros(len(chosen), np.bool_)
+        phrases = {}
+        [numbers] = chosen.nonzero()
+        for number, look in zip(numbers.tolist(), shard.looks(numbers), strict=True):
+            alone, following = self.index.units_of(look)
+            if alone:
+                units[number] = self.wanted.get(alone, _UNWANTED)
+            if following:
+                phrases[number] = following
+            # A particle may be a part of its verb.
+            if self.index.begins_pattern(look) or (alone and look.function == PARTICLE):
+                is_unsettled[number] = True
+        return units, is_unsettled, phrases
+
+    def _going_on(
+        self, shard: Rows, looks: NDArray[np.integer], heads: Longs, phrases: dict[int, set[str]]
+    ) -> Longs:
+        """The tokens that may be the second word of a unit: after its first, or a leaf below it."""
+        begins = np.zeros(len(shard.look_fields), np.bool_)
+        begins[list(phrases)] = True
+        [tokens] = _having(shard, self._second_words)[looks].nonzero()
+        is_leaf = np.ones(len(looks), np.bool_)
+        is_leaf[heads] = False
+        leaves = tokens[is_leaf[tokens]]
+        firsts = np.concatenate([tokens - 1, heads[leaves]])
+        seconds = np.concatenate([tokens, leaves])[begins[looks[firsts]]]
+        firsts = firsts[begins[looks[firsts]]]
+        pairs = looks[firsts].astype(np.int64) * len(begins) + looks[seconds]
+        distinct, which = np.unique(pairs, return_inverse=True)
+        before, after = np.divmod(distinct, max(len(begins), 1))
+        fits = [
+            not phrases[first].isdisjoint((second.word, second.lemma))
+            for first, second in zip(before.tolist(), shard.looks(after), strict=True)
+        ]
+        return np.compress(np.array(fits, np.bool_)[which], seconds)
+
+
+def _having(shard: Rows, words: Any) -> Flags:
+    """For each look, whether one of the words is its form or a lemma of it."""
+    fields, owners = shard.spellings
+    found = np.zeros(len(shard.look_fields), np.bool_)
+    found[owners[np.asarray(pc.is_in(fields, value_set=words))]] = True
+    return found
+
+
+def _distinct(ascending: Longs) -> Longs:
+    return np.compress(np.diff(ascending, prepend=-1) != 0, ascending)
