@@ -10,9 +10,10 @@ from filelock import FileLock, Timeout
 from annotator import installation
 from annotator.commands.terminal import progress_bar, remark
 from annotator.custody import backups
+from annotator.jobs.posts import without_workers
 from expansion.errors import InputError
 
-_WORKER_EXIT = 5  # seconds that the worker may outlive its server
+_WORKER_EXIT = 5  # seconds that a worker may outlive its server
 
 
 def backup(options: Namespace) -> None:
@@ -29,7 +30,7 @@ def backup(options: Namespace) -> None:
 def restore(options: Namespace) -> None:
     home = installation.home()
     try:
-        with FileLock(home / "server.lock", 0), FileLock(home / "worker.lock", _WORKER_EXIT):
+        with FileLock(home / "server.lock", 0), without_workers(home, _WORKER_EXIT):
             aside = backups.restore(options.file, home, _migrations(), replace=options.replace)
     except Timeout:
         raise InputError(

@@ -2,16 +2,12 @@
 
 import logging
 import sqlite3
-import threading
 from collections.abc import Iterable
 from pathlib import Path
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from filelock import FileLock, Timeout
-
 from annotator.custody.backups import DATABASE, applied_migrations
-
-_ONE_LOOK = threading.Lock()  # or one check would take another's hold on the lock for the worker's
+from annotator.jobs.posts import has_worker
 
 logger = logging.getLogger(__name__)
 
@@ -41,17 +37,8 @@ def _trouble(home: Path) -> str | None:
     try:
         if not applied_migrations(home / DATABASE):
             return "the database is empty"
-        return None if _has_worker(home) else "no worker is running the jobs"
+        return None if has_worker(home) else "no worker is running the jobs"
     except sqlite3.Error as error:
         return f"the database cannot be read: {error}"
     except OSError as error:
         return str(error)
-
-
-def _has_worker(home: Path) -> bool:
-    """A worker holds this lock for as long as it lives, however busy it is."""
-    try:
-        with _ONE_LOOK, FileLock(home / "worker.lock", 0):
-            return False
-    except Timeout:
-        return True

@@ -91,7 +91,9 @@ def applied_migrations(database: Path) -> set[tuple[str, str]]:
         tables = opened.execute("SELECT name FROM sqlite_master").fetchall()
         if ("django_migrations",) not in tables:
             return set()
-        return set(opened.execute("SELECT app, name FROM django_migrations"))
+        # That app was there up to version 0.2.0, and is no sign of a later one.
+        query = "SELECT app, name FROM django_migrations WHERE app != 'django_tasks_database'"
+        return set(opened.execute(query))
 
 
 def _has_accounts(database: Path) -> bool:

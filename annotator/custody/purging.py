@@ -65,7 +65,7 @@ def purge_project(actor: Actor) -> None:
 
 
 def purge(actor: Actor, progress: Progress, whole: bool = False) -> None:
-    """The job. Jobs run in turn, so none that has read the text can still write."""
+    """The job. It starts when no job that has read the text can still write."""
     from expansion.encoding.store import Store  # only the worker needs the encoder's libraries
 
     project = actor.project
