@@ -6,6 +6,9 @@ from dataclasses import replace
 from annotator.annotations.corpus import plain_sentence, sentences_by_id
 from annotator.annotations.models import Origin
 from annotator.annotations.parsing import parse_rest
+from annotator.jobs.actions import retrain_soon
+from annotator.jobs.sharing import once_free
+from annotator.learning.models import latest_version
 from annotator.learning.training import Trained, current_labeler
 from annotator.lexicon.loading import Ids
 from annotator.lexicon.models import FrameRole
@@ -35,8 +38,11 @@ _CONFIDENT, _MAX_UNREVIEWED = 0.6, 5000
 def expand(actor: Actor, progress: Progress, per_seed: int | None) -> None:
     actor.require(Rank.ANNOTATOR)
     parse_rest(actor, progress)
-    trained = labeler_of(actor.project, progress)
-    result = trained and fill_queue(actor.project, trained, per_seed, progress)
+    with once_free(actor.project, "review queue", progress):
+        trained = labeler_of(actor.project, progress)
+        result = trained and fill_queue(actor.project, trained, per_seed, progress)
+    if trained and trained.version != latest_version(actor.project):
+        retrain_soon(actor)  # the retraining that ran meanwhile has left the queue alone
     if not result:
         raise InputError("There is no seed yet. Label a sentence first, or import annotated ones.")
     details = [
@@ -48,7 +54,8 @@ def expand(actor: Actor, progress: Progress, per_seed: int | None) -> None:
 
 
 def labeler_of(project: Project, progress: Progress) -> Trained | None:
-    return current_labeler(project, progress, lambda: _unreviewed(project))
+    with once_free(project, "labeler", progress):
+        return current_labeler(project, progress, lambda: _unreviewed(project))
 
 
 def fill_queue(
