@@ -75,10 +75,13 @@ def _parser() -> argparse.ArgumentParser:
         added.set_defaults(module=f"annotator.commands.{module}")
         return added
 
-    serve = command("serve", "serve", "run the web app and its worker; data in $FRAMELOOM_HOME")
+    serve = command("serve", "serve", "run the web app and its workers; data in $FRAMELOOM_HOME")
     serve.add_argument("--port", type=_port, help="default: 8321, or any free one if that is taken")
     serve.add_argument(
         "--host", type=_host, metavar="NAME", help="also listen under this name, for other people"
+    )
+    serve.add_argument(
+        "--job-workers", type=_count, default=3, metavar="N", help="jobs at once; default: 3"
     )
     serve.add_argument("--no-browser", action="store_true", help="do not open the app")
 

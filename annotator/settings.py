@@ -37,8 +37,6 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
-    "django_tasks",
-    "django_tasks_db",
     "drf_spectacular_sidecar",
     "annotator.api",
     "annotator.projects",
@@ -101,7 +99,7 @@ DATABASES = {
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
+# By kind. jobs/kinds.py says which may run side by side.
 JOB_STEPS = {
     "lexicon": "annotator.exchange.lexicons.load",
     "import": "annotator.exchange.importing.load",
@@ -118,7 +116,7 @@ JOB_STEPS = {
     "units": "annotator.review.finding_units.find_units",
     "demo": "annotator.home.demo.build",
 }
-JOB_TURN_SECONDS = 3.0  # a job works at least so long before it pauses for a retraining
+JOB_TURN_SECONDS = 3.0  # so long a job keeps its place, before others pass it or it gives way
 # People's work that is no annotation, with its way to its document. Undoing an import spares it.
 WORK_ON_DOCUMENTS = {
     "discussion.Thread": "instance__document",
@@ -199,6 +197,5 @@ LOGGING = {
         "annotator": {"level": "INFO" if _IS_PUBLIC else "ERROR"},
         "django": {"level": "ERROR"},
         "django.security": {"level": "WARNING" if _IS_PUBLIC else "ERROR"},
-        "django_tasks": {"level": "ERROR"},
     },
 }

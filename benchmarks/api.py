@@ -55,7 +55,7 @@ def measure() -> dict[str, Figure]:
 
 
 def measure_in(home: Path) -> dict[str, Figure]:
-    with FileLock(home / "worker.lock"), Server(home) as server:  # so the worker rests
+    with FileLock(home / "worker.lock"), Server(home, "--job-workers=1") as server:  # it rests
         script, times = Script(server), {}
         frame = script.first("frames/?order=most")["id"]
         units = script.call(f"units/?frame={frame}&limit=500")["results"]

@@ -25,10 +25,8 @@ _BETWEEN_SAVES = 0.2  # seconds
 _LONGEST_WAIT = 250  # milliseconds
 
 # A save queues a retraining for some seconds later. This is how much later than that it began.
-_HELD_UP = """SELECT (julianday(j.started) - julianday(t.run_after)) * 86400
-    FROM jobs_job j JOIN django_tasks_database_dbtaskresult t
-    ON t.args_kwargs ->> '$.args[0]' = j.id
-    WHERE j.kind = 'train' AND j.project_id = 1 AND j.id > ? AND t.priority < 0"""
+_HELD_UP = """SELECT (julianday(started) - julianday(due)) * 86400 FROM jobs_job
+    WHERE kind = 'train' AND project_id = ? AND id > ?"""
 
 
 def measure() -> dict[str, Figure]:
@@ -69,7 +67,7 @@ def _measure_on(rig: Rig) -> dict[str, Figure]:
         figures[f"{kind}_seconds"] = Figure(time.monotonic() - began)
         figures[f"export_during_{kind}_seconds"] = Figure(exports or 0)
         rig.settle()
-        held_up = max(late for (late,) in rig.rows(_HELD_UP, last_job))
+        held_up = max(late for (late,) in rig.rows(_HELD_UP, 1, last_job))
         figures[f"retraining_held_up_by_{kind}_seconds"] = Figure(held_up)
         print(f"Saved during the job “{kind}”", file=sys.stderr)
     for kind, pairs in waits.items():

@@ -70,7 +70,7 @@ def measure() -> dict[str, Figure]:
         frames = full_project.step("frames", small)
         addresses = full_project.step("addresses", large)
         # While we hold its lock the worker rests, as it does in the peers.
-        with FileLock(large / "worker.lock") as resting, Server(large) as server:
+        with FileLock(large / "worker.lock") as resting, Server(large, "--job-workers=1") as server:
             reader = Client(server, USERNAME, list(frames))
             figures["first_overview_ms"] = Figure(1000 * seconds(partial(reader.get, "")))
             figures |= _pages(reader, addresses)

@@ -14,8 +14,8 @@ USERNAME, PASSWORD = "ada", "loom-and-shuttle"
 
 
 class Server:
-    def __init__(self, home: Path) -> None:
-        self.home = home
+    def __init__(self, home: Path, *options: str) -> None:
+        self.home, self._options = home, options
         self.port = 0
 
     def __enter__(self) -> Self:
@@ -27,7 +27,7 @@ class Server:
 
     def start(self) -> None:
         """On the port that it had before, if it has run before."""
-        command = [sys.executable, "-m", "annotator", "serve", "--no-browser"]
+        command = [sys.executable, "-m", "annotator", "serve", "--no-browser", *self._options]
         self.process = subprocess.Popen(
             [*command, "--port", str(self.port)],
             env={**os.environ, "FRAMELOOM_HOME": str(self.home)},

@@ -37,7 +37,7 @@ from annotator.commands import serve
 installation.use_settings()
 django.setup()
 call_command("check", deploy=True, fail_level="WARNING")
-serve._fetch_resources = serve.supervise_worker = lambda: None
+serve._fetch_resources = serve.supervise_job_workers = lambda *_: None
 cli.main(["serve", "--port", "0"])
 """
 ECHO = """

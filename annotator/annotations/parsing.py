@@ -8,7 +8,7 @@ from django.db import transaction
 from annotator.annotations.indexing import reindex, store_instances
 from annotator.annotations.models import Instance, Status, instances_of
 from annotator.batches import batches
-from annotator.jobs.actions import is_awaited, retrain_soon, start_job
+from annotator.jobs.actions import retrain_soon, start_job
 from annotator.jobs.turns import give_way
 from annotator.projects.access import Actor
 from annotator.projects.models import Project
@@ -32,20 +32,17 @@ def request_parsing(actor: Actor) -> None:
 
 
 def parse_in_turns(actor: Actor, progress: Progress) -> None:
-    """The job. It goes to the back of the queue when somebody waits for a file."""
+    """The job."""
     for _ in _turns(actor.project, progress):
-        if is_awaited():
-            request_parsing(actor)
-            return
         give_way()
     if instances_of(actor.project, Status.APPROVED).exists():
         retrain_soon(actor)
 
 
 def parse_rest(actor: Actor, progress: Progress) -> None:
-    """For the start of a step, since the project may retrain meanwhile."""
+    """For the start of a step that needs all of the text."""
     for _ in _turns(actor.project, progress):
-        give_way()
+        pass
 
 
 def _turns(project: Project, progress: Progress) -> Iterator[None]:

@@ -22,7 +22,7 @@ from annotator.commands.backups import prepare_to_migrate
 from annotator.commands.health import with_health_check
 from annotator.commands.terminal import progress_bar, remark
 from annotator.commands.web_server import HOST, Server
-from annotator.jobs.supervisor import supervise_worker
+from annotator.jobs.supervisor import supervise_job_workers
 from expansion import resources
 from expansion.encoding.download import fetch_encoder
 from expansion.errors import InputError, MissingResource
@@ -56,7 +56,7 @@ def serve(options: Namespace) -> None:
         if options.host:
             settings.ALLOWED_HOSTS.append(options.host)
             settings.NAMED_ORIGIN = origin
-        supervise_worker()
+        supervise_job_workers(options.job_workers)
         server = Server(with_health_check(application, home), listeners, is_proxied=bool(public))
         if public:
             _announce_service(origin, direct)

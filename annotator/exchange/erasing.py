@@ -5,7 +5,6 @@ from django.db import transaction
 from annotator.annotations.indexing import forget_fillers
 from annotator.annotations.models import Instance, Revision
 from annotator.batches import batches
-from annotator.jobs.turns import giving_way
 from annotator.projects.access import Actor
 from annotator.projects.models import Project
 from annotator.texts.index import forget_sentences
@@ -15,7 +14,7 @@ from expansion.progress import Progress, silent
 
 
 def erase_hidden(project: Project, progress: Progress = silent) -> None:
-    """Only in a job: there, no import is under way."""
+    """Only in a job that works on the project's contents, so that no import is under way."""
     hidden = list(arriving_documents(project).values_list("pk", flat=True))
     ids = [
         pk
@@ -37,7 +36,7 @@ def erase_hidden(project: Project, progress: Progress = silent) -> None:
 
 def tidy(actor: Actor, progress: Progress) -> None:
     """The job that follows an undo."""
-    erase_hidden(actor.project, giving_way(progress))
+    erase_hidden(actor.project, progress)
     sources = actor.project.sources.filter(imports__outcome="undone", documents=None)
     for source in sources.exclude(imports__outcome="").exclude(imports__outcome="done").distinct():
         forget_source(source)

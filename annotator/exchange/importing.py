@@ -15,7 +15,6 @@ from annotator.exchange.previewing import preview_of
 from annotator.exchange.storing import store
 from annotator.jobs.actions import cancel_job, start_job
 from annotator.jobs.full_disk import is_full_disk
-from annotator.jobs.turns import giving_way
 from annotator.projects.access import Actor
 from annotator.projects.models import Project, Rank
 from annotator.texts.models import Source
@@ -102,13 +101,14 @@ def discard_import(actor: Actor, coming: Import) -> None:
 
 
 @collecting_seldom()
-def load(actor: Actor, progress: Progress, import_id: int) -> None:
+def load(actor: Actor, progress: Progress, import_id: int, only_preview: bool = False) -> None:
     """The job: the preview, or the import once it is confirmed."""
     actor.require(Rank.MANAGER)
     row = undecided_imports(actor.project).filter(pk=import_id)
+    if only_preview:  # it runs beside other jobs, so it leaves a confirmed import to its own
+        row = row.filter(is_confirmed=False)
     if not (coming := row.first()):
         return
-    progress = giving_way(progress)  # a training sees nothing of an import before its end
     try:
         if _is_known(coming):
             preview = {"is_known": True}
@@ -160,7 +160,8 @@ def _start(actor: Actor, coming: Import, preview: object) -> Import:
     coming.problem, coming.preview = "", preview
     coming.save()
     title = f"{'Importing' if coming.is_confirmed else 'Reading'} {coming.name}"
-    coming.job = start_job(actor, "import", title, import_id=coming.pk)
+    only_preview = not coming.is_confirmed
+    coming.job = start_job(actor, "import", title, import_id=coming.pk, only_preview=only_preview)
     coming.save(update_fields=["job"])
     return coming
 

@@ -4,40 +4,33 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from annotator.jobs.kinds import kind_of
 from annotator.jobs.models import IRREVOCABLE, UNFINISHED, Job, State, last_training_time
-from annotator.jobs.running import run_job
+from annotator.jobs.turns import is_awaited as is_awaited
 from annotator.prepared import prepared
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
 
 _RETRAIN_AFTER = timedelta(seconds=2)
-_ORDER_AFTER = timedelta(seconds=0.1)  # any delay lets the other jobs go first
+_ORDER_AFTER = timedelta(seconds=0.1)  # so that jobs which are asked for with it go first
 
 _waiting = prepared(lambda **wanted: Job.objects.filter(state=State.WAITING, **wanted).values("pk"))
 
 
 @transaction.atomic
 def start_job(
-    actor: Actor, kind: str, title: str, *, delay: timedelta | None = None, **arguments: Any
+    actor: Actor, kind: str, title: str, *, delay: timedelta = timedelta(), **arguments: Any
 ) -> Job:
-    """Queue a job, unless the same one is still waiting. A delayed job yields to all others."""
+    """Queue a job, unless the same one is still waiting."""
     actor.require(Rank.ANNOTATOR)
-    waiting = actor.project.jobs.filter(state=State.WAITING, kind=kind)
+    waiting, now = actor.project.jobs.filter(state=State.WAITING, kind=kind), timezone.now()
     if same := next((job for job in waiting if job.arguments == arguments), None):
+        if kind_of(same).erases:  # it must also outlast the jobs that have begun since
+            waiting.filter(pk=same.pk).update(created=now)
         return same
-    job = Job.objects.create(
-        project=actor.project, user=actor.user, kind=kind, title=title, arguments=arguments
+    return actor.project.jobs.create(
+        user=actor.user, kind=kind, title=title, arguments=arguments, due=now + delay
     )
-    task = run_job.using(run_after=timezone.now() + delay, priority=-1) if delay else run_job
-    task.enqueue(job.pk)
-    return job
-
-
-def is_awaited() -> bool:
-    """Whether a job is queued that somebody is sitting and waiting for, in any project."""
-    return Job.objects.filter(
-        state=State.WAITING, kind__in=("import", "lexicon", "purge", "assign")
-    ).exists()
 
 
 def retrain_soon(actor: Actor) -> None:

@@ -27,6 +27,7 @@ class Job(models.Model):
     arguments = models.JSONField(default=dict)
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     attempts = models.PositiveSmallIntegerField(default=0)
+    worker = models.PositiveSmallIntegerField(default=0)  # the number of the one that took it
     cancel_requested = models.BooleanField(default=False)
     dismissed = models.BooleanField(default=False)
     failure = models.TextField(blank=True)
@@ -37,6 +38,7 @@ class Job(models.Model):
     stage_ends = models.DateTimeField(null=True)  # an estimate
 
     created = models.DateTimeField(auto_now_add=True)
+    due = models.DateTimeField(default=timezone.now)  # not before then, and in that order
     started = models.DateTimeField(null=True)
     finished = models.DateTimeField(null=True)
 
@@ -44,6 +46,7 @@ class Job(models.Model):
         indexes = [
             models.Index(fields=["project", "state", "kind"]),
             models.Index(fields=["project", "finished"]),
+            models.Index(fields=["state", "due"], name="jobs_in_order"),
         ]
 
     @property

@@ -1,75 +1,111 @@
 """People write before jobs do.
 
-SQLite has no queue for its lock: who waits looks again up to 100 ms later, and by then a job has
-begun its next batch. So a request holds a shared lock on a file while it waits, and the worker
-begins no write meanwhile. Windows has no such locks, and goes without.
+SQLite has no queue for its lock: who waits looks again up to 100 ms later, and by then another has
+begun its next write. So requests line up at one file lock and workers at another, and the first of
+each line looks often. A waiting request also holds a shared lock, and no worker begins a write
+meanwhile. Windows has no such locks, and goes without.
 """
 
 import os
+import sqlite3
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from math import inf
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.db import OperationalError
 
 if sys.platform != "win32":
     import fcntl
 
 _WRITES = ("BEGIN IMMEDIATE", "INSERT", "UPDATE", "DELETE")
 _LOOKS, _LOOK_EVERY = 50, 0.005  # the worker then goes ahead, or a busy team would stop it
+_TRY_EVERY = 0.001
+_BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_BUSY_RECOVERY)
 
 _is_worker = False
 
 
 def go_last() -> None:
-    """For the worker's process."""
+    """For a job worker's process."""
     global _is_worker
     _is_worker = True
 
 
 def watch_writes(connection: Any, **_: object) -> None:
     """Receives `connection_created`."""
-    if sys.platform != "win32" and _in_order not in connection.execute_wrappers:
+    is_needed = connection.vendor == "sqlite" and sys.platform != "win32"
+    if is_needed and _in_order not in connection.execute_wrappers:
         connection.execute_wrappers.insert(0, _in_order)
 
 
-@contextmanager
-def waiting_to_write(home: Path) -> Iterator[None]:
-    with ExitStack() as stack:
-        with suppress(OSError):  # it is only a courtesy
-            stack.enter_context(_locked(home, fcntl.LOCK_SH))
-        yield
+def waiting_to_write(home: Path) -> AbstractContextManager[None]:
+    return _if_possible(home / "writers.lock", fcntl.LOCK_SH | fcntl.LOCK_NB)
 
 
 def _in_order(execute: Callable[..., Any], sql: str, values: Any, many: bool, context: Any) -> Any:
-    if context["connection"].connection.in_transaction or not sql.startswith(_WRITES):
+    database, home = context["connection"].connection, settings.HOME
+    if many or database.in_transaction or not sql.startswith(_WRITES):
         return execute(sql, values, many, context)
-    if _is_worker:
-        _let_others_pass(settings.HOME)
-        return execute(sql, values, many, context)
-    with waiting_to_write(settings.HOME):
-        return execute(sql, values, many, context)
-
-
-def _let_others_pass(home: Path) -> None:
-    for _ in range(_LOOKS):
-        try:
-            with _locked(home, fcntl.LOCK_EX):
-                return
-        except BlockingIOError:
-            time.sleep(_LOOK_EVERY)
-        except OSError:
-            return
+    with (
+        nullcontext() if _is_worker else waiting_to_write(home),
+        _if_possible(home / f"line-of-{'jobs' if _is_worker else 'requests'}.lock", fcntl.LOCK_EX),
+        _without_sleeping(database) as patience,
+    ):
+        # Nobody is waiting for a worker's answer, so it outwaits even the end of a purge.
+        deadline, is_polite = time.monotonic() + (inf if _is_worker else patience), _is_worker
+        while True:
+            is_polite = is_polite and _let_others_pass(home)
+            try:
+                return execute(sql, values, many, context)
+            except OperationalError as error:
+                is_busy = getattr(error.__cause__, "sqlite_errorcode", None) in _BUSY
+                if not is_busy or time.monotonic() > deadline:
+                    raise
+            time.sleep(_TRY_EVERY)
 
 
 @contextmanager
-def _locked(home: Path, kind: int) -> Iterator[None]:
-    file = os.open(home / "writers.lock", os.O_RDWR | os.O_CREAT, 0o600)
+def _without_sleeping(database: sqlite3.Connection) -> Iterator[float]:
+    """Gives the seconds that SQLite would have waited."""
+    [milliseconds] = database.execute("PRAGMA busy_timeout").fetchone()
+    database.execute("PRAGMA busy_timeout = 0")
     try:
-        fcntl.flock(file, kind | fcntl.LOCK_NB)
+        yield milliseconds / 1000
+    finally:
+        database.execute(f"PRAGMA busy_timeout = {milliseconds}")
+
+
+def _let_others_pass(home: Path) -> bool:
+    """False if they keep coming."""
+    for _ in range(_LOOKS):
+        try:
+            with _locked(home / "writers.lock", fcntl.LOCK_EX | fcntl.LOCK_NB):
+                return True
+        except BlockingIOError:
+            time.sleep(_LOOK_EVERY)
+        except OSError:
+            break
+    return False
+
+
+@contextmanager
+def _if_possible(path: Path, kind: int) -> Iterator[None]:
+    with ExitStack() as stack:
+        with suppress(OSError):  # it is only a courtesy
+            stack.enter_context(_locked(path, kind))
+        yield
+
+
+@contextmanager
+def _locked(path: Path, kind: int) -> Iterator[None]:
+    file = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        fcntl.flock(file, kind)
         yield
     finally:
         os.close(file)

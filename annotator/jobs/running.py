@@ -1,4 +1,4 @@
-"""Run a job's step, keep its row up to date, and pick up after a worker that died."""
+"""Run a job's step, and keep its row up to date."""
 
 import logging
 import time
@@ -11,21 +11,20 @@ from django.db import OperationalError, transaction
 from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
-from django_tasks import task
-from django_tasks_db.models import DBTaskResult
 
 from annotator.jobs import full_disk
-from annotator.jobs.models import IRREVOCABLE, UNFINISHED, Job, State
-from annotator.jobs.turns import give_way_at, taking_turns
+from annotator.jobs.models import IRREVOCABLE, Job, State
+from annotator.jobs.posts import Post
+from annotator.jobs.scheduling import next_job
+from annotator.jobs.turns import SteppedAside, taking_turns
 from annotator.projects.access import member
 from expansion.errors import InputError
 
 Result = TypeVar("Result")
 
-MAX_ATTEMPTS = 3
 _REPORT_EVERY = 0.25  # seconds
 _TRY_AGAIN_AFTER = 1.0
-_NO_ROOM_TO_FINISH = (
+NO_ROOM_TO_FINISH = (
     "The disk of the computer that runs Frameloom is full. Free some space there and restart "
     "Frameloom, which then finishes this."
 )
@@ -47,7 +46,6 @@ class Reporter:
         self._done_before = 0
 
     def __call__(self, stage: str, done: int, total: int) -> None:
-        give_way_at(stage)
         now = time.monotonic()
         if stage != self._stage:
             self._stage, self._began, self._done_before = stage, now, done
@@ -62,24 +60,37 @@ class Reporter:
             raise Cancelled
 
 
-@task()
-def run_job(job_id: int) -> None:
-    """A step takes the actor, a `Progress` and the job's arguments, and may be run twice."""
-    row = Job.objects.filter(pk=job_id)
-    start = {"state": State.RUNNING, "started": timezone.now(), "attempts": F("attempts") + 1}
-    if not once_there_is_room(lambda: row.filter(state=State.WAITING).update(**start)):
-        return
-    job = row.get()
+def run_job(job_id: int, post: Post | None = None) -> bool:
+    """A step takes the actor, a `Progress` and the job's arguments, and may be run twice.
+
+    A worker runs the job only if it is the next. Returns whether it ran.
+    """
+    if not (job := once_there_is_room(lambda: _claim(job_id, post))):
+        return False
     state, failure = State.DONE, ""
     try:
         step = import_string(settings.JOB_STEPS[job.kind])
-        with taking_turns(job, run_job.call):
+        with taking_turns(job, post.workers if post else 1):
             step(member(job.user, job.project_id), Reporter(job_id), **job.arguments)
+    except SteppedAside:
+        once_there_is_room(lambda: queue_again(job, due=timezone.now(), attempts=0))
+        return True
     except Cancelled:
         state = State.CANCELLED
     except Exception as error:
         state, failure = State.FAILED, _reason(job, error)
-    once_there_is_room(lambda: _finish(job, state, failure))
+    once_there_is_room(lambda: finish(job, state, failure))
+    return True
+
+
+@transaction.atomic
+def _claim(job_id: int, post: Post | None) -> Job | None:
+    if post and next_job(post.workers) != Job(pk=job_id):
+        return None
+    row = Job.objects.filter(pk=job_id)
+    start = {"state": State.RUNNING, "started": timezone.now(), "attempts": F("attempts") + 1}
+    is_ours = row.filter(state=State.WAITING).update(worker=post.number if post else 0, **start)
+    return row.get() if is_ours else None
 
 
 def once_there_is_room(write: Callable[[], Result]) -> Result:
@@ -99,7 +110,7 @@ def once_there_is_room(write: Callable[[], Result]) -> Result:
 
 def _reason(job: Job, error: Exception) -> str:
     if full_disk.is_full_disk(error):
-        return _NO_ROOM_TO_FINISH if job.kind in IRREVOCABLE else full_disk.MESSAGE
+        return NO_ROOM_TO_FINISH if job.kind in IRREVOCABLE else full_disk.MESSAGE
     if isinstance(error, InputError):
         return str(error)
     logger.error("The job “%s” failed", job.title, exc_info=error)
@@ -110,25 +121,14 @@ def _reason(job: Job, error: Exception) -> str:
 
 
 @transaction.atomic
-def resume_jobs() -> None:
-    """Queue anew whatever is unfinished. Only for a worker that knows it is the only one."""
-    DBTaskResult.objects.all().delete()
-    Job.objects.filter(state=State.FAILED, failure=_NO_ROOM_TO_FINISH).update(
-        state=State.WAITING, failure="", attempts=0, finished=None
-    )
-    for job in Job.objects.filter(state__in=UNFINISHED).order_by("pk"):
-        if job.cancel_requested:
-            _finish(job, State.CANCELLED, "")
-        elif job.attempts >= MAX_ATTEMPTS:
-            reason = "Frameloom was stopped, or the machine is out of memory."
-            _finish(job, State.FAILED, f"It was interrupted {MAX_ATTEMPTS} times. {reason}")
-        else:
-            Job.objects.filter(pk=job.pk).update(state=State.WAITING, total=0, stage_ends=None)
-            run_job.enqueue(job.pk)
+def queue_again(job: Job, **changes: object) -> None:
+    row = Job.objects.filter(pk=job.pk, cancel_requested=False)
+    if not row.update(state=State.WAITING, total=0, stage_ends=None, **changes):
+        finish(job, State.CANCELLED, "")
 
 
 @transaction.atomic
-def _finish(job: Job, state: State, failure: str) -> None:
+def finish(job: Job, state: State, failure: str) -> None:
     if state == State.DONE:  # an earlier failure of the same work is no longer news
         same = Job.objects.filter(project_id=job.project_id, state=State.FAILED, title=job.title)
         same.update(dismissed=True)

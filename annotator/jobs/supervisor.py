@@ -1,19 +1,63 @@
-"""Keep one worker process alive for as long as this process lives."""
+"""Keep processes alive for as long as this one lives."""
 
+import logging
 import subprocess
 import sys
 import threading
-import time
+from collections.abc import Sequence
 
 from expansion.compiled import has_compiled_kernels
 
 # -P: a folder called "annotator" where the user happens to stand is not ours.
 # -W: the parser's processes clean up after a worker that was stopped, and need not say so.
 _PYTHON = (sys.executable, "-P", "-W", "ignore:resource_tracker", "-m")
+_RESTART_AFTER = 1  # seconds
+
+logger = logging.getLogger(__name__)
 
 
-def supervise_worker() -> None:
-    threading.Thread(target=_restart_for_ever, daemon=True).start()
+class Supervised(threading.Thread):
+    """A module that runs in a process of its own, and is started again whenever it ends."""
+
+    def __init__(self, name: str, command: Sequence[object], files: Sequence[int] = ()) -> None:
+        super().__init__(name=name, daemon=True)
+        self._command, self._files = [*_PYTHON, *map(str, command)], files
+        self._stopping, self._changing = threading.Event(), threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self.start()
+
+    def run(self) -> None:
+        while not self._stopping.is_set():
+            try:
+                if status := self._run_once():
+                    logger.error("%s ended with status %d, and is replaced.", self.name, status)
+            except OSError as error:  # such as too little memory, which may pass
+                logger.error("%s could not be started: %s.", self.name, error)
+            self._stopping.wait(_RESTART_AFTER)
+
+    def stop(self) -> None:
+        """Sends SIGTERM. `join` waits for the end."""
+        with self._changing:
+            self._stopping.set()
+            if self._process:
+                self._process.terminate()
+
+    def _run_once(self) -> int:
+        with self._changing:
+            if self._stopping.is_set():
+                return 0
+            # In its own session, Ctrl+C reaches only us; the pipe then closes, however we end.
+            self._process = subprocess.Popen(
+                self._command, stdin=subprocess.PIPE, start_new_session=True, pass_fds=self._files
+            )
+        with self._process as process:
+            status = process.wait()
+        return 0 if self._stopping.is_set() else status
+
+
+def supervise_job_workers(count: int) -> None:
+    for number in range(count):
+        Supervised(f"Job worker {number + 1}", ["annotator.jobs.worker", number, count])
     # Compiling takes some seconds once: better now than during the first expansion.
     threading.Thread(target=_precompile, daemon=True).start()
 
@@ -21,12 +65,3 @@ def supervise_worker() -> None:
 def _precompile() -> None:
     if not has_compiled_kernels():
         subprocess.call([*_PYTHON, "expansion.precompile"], stderr=subprocess.DEVNULL)
-
-
-def _restart_for_ever() -> None:
-    command = [*_PYTHON, "annotator.jobs.worker"]
-    while True:
-        # In a session of its own, Ctrl+C reaches only us; the pipe then closes, however we end.
-        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as worker:
-            worker.wait()
-        time.sleep(1)

@@ -64,7 +64,7 @@ class Api:
     def work(self, *, trains=False):
         waiting = Job.objects.filter(state=State.WAITING).exclude(kind="" if trains else "train")
         while job := waiting.order_by("pk").first():
-            run_job.call(job.pk)
+            run_job(job.pk)
 
     def sentence(self, word):
         [found] = self.all("sentences/", q=word)

@@ -55,7 +55,7 @@ class Workbench:
 
     def work(self):
         while job := Job.objects.filter(state=State.WAITING).order_by("pk").first():
-            run_job.call(job.pk)
+            run_job(job.pk)
 
     def upload(self, name, data):
         """With its preview confirmed, unless it cannot be read."""

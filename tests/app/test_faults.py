@@ -8,8 +8,10 @@ import time
 import pytest
 from django.db import OperationalError, transaction
 
-from annotator.jobs import full_disk, precedence, running, worker
+from annotator.jobs import full_disk, precedence, running
 from annotator.jobs.actions import start_job
+from annotator.jobs.posts import Post
+from annotator.jobs.recovery import resume_jobs
 from annotator.learning.models import model_path
 from annotator.learning.suggesting import _labeler, _model
 
@@ -52,7 +54,7 @@ def test_a_job_names_a_full_disk_and_a_purge_goes_on_after_a_restart(
     bench.work()
     assert "is full" in bench.get("jobs/").text
     settings.JOB_STEPS = {kind: "tests.app.conftest.do_nothing"}
-    running.resume_jobs()
+    resume_jobs(Post(0, 1))
     bench.work()
     job.refresh_from_db()
     assert job.state == after_restart
@@ -77,13 +79,13 @@ def test_a_damaged_model_suggests_nothing_until_it_has_made_itself_again(bench):
     assert bench.get(address).json()["suggestion"]
 
 
-def test_what_a_killed_process_was_writing_is_swept_but_no_upload_under_way(tmp_path, monkeypatch):
-    monkeypatch.setenv("FRAMELOOM_HOME", str(tmp_path))
+def test_what_a_killed_process_was_writing_is_swept_but_no_upload_under_way(db, tmp_path, settings):
+    settings.HOME = tmp_path
     names = ("models/.frameloom-a", "sources/1/.frameloom-b", "sources/1/.frameloom-c")
     for name in names:
         (tmp_path / name).mkdir(parents=True)
     os.utime(tmp_path / names[1], (0, 0))
-    worker._sweep()
+    resume_jobs(Post(0, 1))
     assert [(tmp_path / name).exists() for name in names] == [False, False, True]
 
 

@@ -4,7 +4,9 @@ import pytest
 
 from annotator.jobs.actions import cancel_job, start_job
 from annotator.jobs.models import Job
-from annotator.jobs.running import MAX_ATTEMPTS, Reporter, resume_jobs
+from annotator.jobs.posts import Post
+from annotator.jobs.recovery import MAX_ATTEMPTS, resume_jobs
+from annotator.jobs.running import Reporter
 
 
 def cancelling_step(actor, progress):
@@ -51,7 +53,7 @@ def test_a_failure_is_shown_until_it_is_dismissed(new_bench):
 def test_a_job_whose_worker_died_is_resumed_but_not_for_ever(bench, attempts, outcome):
     job = Job.objects.filter(kind="expand")
     job.update(state="running", attempts=attempts)
-    resume_jobs()
+    resume_jobs(Post(0, 1))
     bench.work()
     assert job.get().state == outcome
 

@@ -1,40 +1,27 @@
-"""A long job pauses for a retraining, wherever that is safe and nowhere else."""
+"""Which jobs start beside which, and that they then leave each other's work whole."""
 
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
-from django.db import transaction
 from django.utils import timezone
+from filelock import FileLock
 
 from annotator.annotations import parsing
 from annotator.custody.purging import purge_document
 from annotator.exchange import importing, storing
-from annotator.jobs import turns
-from annotator.jobs.actions import start_job
+from annotator.jobs.actions import is_awaited, start_job
 from annotator.jobs.models import Job
-from annotator.jobs.running import run_job
+from annotator.jobs.posts import Post, lock_file
+from annotator.jobs.recovery import MAX_ATTEMPTS, resume_jobs
+from annotator.jobs.running import Cancelled, run_job
+from annotator.jobs.scheduling import next_job
+from annotator.jobs.sharing import if_free, once_free
+from annotator.jobs.turns import give_way
 from annotator.learning.models import latest_version
+from annotator.review import expanding
 from annotator.review.starting import request_expansion, request_training
 from annotator.texts.models import sentences_of
 from benchmarks.faults_rig import sales
-
-trained = []
-
-
-def noting(actor, progress):
-    trained.append(actor.project)
-    turns.give_way()
-
-
-def pausing(actor, progress, stage="", in_transaction=False):
-    if in_transaction:
-        with transaction.atomic():
-            turns.give_way()
-    elif stage:
-        progress(stage, 0, 0)
-    else:
-        turns.give_way()
 
 
 @pytest.fixture(autouse=True)
@@ -43,111 +30,185 @@ def _no_shortest_turn(settings):
 
 
 @pytest.fixture
-def pair(new_bench, settings):
-    """Two projects, whose trainings only note that they ran."""
-    steps = dict.fromkeys(("long", "purge"), f"{__name__}.pausing")
-    settings.JOB_STEPS = steps | {"train": f"{__name__}.noting"}
-    trained.clear()
-    return new_bench(), new_bench()
+def queue(new_bench):
+    """Queues "train" in one project, and "b:train" in another. One with a star is running."""
+    benches = {}
+
+    def queued(word):
+        project, _, kind = word.removesuffix("*").rpartition(":")
+        bench = benches[project] = benches.get(project) or new_bench()
+        arguments = {"only_preview": True} if kind == "preview" else {}
+        job = start_job(bench.actor, "import" if arguments else kind, word, **arguments)
+        if word.endswith("*"):
+            Job.objects.filter(pk=job.pk).update(state="running", started=timezone.now())
+        return job
+
+    return lambda words: [queued(word) for word in words.split()]
 
 
 @pytest.mark.parametrize(
-    ("kind", "place", "own", "other"),
+    ("workers", "jobs", "starts"),
     [
-        ("long", {}, True, True),
-        ("long", {"stage": "Aligning"}, False, True),
-        ("long", {"stage": "Storing proposals"}, False, False),
-        ("long", {"stage": "Downloading WordNet 3.0 (MB)"}, False, False),
-        ("long", {"in_transaction": True}, False, False),
-        ("purge", {}, False, False),
+        (3, "expand* import train", "train"),
+        (3, "import* tidy preview", "preview"),
+        (3, "expand* b:expand", "b:expand"),
+        (3, "train* train links", None),
+        (3, "index* train", None),
+        (3, "corpus* corpus expand", "expand"),
+        (3, "corpus* expand* b:import b:corpus train", "train"),
+        (3, "corpus* b:corpus", None),
+        (4, "corpus* b:corpus", "b:corpus"),
+        (2, "expand* b:expand b:train", "b:train"),
+        (1, "expand* train", None),
+        (3, "train* purge import", None),
+        (3, "corpus* purge", None),
+        (3, "purge* preview corpus b:train", "b:train"),
+        (3, "b:train* purge", None),
+        (3, "purge b:train*", "purge"),
+        (3, "purge b:train* purge", None),
+        (3, "b:corpus* purge", "purge"),
     ],
 )
-def test_where_a_job_pauses_and_for_whom(pair, kind, place, own, other):
-    for bench, is_let_through in zip(pair, (own, other), strict=True):
-        request_training(bench.actor)
-        run_job.call(start_job(pair[0].actor, kind, "Working", **place).pk)
-        assert (bench.project in trained) == is_let_through
-        bench.work()
-    assert len(trained) == 2  # and none ran twice
+def test_what_starts_next(queue, workers, jobs, starts):
+    queue(jobs)
+    job = next_job(workers)
+    assert (job and job.title) == starts
 
 
-def test_no_pause_for_a_training_that_is_long_or_not_due_nor_inside_a_pause(pair, new_bench):
-    slow, later = pair
-    last, now = request_training(slow.actor), timezone.now()
-    hour = timedelta(hours=1)
-    Job.objects.filter(pk=last.pk).update(state="done", started=now - hour, finished=now)
-    request_training(slow.actor)
-    start_job(later.actor, "train", "Retraining", delay=hour)
-    quick = [request_training(new_bench().actor).project for _ in range(2)]
-    run_job.call(start_job(slow.actor, "long", "Working").pk)
-    assert trained == quick[:1]
+def test_a_job_passes_another_only_once_that_has_proved_long(queue, settings):
+    settings.JOB_TURN_SECONDS = 60
+    running, training = queue("import* train")
+    assert next_job(3) is None
+    Job.objects.filter(pk=running.pk).update(started=timezone.now() - timedelta(minutes=2))
+    assert next_job(3) == training
 
 
-def test_parsing_pauses_between_its_turns_and_misses_no_sentence(pair, monkeypatch, settings):
-    bench, parsed = pair[0], []
-    settings.JOB_STEPS |= {"long": "annotator.annotations.parsing.parse_rest"}
-    settings.JOB_STEPS |= {"import": "annotator.exchange.importing.load"}
+def test_a_worker_takes_no_job_that_is_not_due_or_not_free(queue, new_bench):
+    later = start_job(new_bench().actor, "train", "Retraining", delay=timedelta(hours=1))
+    taken, behind = queue("import* expand")
+    assert [run_job(job.pk, Post(1, 3)) for job in (later, taken, behind)] == [False] * 3
+
+
+def test_only_the_jobs_of_dead_workers_are_queued_again(queue, settings):
+    jobs = queue("a:expand* b:expand* c:train*")
+    for number, job in enumerate(jobs):
+        Job.objects.filter(pk=job.pk).update(worker=number)
+    with FileLock(lock_file(settings.HOME, 0)), FileLock(lock_file(settings.HOME, 1)):
+        resume_jobs(Post(1, 3))
+    assert [job.state for job in Job.objects.order_by("pk")] == ["running", "waiting", "waiting"]
+
+
+def one_turn(actor, progress):
+    actor.record("turn", str(is_awaited()))
+    give_way()
+
+
+@pytest.mark.parametrize(
+    ("workers", "waiting", "steps_aside"),
+    [(3, "expand", False), (2, "expand", True), (3, "purge", True), (3, "b:corpus", True)],
+)
+def test_a_job_in_turns_steps_aside_if_need_be(queue, settings, workers, waiting, steps_aside):
+    settings.JOB_STEPS = {"corpus": f"{__name__}.one_turn"}
+    corpus, other = queue(f"corpus {waiting}")
+    run_job(corpus.pk, Post(0, workers))
+    corpus.refresh_from_db()
+    assert corpus.state == ("waiting" if steps_aside else "done")
+    assert corpus.project.events.get(kind="turn").summary == str(steps_aside)
+    assert next_job(workers) == other
+
+
+def dying_after_a_turn(actor, progress):
+    give_way()
+    raise SystemExit
+
+
+def test_interruptions_do_not_add_up_for_a_job_that_gets_on(queue, settings):
+    settings.JOB_STEPS = {"corpus": f"{__name__}.dying_after_a_turn"}
+    [job] = queue("corpus")
+    for _ in range(MAX_ATTEMPTS + 1):
+        with pytest.raises(SystemExit):
+            run_job(job.pk)
+        resume_jobs(Post(0, 3))
+    assert next_job(3) == job
+
+
+def test_parsing_lets_an_import_in_and_misses_no_sentence(new_bench, monkeypatch):
+    bench = new_bench()
     bench.upload("pool.jsonl", sales("pool", 10))
-    sentences_of(bench.project).update(is_parsed=False)
+    sentences = sentences_of(bench.project)
+    sentences.update(is_parsed=False)
     monkeypatch.setattr(parsing, "_A_TURN", 4)
     monkeypatch.setattr(
-        parsing, "parse_sentences", lambda _, ids, __: parsed.append((len(ids), len(trained)))
+        parsing,
+        "parse_sentences",
+        lambda _, ids, __: sentences.filter(pk__in=ids).update(is_parsed=True),
     )
-    request_training(bench.actor)
-    run_job.call(start_job(bench.actor, "long", "Parsing").pk)
-    assert parsed == [(6, 0), (4, 1)]
+    parsing.request_parsing(bench.actor)
+    importing.request_import(bench.actor, "new.jsonl", [sales("new", 1)], confirmed=True)
+    seen = []
+    while job := next_job(3):
+        run_job(job.pk, Post(0, 3))
+        seen.append((job.kind, sentences.filter(is_parsed=False).count()))
+    assert seen == [("parse", 4), ("import", 4), ("parse", 0)]
+
+
+def test_a_preview_never_imports_what_was_confirmed_meanwhile(new_bench):
+    bench = new_bench()
+    coming = importing.request_import(bench.actor, "new.jsonl", [sales("new", 1)])
+    preview = coming.job_id
+    importing.confirm_import(bench.actor, coming)
+    run_job(preview)
+    assert not bench.project.documents.exists()
+    bench.work()
+    assert bench.project.documents.exists()
 
 
 @pytest.mark.parametrize("purges", [False, True])
-def test_a_training_inside_an_import_sees_none_of_it(bench, monkeypatch, own_encodings, purges):
-    monkeypatch.setattr(storing, "_STORED_AT_ONCE", 2)
-    monkeypatch.setattr(turns, "last_training_time", lambda project: timedelta())
+def test_a_training_beside_an_import_sees_none_of_it(bench, monkeypatch, own_encodings, purges):
     bench.upload("other.jsonl", sales("other", 1))
-    inside = []
+    beside, write = [], storing._Storing._add_new_documents
 
-    def at_each_pause(to_own_project=True):
-        is_half_written = bench.project.documents.filter(ready=False, name="new 0").exists()
-        if to_own_project and is_half_written and not inside:
+    def write_and_train(*arguments):
+        write(*arguments)
+        if not beside:
             bench.decide(bench.cards()[0], "approved")
             if purges:
                 purge_document(bench.actor, bench.project.documents.get(name="other 0"))
-            bench.project.jobs.filter(kind="train").delete()  # that one is not due yet
-            request_training(bench.actor)
-            give_way()
-            inside.append(latest_version(bench.project).instances)
+            run_job(request_training(bench.actor).pk)
+            beside.append(latest_version(bench.project).instances)
 
-    give_way = turns.give_way
-    monkeypatch.setattr(turns, "give_way", at_each_pause)
+    monkeypatch.setattr(storing._Storing, "_add_new_documents", write_and_train)
     data = [sales("new", 4, "approved", frame="Trade")]
-    coming = importing.request_import(bench.actor, "new.jsonl", data, confirmed=True)
-    run_job.call(coming.job_id)
+    run_job(importing.request_import(bench.actor, "new.jsonl", data, confirmed=True).job_id)
     bench.work()
-    assert inside == [2]
+    assert beside == [2]
     assert latest_version(bench.project).instances == 6
     assert not bench.project.jobs.exclude(state="done").exists()
     assert bench.project.documents.filter(name="other 0").exists() != purges
 
 
-def test_an_expansion_is_the_same_with_another_projects_training_inside(bench, new_bench):
-    def queue():
-        return list(bench.project.runs.latest("pk").proposals.values_list("roles", "confidence"))
+def test_a_retraining_beside_its_projects_expansion_leaves_the_queue_to_it(bench, monkeypatch):
+    runs, publish = bench.project.runs.filter(origin="projection"), expanding.publish
+    before, version = runs.count(), latest_version(bench.project).number
 
-    other = new_bench()
-    coming = importing.request_import(
-        other.actor, "a.jsonl", [sales("a", 2, "approved")], confirmed=True
-    )
-    run_job.call(coming.job_id)
-    other.project.jobs.update(state="cancelled")
-    run_job.call(request_expansion(bench.actor, 10).pk)
-    alone, training = queue(), request_training(other.actor)
-    run_job.call(request_expansion(bench.actor, 10).pk)
-    training.refresh_from_db()
-    assert (training.state, latest_version(other.project).instances) == ("done", 2)
-    assert queue() == alone != []
+    def train_and_publish(run):
+        bench.decide(bench.cards()[0], "approved")
+        bench.actor.record("training", "This outdates the queue.")
+        run_job(request_training(bench.actor).pk)
+        publish(run)
+
+    monkeypatch.setattr(expanding, "publish", train_and_publish)
+    run_job(request_expansion(bench.actor, 10).pk)
+    assert latest_version(bench.project).number == version + 1
+    assert runs.count() == before + 1
+    assert runs.get(live=True).proposals.exists()
+    assert next(iter(bench.project.jobs.exclude(state="done"))).kind == "train"
 
 
-def test_each_stage_that_allows_a_pause_is_still_reported_by_that_name():
-    root = Path(turns.__file__).parents[2]
-    files = [*root.glob("expansion/**/*.py"), *root.glob("annotator/**/*.py")]
-    source = "".join(path.read_text("utf-8") for path in files if path.name != "turns.py")
-    assert [stage for stage in turns._ENGINE_STAGES if f'"{stage}"' not in source] == []
+def test_a_job_that_waits_for_the_labeler_can_be_cancelled(new_bench):
+    def cancelling(*_):
+        raise Cancelled
+
+    project = new_bench().project
+    with if_free(project, "labeler"), pytest.raises(Cancelled):
+        once_free(project, "labeler", cancelling).__enter__()

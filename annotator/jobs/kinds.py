@@ -1,0 +1,49 @@
+"""Which jobs may run side by side. Those of different projects always may."""
+
+from enum import Flag, IntEnum, auto
+from typing import NamedTuple
+
+from annotator.jobs.models import Job
+
+
+class Part(Flag):
+    """Of a project. Only one job at a time works on each."""
+
+    CONTENTS = auto()  # its texts and its lexicon, and what is found in them
+    LABELER = auto()  # and what follows each new version of it
+    PREVIEWS = auto()
+    CORPORA = auto()
+
+
+class Length(IntEnum):
+    """For each shorter length, one worker is kept free."""
+
+    SHORT = 0
+    LONG = 1
+    ENDLESS = 2
+
+
+class Kind(NamedTuple):
+    parts: Part = Part.CONTENTS
+    length: Length = Length.LONG
+    trains: bool = False  # so it may read the text of a project that lends its annotations
+    erases: bool = False  # so it must outlast every job that has read the text
+
+
+_KINDS = {
+    "preview": Kind(Part.PREVIEWS, Length.SHORT),
+    "train": Kind(Part.LABELER, Length.SHORT, trains=True),
+    "links": Kind(Part.LABELER, Length.SHORT),
+    "guess": Kind(Part.LABELER, Length.SHORT),
+    # These share the labeler and the review queue with a retraining, by the locks in `sharing`.
+    "expand": Kind(trains=True),
+    "units": Kind(trains=True),
+    "index": Kind(Part.CONTENTS | Part.LABELER),
+    "demo": Kind(Part.CONTENTS | Part.LABELER, trains=True),
+    "corpus": Kind(Part.CORPORA, Length.ENDLESS),
+    "purge": Kind(~Part(0), erases=True),
+}
+
+
+def kind_of(job: Job) -> Kind:
+    return _KINDS.get("preview" if job.arguments.get("only_preview") else job.kind, Kind())

@@ -1,0 +1,35 @@
+"""Locks for what two jobs of one project both write, such as an expansion and a retraining."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Literal
+
+from django.conf import settings
+from filelock import FileLock, Timeout
+
+from annotator.projects.models import Project
+from expansion.progress import Progress
+
+Shared = Literal["review queue", "labeler"]  # a job that needs both takes them in this order
+_REPORT_EVERY = 0.25  # seconds
+
+
+@contextmanager
+def if_free(project: Project, shared: Shared, patience: float = 0) -> Iterator[bool]:
+    """Whether this job now has it to itself."""
+    lock = FileLock(settings.HOME / "locks" / f"{project.pk} {shared}.lock", patience)
+    with ExitStack() as stack:
+        with suppress(Timeout):
+            stack.enter_context(lock)
+        yield lock.is_locked
+
+
+@contextmanager
+def once_free(project: Project, shared: Shared, progress: Progress) -> Iterator[None]:
+    """The job can be cancelled while it waits."""
+    while True:
+        with if_free(project, shared, _REPORT_EVERY) as is_ours:
+            if is_ours:
+                yield
+                return
+        progress(f"Waiting for another job’s work on the {shared}", 0, 0)
