@@ -75,10 +75,13 @@ def _parser() -> argparse.ArgumentParser:
         added.set_defaults(module=f"annotator.commands.{module}")
         return added
 
-    serve = command("serve", "serve", "run the web app and its worker; data in $FRAMELOOM_HOME")
+    serve = command("serve", "serve", "run the web app and its workers; data in $FRAMELOOM_HOME")
     serve.add_argument("--port", type=_port, help="default: 8321, or any free one if that is taken")
     serve.add_argument(
         "--host", type=_host, metavar="NAME", help="also listen under this name, for other people"
+    )
+    serve.add_argument(
+        "--job-workers", type=_count, default=3, metavar="N", help="jobs at once; default: 3"
     )
     serve.add_argument("--no-browser", action="store_true", help="do not open the app")
 
@@ -102,9 +105,16 @@ def _parser() -> argparse.ArgumentParser:
     convert.add_argument("--manifest", type=_output, metavar="FILE", help="also say what OUT holds")
     convert.add_argument("--parse", action="store_true", help="add a parse where there is none")
 
+    corpus = command("corpus", "corpora", "index and parse a large text, as a pool for expand")
+    corpus.add_argument("input", type=Path, metavar="IN")
+    corpus.add_argument("-o", "--output", type=_output, required=True, metavar="FOLDER")
+    corpus.add_argument(
+        "--index-only", action="store_true", help="leave it to expand to parse what it needs"
+    )
+
     expand = command("expand", "learning", "propose annotations like the seeds' for a pool of text")
     expand.add_argument("seeds", type=Path, metavar="SEEDS")
-    expand.add_argument("pool", type=Path, metavar="POOL")
+    expand.add_argument("pool", type=Path, metavar="POOL", help="a file, or a corpus’s folder")
     expand.add_argument("--per-seed", type=_per_seed, default=5, metavar="K|all", help="default: 5")
     expand.add_argument(
         "--similarity",
@@ -183,10 +193,11 @@ def _parser() -> argparse.ArgumentParser:
         writer.add_argument("-o", "--output", type=_output, required=True, metavar="OUT")
     for reader in (convert, expand, train, find, experiment):
         reader.add_argument("--lexicon", type=Path, metavar="FRAMENET_FOLDER")
+    for reader in (convert, corpus, expand, train, find, experiment):
         reader.add_argument(
             "--language", type=str.lower, default="en", metavar="CODE", help="default: en"
         )
-    for reader in (convert, expand, train, label, find, experiment):
+    for reader in (convert, corpus, expand, train, label, find, experiment):
         reader.add_argument("--text-column", default="", metavar="NAME", help="of a table")
         reader.add_argument(
             "--layout",

@@ -38,8 +38,6 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
-    "django_tasks",
-    "django_tasks_db",
     "drf_spectacular_sidecar",
     "annotator.api",
     "annotator.projects",
@@ -90,7 +88,7 @@ TEMPLATES = [
 DATABASES = {"default": database_settings()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
+# By kind. jobs/kinds.py says which may run side by side.
 JOB_STEPS = {
     "lexicon": "annotator.exchange.lexicons.load",
     "import": "annotator.exchange.importing.load",
@@ -107,7 +105,7 @@ JOB_STEPS = {
     "units": "annotator.review.finding_units.find_units",
     "demo": "annotator.home.demo.build",
 }
-JOB_TURN_SECONDS = 3.0  # a job works at least so long before it pauses for a retraining
+JOB_TURN_SECONDS = 3.0  # so long a job keeps its place, before others pass it or it gives way
 # People's work that is no annotation, with its way to its document. Undoing an import spares it.
 WORK_ON_DOCUMENTS = {
     "discussion.Thread": "instance__document",
@@ -188,6 +186,5 @@ LOGGING = {
         "annotator": {"level": "INFO" if _IS_PUBLIC else "ERROR"},
         "django": {"level": "ERROR"},
         "django.security": {"level": "WARNING" if _IS_PUBLIC else "ERROR"},
-        "django_tasks": {"level": "ERROR"},
     },
 }

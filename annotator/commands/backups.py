@@ -11,9 +11,10 @@ from annotator import installation
 from annotator.commands.terminal import progress_bar, remark
 from annotator.custody import backups, postgresql
 from annotator.database.configuration import database_url
+from annotator.jobs.posts import without_workers
 from expansion.errors import InputError
 
-_WORKER_EXIT = 5  # seconds that the worker may outlive its server
+_WORKER_EXIT = 5  # seconds that a worker may outlive its server
 
 
 def backup(options: Namespace) -> None:
@@ -38,7 +39,7 @@ def restore(options: Namespace) -> None:
     try:
         with (
             FileLock(home / "server.lock", 0),
-            FileLock(home / "worker.lock", _WORKER_EXIT),
+            without_workers(home, _WORKER_EXIT),
             postgresql.naming_failures(),
             progress_bar() as progress,
         ):

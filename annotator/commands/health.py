@@ -1,17 +1,13 @@
 """`/health/`, which says whether the installation can work, and nothing else."""
 
 import logging
-import threading
 from collections.abc import Iterable
 from pathlib import Path
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from filelock import FileLock, Timeout
-
 from annotator.custody.backups import applied_migrations
+from annotator.jobs.posts import has_worker
 from expansion.errors import InputError
-
-_ONE_LOOK = threading.Lock()  # or one check would take another's hold on the lock for the worker's
 
 logger = logging.getLogger(__name__)
 
@@ -41,15 +37,6 @@ def _trouble(home: Path) -> str | None:
     try:
         if not applied_migrations(home):
             return "the database is empty"
-        return None if _has_worker(home) else "no worker is running the jobs"
+        return None if has_worker(home) else "no worker is running the jobs"
     except (InputError, OSError) as error:
         return str(error).removesuffix(".")
-
-
-def _has_worker(home: Path) -> bool:
-    """A worker holds this lock for as long as it lives, however busy it is."""
-    try:
-        with _ONE_LOOK, FileLock(home / "worker.lock", 0):
-            return False
-    except Timeout:
-        return True

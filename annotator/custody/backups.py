@@ -17,7 +17,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from annotator.custody import postgresql
-from annotator.custody.transferring import Migrations, copy_to_file
+from annotator.custody.transferring import APPLIED, Migrations, copy_to_file
 from annotator.database.configuration import LOCK_SECONDS, database_url
 from annotator.database.configuration import SQLITE_FILE as DATABASE
 from expansion.errors import InputError
@@ -142,7 +142,7 @@ def _migrations_in(database: Path) -> set[tuple[str, str]]:
         tables = opened.execute("SELECT name FROM sqlite_master").fetchall()
         if ("django_migrations",) not in tables:
             return set()
-        return set(opened.execute("SELECT app, name FROM django_migrations"))
+        return set(opened.execute(APPLIED))
 
 
 def _has_accounts(database: Path) -> bool:

@@ -8,7 +8,7 @@ from django.apps import apps
 from django.db import Error, connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 
-from annotator.custody.transferring import Migrations, load_from_file
+from annotator.custody.transferring import APPLIED, Migrations, load_from_file
 from annotator.database.word_index import WORD_INDEXES
 from expansion.errors import InputError
 from expansion.progress import Progress
@@ -35,7 +35,7 @@ def applied_migrations() -> set[tuple[str, str]]:
     with naming_failures(), closing(connection.copy()) as own, own.cursor() as cursor:
         if MigrationRecorder.Migration._meta.db_table not in own.introspection.table_names(cursor):
             return set()
-        cursor.execute("SELECT app, name FROM django_migrations")
+        cursor.execute(APPLIED)
         return set(cursor.fetchall())
 
 

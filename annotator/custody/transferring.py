@@ -23,6 +23,8 @@ from expansion.progress import Progress
 
 Migrations = Collection[tuple[str, str]]
 
+# That app was there up to version 0.2.0, and is no sign of a later one.
+APPLIED = "SELECT app, name FROM django_migrations WHERE app != 'django_tasks_database'"
 _STAGE = "Copying the database"
 
 
