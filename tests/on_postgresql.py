@@ -12,6 +12,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
+from django.db import connection
+
 from benchmarks.databases import SERVER, execute_at, server_url
 
 # Unlike SQLite's, its order is a language's, as on most real servers.
@@ -49,6 +51,18 @@ def server(folder, settings):
             yield f"postgresql://frameloom@{place}"
         finally:
             call("pg_ctl", "stop", "-m", "immediate")
+
+
+def database_folders():
+    """Where a server of ours has the present database's tables, once it has written them all."""
+    settings = connection.settings_dict
+    data = Path(settings["HOST"], "data")
+    if connection.vendor != "postgresql" or not data.is_dir():
+        return []
+    url = f"postgresql://postgres@{quote(settings['HOST'], safe='')}:5432/{settings['NAME']}"
+    execute_at(url, "CHECKPOINT")
+    [(number,)] = execute_at(url, "SELECT oid FROM pg_database WHERE datname = current_database()")
+    return [data / "base" / str(number)]
 
 
 def main(command):

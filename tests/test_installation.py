@@ -9,9 +9,13 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
+from benchmarks.databases import environment_for, execute, server_url
+
+pytestmark = pytest.mark.both_databases
+
 PREAMBLE = """
-import django, subprocess, sys
-from annotator import installation
+import django, os, subprocess, sys
+from annotator import cli, installation
 installation.use_settings()
 django.setup()
 from django.conf import settings
@@ -24,30 +28,31 @@ from annotator.projects.models import Project
 from tests.app.conftest import Workbench
 from tests.writing import labelled_sale, sale
 setup_test_environment()
+if backup := os.environ.get("RESTORE"):
+    cli.main(["restore", backup])
 upgrade()
 folder = Path(sys.argv[1])
 """
 
 
-def run(home, *arguments):
-    environment = os.environ | {"FRAMELOOM_HOME": str(home)}
+def run(home, *arguments, **settings):
     return subprocess.run(
         [sys.executable, *map(str, arguments)],
-        env=environment,
+        env=environment_for(home) | settings,
         cwd=Path(__file__).parents[1],
         capture_output=True,
         text=True,
     )
 
 
-def script(home, source):
-    done = run(home, "-c", PREAMBLE + source, home.parent)
+def script(home, source, **settings):
+    done = run(home, "-c", PREAMBLE + source, home.parent, **settings)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
 
-def frameloom(home, *arguments):
-    return run(home, "-m", "annotator", *arguments)
+def frameloom(home, *arguments, **settings):
+    return run(home, "-m", "annotator", *arguments, **settings)
 
 
 def test_after_a_purge_no_file_holds_the_text(tmp_path):
@@ -55,13 +60,15 @@ def test_after_a_purge_no_file_holds_the_text(tmp_path):
         tmp_path / "home",
         """
 from expansion.encoding.store import Store
+from tests.on_postgresql import database_folders
 COUNT = '''import sys, pathlib
-files = (f for f in pathlib.Path(sys.argv[2]).rglob("*") if f.is_file())
+files = (f for folder in sys.argv[2:] for f in pathlib.Path(folder).rglob("*") if f.is_file())
 print(sum(sys.argv[1].encode() in f.read_bytes().lower() for f in files))'''
 Store.path = settings.HOME / "encodings.sqlite3"
 def traces(word):
     # In another process, since closing a file here would drop SQLite's locks.
-    return int(subprocess.check_output([sys.executable, "-c", COUNT, word, settings.HOME]))
+    folders = [settings.HOME, *database_folders()]
+    return int(subprocess.check_output([sys.executable, "-c", COUNT, word, *folders]))
 bench = Workbench(User.objects.create_user("ada"), folder)
 secret = labelled_sale("Mia", "quokka"), sale("Al", "quokka")
 secret = [replace(s, document="quokka") for s in secret]
@@ -71,6 +78,7 @@ for card in bench.cards(count=2):
     bench.decide(card, "approved")
 bench.upload("again.jsonl", bench.export())
 bench.upload("broken.jsonl", b'{"text": "quokka", "frames": "quokka"}')
+django.db.connection.cursor().execute("ANALYZE")  # which takes samples of the tables
 print(traces("quokka") > 0)
 bench.post(f"texts/{bench.project.documents.get(name='quokka').pk}/purge/", word="purge")
 print(traces("quokka"), len(bench.project.documents.all()))
@@ -138,4 +146,9 @@ def test_a_restore_overwrites_nothing(backup, tmp_path):
     assert "damaged" in frameloom(home, "restore", tmp_path / "cut.zip", "--replace").stderr
     assert not list(home.glob("replaced-*")) + list(home.glob("outside"))
     assert "is now in" in frameloom(home, "restore", path, "--replace").stdout
-    assert list(home.glob("replaced-*/frameloom.sqlite3"))
+    assert list(home.glob("replaced-*/sources/1/*"))
+    if server_url():
+        [(schema,)] = execute(home, "SELECT nspname FROM pg_namespace WHERE nspname ~ '^replaced'")
+        assert execute(home, f"SELECT username FROM {schema}.auth_user") == [("ada",)]
+    else:
+        assert list(home.glob("replaced-*/frameloom.sqlite3"))

@@ -46,7 +46,7 @@ def has_data() -> bool:
     tables = set(connection.introspection.table_names())
     if "auth_user" not in tables or tables - ours:
         return bool(tables)
-    return apps.get_model("auth", "User").objects.exists()  # type: ignore[no-any-return]
+    return apps.get_model("auth", "User").objects.exists()
 
 
 def refuse_if_in_use() -> None:

@@ -72,7 +72,7 @@ def load_from_file(path: Path, applied: Migrations, progress: Progress) -> None:
 
 def _models(applied: Migrations) -> list[Any]:
     loader = MigrationLoader(None)
-    state = loader.project_state(sorted(loader.graph.nodes.keys() & applied))  # type: ignore[arg-type]
+    state = loader.project_state(sorted(loader.graph.nodes.keys() & applied))
     return [MigrationRecorder.Migration, *state.apps.get_models(include_auto_created=True)]
 
 

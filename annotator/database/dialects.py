@@ -27,7 +27,7 @@ def among() -> str:
     return "= ANY(%s)" if is_postgresql() else f"IN ({_IN_JSON})"
 
 
-def packed(values: Sequence[Any]) -> object:
+def packed(values: Sequence[Any]) -> Any:
     if not is_postgresql():
         return json.dumps(values)
     if values and isinstance(values[0], str):

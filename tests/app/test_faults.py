@@ -4,6 +4,7 @@ import errno
 import os
 import sqlite3
 import time
+from unittest.mock import Mock
 
 import pytest
 from django.db import OperationalError, transaction
@@ -65,7 +66,7 @@ def test_the_worker_waits_for_room_but_not_for_other_failures(monkeypatch):
     writes = iter([fill_the_database, fill_the_database, lambda: "written"])
     assert running.once_there_is_room(lambda: next(writes)()) == "written"
     with pytest.raises(OperationalError):
-        running.once_there_is_room(lambda: running.Job.objects.raw("SELECT nothing")[0])
+        running.once_there_is_room(Mock(side_effect=OperationalError("locked")))
 
 
 def test_a_damaged_model_suggests_nothing_until_it_has_made_itself_again(bench):

@@ -42,6 +42,8 @@ class Operations(operations.DatabaseOperations):
         return super(operations.DatabaseOperations, self).adapt_json_value(value, encoder)
 
     def adapt_integerfield_value(self, value: Any, internal_type: Any) -> Any:
+        if isinstance(value, int) and not -(2**63) <= value < 2**63:
+            raise OverflowError("int too large to store")  # which views take for bad input
         return value
 
     def integer_field_range(self, internal_type: Any) -> tuple[int, int]:
@@ -51,7 +53,7 @@ class Operations(operations.DatabaseOperations):
 class DatabaseWrapper(base.DatabaseWrapper):
     ops_class = Operations
     SchemaEditorClass = SchemaEditor
-    data_types = {
+    data_types: dict[str, Any] = {
         # SQLite has one width of integer.
         name: "bigint" if kind in ("integer", "smallint") else kind
         for name, kind in base.DatabaseWrapper.data_types.items()

@@ -5,9 +5,10 @@ from typing import Any
 
 from django.db.backends.postgresql import compiler
 from django.db.models import F, JSONField
-from django.db.models.expressions import Col, OrderBy, Ref
+from django.db.models.expressions import Col, OrderBy
 from django.db.models.fields.json import HasKeyLookup, KeyTransform
 from django.db.models.lookups import In
+from django.db.models.query import MAX_GET_RESULTS
 
 from annotator.database.dialects import Many, among
 
@@ -49,22 +50,24 @@ class SQLCompiler(_OurTypes, _django.SQLCompiler):  # type: ignore[misc]
         pairs = list(super()._order_by_pairs())
         for order, is_reference in pairs:
             yield _nulls_lowest(order), is_reference
-        if self._gives_rows() and (pairs or not self.query.is_sliced):  # not `get` or `exists`
-            yield OrderBy(F("pk")), False
+        is_get = not pairs and self.query.high_mark == MAX_GET_RESULTS
+        for column in () if is_get else self._tiebreakers():
+            yield _nulls_lowest(OrderBy(column)), False
 
-    def _gives_rows(self) -> bool:
-        """Of its table, rather than groups or distinct values, and not to another query."""
-        query = self.query
-        if query.subquery or query.combinator or query.group_by is not None or not query.model:
-            return False
-        if query.distinct and not query.default_cols:
-            return False
-        return not any(column.contains_aggregate for column, _, _ in self.select)
+    def _tiebreakers(self) -> list[Any]:
+        query, selected = self.query, [column for column, _, _ in self.select]
+        columns = [column for column in selected if isinstance(column, Col)]
+        if query.subquery or query.combinator or not columns:  # as for `exists` and `count`
+            return []
+        is_grouped = query.distinct or any(column.contains_aggregate for column in selected)
+        if not query.default_cols and (is_grouped or query.group_by is not None):
+            return columns
+        return [F("pk")]
 
 
 def _nulls_lowest(order: Any) -> Any:
     """Only for a column that may be null: the words keep PostgreSQL from using a plain index."""
-    column = order.expression.source if isinstance(order.expression, Ref) else order.expression
+    column = getattr(order.expression, "source", order.expression)  # of a selected one
     may_be_null = getattr(getattr(column, "target", None), "null", False)
     if not may_be_null or order.nulls_first or order.nulls_last:
         return order
