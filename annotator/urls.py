@@ -6,7 +6,7 @@ from annotator.accounts import views as accounts
 from annotator.crowd import urls as crowd
 from annotator.custody import views as custody
 from annotator.discussion import views as discussion
-from annotator.exchange import export_views
+from annotator.exchange import corpus_views, export_views
 from annotator.exchange import views as exchange
 from annotator.home import overview
 from annotator.home import views as home
@@ -68,6 +68,9 @@ in_project: list[URLPattern | URLResolver] = [
     path("texts/parse/", exchange.parse, name="parse"),
     path("texts/<int:document_id>/", workbench.document, name="document"),
     path("texts/<int:document_id>/purge/", custody.purge_document, name="purge_document"),
+    path("corpora/", corpus_views.add, name="add_corpus"),
+    path("corpora/resume/", corpus_views.resume, name="resume_corpora"),
+    path("corpora/<int:corpus_id>/remove/", corpus_views.remove, name="remove_corpus"),
     path("imports/", exchange.decide, name="decide_imports"),
     path("imports/<int:import_id>/", exchange.decide, name="decide_import"),
     path("export/", export_views.export, name="export"),

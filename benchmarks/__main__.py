@@ -27,6 +27,7 @@ NAMES = (
     "api",
     "team",
     "faults",
+    "scale",
 )
 
 

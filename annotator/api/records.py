@@ -101,7 +101,7 @@ def proposal_records(ids: Sequence[int]) -> list[Record]:
         | {
             "origin": proposal.run.origin,
             "model": proposal.run.model or None,
-            "labeler_version": proposal.run.labeler,
+            "labeler_version": proposal.labeler_version,
             "seed": proposal.seed_annotation,
             "score": proposal.score,
             "why": proposal.reason,

@@ -5,6 +5,7 @@ from annotator.api import views
 from annotator.api.operations import (
     account,
     annotations,
+    corpora,
     crowd_results,
     crowds,
     custody,
@@ -46,6 +47,9 @@ in_project = [
     route("flags/", put=projects.set_flags),
     route("lexicon/", post=projects.add_framenet_frames),
     route("overview/", get=overview.get_overview),
+    route("corpora/", get=corpora.list_corpora, post=corpora.add_corpus),
+    route("corpora/resume/", post=corpora.resume_corpora),
+    route("corpora/<int:corpus_id>/", delete=corpora.delete_corpus),
     route("imports/", get=imports.list_imports, post=imports.upload),
     route("imports/text/", post=imports.paste),
     route(

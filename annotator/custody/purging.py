@@ -9,7 +9,9 @@ from django.db.models import Q
 
 from annotator.annotations.models import Revision
 from annotator.batches import batches
+from annotator.corpora.models import folder_of
 from annotator.custody.tables import ARCHIVED, rows_of
+from annotator.exchange.corpora import remove_corpus
 from annotator.exchange.erasing import erase_hidden
 from annotator.exchange.importing import forget_scans
 from annotator.exchange.models import Export
@@ -19,7 +21,7 @@ from annotator.jobs.models import UNFINISHED
 from annotator.learning.lessons import teachers_of
 from annotator.learning.models import Version, latest_version, model_path
 from annotator.projects.access import Actor
-from annotator.projects.models import Project, Rank
+from annotator.projects.models import Event, Project, Rank
 from annotator.review.models import Proposal, ProposedUnit
 from annotator.texts.models import PURGED, Document, Source, UnitCount
 from annotator.texts.sources import forget_source
@@ -36,6 +38,9 @@ def purge_document(actor: Actor, document: Document) -> None:
     actor.require(Rank.MANAGER)
     project = actor.project
     hide_documents(project, [document.pk])
+    for corpus in project.corpora.filter(source=document.source_id):
+        Event.objects.filter(pk=corpus.event_id).update(details=[])  # they may quote it
+        remove_corpus(actor, corpus)
     _forget_files(project, document)
     _forget_seeds_in(project, document.name)
     project.events.filter(kind="correction", summary__startswith=f"{document.name}: ").update(
@@ -66,12 +71,14 @@ def purge_project(actor: Actor) -> None:
 
 def purge(actor: Actor, progress: Progress, whole: bool = False) -> None:
     """The job. It starts when no job that has read the text can still write."""
+    from annotator.corpora.building import delete_removed
     from expansion.encoding.store import Store  # only the worker needs the encoder's libraries
 
     project = actor.project
     forget_scans()
     _forget_labelers(project)
     Store().clear()
+    delete_removed(project)
     if whole:
         _empty(project, progress)
         project.jobs.exclude(kind="purge").delete()
@@ -112,7 +119,7 @@ def _forget_files(project: Project, document: Document) -> None:
     undone = project.events.filter(kind="import", is_undone=True).values_list("summary", flat=True)
     for summary in list(undone):
         _forget_name(project, summary.removeprefix("Imported ").rpartition(": ")[0])
-    unknown = project.sources.filter(imports=None, documents=None)
+    unknown = project.sources.filter(imports=None, documents=None, corpus=None)
     for source in project.sources.filter(Q(pk__in=holding) | Q(pk__in=unknown)):
         for name in {source.name, *source.imports.values_list("name", flat=True)}:
             _forget_name(project, name)
@@ -182,7 +189,8 @@ def _empty(project: Project, progress: Progress) -> None:
         for ids in batches(list(rows.values_list("pk", flat=True))):
             rows.model._base_manager.filter(pk__in=ids).delete()
     UnitCount.objects.filter(project=project).delete()
-    shutil.rmtree(Source(project=project).path, ignore_errors=True)
+    for folder in (Source(project=project).path, folder_of(project.pk)):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _overwrite_deleted() -> None:

@@ -112,7 +112,7 @@ def _fill(project: Project, archive: zipfile.ZipFile, header: Any, name: str) ->
             )
     members = set(archive.namelist())
     for source in project.sources.all():
-        if not re.fullmatch(r"[\w-]{1,64}", source.digest, re.ASCII):
+        if not re.fullmatch(r"[\w-]{1,80}", source.digest, re.ASCII):
             raise ValueError("a source's digest is a path")
         if (member := f"sources/{source.digest}") in members:
             source.path.parent.parent.mkdir(mode=0o700, exist_ok=True)

@@ -23,6 +23,7 @@ ARCHIVED = {
     "lexicon.Forwarding": "event__project",
     "lexicon.ForwardedRole": "forwarding__event__project",
     "texts.Source": "project",
+    "corpora.Corpus": "project",
     "texts.Document": "project",
     "texts.DocumentText": "document__project",
     "texts.Sentence": "project",

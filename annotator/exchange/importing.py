@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, get_args
 
 from django.db import transaction
 from django.db.models import QuerySet
 
+from annotator.corpora.actions import add_corpus
 from annotator.exchange.models import Import, Stage
 from annotator.exchange.placing import Placing
 from annotator.exchange.previewing import preview_of
@@ -17,16 +18,14 @@ from annotator.jobs.actions import cancel_job, start_job
 from annotator.jobs.full_disk import is_full_disk
 from annotator.projects.access import Actor
 from annotator.projects.models import Project, Rank
-from annotator.texts.models import Source
-from annotator.texts.sources import forget_source, store_source
+from annotator.texts.sources import forget_source, set_credit, store_source
 from expansion import formats
 from expansion.collecting import collecting_seldom
 from expansion.errors import InputError
+from expansion.formats.files import BLOCK
 from expansion.formats.source import Layout
 from expansion.formats.spool import Spool
 from expansion.progress import Progress
-
-MAX_CREDIT = 500
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ def request_import(
     choices = asdict(Choices(**{"pasted": pasted, **(options or {})}))
     source = store_source(actor, name, chunks)
     with transaction.atomic():
-        _set_credit(source, credit)
+        set_credit(source, credit)
         same = undecided_imports(actor.project).filter(source=source)
         coming = next((each for each in same if each.state != Stage.IMPORTING), None)
         coming = coming or Import(project=actor.project, source=source)
@@ -83,7 +82,7 @@ def confirm_import(actor: Actor, coming: Import, credit: str = "") -> Import:
         return coming  # asked twice
     if coming.problem:
         raise InputError(coming.problem)
-    _set_credit(coming.source, credit)
+    set_credit(coming.source, credit)
     coming.is_confirmed = True
     return _start(actor, coming, preview=coming.preview)
 
@@ -98,6 +97,23 @@ def discard_import(actor: Actor, coming: Import) -> None:
     coming.delete()
     if not source.imports.exists() and not source.documents.exists():
         forget_source(source)
+
+
+def keep_as_corpus(actor: Actor, coming: Import, credit: str = "") -> None:
+    """In place of its import."""
+    _check_is_at(actor, coming, Stage.PREVIEWED, Stage.FAILED)
+    choices = Choices(**coming.options)
+    with coming.source.path.open("rb") as file:
+        chunks = iter(partial(file.read, BLOCK), b"")
+        add_corpus(
+            actor,
+            coming.name,
+            chunks,
+            text_column=choices.text_column,
+            layout=choices.layout,
+            credit=credit,
+        )
+    discard_import(actor, coming)
 
 
 @collecting_seldom()
@@ -145,14 +161,6 @@ def _check_is_at(actor: Actor, coming: Import, *stages: Stage) -> None:
     coming.refresh_from_db()
     if coming.state not in stages:
         raise InputError(f"The import of {coming.name} is {Stage(coming.state).label.lower()}.")
-
-
-def _set_credit(source: Source, credit: str) -> None:
-    if len(credit := " ".join(credit.split())) > MAX_CREDIT:
-        raise InputError(f"A credit has up to {MAX_CREDIT} characters.")
-    if credit:
-        source.credits = [credit]
-        source.save(update_fields=["credits"])
 
 
 def _start(actor: Actor, coming: Import, preview: object) -> Import:

@@ -9,7 +9,7 @@ from annotator.exchange.models import Stage
 from annotator.exchange.selecting import Narrowing
 from annotator.lexicon.berkeley import framenet_frames
 from annotator.projects.models import Project
-from annotator.texts.models import Document
+from annotator.texts.models import OF_A_CORPUS, Document
 
 FRAMENET_CREDIT = (
     "FrameNet 1.7, by the International Computer Science Institute, Berkeley; CC BY 3.0"
@@ -44,7 +44,7 @@ def sources_of(project: Project, documents: Collection[str]) -> list[dict[str, A
     return [
         {
             "name": source.name,
-            "sha256": None if source.is_purged else source.digest,
+            "sha256": None if source.is_purged else source.digest.removesuffix(OF_A_CORPUS),
             "credits": source.credits,
         }
         for source in project.sources.order_by("pk")

@@ -4,6 +4,7 @@ from annotator.jobs.models import UNFINISHED, Job, State
 from annotator.projects.models import Event, Project
 from annotator.texts.models import Source
 
+_LARGE = 50_000  # sentences
 _COUNTED = {
     "documents": ("document", ""),
     "sentences": ("sentence", ""),
@@ -50,6 +51,11 @@ class Import(models.Model):
         if self.job and self.job.state in UNFINISHED:
             return Stage.IMPORTING if self.is_confirmed else Stage.READING
         return Stage.FAILED if self.failure else Stage.PREVIEWED
+
+    @property
+    def is_large_text(self) -> bool:
+        counts = self.preview.get("counts", {}) if self.preview else {}
+        return counts.get("sentences", 0) >= _LARGE and not counts.get("approved")
 
     def shown_counts(self) -> list[tuple[str, int]]:
         counts = self.preview["counts"] if self.preview else {}

@@ -36,9 +36,9 @@ def retract(actor: Actor, event: Event) -> str:
     later = list(
         project.events.filter(kind="import", pk__gt=event.pk, is_undone=False).order_by("pk")
     )
-    worked_on = _worked_on(event, ids, later)
-    passed_on = _pass_on(ids - worked_on, later)
-    kept = worked_on | passed_on
+    in_use = worked_on(event, ids, later)
+    passed_on = _pass_on(ids - in_use, later)
+    kept = in_use | passed_on
     hide_documents(project, ids - kept)
     left = _withdraw_annotations(event, undoing, kept)
     _withdraw_completions(actor, event, kept)
@@ -46,7 +46,7 @@ def retract(actor: Actor, event: Event) -> str:
     frames = withdraw_additions(project, event)
     project.imports.filter(event=event).update(outcome=Stage.UNDONE)
     names = list(
-        documents.filter(pk__in=many(worked_on)).order_by("pk").values_list("name", flat=True)
+        documents.filter(pk__in=many(in_use)).order_by("pk").values_list("name", flat=True)
     )
     staying = [f"the text of {listed(names)}"] * bool(names)
     staying += [counted(n, noun) for n, noun in ((left, "annotation"), (frames, "frame")) if n]
@@ -97,7 +97,8 @@ def _pass_on(ids: set[int], later: Sequence[Event]) -> set[int]:
     return passed
 
 
-def _worked_on(event: Event, ids: set[int], later: Sequence[Event]) -> set[int]:
+def worked_on(event: Event, ids: set[int], later: Sequence[Event]) -> set[int]:
+    """Those of the documents that hold people's work from after the event."""
     chosen = many(ids)
     by_people = _later_work(event).exclude(event__kind="import")
     standing = by_people.exclude(instance__status__in=(Status.WITHDRAWN, Status.SKIPPED))

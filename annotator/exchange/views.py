@@ -6,10 +6,12 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_POST
 
 from annotator.annotations.parsing import request_parsing
+from annotator.corpora.models import corpora_of
 from annotator.exchange import importing
 from annotator.exchange.forms import LexiconForm, PasteForm
 from annotator.exchange.lexicons import request_lexicon
 from annotator.exchange.models import Stage
+from annotator.jobs.models import UNFINISHED
 from annotator.jobs.pages import project_page
 from annotator.projects.access import actor_of
 from annotator.projects.models import Rank
@@ -38,6 +40,12 @@ def texts(request: HttpRequest, project_id: int) -> HttpResponse:
             messages.error(request, "Choose a file first.")
         return redirect("texts", project_id)
     documents = actor.project.documents.filter(ready=True).order_by("-pk")
+    corpora = list(corpora_of(actor.project))
+    opened = next((each for each in corpora if str(each.pk) == request.GET.get("corpus")), None)
+    if opened:
+        documents = documents.filter(source=opened.source_id)
+    else:
+        documents = documents.exclude(source__in=[each.source_id for each in corpora])
     if name := request.GET.get("q", "").strip()[:200]:
         documents = documents.filter(name__icontains=name)
     page = Paginator(documents, 25).get_page(request.GET.get("page"))
@@ -48,6 +56,10 @@ def texts(request: HttpRequest, project_id: int) -> HttpResponse:
         request,
         actor,
         "exchange/texts.html",
+        corpora=corpora,
+        opened=opened,
+        is_paused=any(not (each.is_complete or each.problem) for each in corpora)
+        and not actor.project.jobs.filter(kind="corpus", state__in=UNFINISHED).exists(),
         form=form,
         page=page,
         documents=[(document, done.get(document.pk, 0)) for document in page],
@@ -73,6 +85,8 @@ def decide(request: HttpRequest, project_id: int, import_id: int | None = None) 
         for coming in chosen:
             if "discard" in form:
                 importing.discard_import(actor, coming)
+            elif "corpus" in form:
+                importing.keep_as_corpus(actor, coming, form.get("credit", ""))
             elif "reread" in form:
                 options = {name: form[name] for name in ("text_column", "layout") if name in form}
                 importing.change_options(actor, coming, options)

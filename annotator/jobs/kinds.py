@@ -13,6 +13,7 @@ class Part(Flag):
     LABELER = auto()  # and what follows each new version of it
     PREVIEWS = auto()
     CORPORA = auto()
+    NEW_SEEDS = auto()
 
 
 class Length(IntEnum):
@@ -28,11 +29,14 @@ class Kind(NamedTuple):
     length: Length = Length.LONG
     trains: bool = False  # so it may read the text of a project that lends its annotations
     erases: bool = False  # so it must outlast every job that has read the text
+    is_urgent: bool = False  # so it does not wait to keep the order of jobs
 
 
 _KINDS = {
     "preview": Kind(Part.PREVIEWS, Length.SHORT),
     "train": Kind(Part.LABELER, Length.SHORT, trains=True),
+    "seed": Kind(Part.NEW_SEEDS, Length.SHORT, is_urgent=True),
+    "lend": Kind(Part.LABELER, Length.SHORT),
     "links": Kind(Part.LABELER, Length.SHORT),
     "guess": Kind(Part.LABELER, Length.SHORT),
     # These share the labeler and the review queue with a retraining, by the locks in `sharing`.

@@ -57,4 +57,4 @@ def _waits(job: Job, ahead: Job, now: datetime) -> bool:
         return bool(kind.erases and other.trains and started and started <= job.created)
     # Jobs that are soon over keep their order: a training after a small import learns from it.
     is_new = (now - (started or ahead.due)).total_seconds() < settings.JOB_TURN_SECONDS
-    return is_new or bool(kind.parts & other.parts)
+    return (is_new and not kind.is_urgent) or bool(kind.parts & other.parts)

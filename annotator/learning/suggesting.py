@@ -122,6 +122,11 @@ def latest_model(project: Project) -> "Model | None":
     return _model(model_path(project), version.pk) if version else None
 
 
+def latest_labeler(project: Project) -> "tuple[Labeler, Version] | None":
+    version = _sound_version(project)
+    return (_labeler(model_path(project), version.pk), version) if version else None
+
+
 def _sound_version(project: Project) -> Version | None:
     """If its file is damaged, people work without suggestions while that is made again."""
     if version := latest_version(project):

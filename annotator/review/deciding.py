@@ -19,6 +19,7 @@ from annotator.projects.access import Actor
 from annotator.projects.models import Event, Rank
 from annotator.review import outcomes
 from annotator.review.models import Proposal
+from annotator.review.starting import request_extension
 from annotator.review.undoing import undo_event
 from annotator.texts.editions import sentence_at
 from annotator.texts.models import Sentence
@@ -91,6 +92,9 @@ def decide(actor: Actor, decision: Decision, event: Event | None = None) -> Revi
         outcomes.record_verdict(revision, proposal, content)
         outcomes.note_changed_seed(revision)
     outcomes.after_change(revision)
+    # An accepted proposal is a seed too, but the queue must not shift under its reviewer.
+    if not (event or from_queue):
+        request_extension(actor, revision)
     return revision
 
 
@@ -164,7 +168,7 @@ def _starting_point(decision: Decision) -> tuple[Content | None, Provenance]:
             Origin.LABELER if run.model else run.origin,
             seed_id=proposal.seed_id,
             score=proposal.score if proposal.seed_id else proposal.confidence,
-            labeler_version=run.labeler,
+            labeler_version=proposal.labeler_version,
             imported_provenance={"model": run.model}
             if run.model
             else {"proposed": brought}

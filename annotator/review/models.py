@@ -43,6 +43,7 @@ class Proposal(Anchored):
     grounds = models.JSONField(null=True)  # of the confidence
     imported_provenance = models.JSONField(null=True)  # what its file said of it
     reason = models.TextField(blank=True)  # why the labeler asks
+    labeler = models.PositiveIntegerField(null=True)  # if it joined its run later
     pattern = models.TextField(blank=True)  # see annotations/valence.py
     # For a second try: the `retry` of the instance that it answers.
     answers = models.PositiveSmallIntegerField(default=0)
@@ -56,6 +57,10 @@ class Proposal(Anchored):
             ),
             models.Index(fields=["run", "-score", "rank"]),
         ]
+
+    @property
+    def labeler_version(self) -> int | None:
+        return self.labeler or self.run.labeler
 
     @property
     def content(self) -> Content:

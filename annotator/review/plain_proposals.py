@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import cast
 
 from django.db.models import F, QuerySet
+from django.db.models.functions import Coalesce
 
 from annotator.annotations.content import stored_content
 from annotator.batches import many
@@ -23,7 +24,7 @@ def plain_proposals(proposals: QuerySet[Proposal]) -> Iterator[tuple[int, Instan
             frame_name=F("frame__name"),
             origin=F("run__origin"),
             model=F("run__model"),
-            labeler_version=F("run__labeler"),
+            labeler_version=Coalesce("labeler", "run__labeler"),
             seed_key=F("seed__instance__sentence__key"),
             seed_document=F("seed__instance__document__name"),
         )

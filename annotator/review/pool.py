@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from annotator.annotations.corpus import plain_sentence, sentences_by_id, targets_by_sentence
-from annotator.annotations.models import DECIDED, corpus_revisions
+from annotator.annotations.models import DECIDED, Revision, instances_of
+from annotator.batches import many
 from annotator.lexicon.loading import unit_index
 from annotator.lexicon.models import LexicalUnit
 from annotator.projects.models import Project
@@ -26,18 +27,21 @@ def open_sentences(
     To the engine, a word that is decided, whichever way, is no target.
     """
     incomplete = sentences_of(project).filter(is_parsed=True, complete=False)
-    ids = sorted(incomplete.values_list("pk", flat=True))
     if units is not None:
         patterned = LexicalUnit.objects.filter(frame__project=project, patterns__gt="")
         words = {unit_key(name).words[0] for name in units}
         found = sentences_with_any(project, words | unit_index(project, patterned).first_words)
-        ids = [pk for pk in ids if pk in found]
-    decided = targets_by_sentence(corpus_revisions(project, *DECIDED))
+        # Without the project, whose index SQLite would prefer.
+        incomplete = Sentence.objects.filter(pk__in=many(found), complete=False)
+    ids = sorted(incomplete.values_list("pk", flat=True))
     if at_most is not None and len(ids) > at_most:
         # Mostly the same sentences as last time, since those need no encoding.
-        turn = len(decided) // _DECISIONS_A_TURN
+        turn = instances_of(project, *DECIDED).count() // _DECISIONS_A_TURN
         ids.sort(key=lambda pk: zlib.crc32(pk.to_bytes(8)))
         ids = (2 * ids)[turn * _NEW_A_TURN % len(ids) :][:at_most]
+    decided = targets_by_sentence(
+        Revision.objects.filter(current_of__sentence__in=many(ids), status__in=DECIDED)
+    )
     rows, pool, under_test = [], [], texts_under_test(project)
     for done, row in enumerate(sentences_by_id(ids)):
         progress("Reading sentences", done, len(ids))

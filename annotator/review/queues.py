@@ -142,7 +142,7 @@ def _card(
     sentence, model = proposal.sentence, proposal.run.model
     crowd = model.removeprefix(CROWD) if model.startswith(CROWD) else ""
     card = proposal_data(proposal) | {
-        "version": proposal.run.labeler,
+        "version": proposal.labeler_version,
         "reason": f"Proposed by {model}" if model and not crowd else proposal.reason,
         "crowd": crowd,
         "document": sentence.document.name,

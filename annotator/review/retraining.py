@@ -3,6 +3,7 @@
 from django.db.models import Exists, OuterRef, Q
 
 from annotator.annotations.models import Instance, Origin, Revision, Status, open_roles
+from annotator.corpora.drawing import draw_examples
 from annotator.jobs.actions import order_links_soon
 from annotator.jobs.sharing import if_free
 from annotator.learning.training import Trained
@@ -30,11 +31,12 @@ def retrain(actor: Actor, progress: Progress) -> None:
     project = actor.project
     if open_roles(project).exists():
         order_links_soon(actor)  # it runs after this job, even if no labeler comes of it
+    draw_examples(project, progress)
     trained = labeler_of(project, progress)
     with if_free(project, "review queue") as is_free:  # else an expansion is filling it
         expansion = project.runs.filter(origin=Origin.PROJECTION, live=True).first()
         if is_free and trained and expansion and _is_outdated(expansion):
-            fill_queue(project, trained, expansion.per_seed, progress)
+            fill_queue(actor, trained, expansion.per_seed, progress)
     _suggest(project, trained, progress)
     checked_seeds(project, progress)  # so that the Seeds page can say which fit no parse
 

@@ -1,6 +1,6 @@
 """Publish a run's proposals all at once, in place of those of the run before."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 
 from django.db import transaction
@@ -19,6 +19,7 @@ from annotator.texts.models import Sentence
 from annotator.texts.tokens import anchor_of
 from expansion.progress import Progress
 from expansion.sentences import Instance
+from expansion.syntax.units import unit_key
 
 # A card may be open, or its decision unsent, long after its run was replaced.
 _KEEP_RETIRED = timedelta(days=3)
@@ -55,7 +56,7 @@ def store_run(
     number = (runs.aggregate(last=Max("number"))["last"] or 0) + 1
     run = Run.objects.create(project=project, origin=origin, number=number, **facts)
     for rank, proposal in enumerate(ranked):
-        proposal.run, proposal.rank = run, rank
+        proposal.run, proposal.rank = run, rank if proposal.rank is None else proposal.rank
     for batch in batches(ranked, progress, "Storing proposals"):
         with transaction.atomic():
             give_ids(batch)
@@ -72,6 +73,22 @@ def publish(run: Run) -> None:
     for age, old in enumerate(runs.exclude(retired=None).order_by("-pk")):
         if age >= _MAX_RETIRED or (old.retired or now) < now - _KEEP_RETIRED:
             _delete(old)
+
+
+@transaction.atomic
+def replace_part(run: Run, units: Collection[str], proposals: Sequence[Proposal]) -> None:
+    """In place of the run's proposals for these units, unless a later run has replaced it."""
+    if not Run.objects.filter(pk=run.pk, live=True).exists():
+        return
+    names = run.proposals.values_list("unit", flat=True).distinct()
+    former = run.proposals.filter(unit__in=[name for name in names if str(unit_key(name)) in units])
+    facts = {name: getattr(run, name) for name in ("project_id", "origin", "number", "labeler")}
+    retired, _ = Run.objects.update_or_create({"retired": timezone.now()}, **facts, live=False)
+    former.update(run=retired)
+    for proposal in proposals:
+        proposal.run = run
+    give_ids(proposals)
+    insert_all(proposals)
 
 
 def _delete(run: Run) -> None:

@@ -1,6 +1,6 @@
 """Words whose proposal was rejected for a reason that another try can mend."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from annotator.projects.models import Project
 from annotator.texts.models import Sentence
 from expansion import sentences as plain
 from expansion.syntax.parsing import other_parse
+from expansion.syntax.units import unit_key
 
 
 class SecondTry(NamedTuple):
@@ -20,9 +21,11 @@ class SecondTry(NamedTuple):
     reason: str
 
 
-def second_tries(project: Project) -> Iterator[SecondTry]:
+def second_tries(project: Project, units: Collection[str] | None = None) -> Iterator[SecondTry]:
     for refusal in refusals(project):
-        row = refusal.sentence
+        row, unit = refusal.sentence, refusal.marked.lu
+        if unit and units is not None and str(unit_key(unit)) not in units:
+            continue
         if refusal.has_other_frame and not row.complete and not row.is_test:
             sentence = replace(plain_sentence(row), frames=(refusal.marked,))
             if found := _mended(refusal, sentence, project.language):

@@ -1,8 +1,10 @@
 """The project's approved annotations as seeds. Parse selection is done once for each revision."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from annotator.annotations.corpus import approved_instances, plain_sentence, sentences_by_id
+from annotator.annotations.models import Instance
 from annotator.batches import batches
 from annotator.projects.models import Project
 from annotator.review.models import SeedCheck
@@ -15,10 +17,15 @@ from expansion.syntax.mapping import map_instance
 from expansion.syntax.parsing import select_parses
 
 
-def checked_seeds(project: Project, progress: Progress) -> dict[int, Seed]:
+def checked_seeds(
+    project: Project, progress: Progress, *, frames: Sequence[int] | None = None
+) -> dict[int, Seed]:
     """A seed for the id of each approved revision outside the test set."""
-    instances = approved_instances(project)
-    checks = SeedCheck.objects.filter(revision__current_of__project=project)
+    among, checks = None, SeedCheck.objects.filter(revision__current_of__project=project)
+    if frames is not None:
+        among = list(Instance.objects.filter(frame__in=frames).values_list("pk", flat=True))
+        checks = SeedCheck.objects.filter(revision__current_of__frame__in=frames)
+    instances = approved_instances(project, among)
     chosen = dict(checks.values_list("revision", "tokens"))
     under_test = texts_under_test(project)
     seeds, new, supplied = {}, {}, []

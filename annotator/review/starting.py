@@ -1,17 +1,45 @@
 """Ask for the jobs that fill the queues."""
 
+from django.db.models import Value
+
 from annotator.annotations import decisions
+from annotator.annotations.models import Origin, Revision, Status
 from annotator.jobs.actions import retrain_soon, start_job
-from annotator.jobs.models import Job
+from annotator.jobs.models import Job, State
+from annotator.prepared import prepared
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
+from annotator.review.models import Run
 
 USUAL_PER_SEED = 10
+MOST_WAITING = 3  # extensions; when seeds come faster, the next full run serves them better
+
+_extensions = prepared(
+    lambda project: Job.objects.filter(project=project, state=State.WAITING, kind="seed").values(
+        "pk"
+    )
+)
+_queues = prepared(
+    lambda project: Run.objects.filter(
+        project=project, origin=Origin.PROJECTION, live=Value(True)
+    ).values("pk")
+)
 
 
 def request_expansion(actor: Actor, per_seed: int | None) -> Job:
     """None keeps all of each seed's proposals."""
     return start_job(actor, "expand", "Expanding the seeds", per_seed=per_seed)
+
+
+def request_extension(actor: Actor, revision: Revision) -> None:
+    """For what may be a new seed, if there is a queue to extend."""
+    project = actor.project.pk
+    if revision.status != Status.APPROVED or not _queues(project=project):
+        return
+    if len(_extensions(project=project)) < MOST_WAITING and (unit := revision.unit):
+        start_job(
+            actor, "seed", f"Proposing for {unit.name}", frame_id=unit.frame_id, unit=unit.name
+        )
 
 
 def request_training(actor: Actor) -> Job:

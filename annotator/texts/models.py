@@ -10,6 +10,7 @@ from expansion.sentences import Parse, Token
 from expansion.syntax.graph import Graph
 
 PURGED = "purged-"
+OF_A_CORPUS = "-corpus"  # ends its digest: the same file may be imported too, and undone
 
 Row = TypeVar("Row", bound=models.Model)
 
@@ -19,7 +20,7 @@ class Source(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="sources")
     name = models.TextField()
-    digest = models.CharField(max_length=64)
+    digest = models.CharField(max_length=80)
     credits = models.JSONField(default=list)  # who made it, and on what terms
     created = models.DateTimeField(auto_now_add=True)
 

@@ -8,12 +8,17 @@ from django.db import transaction
 
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
-from annotator.texts.models import Source
+from annotator.texts.models import OF_A_CORPUS, Source
+from expansion.errors import InputError
 from expansion.formats.destination import write_file
 from expansion.formats.limits import check_size
 
+MAX_CREDIT = 500
 
-def store_source(actor: Actor, name: str, chunks: Iterable[bytes]) -> Source:
+
+def store_source(
+    actor: Actor, name: str, chunks: Iterable[bytes], *, is_corpus: bool = False
+) -> Source:
     actor.require(Rank.MANAGER)
     digest, size = hashlib.sha256(), 0
 
@@ -29,10 +34,20 @@ def store_source(actor: Actor, name: str, chunks: Iterable[bytes]) -> Source:
     write_file(arriving, hashed())
     with transaction.atomic():
         source, _ = Source.objects.get_or_create(
-            project=actor.project, digest=digest.hexdigest(), defaults={"name": name}
+            project=actor.project,
+            digest=digest.hexdigest() + OF_A_CORPUS * is_corpus,
+            defaults={"name": name},
         )
         arriving.replace(source.path)
     return source
+
+
+def set_credit(source: Source, credit: str) -> None:
+    if len(credit := " ".join(credit.split())) > MAX_CREDIT:
+        raise InputError(f"A credit has up to {MAX_CREDIT} characters.")
+    if credit:
+        source.credits = [credit]
+        source.save(update_fields=["credits"])
 
 
 def forget_source(source: Source) -> None:

@@ -19,7 +19,7 @@ from expansion.alignment.aligner import ALPHA, ITERATION_LIMIT, Domains, search_
 from expansion.alignment.search import nearest_seeds
 from expansion.alignment.subgraphs import ITS_WORD
 from expansion.corpus.columns import NOBODY, Columns, Ints, Word, word_class
-from expansion.corpus.folder import Corpus, Shard
+from expansion.corpus.folder import GIVEN, Corpus, Shard
 from expansion.corpus.shards import APART, LEMMA, POS, Longs, Rows, fingerprint, tokens_of
 from expansion.corpus.targets import Finder, Found
 from expansion.progress import Progress, silent
@@ -51,6 +51,7 @@ class Neighbour(NamedTuple):
     corpus: int
     number: int
     sentence: Sentence
+    is_supplied: bool  # its parse
 
 
 @dataclass(frozen=True)
@@ -170,6 +171,15 @@ def first_occurrences(
     return list(_sentences(shards, np.concatenate(found)))
 
 
+def first_sentences(corpora: Sequence[Corpus], count: int) -> list[Neighbour]:
+    if not (shards := _shards(corpora)):
+        return []
+    rows = np.flatnonzero(np.diff(shards[0][1].rows().starts()))[:count]
+    hits = np.zeros(len(rows), _HIT)
+    hits["row"] = rows
+    return list(_sentences(shards, hits))
+
+
 def search_shard(shard: Shard, query: Query, floors: NDArray[np.float64]) -> tuple[Hits, Longs]:
     """The work that is handed out. No target below its list's floor can be among the best."""
     rows = shard.rows()
@@ -271,5 +281,5 @@ def _sentences(shards: Sequence[tuple[int, Shard]], hits: Hits) -> Iterator[Neig
         (corpus, shard), chosen = shards[number], np.array([row for _, row in some])
         rows = shard.rows()
         pairs = zip(rows.numbers[chosen].tolist(), rows.sentences(chosen), strict=True)
-        found += [Neighbour(corpus, *pair) for pair in pairs]
+        found += [Neighbour(corpus, *pair, shard.kind == GIVEN) for pair in pairs]
     yield from sorted(found, key=lambda neighbour: neighbour[:2])

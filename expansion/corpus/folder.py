@@ -36,6 +36,13 @@ _NAME = re.compile(rf"({TEXT}|{GIVEN}|{PARSED})-(\d+)-(\d+)-(\d+)-([0-9a-f]{{8}}
 class DamagedShard(InputError):
     """It has been deleted, so that it can be made again."""
 
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)  # as it is unpickled
+        self.path, self.folder = path, path.parent
+
+    def __str__(self) -> str:
+        return f"{self.path}: this part of the corpus was damaged, and has been deleted."
+
 
 @dataclass(frozen=True)
 class Shard:
@@ -59,7 +66,7 @@ class Shard:
         facts = self.path.stat()
         if _checksum(self.path, facts.st_size, facts.st_mtime_ns) != self.checksum:
             self.path.unlink(missing_ok=True)
-            raise DamagedShard(f"{self.path}: the shard was damaged, and has been deleted.")
+            raise DamagedShard(self.path)
         return _mapped(self.path)
 
 
@@ -81,7 +88,7 @@ class Corpus:
             self.header = Header(**facts)
         except (ValueError, LookupError, TypeError) as error:
             (folder / HEADER).unlink()
-            raise DamagedShard(f"{folder / HEADER}: it was damaged, and is deleted.") from error
+            raise DamagedShard(folder / HEADER) from error
 
     @classmethod
     def begin(cls, folder: Path, language: str) -> Self:
@@ -101,6 +108,11 @@ class Corpus:
     @property
     def is_read(self) -> bool:
         return sum(shard.size for shard in self.texts()) == self.header.sentences
+
+    def holds(self, parses: int) -> bool:
+        """Whether no file seems to have gone since it had so many."""
+        shards = self._listed(GIVEN) + self._listed(PARSED)
+        return self.is_read and sum(shard.size for shard in shards) >= parses
 
     def texts(self) -> list[Shard]:
         return self._listed(TEXT, GIVEN)

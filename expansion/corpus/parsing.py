@@ -1,7 +1,7 @@
 """Parse a corpus in turns, each of which is on disk before the next one ends."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from itertools import repeat
@@ -28,8 +28,8 @@ _FIRST_PLAN = 16 * TASK
 
 class Turn(NamedTuple):
     parsed: int  # of the whole corpus
-    wished_for: int  # sentences with words of the first list, parsed since the start
-    still_wished_for: int
+    still_wished_for: int  # sentences with words of the first list
+    has_new_wishes: bool
 
 
 def parse_shard(table: Table, language: str) -> Table:
@@ -43,7 +43,7 @@ def parse_corpus(
     progress: Progress = silent,
     *,
     only_wished: bool = False,
-) -> Iterator[Turn]:
+) -> Generator[Turn, None, None]:
     """Within `corpus.writing()`. The wishes are asked for again after each turn."""
     if not len(waiting := corpus.unparsed()):
         return
@@ -65,11 +65,11 @@ def parse_corpus(
                     writer.tables.append(table)
                     report()
                     if writer.is_due():
-                        yield writer.end_turn()
-                        if wishes() != wished:
+                        yield (turn := writer.end_turn(wishes() != wished))
+                        if turn.has_new_wishes:
                             break
             if writer.tables:
-                yield writer.end_turn()
+                yield writer.end_turn(wishes() != wished)
             waiting = corpus.unparsed()
 
 
@@ -77,7 +77,7 @@ class _Writer:
     def __init__(self, corpus: Corpus, parsed: int) -> None:
         self.corpus, self.parsed = corpus, parsed
         self.tables: list[Table] = []
-        self.urgent = self._wished_for = 0
+        self.urgent = 0
         self._seconds, self._began = _FIRST_TURN, time.monotonic()
 
     def report(self, progress: Progress, total: int) -> None:
@@ -87,14 +87,13 @@ class _Writer:
         is_full = self._size() >= (self.urgent or self.corpus.header.shard_sentences)
         return is_full or time.monotonic() - self._began > self._seconds
 
-    def end_turn(self) -> Turn:
+    def end_turn(self, has_new_wishes: bool) -> Turn:
         self.corpus.add_parses(self.tables)
         size, self.tables = self._size(), []
         self.parsed += size
-        self._wished_for += min(size, self.urgent)
         self.urgent = max(self.urgent - size, 0)
         self._seconds, self._began = min(2 * self._seconds, _LONGEST_TURN), time.monotonic()
-        return Turn(self.parsed, self._wished_for, self.urgent)
+        return Turn(self.parsed, self.urgent, has_new_wishes)
 
     def _size(self) -> int:
         return sum(map(len, self.tables))

@@ -153,6 +153,7 @@ def ids(api):
         "proposal_id": api.post("proposals/", model="m", proposals=[posted])["ids"][0],
         "proposed_id": proposed.pk,
         "import_id": api.upload("later.txt", b"Not yet.")["id"],
+        "corpus_id": api.upload("empty.txt", b"", "corpora/")["id"],
         "job_id": api.post("train/")["id"],
         "event_id": api.all("events/", kind="export")[0]["id"],
         "thread_id": api.post(f"annotations/{seed['id']}/threads/", text="Why?")["id"],

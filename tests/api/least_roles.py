@@ -30,6 +30,7 @@ PAGES = {
         decisions/ jobs/N/cancel/ jobs/N/dismiss/ lexicon/frames/ lexicon/frames/N/clone/
         lexicon/frames/N/roles/ lexicon/frames/N/units/ texts/parse/ sentences/N/tokens/ work/N/
         comments/new/ expand/ train/ units/find/ units/N/ skipped/ links/decisions/
+        corpora/resume/
     """,
     ("POST", "curator"): """
         history/N/undo/ lexicon/frames/N/definition/ lexicon/frames/N/roles/N/
@@ -40,7 +41,7 @@ PAGES = {
         lexicon/add/ lexicon/flags/ texts/ texts/N/purge/ imports/ imports/N/ archive/ purge/
         team/assign/ team/assignments/N/close/ members/ members/N/role/ members/N/remove/
         invitations/N/revoke/ crowds/new/ crowds/N/ crowds/N/act/ crowds/N/templates/N/
-        crowds/N/workers/ quality/test-set/ training/
+        crowds/N/workers/ quality/test-set/ training/ corpora/ corpora/N/remove/
     """,
 }
 API = {
@@ -48,7 +49,7 @@ API = {
         frames/N/ roles/N/ units/N/ relations/N/
     """,
     ("DELETE", "manager"): """
-        imports/N/ members/N/ invitations/N/ campaigns/N/
+        imports/N/ members/N/ invitations/N/ campaigns/N/ corpora/N/
     """,
     ("GET", "viewer"): """
         . overview/ imports/ imports/N/ assignments/ progress/ documents/ documents/N/ sentences/
@@ -59,7 +60,7 @@ API = {
         queues/suggested/ queues/groups/ queues/recheck/ proposals/N/ seeds/ seeds/N/neighbours/
         proposed-units/ quality/ quality/versions/ quality/disputes/ training/ model/
         events/N/manifest/ events/ events/N/ members/ guidelines/ guidelines/versions/
-        guidelines/frames/ threads/ threads/N/ queues/links/ documents/N/chains/
+        guidelines/frames/ threads/ threads/N/ queues/links/ documents/N/chains/ corpora/
     """,
     ("GET", "curator"): """
         disputes/ agreement/
@@ -85,7 +86,7 @@ API = {
         proposed-units/find/ jobs/N/cancel/ jobs/N/dismiss/ queues/recheck/N/
         queues/restore-skipped/ proposals/ proposals/decisions/ proposals/N/decision/
         proposed-units/N/decision/ annotations/N/threads/ threads/N/ annotations/N/link/
-        documents/N/chains/ documents/N/chains/detach/ documents/N/chains/undo/
+        documents/N/chains/ documents/N/chains/detach/ documents/N/chains/undo/ corpora/resume/
     """,
     ("POST", "curator"): """
         disputes/N/ruling/ disputes/N/reopen/ relations/ frames/N/reshape/ proposals/withdraw/
@@ -94,7 +95,7 @@ API = {
     ("POST", "manager"): """
         lexicon/ imports/ imports/text/ imports/N/confirm/ assignments/ assignments/N/close/
         test-set/ invitations/ campaigns/ campaigns/N/open/ campaigns/N/close/ campaigns/N/link/
-        archive/ documents/N/purge/ purge/
+        archive/ documents/N/purge/ purge/ corpora/
     """,
     ("PUT", "annotator"): """
         leases/N/ sentences/N/complete/ annotations/N/

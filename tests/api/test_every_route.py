@@ -101,7 +101,10 @@ class Walk:
         if key.endswith("/undo/"):
             ids["event_id"] = ids["others_event_id"]
         url = address.format(**ids) + "?word=sold" * key.endswith("search/words/")
-        if (method, key) == ("POST", "/api/v1/projects/N/imports/"):
+        if method == "POST" and key in (
+            "/api/v1/projects/N/imports/",
+            "/api/v1/projects/N/corpora/",
+        ):
             kind, body = "multipart/form-data; boundary=B", UPLOAD
         elif key.startswith(("/api/v1/", "/crowd/")) or key.endswith(JSON_PAGES):
             kind, body = "application/json", json.dumps(self.bodies.get((method, address), {}))

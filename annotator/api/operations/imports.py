@@ -9,6 +9,7 @@ from annotator.api.shapes import Input, Output, Paged, filled, page_of, text
 from annotator.exchange import importing
 from annotator.exchange.forms import MAX_PASTE, PasteForm
 from annotator.exchange.models import Import, Stage
+from annotator.texts.sources import MAX_CREDIT
 from expansion.formats.source import Layout
 
 _PREVIEW = (
@@ -43,7 +44,7 @@ class ReadingOptionsSerializer(Input):
 
 
 class CreditSerializer(Input):
-    credit = text(importing.MAX_CREDIT, default="", help_text="Who made it, and on what terms.")
+    credit = text(MAX_CREDIT, default="", help_text="Who made it, and on what terms.")
 
 
 class UploadSerializer(ReadingOptionsSerializer, CreditSerializer):

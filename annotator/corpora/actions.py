@@ -1,0 +1,55 @@
+"""Add a corpus, and ask for the job that indexes and parses."""
+
+from collections.abc import Iterable
+from itertools import count
+
+from django.db import transaction
+
+from annotator.corpora.models import Corpus
+from annotator.jobs.actions import start_job
+from annotator.jobs.models import Job
+from annotator.projects.access import Actor
+from annotator.projects.models import Rank
+from annotator.texts.sources import set_credit, store_source
+from expansion.formats.source import Layout
+
+
+def add_corpus(
+    actor: Actor,
+    name: str,
+    chunks: Iterable[bytes],
+    *,
+    text_column: str = "",
+    layout: Layout = "auto",
+    credit: str = "",
+) -> Corpus:
+    """The same file is added only once. If it could not be read, it is tried again."""
+    source, project = store_source(actor, name, chunks, is_corpus=True), actor.project
+    with transaction.atomic():
+        set_credit(source, credit)
+        if not (corpus := project.corpora.filter(source=source).first()):
+            # Drawn sentences are named after it, and some may have outlasted a namesake.
+            names = (name if n == 1 else f"{name} ({n})" for n in count(1))
+            free = next(each for each in names if not _is_taken(actor, each))
+            event = actor.record("corpus", f"Added the corpus {free}.")
+            corpus = Corpus(project=project, source=source, event=event, name=free)
+        if corpus.sentences is None:
+            corpus.text_column, corpus.layout, corpus.problem = text_column, layout, ""
+            corpus.save()
+        request_tending(actor)
+    return corpus
+
+
+def request_tending(actor: Actor) -> Job:
+    """If the job is running, it hands over to this one."""
+    actor.require(Rank.ANNOTATOR)
+    return start_job(actor, "corpus", "Preparing the corpus")
+
+
+def drawn_name(corpus: str, number: int | str = "") -> str:
+    return f"{corpus}, sentence {number}"
+
+
+def _is_taken(actor: Actor, name: str) -> bool:
+    documents = actor.project.documents.filter(name__startswith=drawn_name(name))
+    return actor.project.corpora.filter(name=name).exists() or documents.exists()

@@ -1,0 +1,187 @@
+"""Bring sentences from a project's corpora into its database, where people can work on them."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import TypeVar
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotator import fulltext
+from annotator.annotations.models import DECIDED, Instance
+from annotator.batches import batches, many
+from annotator.bulk import give_ids, insert_all, unsaved
+from annotator.corpora.actions import drawn_name, request_tending
+from annotator.corpora.building import note_damage
+from annotator.corpora.models import Corpus
+from annotator.jobs.models import UNFINISHED
+from annotator.lexicon.loading import unit_index
+from annotator.lexicon.models import LexicalUnit
+from annotator.projects.access import a_manager_of
+from annotator.projects.models import Project
+from annotator.texts.index import index_sentences, sentences_with_any
+from annotator.texts.models import Document, DocumentText, Sentence, UnitCount, sentences_of
+from expansion.alignment.neighbours import (
+    Neighbour,
+    Neighbours,
+    first_occurrences,
+    first_sentences,
+    settled_key,
+)
+from expansion.alignment.seeds import Seed
+from expansion.corpus import folder
+from expansion.labeling.labeler import Labeler
+from expansion.progress import Progress
+from expansion.proposing.shortlists import draw
+from expansion.syntax.units import unit_key
+
+Result = TypeVar("Result")
+
+MOST_PER_SEED = 30  # proposals for which sentences are drawn
+_EXAMPLES_A_UNIT, _ALL_EXAMPLES = 20, 5000
+_WITHOUT_A_LEXICON = 100
+_STORED_AT_ONCE = 125  # indexing them keeps saves waiting
+
+
+def draw_neighbours(
+    project: Project,
+    labeler: Labeler,
+    seeds: Sequence[Seed],
+    units: Collection[str],
+    per_seed: int | None,
+    progress: Progress,
+) -> Neighbours | None:
+    """The seeds' nearest undecided uses of the units. None if there is no corpus to search."""
+    if not (corpora := _readable(project)):
+        return None
+    words = labeler.index.first_words_of({unit_key(unit) for unit in units})
+    present = sentences_of(project).filter(pk__in=many(sentences_with_any(project, words)))
+    texts, settled = _settled(present, {corpus.source_id for corpus in corpora})
+    found = _searched(
+        corpora,
+        lambda shards: draw(
+            labeler,
+            seeds,
+            shards,
+            per_seed=min(per_seed or MOST_PER_SEED, MOST_PER_SEED),
+            units=units,
+            settled=settled,
+            progress=progress,
+        ),
+    )
+    _adopt(project, corpora, found.sentences, texts, progress)
+    return found
+
+
+def draw_examples(project: Project, progress: Progress, *, has_grown: bool = False) -> None:
+    """For units that have hardly a sentence to label. Unless a corpus `has_grown`, only once."""
+    corpora = _readable(project)
+    stamp = Project.objects.values_list("lexicon_stamp", flat=True).get(pk=project.pk)
+    if not corpora or (not has_grown and all(each.examples_for == stamp for each in corpora)):
+        return
+    units = LexicalUnit.objects.filter(frame__project=project)
+    keys = sorted({unit_key(name) for name in units.values_list("name", flat=True)})
+    enough = max(1, min(_EXAMPLES_A_UNIT, _ALL_EXAMPLES // max(len(keys), 1)))
+    counts = dict(UnitCount.objects.filter(project=project).values_list("key", "sentences"))
+    lacking = {key: enough - counts.get(fulltext.folded(str(key)), 0) for key in keys}
+    index = unit_index(project, units)
+    found = _searched(corpora, lambda shards: first_occurrences(shards, lacking, index, progress))
+    if not found and not sentences_of(project).exists():
+        found = _searched(corpora, lambda shards: first_sentences(shards, _WITHOUT_A_LEXICON))
+    words = index.first_words_of({key for key, count in lacking.items() if count > 0})
+    present = Sentence.objects.filter(pk__in=many(sentences_with_any(project, words)))
+    _adopt(project, corpora, found, set(present.values_list("text", flat=True)), progress)
+    project.corpora.update(examples_for=stamp)
+
+
+def _readable(project: Project) -> list[Corpus]:
+    return list(project.corpora.filter(problem="", sentences__isnull=False).order_by("pk"))
+
+
+def _searched(corpora: list[Corpus], search: Callable[[list[folder.Corpus]], Result]) -> Result:
+    """With what there is, while a job makes the rest again. One without any leaves the list."""
+    while True:
+        try:
+            opened = {c: folder.Corpus(c.folder) for c in corpora if folder.is_corpus(c.folder)}
+            for corpus in corpora:
+                if corpus not in opened or not opened[corpus].holds(corpus.parsed):
+                    _mend(corpus.project)
+            corpora[:] = opened
+            return search(list(opened.values()))
+        except folder.DamagedShard as error:
+            damaged = next(each for each in corpora if each.folder == error.folder)
+            note_damage(manager := a_manager_of(damaged.project), damaged.name, 1)
+            request_tending(manager)
+        except FileNotFoundError as error:
+            if not any(each.key.hex in str(error) for each in corpora):
+                raise  # else the corpus has been removed meanwhile
+
+
+def _mend(project: Project) -> None:
+    if not project.jobs.filter(kind="corpus", state__in=UNFINISHED).exists():
+        request_tending(a_manager_of(project))
+
+
+def _settled(present: QuerySet[Sentence], sources: set[int]) -> tuple[set[str], set[int]]:
+    """The texts of the sentences, and what of them the search must pass over."""
+    places, keys = {}, set()
+    columns = "pk", "text", "start", "complete", "document__source"
+    for pk, text, start, is_complete, source_id in present.values_list(*columns):
+        places[pk] = text, start
+        # One that was drawn before keeps its place on a list, or the next would take it.
+        if is_complete or source_id not in sources:
+            keys.add(settled_key(text))
+    decided = Instance.objects.filter(sentence__in=many(places), status__in=DECIDED)
+    for pk, start in decided.values_list("sentence", "start"):
+        keys.add(settled_key(places[pk][0], start - places[pk][1]))
+    return {text for text, _ in places.values()}, keys
+
+
+def _adopt(
+    project: Project,
+    corpora: Sequence[Corpus],
+    found: Sequence[Neighbour],
+    texts: set[str],
+    progress: Progress,
+) -> None:
+    """Each is a document of its own, since its neighbours in the corpus do not come with it."""
+    new = list({n.sentence.text: n for n in found if n.sentence.text not in texts}.values())
+    for batch in batches(new, progress, "Drawing sentences", size=_STORED_AT_ONCE):
+        rows = {}
+        for each in batch:
+            name = drawn_name(corpora[each.corpus].name, each.number + 1)
+            rows[name] = _unsaved_sentence(corpora[each.corpus], name, each)
+        with transaction.atomic():
+            # Asked here, since another job may be drawing, or a manager removing the corpus.
+            taken = set(project.documents.filter(name__in=rows).values_list("name", flat=True))
+            sources = set(project.corpora.values_list("source", flat=True))
+            sentences = [
+                row
+                for name, row in rows.items()
+                if name not in taken and row.document.source_id in sources
+            ]
+            give_ids(documents := [row.document for row in sentences])
+            give_ids(sentences)
+            for row in sentences:
+                row.document_id = row.document.pk
+            insert_all(documents)
+            insert_all(sentences)
+            insert_all([DocumentText(document=row.document, text=row.text) for row in sentences])
+            index_sentences(project, sentences)
+
+
+def _unsaved_sentence(corpus: Corpus, name: str, found: Neighbour) -> Sentence:
+    sentence, ours = found.sentence, {"project_id": corpus.project_id}
+    row = unsaved(
+        Sentence,
+        **ours,
+        document=Document(
+            **ours, source_id=corpus.source_id, name=name, sentence_count=1, ready=True
+        ),
+        start=0,
+        key=sentence.id or f"s{found.number + 1}",
+        parse_supplied=found.is_supplied,
+        text=sentence.text,
+        metadata={"corpus_document": sentence.document},
+    )
+    row.set_parse(sentence.tokens)
+    return row

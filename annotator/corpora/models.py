@@ -1,0 +1,43 @@
+from pathlib import Path
+from uuid import uuid4
+
+from django.conf import settings
+from django.db import models
+
+from annotator.projects.models import Event, Project
+from annotator.texts.models import Source
+
+
+class Corpus(models.Model):
+    """One upload. Each sentence that is drawn from it becomes a document of its source."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="corpora")
+    source = models.OneToOneField(Source, models.CASCADE, related_name="corpus")
+    event = models.OneToOneField(Event, models.CASCADE, related_name="+")  # with the reader's notes
+    name = models.TextField()
+    key = models.UUIDField(default=uuid4)  # so that a restored backup meets no other's shards
+    text_column = models.TextField(blank=True)
+    layout = models.CharField(max_length=10, default="auto")
+    sentences = models.PositiveIntegerField(null=True)  # once it has been read
+    parsed = models.PositiveIntegerField(default=0)
+    problem = models.TextField(blank=True)  # why it cannot be read
+    examples_for = models.UUIDField(null=True)  # the stamp of the lexicon whose units have some
+
+    @property
+    def folder(self) -> Path:
+        return folder_of(self.project_id) / self.key.hex
+
+    @property
+    def is_complete(self) -> bool:
+        return self.parsed == self.sentences and self.folder.exists()
+
+
+def corpora_of(project: Project) -> models.QuerySet[Corpus]:
+    """For showing: with their notes, and the number of sentences that were `drawn`."""
+    rows = project.corpora.select_related("event").order_by("pk")
+    return rows.annotate(drawn=models.Count("source__documents"))
+
+
+def folder_of(project_id: int) -> Path:
+    """Not in backups: the shards can be made again from the uploads."""
+    return Path(settings.HOME, "corpora", str(project_id))

@@ -1,0 +1,179 @@
+"""A running server with 50 verbs and a million sentences, raw and parsed."""
+
+import random
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from statistics import mean, median
+from typing import Any
+
+from benchmarks import faults_rig, full_project, scale_corpora, sets
+from benchmarks.faults_rig import Rig, until
+from benchmarks.figures import Figure
+from benchmarks.server import USERNAME, Server
+from expansion import formats
+from expansion.progress import silent
+from expansion.sentences import Sentence
+
+VERBS, NEW_SEEDS, WATCHED_SECONDS = 50, 9, 300
+
+
+def measure() -> dict[str, Figure]:
+    return first_proposals() | new_seeds()
+
+
+def first_proposals() -> dict[str, Figure]:
+    data = scale_corpora.raw().read_bytes()
+    with _project() as (rig, _):
+        began = time.monotonic()
+        rig.call("POST", "1/corpora/", files={"file": ("million.txt", data)})
+        until(lambda: rig.call("GET", "1/corpora/")["results"][0]["sentences"], every=0.5)
+        indexed = time.monotonic() - began
+        first = until(lambda: _head(rig), every=0.5)
+        waited = time.monotonic() - began
+        time.sleep(max(0, WATCHED_SECONDS - waited))
+        later, before = _head(rig), _parsed(rig)
+        rig.server.kill()
+        rig.server.start()
+        restarted = time.monotonic()
+        after = until(lambda: (now := _parsed(rig)) != before and now, every=0.5)
+        resumed = time.monotonic() - restarted
+    figures = {
+        "raw text: seconds until it is indexed": Figure(indexed),
+        "raw text: seconds to the first proposals": Figure(waited, at_most=120),
+        f"raw text: sentences parsed after {WATCHED_SECONDS} s": Figure(before),
+        "raw text: sentences kept through a kill": Figure(after, at_least=before),
+        "raw text: seconds from a restart to more parses": Figure(resumed),
+    }
+    for when, head in (("at first", first), (f"after {WATCHED_SECONDS} s", later)):
+        for name, values in (
+            ("confidence", [each["confidence"] for each in head]),
+            ("alignment score", [each["provenance"].get("score", 0) for each in head]),
+        ):
+            figures[f"raw text: {name} of the first 100, {when}"] = Figure(100 * mean(values))
+    return figures
+
+
+def new_seeds() -> dict[str, Figure]:
+    with _project() as (rig, further):
+        rig.server.kill()
+        full_project.step("add_parsed", rig.server.home, module=__name__)
+        rig.server.start()
+        began = time.monotonic()
+        rig.call("POST", "1/expand/", json={"per_seed": 10})
+        rig.settle()
+        whole = time.monotonic() - began
+        sentences = {
+            s["text"]: s["id"] for s in rig.call("GET", "1/sentences/?document=1")["results"]
+        }
+        *timed, compared = (_annotation(each, sentences[each.text]) for each in further)
+        waits = [_until_proposed(rig, annotation) for annotation in timed]
+        rig.server.kill()
+        differing, changed = full_project.step("compare", rig.server.home, compared, __name__)
+    return {
+        "parsed million: seconds for a whole expansion": Figure(whole),
+        "new seed: median seconds to its proposals": Figure(median(waits), at_most=2),
+        "new seed: most seconds": Figure(max(waits), at_most=2),
+        "new seed: proposals that it changed": Figure(changed, at_least=1),
+        "new seed: proposals that differ from a full run's": Figure(differing, at_most=0),
+    }
+
+
+@contextmanager
+def _project() -> Iterator[tuple[Rig, list[Sentence]]]:
+    """Trained on five seeds for each verb. Its first document awaits further ones."""
+    by_verb = defaultdict(list)
+    for sentence in sets.sentences("seeds-10"):
+        by_verb[sentence.frames[0].lu or ""].append(replace(sentence, tokens=(), document="seeds"))
+    verbs = random.Random(1).sample(sorted(v for v in by_verb if len(by_verb[v]) == 10), VERBS)
+    further = [by_verb[verb][5] for verb in verbs[: NEW_SEEDS + 1]]
+    sentences = [replace(each, frames=(), document="further") for each in further]
+    sentences += [each for verb in verbs for each in by_verb[verb][:5]]
+    frames = sets.lexicon().only({each.frames[0].frame or "" for v in verbs for each in by_verb[v]})
+    only_verbs = (
+        replace(f, units=tuple(u for u in f.units if u.name in verbs)) for f in frames.frames
+    )
+    with tempfile.TemporaryDirectory(dir=scale_corpora.real().folder.parent) as scratch:
+        home, path = Path(scratch, "home"), Path(scratch, "seeds.zip")
+        lexicon = replace(frames, frames=tuple(only_verbs))
+        formats.write(sentences, path, format="framenet", lexicon=lexicon)
+        full_project.step("account", home, module=faults_rig.__name__)
+        with Server(home) as server:
+            rig = Rig(server)
+            rig.upload(rig.new_project("en"), path.name, path.read_bytes())
+            rig.settle()
+            yield rig, further
+
+
+def _head(rig: Rig) -> Sequence[Any]:
+    found: Sequence[Any] = rig.call("GET", "1/queues/review/?limit=100")["results"]
+    return [each for each in found if each["sentence"]["document"].startswith("million")]
+
+
+def _parsed(rig: Rig) -> int:
+    return int(rig.call("GET", "1/corpora/")["results"][0]["parsed"])
+
+
+def _annotation(sentence: Sentence, number: int) -> dict[str, Any]:
+    [given] = sentence.frames
+    roles = [{"name": role.name, "spans": role.spans} for role in given.overt_roles]
+    place = {"sentence": number, "target": given.target}
+    return place | {"frame": given.frame, "lu": given.lu, "roles": roles}
+
+
+def _until_proposed(rig: Rig, annotation: dict[str, Any]) -> float:
+    began = time.monotonic()
+    seed = rig.call("POST", "1/annotations/", json=annotation)["id"]
+    until(lambda: rig.call("GET", f"1/queues/review/?seed={seed}")["results"], every=0.05)
+    waited = time.monotonic() - began
+    rig.settle()
+    return waited
+
+
+def _add_parsed(_: None) -> None:
+    """With the shards that parsing it would give."""
+    from annotator.corpora.actions import add_corpus
+    from annotator.projects.access import a_manager_of
+    from annotator.projects.models import Project
+
+    project, size = Project.objects.get(), scale_corpora.RAW
+    corpus = add_corpus(a_manager_of(project), "million.txt", [b""])
+    scale_corpora.parsed(size, corpus.folder)
+    project.corpora.update(sentences=size, parsed=size)
+    project.jobs.filter(kind="corpus").delete()
+
+
+def _compare(annotation: dict[str, Any]) -> tuple[int, int]:
+    from django.contrib.auth.models import User
+    from django.test import Client
+
+    from annotator.jobs.running import run_job
+    from annotator.projects.access import member
+    from annotator.review import expanding
+    from annotator.review.queues import waiting
+
+    actor = member(User.objects.get(username=USERNAME), 1)
+    assert (trained := expanding.labeler_of(actor.project, silent))
+
+    def queue() -> set[str]:
+        columns = "sentence", "target", "frame", "roles", "seed", "confidence", "score", "rank"
+        return set(map(repr, waiting(actor.project, "review").values_list(*columns)))
+
+    expanding.fill_queue(actor, trained, 10, silent)
+    before, client = queue(), Client(headers={"Host": "localhost"})
+    client.force_login(actor.user)
+    client.post("/api/v1/projects/1/annotations/", annotation, "application/json")
+    for kind in ("seed", "lend"):
+        for job in actor.project.jobs.filter(kind=kind, state="waiting"):
+            run_job(job.pk)
+    extended = queue()
+    expanding.fill_queue(actor, trained, 10, silent)
+    return len(queue() ^ extended), len(extended - before)
+
+
+if __name__ == "__main__":
+    full_project.run_step(globals())

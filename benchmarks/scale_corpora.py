@@ -1,0 +1,129 @@
+"""The texts of `scale`, made once: the real sentences, and generated ones beyond them.
+
+A generated sentence has the tree and the verbs of a real one. Each noun, name, adjective, adverb
+and number is replaced by another with the same tag, drawn by frequency. No text occurs twice.
+"""
+
+import random
+import sys
+from collections.abc import Iterator
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from benchmarks import real_text
+from expansion import resources
+from expansion.corpus.folder import SHARD_SENTENCES, Corpus
+from expansion.corpus.indexing import index_file
+from expansion.corpus.parsing import parse_corpus
+from expansion.corpus.shards import LEMMA, POS, SCHEMA, TAG, WORD, Rows, Table, fingerprint, packed
+from expansion.formats import Options
+from expansion.formats.destination import write_file
+
+ALL_PARSED, RAW = 6_000_000, 1_000_000
+_REPLACED = ("NOUN", "PROPN", "ADJ", "ADV", "NUM")
+
+
+def _cache() -> Path:
+    return resources.cache_folder() / "benchmark-scale"
+
+
+def real() -> Corpus:
+    corpus, text = Corpus.begin(_cache() / "real", "en"), _cache() / "real.txt"
+    if not text.exists():
+        sentences = real_text.all_sentences()
+        random.Random(0).shuffle(sentences)
+        write_file(text, ["\n".join(sentences).encode()])
+    if not corpus.is_read or len(corpus.unparsed()):
+        print("Parsing the real text, once", file=sys.stderr)
+        with corpus.writing():
+            index_file(corpus, text, text.name, Options(layout="lines"))
+            list(parse_corpus(corpus))
+    return corpus
+
+
+def parsed(size: int = ALL_PARSED, folder: Path | None = None) -> Corpus:
+    """The real sentences come first. A smaller corpus is linked into `folder`."""
+    whole = Corpus.begin(_cache() / "parsed", "en")
+    if not whole.is_read:
+        print("Generating the large corpus, once", file=sys.stderr)
+        for shard in whole.texts():
+            shard.path.unlink()
+        for turn, table in zip(range(ALL_PARSED // SHARD_SENTENCES), _shards(), strict=False):
+            numbers = np.arange(len(table)) + turn * SHARD_SENTENCES
+            whole.add_text(turn, [table.set_column(0, "number", [numbers])], has_parses=True)
+        whole.finish_reading(ALL_PARSED)
+    if folder is None:
+        return whole
+    part = Corpus.begin(folder, "en")
+    for shard in whole.texts()[: size // SHARD_SENTENCES]:
+        (folder / shard.path.name).hardlink_to(shard.path)
+    part.finish_reading(size)
+    return part
+
+
+def raw(size: int = RAW) -> Path:
+    """The first sentences of the large corpus, one a line."""
+    if not (path := _cache() / f"raw-{size}.txt").exists():
+        shards = parsed().texts()[: size // SHARD_SENTENCES]
+        texts = (shard.rows().column("text").to_pylist() for shard in shards)
+        write_file(path, ("\n".join([*some, ""]).encode() for some in texts))
+    return path
+
+
+def _shards() -> Iterator[Table]:
+    seen: set[int] = set()
+    waiting = SCHEMA.empty_table()
+    for table in _tables():
+        marks = table["fingerprint"].to_pylist()
+        is_new = [not (mark in seen or seen.add(mark)) for mark in marks]  # type: ignore[func-returns-value]
+        waiting = pa.concat_tables([waiting, table.filter(pa.array(is_new))])
+        while len(waiting) >= SHARD_SENTENCES:
+            yield _with_own_dictionaries(waiting[:SHARD_SENTENCES])
+            waiting = waiting[SHARD_SENTENCES:]
+
+
+def _with_own_dictionaries(table: Table) -> Table:
+    """As a shard that was parsed would have them: without names that it does not use."""
+    looks = Rows(packed([table])).column("look")
+    own = pa.ListArray.from_arrays(
+        looks.offsets, looks.values.cast(pa.string()).dictionary_encode()
+    )
+    return table.set_column(SCHEMA.get_field_index("look"), "look", own)
+
+
+def _tables() -> Iterator[Table]:
+    shards, chance = real().parsed(), np.random.default_rng(0)
+    yield from (shard.rows().table for shard in shards)
+    yield from (_generated(shard.rows(), chance) for shard in cycle(shards))
+
+
+def _generated(rows: Rows, chance: np.random.Generator) -> Table:
+    word, lemma, pos, tag = (pc.list_element(rows.look_fields, n) for n in (WORD, LEMMA, POS, TAG))
+    looks = rows.items("look").copy()
+    [open_] = np.asarray(pc.is_in(pos, pa.array(_REPLACED)))[looks].nonzero()
+    kinds = np.asarray(pc.binary_join_element_wise(pos, tag, " ").dictionary_encode().indices)
+    kinds = kinds[looks[open_]]
+    shuffled = open_[np.lexsort((chance.random(len(open_)), kinds))]
+    looks[open_[kinds.argsort(kind="stable")]] = looks[shuffled]
+
+    words = pc.if_else(pc.equal(pc.utf8_lower(lemma), word), lemma, word).take(looks)
+    starts, sizes = rows.starts(), np.asarray(pc.utf8_length(words))
+    before = np.concatenate(([0], np.cumsum(sizes + 1)))
+    begins = before[:-1] - np.repeat(before[starts[:-1]], np.diff(starts))
+    texts = pc.binary_join(pa.ListArray.from_arrays(starts, words), " ")
+    table = rows.table
+    for name, values in {
+        "text": texts,
+        "fingerprint": pa.array(map(fingerprint, texts.to_pylist()), pa.int64()),
+        "start": pa.ListArray.from_arrays(starts, begins.astype(np.uint16)),
+        "end": pa.ListArray.from_arrays(starts, (begins + sizes).astype(np.uint16)),
+        "look": pa.ListArray.from_arrays(
+            starts, pa.DictionaryArray.from_arrays(looks, rows.names("look"))
+        ),
+    }.items():
+        table = table.set_column(SCHEMA.get_field_index(name), name, values)
+    return table

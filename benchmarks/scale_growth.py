@@ -1,0 +1,120 @@
+"""Time and memory at one size and at ten times that size."""
+
+import os
+import random
+import tempfile
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import numpy as np
+
+from annotator.cli import main
+from benchmarks import faults_rig, full_project, scale_corpora, sets
+from benchmarks.apart import apart, peak_megabytes
+from benchmarks.figures import Figure, seconds
+from benchmarks.server import USERNAME
+from expansion import formats
+from expansion.progress import silent
+from expansion.sentences import Sentence
+
+ANNOTATED, LESSONS, RAW = 10_000, 1_000, 600_000  # the smaller sizes
+_SEARCHES = ("lemma=say", "word=the", "role=Agent", "frame=Self_motion&role=Path&filler=into")
+
+Cost = tuple[float, float]  # seconds, and the peak of megabytes
+
+
+def measure() -> dict[str, Figure]:
+    sentences, costs = _exemplars(), []
+    for factor in (1, 10):
+        with tempfile.TemporaryDirectory(dir=scale_corpora.real().folder.parent) as scratch:
+            costs.append(_costs(sentences, factor, Path(scratch)))
+    figures = {}
+    for name, (small, large) in zip(
+        costs[0], zip(*map(dict.values, costs), strict=True), strict=True
+    ):
+        figures |= {
+            f"{name}: seconds at the larger size": Figure(large[0]),
+            f"{name}: megabytes at the larger size": Figure(large[1]),
+            f"{name} at ten times the size: time": Figure(large[0] / small[0], at_most=10),
+            f"{name} at ten times the size: memory": Figure(large[1] / small[1], at_most=10),
+        }
+    return figures
+
+
+def _costs(sentences: list[Sentence], factor: int, scratch: Path) -> dict[str, Cost]:
+    home, annotated, lessons = (scratch / name for name in ("home", "a.jsonl", "lessons.jsonl"))
+    formats.write(sentences[: factor * ANNOTATED], annotated, format="jsonl")
+    formats.write(sentences[: factor * LESSONS], lessons, format="jsonl")
+    full_project.step("account", home, module=faults_rig.__name__)
+    costs = {
+        name: full_project.step(f"{name}ing", home, str(annotated), __name__)
+        for name in ("import", "search", "export")
+    }
+    costs["training"] = apart(_command, "train", lessons, "-o", scratch / "model")
+    text = scale_corpora.raw(factor * RAW)
+    costs["indexing"] = apart(_command, "corpus", text, "-o", scratch / "corpus", "--index-only")
+    return costs
+
+
+def _exemplars() -> list[Sentence]:
+    """FrameNet's, in documents of 100, with the parses that the real corpus has of them."""
+    by_text = {s.text: s for s in formats.read(sets.path("fulltext/exemplars")).sentences}
+    found = []
+    for rows in (shard.rows() for shard in scale_corpora.real().parsed()):
+        ours = np.flatnonzero([text in by_text for text in rows.column("text").to_pylist()])
+        found += [replace(by_text[s.text], tokens=s.tokens) for s in rows.sentences(ours)]
+    random.Random(0).shuffle(found)
+    return [replace(each, document=f"part {n // 100}") for n, each in enumerate(found)]
+
+
+def _cost(work: Callable[[], object]) -> Cost:
+    return seconds(work), peak_megabytes()
+
+
+def _command(*arguments: object) -> Cost:
+    os.environ["FRAMELOOM_ENCODINGS_GB"] = "0"
+    return _cost(lambda: main(list(map(str, arguments))))
+
+
+def _importing(path: str) -> Cost:
+    from django.contrib.auth.models import User
+
+    from annotator.exchange import importing
+    from annotator.projects.actions import create_project
+
+    actor = create_project(User.objects.get(username=USERNAME), "Growth", "en")
+    with Path(path).open("rb") as file:
+        coming = importing.request_import(actor, "a.jsonl", file, confirmed=True)
+    return _cost(lambda: importing.load(actor, silent, coming.pk))
+
+
+def _searching(_: str) -> Cost:
+    client = _client()
+
+    def search() -> None:
+        for query in _SEARCHES:
+            assert client.get(f"/projects/1/search/?{query}").status_code == 200
+
+    return median(seconds(search) for _ in range(5)), peak_megabytes()
+
+
+def _exporting(_: str) -> Cost:
+    client = _client()
+    form = {"format": "jsonl", "status": "approved"}
+    return _cost(lambda: sum(map(len, client.post("/projects/1/export/", form).streaming_content)))
+
+
+def _client() -> Any:
+    from django.contrib.auth.models import User
+    from django.test import Client
+
+    client = Client(headers={"Host": "localhost"})
+    client.force_login(User.objects.get(username=USERNAME))
+    return client
+
+
+if __name__ == "__main__":
+    full_project.run_step(globals())
