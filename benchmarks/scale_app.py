@@ -52,7 +52,7 @@ def first_proposals() -> dict[str, Figure]:
     for when, head in (("at first", first), (f"after {WATCHED_SECONDS} s", later)):
         for name, values in (
             ("confidence", [each["confidence"] for each in head]),
-            ("alignment score", [each["provenance"].get("score", 0) for each in head]),
+            ("alignment score", [each["score"] or 0 for each in head]),
         ):
             figures[f"raw text: {name} of the first 100, {when}"] = Figure(100 * mean(values))
     return figures
@@ -98,13 +98,16 @@ def _project() -> Iterator[tuple[Rig, list[Sentence]]]:
         replace(f, units=tuple(u for u in f.units if u.name in verbs)) for f in frames.frames
     )
     with tempfile.TemporaryDirectory(dir=scale_corpora.real().folder.parent) as scratch:
-        home, path = Path(scratch, "home"), Path(scratch, "seeds.zip")
+        home, *files = (Path(scratch, name) for name in ("home", "frames.zip", "seeds.jsonl"))
         lexicon = replace(frames, frames=tuple(only_verbs))
-        formats.write(sentences, path, format="framenet", lexicon=lexicon)
+        formats.write([], files[0], format="framenet", lexicon=lexicon)
+        formats.write(sentences, files[1], format="jsonl")
         full_project.step("account", home, module=faults_rig.__name__)
         with Server(home) as server:
             rig = Rig(server)
-            rig.upload(rig.new_project("en"), path.name, path.read_bytes())
+            project = rig.new_project("en")
+            for path in files:
+                rig.upload(project, path.name, path.read_bytes())
             rig.settle()
             yield rig, further
 
@@ -157,7 +160,8 @@ def _compare(annotation: dict[str, Any]) -> tuple[int, int]:
     from annotator.review.queues import waiting
 
     actor = member(User.objects.get(username=USERNAME), 1)
-    assert (trained := expanding.labeler_of(actor.project, silent))
+    trained = expanding.labeler_of(actor.project, silent)
+    assert trained
 
     def queue() -> set[str]:
         columns = "sentence", "target", "frame", "roles", "seed", "confidence", "score", "rank"

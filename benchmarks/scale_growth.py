@@ -31,7 +31,7 @@ def measure() -> dict[str, Figure]:
     for factor in (1, 10):
         with tempfile.TemporaryDirectory(dir=scale_corpora.real().folder.parent) as scratch:
             costs.append(_costs(sentences, factor, Path(scratch)))
-    figures = {}
+    figures: dict[str, Figure] = {}
     for name, (small, large) in zip(
         costs[0], zip(*map(dict.values, costs), strict=True), strict=True
     ):

@@ -18,7 +18,8 @@ from expansion import cluster
 from expansion.alignment.aligner import ALPHA, ITERATION_LIMIT, Domains, search_of, starts_of
 from expansion.alignment.search import nearest_seeds
 from expansion.alignment.subgraphs import ITS_WORD
-from expansion.corpus.columns import NOBODY, Columns, Ints, Word, word_class
+from expansion.collecting import collecting_seldom
+from expansion.corpus.columns import NOBODY, UNCOMPARED, Columns, Ints, word_class
 from expansion.corpus.folder import GIVEN, Corpus, Shard
 from expansion.corpus.shards import APART, LEMMA, POS, Longs, Rows, fingerprint, tokens_of
 from expansion.corpus.targets import Finder, Found
@@ -71,7 +72,8 @@ class Query:
     language: str
     finder: Finder
     domains: Domains
-    words: list[Word]
+    lemmas: list[str]  # of the domains' words
+    classes: Ints
     relations: dict[str, int]
     seeds: Ints  # the contests', end to end
     seed_starts: Ints
@@ -88,6 +90,7 @@ def settled_key(text: str, start: int = WHOLE_SENTENCE) -> int:
     return fingerprint(text) ^ (start - WHOLE_SENTENCE)
 
 
+@collecting_seldom()
 def nearest_in(
     corpora: Sequence[Corpus],
     seeds: Sequence[Mapping],
@@ -103,6 +106,8 @@ def nearest_in(
     progress: Progress = silent,
 ) -> Neighbours:
     """Each list keeps its `length` best targets. Ties go to the earlier seed and target."""
+    if not contests:
+        return Neighbours([], np.zeros(0, _HIT), 0, 0, 0, 0)
     columns = Columns.of([seed.graph for seed in seeds])
     domains = Domains.of(seeds, columns)
     used, domains.rows[:, ITS_WORD] = np.unique(domains.rows[:, ITS_WORD], return_inverse=True)
@@ -111,7 +116,8 @@ def nearest_in(
         index.language,
         Finder(index, {contest.unit: number for number, contest in enumerate(contests)}),
         domains,
-        [columns.words[word] for word in used.tolist()],
+        [columns.lemmas[word] for word in used.tolist()],
+        columns.classes[used],
         columns.relations,
         np.array([seed for contest in contests for seed in contest.seeds], np.int32),
         starts_of([contest.seeds for contest in contests]),
@@ -219,13 +225,15 @@ def _columns(rows: Rows, sentences: Longs, query: Query) -> Columns:
     is_used = np.zeros(len(rows.look_fields), np.bool_)
     is_used[looks] = True
     fields = rows.look_fields.filter(pa.array(is_used))
-    lemmas, tags = (pc.list_element(fields, place).to_pylist() for place in (LEMMA, POS))
-    words: dict[tuple[str, int], int] = {word: n for n, word in enumerate(query.words)}
+    tags = pc.list_element(fields, POS).dictionary_encode()
+    of_tag = np.array([word_class(tag) for tag in tags.dictionary.to_pylist()], np.int32)
+    classes = np.concatenate([query.classes, of_tag[np.asarray(tags.indices)]])
+    lemmas = pa.concat_arrays([pa.array(query.lemmas), pc.list_element(fields, LEMMA)])
+    pairs = np.asarray(lemmas.dictionary_encode().indices) * (UNCOMPARED + 1) + classes
+    words = np.asarray(pa.array(pairs).dictionary_encode().indices)  # in the order of appearance
+    firsts = np.unique(words, return_index=True)[1]
     of_look = np.zeros(len(is_used), np.int32)
-    of_look[is_used] = [
-        words.setdefault(word, len(words))
-        for word in zip(lemmas, map(word_class, tags), strict=True)
-    ]
+    of_look[is_used] = words[len(query.lemmas) :]
     relations = dict(query.relations)
     links = (link.partition(APART)[2] for link in rows.names("link").to_pylist())
     of_link = np.array([relations.setdefault(name, len(relations)) for name in links], np.int32)
@@ -234,7 +242,8 @@ def _columns(rows: Rows, sentences: Longs, query: Query) -> Columns:
         of_link[rows.items("link")[tokens]],
         rows.items("governor")[tokens],
         starts,
-        words,
+        lemmas.take(firsts).to_pylist(),
+        classes[firsts],
         relations,
     )
 

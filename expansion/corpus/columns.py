@@ -1,6 +1,6 @@
 """Dependency graphs laid end to end in arrays, with numbers for words and relations."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
@@ -41,8 +41,13 @@ class Word(NamedTuple):
 class Columns:
     nodes: Ints  # (all nodes, 6)
     starts: Ints  # (graphs + 1,): each graph's first row
-    words: list[Word]
+    lemmas: list[str]  # of each word
+    classes: Ints
     relations: dict[str, int]
+
+    @property
+    def words(self) -> list[Word]:
+        return list(map(Word, self.lemmas, self.classes.tolist()))
 
     @classmethod
     def of(cls, graphs: Sequence[Graph]) -> "Columns":
@@ -54,7 +59,8 @@ class Columns:
             [relations.setdefault(name, len(relations)) for g in graphs for name in g.relations],
             [head for graph in graphs for head in graph.heads],
             list(accumulate(map(len, graphs), initial=0)),
-            words,
+            [lemma for lemma, _ in words],
+            [its_class for _, its_class in words],
             relations,
         )
 
@@ -65,7 +71,8 @@ class Columns:
         its_relations: ArrayLike,
         heads: ArrayLike,
         starts: ArrayLike,
-        words: Iterable[tuple[str, int]],
+        lemmas: list[str],
+        classes: ArrayLike,
         relations: dict[str, int],
     ) -> "Columns":
         """From each node's word, relation and head. A head is counted within its graph."""
@@ -75,7 +82,7 @@ class Columns:
         nodes = np.empty((len(heads), 6), np.int32)
         kinds = np.array([_kind(name) for name in relations], dtype=np.int32)
         _link(nodes, its_words, its_relations, kinds, heads, starts)
-        return cls(nodes, starts, list(map(Word._make, words)), relations)
+        return cls(nodes, starts, lemmas, np.array(classes, np.int32), relations)
 
 
 def word_class(pos: str) -> int:

@@ -24,7 +24,7 @@ from expansion.formats.destination import SCRATCH, write_file
 from expansion.languages import settings_of
 from expansion.sentences import Sentence
 
-FORMAT = 1
+FORMAT = 1  # shards hold normalised graphs and looks, so a change in those is a new format too
 HEADER = "frameloom-corpus.json"
 SHARD_SENTENCES = 50_000
 _SAMPLE = 20_000

@@ -5,7 +5,7 @@ Each shard has its own dictionaries, so that it can be worked on anywhere, and w
 
 import hashlib
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from typing import Any
 
@@ -144,7 +144,12 @@ class Rows:
         start, end, head = (self.items(name)[tokens].tolist() for name in ("start", "end", "head"))
         lemma, pos, tag = self._fields("look", tokens, LEMMA, POS, TAG)
         [dep] = self._fields("link", tokens, 0)
-        flat = list(map(Token._make, zip(start, end, lemma, pos, head, dep, tag, strict=True)))
+        flat = list(
+            map(
+                partial(tuple.__new__, Token),
+                zip(start, end, lemma, pos, head, dep, tag, strict=True),
+            )
+        )
         about = (self.column(name).take(rows).to_pylist() for name in ("text", "id", "document"))
         return [
             Sentence(text, key, document, tuple(flat[first:last]))

@@ -52,17 +52,19 @@ class Finder:
         is_used[looks] = True
         is_listed = is_used & _having(shard, self._first_words)
         units, is_unsettled, phrases = self._read_looks(shard, is_listed)
+        begins = np.zeros(len(is_used), np.bool_)
+        begins[list(phrases)] = True
         needs_graph = np.zeros(len(rows), np.bool_)
         needs_graph[sentences[is_unsettled[looks]]] = True
         heads = shard.items("governor")[tokens] + ends[sentences]
-        needs_graph[sentences[self._going_on(shard, looks, heads, phrases)]] = True
+        needs_graph[sentences[self._going_on(shard, looks, heads, begins, phrases)]] = True
 
         [plain] = ((units[looks] >= 0) & ~needs_graph[sentences]).nonzero()
         found = np.stack([sentences[plain], plain - ends[sentences[plain]], units[looks[plain]]], 1)
         [others] = needs_graph.nonzero()
-        further = []
+        further, may_begin = [], (is_unsettled | begins | (units != _NO_UNIT))[looks]
         for number, sentence in zip(others.tolist(), shard.sentences(rows[others]), strict=True):
-            [firsts] = is_listed[looks[ends[number] : ends[number + 1]]].nonzero()
+            [firsts] = may_begin[ends[number] : ends[number + 1]].nonzero()
             for target in self.index.find(Graph(sentence.text, sentence.tokens), firsts.tolist()):
                 if (unit := self.wanted.get(unit_key(target.unit))) is not None:
                     further.append((number, target.node, unit))
@@ -87,11 +89,14 @@ class Finder:
         return units, is_unsettled, phrases
 
     def _going_on(
-        self, shard: Rows, looks: NDArray[np.integer], heads: Longs, phrases: dict[int, set[str]]
+        self,
+        shard: Rows,
+        looks: NDArray[np.integer],
+        heads: Longs,
+        begins: Flags,
+        phrases: dict[int, set[str]],
     ) -> Longs:
         """The tokens that may be the second word of a unit: after its first, or a leaf below it."""
-        begins = np.zeros(len(shard.look_fields), np.bool_)
-        begins[list(phrases)] = True
         [tokens] = _having(shard, self._second_words)[looks].nonzero()
         is_leaf = np.ones(len(looks), np.bool_)
         is_leaf[heads] = False

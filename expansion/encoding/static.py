@@ -19,6 +19,8 @@ from expansion.syntax.pipeline import load_pipeline
 
 Floats = NDArray[np.float32]
 
+Found = tuple[NDArray[np.floating], NDArray[np.integer]]  # a table, and rows of it or -1
+
 MAX_WORDS = 200_000
 """Of a file's, which lists the frequent ones first."""
 _LEARNED_WORDS = 30_000
@@ -28,6 +30,15 @@ _LEARNED_DIMENSIONS = 48
 class _Static:
     def of(self, words: Sequence[str]) -> Floats:
         """A row of length 1 for each word, or of zeros for an unknown one."""
+        return _unit_rows(*self._look_up(words))
+
+    def distinct(self, words: Sequence[str]) -> tuple[Floats, NDArray[np.int32]]:
+        """Each vector once, and each word's row. Many words of a pipeline share one."""
+        table, rows = self._look_up(words)
+        used, places = np.unique(rows, return_inverse=True)
+        return _unit_rows(table, used), places.astype(np.int32)
+
+    def _look_up(self, words: Sequence[str]) -> Found:
         raise NotImplementedError
 
     def encode(self, sentences: Sequence[Sentence], progress: Progress = silent) -> list[Encoding]:
@@ -57,9 +68,9 @@ class WordVectors(_Static):
     def _rows(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(self.words)}
 
-    def of(self, words: Sequence[str]) -> Floats:
+    def _look_up(self, words: Sequence[str]) -> Found:
         rows = [self._rows.get(word, self._rows.get(word.lower(), -1)) for word in words]
-        return _unit_rows(self.table, np.array(rows, np.int64))
+        return self.table, np.array(rows, np.int64)
 
 
 @dataclass(frozen=True)
@@ -69,13 +80,14 @@ class NamedVectors(_Static):
     name: str
     language: str
 
-    def of(self, words: Sequence[str]) -> Floats:
+    def _look_up(self, words: Sequence[str]) -> Found:
         if self.name != PIPELINE_VECTORS:
-            return _read(Path(self.name)).of(words)
+            return _read(Path(self.name))._look_up(words)
         known = load_pipeline(self.language).vocab.vectors
         rows = known.find(keys=words)
-        rows = np.where(rows < 0, known.find(keys=[word.lower() for word in words]), rows)
-        return _unit_rows(np.asarray(known.data), rows)
+        [unknown] = (rows < 0).nonzero()
+        rows[unknown] = known.find(keys=[words[at].lower() for at in unknown.tolist()])
+        return np.asarray(known.data), rows
 
 
 def learn_vectors(sentences: Sequence[Sentence]) -> WordVectors:

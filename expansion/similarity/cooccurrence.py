@@ -11,8 +11,8 @@ WINDOW = 5
 
 
 def cooccurrence_table(columns: Columns) -> WordTable:
-    size = len(columns.words)
-    is_word = np.array([any(map(str.isalnum, word.lemma)) for word in columns.words], dtype=bool)
+    size = len(columns.lemmas)
+    is_word = np.array([any(map(str.isalnum, lemma)) for lemma in columns.lemmas], dtype=bool)
     kept = is_word[columns.nodes[:, WORD]]
     words = columns.nodes[kept, WORD]
     sentences = np.repeat(np.arange(len(columns.starts) - 1), np.diff(columns.starts))[kept]

@@ -41,5 +41,5 @@ def vector_table(columns: Columns, language: str) -> WordTable:
     """If the language has no vectors, a word is like itself alone."""
     if not (name := settings_of(language).vectors):
         return word_table(DENSE_COSINE, columns)
-    vectors = NamedVectors(name, language).of([word.lemma for word in columns.words])
+    vectors = NamedVectors(name, language).distinct(columns.lemmas)
     return word_table(DENSE_COSINE, columns, vectors=vectors)

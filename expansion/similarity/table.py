@@ -20,7 +20,8 @@ _MEMO_BITS = 15
 class WordTable(NamedTuple):
     measure: int
     classes: Ints  # (words,)
-    vectors: Floats  # (words, dimensions), unit length; for DENSE_COSINE
+    vectors: Floats  # of unit length; for DENSE_COSINE
+    rows: Ints  # (words,): each word's among them
     offsets: Ints  # (words + 1,): each word's stretch of `keys` and `values`
     keys: Ints  # ascending within a word: context words, or hypernyms from specific to general
     values: Floats  # a vector's component, or the information that a sense adds to the hypernym
@@ -31,14 +32,14 @@ def word_table(
     measure: int,
     columns: Columns,
     *,
-    vectors: Floats | None = None,
+    vectors: tuple[Floats, Ints] | None = None,
     lists: tuple[Ints, Ints, Floats] | None = None,
 ) -> WordTable:
     offsets, keys, values = lists or (np.zeros(0), np.zeros(0), np.zeros(0))
     return WordTable(
         measure,
-        np.array([word.word_class for word in columns.words], dtype=np.int32),
-        np.zeros((0, 0), dtype=np.float32) if vectors is None else vectors,
+        columns.classes,
+        *(vectors or (np.zeros((1, 0), np.float32), np.zeros_like(columns.classes))),
         offsets.astype(np.int32),
         keys.astype(np.int32),
         values.astype(np.float32),
@@ -63,7 +64,7 @@ def lexical_score(table: WordTable, first: int, second: int) -> int:
     if first == second:
         return ONE
     if table.measure == DENSE_COSINE:  # quicker to compute than to remember
-        return _as_score(_dot(table.vectors, first, second))
+        return _as_score(_dot(table.vectors, table.rows[first], table.rows[second]))
     pair = np.int64(first) << 32 | np.int64(second)
     slot = (np.int64(first) * 40503 + np.int64(second)) & ((1 << _MEMO_BITS) - 1)
     if table.memo[slot, 0] != pair:
