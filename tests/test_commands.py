@@ -130,3 +130,26 @@ def test_bad_input_gets_one_line_and_leaves_no_output(line, cause, tmp_path):
     [message] = result.stderr.splitlines()
     assert cause in message
     assert not (tmp_path / "out").exists()
+
+
+def test_expand_parses_what_it_needs_of_a_corpus_and_finds_what_the_file_gives(tmp_path, capsys):
+    frameloom("corpus pool.txt -o pool --index-only")
+    assert "2 sentences, 0 of them parsed" in capsys.readouterr().err
+    for pool in ("pool", "pool.txt"):
+        frameloom(f"expand seeds.jsonl {pool} -o {pool}.jsonl")
+    assert (tmp_path / "pool.jsonl").read_text() == (tmp_path / "pool.txt.jsonl").read_text()
+    assert "not parsed: 1" in capsys.readouterr().err
+
+    for line, cause in (
+        ("expand seeds.jsonl pool -o out --per-seed all", "give a number"),
+        ("expand seeds.jsonl pool -o out --language de", "in 'en', not in 'de'"),
+        ("corpus seeds.jsonl -o pool", "holds another text"),
+        ("corpus . -o pool", "within the input"),
+    ):
+        with pytest.raises(SystemExit, match=cause):
+            frameloom(line)
+    next(tmp_path.glob("pool/text-*")).write_bytes(b"scrambled")
+    with pytest.raises(SystemExit, match=r"damaged.* Run `frameloom corpus`"):
+        frameloom("expand seeds.jsonl pool -o out")
+    frameloom("corpus pool.txt -o pool")
+    assert "2 sentences, 2 of them parsed" in capsys.readouterr().err

@@ -54,8 +54,8 @@ def parse_for(pool: Corpus, words: Sequence[str], progress: Progress) -> None:
             pass
     if left := len(pool.unparsed()):
         remark(
-            f"{pool.folder}: {counted(left, 'sentence')} that seem to lack the seeds’ words are "
-            "not parsed. They may hold rare forms; `frameloom corpus` parses them all."
+            f"{pool.folder}: sentences that seem to lack the seeds’ words, and are not parsed: "
+            f"{left:,}. They may hold rare forms; `frameloom corpus` parses them all."
         )
 
 

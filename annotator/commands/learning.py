@@ -71,7 +71,11 @@ def expand(options: Namespace) -> None:
         alpha = ALPHA if options.alpha is None else options.alpha
         drawn = corpus and method.draw(seeds, corpus, model, options.per_seed, alpha)
         if drawn:
-            unlabelled = pool = [neighbour.sentence for neighbour in drawn.sentences]
+            pool = [each.sentence for each in drawn.sentences]
+            unlabelled = [
+                each.sentence if each.is_supplied else replace(each.sentence, tokens=())
+                for each in drawn.sentences
+            ]
         similarity = Similarity(options.similarity, alpha)
         result = method.expand(seeds, pool, model, options.per_seed, similarity)
         formats.write(annotated(unlabelled, result.proposals), options.output, format="jsonl")

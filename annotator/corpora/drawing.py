@@ -178,7 +178,7 @@ def _unsaved_sentence(corpus: Corpus, name: str, found: Neighbour) -> Sentence:
             **ours, source_id=corpus.source_id, name=name, sentence_count=1, ready=True
         ),
         start=0,
-        key=sentence.id or f"s{found.number + 1}",
+        key=sentence.id,
         parse_supplied=found.is_supplied,
         text=sentence.text,
         metadata={"corpus_document": sentence.document},

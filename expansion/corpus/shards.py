@@ -58,7 +58,7 @@ def text_table(
         np.arange(first, first + len(sentences)),
         fingerprints,
         [sentence.document for sentence in sentences],
-        [sentence.id for sentence in sentences],
+        [sentence.id or f"s{number}" for number, sentence in enumerate(sentences, first + 1)],
         texts,
     )
     forms = _forms(["" if sentence.tokens else sentence.text for sentence in sentences])

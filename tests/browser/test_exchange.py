@@ -39,3 +39,21 @@ def test_a_table_is_previewed_imported_archived_and_undone(person):
     page.get_by_role("button", name="Undo: Imported talk.csv").click()
     person.go("Texts")
     expect(page.get_by_text("No text yet")).to_be_visible()
+
+
+def test_a_corpus_gives_sentences_to_label_and_can_be_removed(person):
+    page, text = person.page, person.folder / "news.txt"
+    text.write_text(
+        "".join(f"The farmer sold {n} cows.\nIt rained {n} times.\n" for n in range(40))
+    )
+    person.new_project("Commerce_sell")
+    person.go("Texts")
+    page.get_by_text("Add a large corpus").click()
+    page.get_by_label("Corpus", exact=True).set_input_files(text)
+    person.press("Add corpus")
+    expect(page.get_by_text("80 sentences, all parsed")).to_be_visible()
+    page.get_by_role("link", name="20 drawn").click()
+    expect(page.get_by_role("link", name="news.txt, sentence 1", exact=True)).to_be_visible()
+    page.get_by_text("Remove…").click()
+    person.press("Remove news.txt")
+    expect(page.get_by_role("heading", name="No text yet")).to_be_visible()

@@ -77,7 +77,7 @@ def contents(corpus):
 @settings(max_examples=60)
 @given(st.randoms(use_true_random=True), st.sampled_from(["en", "de"]))
 def test_a_shard_gives_back_its_sentences_and_the_targets_that_a_graph_shows(chance, language):
-    sentences = [any_sentence(chance) for _ in range(40)]
+    sentences = [replace(any_sentence(chance), id=str(n)) for n in range(40)]
     rows = Rows(packed([text_table(sentences, np.zeros(40, np.int64), 0, language)]))
     assert rows.sentences(np.arange(40)) == sentences
 
