@@ -5,10 +5,11 @@ from datetime import datetime
 from functools import cache
 
 from annotator.annotations.content import Content
-from annotator.lexicography.moving import Route
+from annotator.lexicography.moving import Route, carry_annotations, carry_proposals
 from annotator.lexicon.journal import Journal
 from annotator.lexicon.models import ForwardedRole, Forwarding, Frame, LexicalUnit
 from annotator.prepared import prepared
+from annotator.review.usage import decisions_on, imported_proposals
 
 _leaving = prepared(
     lambda frame: (
@@ -18,6 +19,19 @@ _leaving = prepared(
         .order_by("pk")
     )
 )
+
+
+def reroute(
+    journal: Journal, frame: Frame, route: Route, units: Collection[LexicalUnit] | None
+) -> None:
+    """Send all work on the frame along the route, or only that on some of its units."""
+    decided = decisions_on(frame)
+    carry_annotations(journal, decided.filter(unit__in=units) if units else decided, route)
+    imported = imported_proposals(frame.pk)
+    if units:
+        imported = imported.filter(unit__in=[unit.name for unit in units])
+    carry_proposals(journal, frame, imported, route)
+    record_forwarding(journal, frame, route, units)
 
 
 def record_forwarding(

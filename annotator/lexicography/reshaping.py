@@ -10,11 +10,10 @@ from django.db.models import QuerySet
 from annotator.annotations.indexing import reindex
 from annotator.annotations.models import Instance
 from annotator.lexicography.editing import ancestors
-from annotator.lexicography.forwarding import record_forwarding
+from annotator.lexicography.forwarding import record_forwarding, reroute
 from annotator.lexicography.moving import (
     Route,
     carry_annotations,
-    carry_proposals,
     doubled,
     relations_of,
     retire,
@@ -33,10 +32,8 @@ from annotator.lexicon.models import (
 )
 from annotator.projects.access import Actor
 from annotator.projects.models import Event
-from annotator.review.models import Proposal
 from annotator.review.usage import (
     annotations_using,
-    decisions_on,
     drop_machine_proposals,
     imported_proposals,
     is_annotated,
@@ -151,10 +148,6 @@ class Move(Reshaping):
         in_frame = annotations_using(self.frame)
         return in_frame if self.units is None else in_frame.filter(unit__in=self.units)
 
-    def _proposals(self) -> QuerySet[Proposal]:
-        imported = imported_proposals(self.frame.pk)
-        return imported.filter(unit__in=[u.name for u in self.units]) if self.units else imported
-
     def consequences(self) -> list[str]:
         lines = []
         if self.units and (bare := annotations_using(self.frame).filter(unit=None).count()):
@@ -192,12 +185,7 @@ class Move(Reshaping):
         leaving = list(self.frame.units.all() if self.units is None else self.units)
         route = Route(destination, roles, {u: _arrival(journal, u, destination) for u in leaving})
         journal.stamp()
-        decided = decisions_on(self.frame)
-        carry_annotations(
-            journal, decided.filter(unit__in=leaving) if self.units else decided, route
-        )
-        carry_proposals(journal, self.frame, self._proposals(), route)
-        record_forwarding(journal, self.frame, route, self.units)
+        reroute(journal, self.frame, route, self.units)
         if self.units is None:
             _move_relations(journal, self.frame, route)
             carry_guideline(journal, self.frame, destination)
@@ -260,9 +248,7 @@ class MergeRoles(Reshaping):
 
     def _apply(self, journal: Journal) -> Frame:
         route = Route(self.frame, {self.role: self.other})
-        carry_annotations(journal, decisions_on(self.frame), route)
-        carry_proposals(journal, self.frame, imported_proposals(self.frame.pk), route)
-        record_forwarding(journal, self.frame, route, None)
+        reroute(journal, self.frame, route, None)
         retire(journal, [self.role])
         return self.frame
 
@@ -287,10 +273,7 @@ class SplitRole(Reshaping):
     def _apply(self, journal: Journal) -> Frame:
         route = Route(self.frame, {self.role: copy_role(journal, self.role, self.frame, self.name)})
         journal.stamp()
-        carry_annotations(journal, decisions_on(self.frame).filter(unit__in=self.units), route)
-        imported = imported_proposals(self.frame.pk).filter(unit__in=[u.name for u in self.units])
-        carry_proposals(journal, self.frame, imported, route)
-        record_forwarding(journal, self.frame, route, self.units)
+        reroute(journal, self.frame, route, self.units)
         return self.frame
 
 
@@ -313,10 +296,7 @@ class MergeUnits(Reshaping):
     def _apply(self, journal: Journal) -> Frame:
         route = Route(self.frame, units={self.unit: self.other})
         _pool_patterns(journal, self.other, self.unit.patterns.splitlines())
-        carry_annotations(journal, decisions_on(self.frame).filter(unit=self.unit), route)
-        imported = imported_proposals(self.frame.pk).filter(unit=self.unit.name)
-        carry_proposals(journal, self.frame, imported, route)
-        record_forwarding(journal, self.frame, route, [self.unit])
+        reroute(journal, self.frame, route, [self.unit])
         retire(journal, [self.unit])
         return self.frame
 
