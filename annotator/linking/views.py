@@ -10,7 +10,6 @@ from django.views.decorators.http import require_GET, require_POST
 
 from annotator.annotations.chains import detach_mention, join_mentions, undo_chaining
 from annotator.annotations.content import content_of
-from annotator.annotations.decisions import Conflict
 from annotator.annotations.editing import document_spans, edited_content
 from annotator.annotations.models import Revision
 from annotator.jobs.pages import project_page
@@ -22,7 +21,8 @@ from annotator.linking.ranking import MOST_AROUND, USUALLY_BEFORE, answers_to
 from annotator.middleware import answering_in_json
 from annotator.projects.access import Actor, actor_of
 from annotator.projects.models import Rank
-from annotator.review.deciding import one_writer, revision_called
+from annotator.review.deciding import revision_called
+from annotator.review.receiving import receive
 from annotator.review.views import MAX_HELD_CARDS
 from annotator.texts.editions import sentence_as_seen, sentence_at
 from annotator.texts.models import Sentence
@@ -80,17 +80,14 @@ def context(request: HttpRequest, project_id: int) -> HttpResponse:
 @require_POST
 @answering_in_json
 def decide(request: HttpRequest, project_id: int) -> HttpResponse:
-    """One message from a browser's outbox: a link from the queue, or a change to a chain."""
-    body = request.body  # before the lock, since it may be slow to come
-    try:
-        with one_writer():
-            actor = actor_of(request, project_id)
-            actor.require(Rank.ANNOTATOR)
-            message = json.loads(body)
-            (_link if "role" in message else _chain)(actor, UUID(message["token"]), message)
-    except Conflict as conflict:
-        return JsonResponse({"error": str(conflict), "current": conflict.current.token}, status=409)
-    return JsonResponse({})
+    return receive(request, project_id, _carry_out)
+
+
+def _carry_out(actor: Actor, message: Mapping[str, Any]) -> str:
+    """A link from the queue, or a change to a chain."""
+    actor.require(Rank.ANNOTATOR)
+    (_link if "role" in message else _chain)(actor, UUID(message["token"]), message)
+    return ""
 
 
 def _link(actor: Actor, token: UUID, message: Mapping[str, Any]) -> None:

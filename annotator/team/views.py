@@ -1,9 +1,7 @@
 """An annotator's pages: the work that was handed to them, and where their saves arrive."""
 
-import json
-
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
@@ -13,6 +11,7 @@ from annotator.middleware import answering_in_json
 from annotator.projects.access import actor_of
 from annotator.projects.models import Rank
 from annotator.review.deciding import one_writer
+from annotator.review.receiving import receive
 from annotator.team import leasing
 from annotator.team.marking import Clash
 from annotator.team.models import Kind
@@ -24,14 +23,7 @@ from expansion.errors import InputError
 @require_POST
 @answering_in_json
 def decide(request: HttpRequest, project_id: int) -> HttpResponse:
-    body = request.body  # before the lock, since it may be slow to come
-    try:
-        with one_writer():
-            return JsonResponse(
-                {"remark": carry_out(actor_of(request, project_id), json.loads(body))}
-            )
-    except (Conflict, Clash) as conflict:
-        return JsonResponse({"error": str(conflict), "current": conflict.current.token}, status=409)
+    return receive(request, project_id, carry_out, (Conflict, Clash))
 
 
 @require_GET
