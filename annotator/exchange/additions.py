@@ -1,72 +1,21 @@
-"""What an import adds to the lexicon: hidden until it is done, and withdrawn if it is undone."""
+"""Withdraw what an import has added to the lexicon, when it is undone."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import Any
 
 from django.apps import apps
 from django.conf import settings
-from django.db import transaction
-from django.db.models import Max, Q
+from django.db.models import Q
 
 from annotator.annotations.models import Filling, Origin, Status, instances_of
 from annotator.batches import many
-from annotator.bulk import insert_all
 from annotator.lexicon.journal import stamp_lexicon
-from annotator.lexicon.loading import Ids
-from annotator.lexicon.merging import merge_lexicon
+from annotator.lexicon.merging import ENTRIES
 from annotator.lexicon.models import Entry, Frame, FrameRelation, FrameRole, LexicalUnit
-from annotator.projects.access import Actor
 from annotator.projects.models import Event, Project
 from annotator.review.models import Proposal
 from annotator.review.usage import drop_machine_proposals
-from expansion.lexicon import Lexicon
-
-_ENTRIES: tuple[Any, ...] = (Frame, FrameRole, LexicalUnit)
-Journal = list[list[Any]]  # as in lexicon/journal.py
-
-
-class Additions:
-    """Annotations need the ids of new entries long before anybody may see those."""
-
-    def __init__(self, actor: Actor, lexicon: Lexicon, name: str) -> None:
-        self._actor, self._lexicon, self._name = actor, lexicon, name
-        with transaction.atomic():
-            latest = _latest_ids()
-            with _rehearsal():
-                merge_lexicon(actor, lexicon, name)
-                self.ids = Ids(actor.project)
-                new = [list(model.objects.filter(pk__gt=latest[model])) for model in _ENTRIES]
-            for rows in new:
-                for row in rows:
-                    row.removed = True
-                insert_all(rows)
-        actor.project.refresh_from_db()
-        self._hidden = {m: [row.pk for row in rows] for m, rows in zip(_ENTRIES, new, strict=True)}
-
-    def reveal(self) -> Journal:
-        """In the import's last transaction. Relations and missing definitions come only now."""
-        names = [frame.name for frame in self._lexicon.frames]
-        latest, before = _latest_ids(), _values(self._actor.project, names)
-        for model, ids in self._hidden.items():
-            model.with_removed.filter(pk__in=many(ids)).update(removed=False)
-        merge_lexicon(self._actor, self._lexicon, self._name)
-        journal: Journal = []
-        for model, last in latest.items():
-            added = model._base_manager.filter(pk__gt=last).values_list("pk", flat=True)
-            ids = [*self._hidden.get(model, ()), *added]
-            journal += ([model._meta.label, pk, None, {}] for pk in ids)
-        for (label, pk), now in _values(self._actor.project, names).items() if before else ():
-            old = before.get((label, pk), now)
-            if changed := [name for name in now if now[name] != old[name]]:
-                journal.append([label, pk, *({n: v[n] for n in changed} for v in (old, now))])
-        return journal
-
-    def drop(self) -> None:
-        """After a failure, once the annotations that point to them are gone."""
-        for model in reversed(_ENTRIES):
-            model.with_removed.filter(pk__in=many(self._hidden[model]), removed=True).delete()
 
 
 def withdraw_additions(project: Project, event: Event) -> int:
@@ -84,36 +33,15 @@ def withdraw_additions(project: Project, event: Event) -> int:
     for model in (FrameRole, LexicalUnit):
         in_kept = model.objects.filter(frame__in=many(kept[Frame])).values_list("pk", flat=True)
         kept[model] = added[model] & (used[model] | set(in_kept))
-    for model in _ENTRIES:
+    for model in ENTRIES:
         model.objects.filter(pk__in=many(added[model] - kept[model])).update(removed=True)
-    for model in added.keys() - set(_ENTRIES):
+    for model in added.keys() - set(ENTRIES):
         if _links_to_entries(model) or not kept[Frame]:  # semantic types are named, not linked
             _withdraw_links(model, added[model], kept)
     touched = FrameRole.with_removed.filter(pk__in=many(added[FrameRole] - kept[FrameRole]))
     drop_machine_proposals({*touched.values_list("frame", flat=True), *added[Frame] - kept[Frame]})
     stamp_lexicon(project)
     return len(kept[Frame])
-
-
-@contextmanager
-def _rehearsal() -> Iterator[None]:
-    with transaction.atomic():
-        yield
-        transaction.set_rollback(True)
-
-
-def _latest_ids() -> dict[Any, int]:
-    models = apps.get_app_config("lexicon").get_models()
-    return {m: m._base_manager.aggregate(last=Max("pk"))["last"] or 0 for m in models}
-
-
-def _values(project: Project, frame_names: list[str]) -> dict[tuple[str, int], dict[str, Any]]:
-    frames = project.frames.filter(name__in=frame_names)
-    chosen: list[Any] = [
-        frames,
-        *(model.objects.filter(frame__in=frames) for model in _ENTRIES[1:]),
-    ]
-    return {(rows.model._meta.label, row["id"]): row for rows in chosen for row in rows.values()}
 
 
 def _in_use(project: Project, event: Event, added: dict[Any, set[int]]) -> dict[Any, set[int]]:

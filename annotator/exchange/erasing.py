@@ -3,8 +3,9 @@
 from django.db import transaction
 
 from annotator.annotations.indexing import forget_fillers
-from annotator.annotations.models import Instance, Revision
+from annotator.annotations.models import Instance, Origin, Revision
 from annotator.batches import batches
+from annotator.lexicon.merging import drop_arriving
 from annotator.projects.access import Actor
 from annotator.projects.models import Project
 from annotator.texts.index import forget_sentences
@@ -32,6 +33,13 @@ def erase_hidden(project: Project, progress: Progress = silent) -> None:
             Sentence.objects.filter(pk__in=batch).only("pk").delete()
     for some in batches(hidden):
         Document.objects.filter(pk__in=some).delete()
+
+
+def erase_unfinished(project: Project) -> None:
+    """All that an import or the adding of a lexicon had stored when it failed or was killed."""
+    project.runs.filter(origin=Origin.IMPORT, live=False, retired=None).delete()
+    erase_hidden(project)
+    drop_arriving(project)
 
 
 def tidy(actor: Actor, progress: Progress) -> None:

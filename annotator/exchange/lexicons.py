@@ -1,14 +1,24 @@
 """Add frames to a project: the job for those of FrameNet, and an import for those of a file."""
 
+from contextlib import suppress
+
+from django.db import IntegrityError, transaction
+
+from annotator.exchange.erasing import erase_unfinished
 from annotator.exchange.forms import LexiconForm
 from annotator.exchange.importing import request_import
 from annotator.jobs.actions import start_job
 from annotator.lexicon.berkeley import chosen_frames
-from annotator.lexicon.merging import merge_lexicon
+from annotator.lexicon.merging import Merge
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
+from annotator.review.steadiness import last_upheaval
 from expansion import formats, resources
+from expansion.errors import InputError
+from expansion.lexicon import Lexicon
 from expansion.progress import Progress
+
+_ATTEMPTS = 3
 
 
 def request_lexicon(actor: Actor, form: LexiconForm, *, confirmed: bool = True) -> None:
@@ -33,4 +43,21 @@ def load(actor: Actor, progress: Progress, frames: list[str] | None, with_units:
     else:
         lexicon = chosen_frames(set(frames))
     progress("Storing the lexicon", 0, 0)
-    merge_lexicon(actor, lexicon if with_units else lexicon.without_units(), name)
+    _add(actor, progress, lexicon if with_units else lexicon.without_units(), name)
+
+
+def _add(actor: Actor, progress: Progress, lexicon: Lexicon, name: str) -> None:
+    """It begins again if somebody takes one of its names meanwhile, or removes a frame."""
+    project = actor.project
+    try:
+        for _ in range(_ATTEMPTS):
+            erase_unfinished(project)
+            upheaval, merge = last_upheaval(project), Merge(actor, lexicon)
+            merge.store_hidden(progress)
+            with suppress(IntegrityError), transaction.atomic():
+                if last_upheaval(project) == upheaval:
+                    merge.finish(name)
+                    return
+        raise InputError(f"The lexicon kept changing while {name} was added; try again.")
+    finally:
+        erase_unfinished(project)

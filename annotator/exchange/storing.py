@@ -10,13 +10,13 @@ from django.db import IntegrityError, transaction
 from annotator.annotations.models import Origin, Status, instances_of
 from annotator.annotations.parsing import request_parsing
 from annotator.batches import many
-from annotator.exchange.additions import Additions
 from annotator.exchange.annotations import AnnotationWriter
 from annotator.exchange.documents import DocumentWriter
-from annotator.exchange.erasing import erase_hidden
+from annotator.exchange.erasing import erase_unfinished
 from annotator.exchange.models import Import, Stage
 from annotator.exchange.placing import Placing
 from annotator.jobs.actions import retrain_soon
+from annotator.lexicon.merging import Merge
 from annotator.projects.access import Actor, capped
 from annotator.projects.models import Event
 from annotator.review.models import Run
@@ -71,12 +71,13 @@ class _Storing:
 
     def run(self) -> None:
         project = self.actor.project
-        erase_hidden(project)
+        erase_unfinished(project)
         upheaval = last_upheaval(project)
         self.progress("Storing the lexicon", 0, 0)
-        additions = Additions(self.actor, self.report.lexicon, self.coming.name)
+        additions = Merge(self.actor, self.report.lexicon)
         writer = AnnotationWriter(self.actor, additions.ids)
         try:
+            additions.store_hidden(self.progress)
             self._add_new_documents(writer)
             for batch in _in_batches(self.placing.sentences(known=True)):
                 self.progress("Comparing with the project", 0, 0)
@@ -88,9 +89,7 @@ class _Storing:
                     raise _Overtaken
                 self._finish(writer, additions, run)
         except BaseException:
-            project.runs.filter(origin=Origin.IMPORT, live=False, retired=None).delete()
-            erase_hidden(project)
-            additions.drop()
+            erase_unfinished(project)
             raise
 
     def _add_new_documents(self, writer: AnnotationWriter) -> None:
@@ -118,9 +117,9 @@ class _Storing:
             store_run(self.actor.project, Origin.IMPORT, ranked, self.progress) if ranked else None
         )
 
-    def _finish(self, writer: AnnotationWriter, additions: Additions, run: Run | None) -> None:
+    def _finish(self, writer: AnnotationWriter, additions: Merge, run: Run | None) -> None:
         actor, coming = self.actor, self.coming
-        journal = additions.reveal()
+        journal = additions.finish(coming.name)
         event = actor.record("import", "")
         journal += writer.add_to_known(event)
         journal += writer.add_chains(event)

@@ -103,7 +103,7 @@ def _relations(project: Project) -> tuple[FrameRelation, ...]:
     mapped = models.RoleRelation.objects.filter(relation__parent__project=project).order_by("pk")
     for relation_id, parent, child in mapped.values_list("relation", "parent__name", "child__name"):
         pairs[relation_id].append((parent, child))
-    rows = models.FrameRelation.objects.filter(parent__project=project).order_by("pk")
+    rows = models.FrameRelation.objects.filter(parent__in=project.frames.all()).order_by("pk")
     columns = "pk", "kind", "parent__name", "child__name", "extras"
     return tuple(
         FrameRelation(kind, parent, child, tuple(pairs[pk]), extras)

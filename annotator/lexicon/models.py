@@ -26,6 +26,7 @@ class Entry(models.Model):
     source_id = models.BigIntegerField(null=True)  # its id in the release that it came from
     extras = models.JSONField(default=dict)  # what only FrameNet XML says of it
     removed = models.BooleanField(default=False)  # the row stays for old revisions to point to
+    is_arriving = models.BooleanField(default=False)  # it counts as removed until its merge ends
 
     objects: ClassVar[models.Manager[Self]] = Listed()
     with_removed: ClassVar[models.Manager[Self]] = models.Manager()

@@ -37,7 +37,7 @@ class RolePairsSerializer(Input):
 
 
 def _relations(call: Call) -> QuerySet[FrameRelation]:
-    return FrameRelation.objects.filter(parent__project=call.project).order_by("pk")
+    return FrameRelation.objects.filter(parent__in=call.project.frames.all()).order_by("pk")
 
 
 def _records(ids: Sequence[int]) -> list[dict[str, Any]]:
