@@ -83,6 +83,9 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument(
         "--job-workers", type=_count, default=3, metavar="N", help="jobs at once; default: 3"
     )
+    serve.add_argument(
+        "--web-workers", type=_count, default=1, metavar="N", help="processes for pages; default: 1"
+    )
     serve.add_argument("--no-browser", action="store_true", help="do not open the app")
 
     reset = command("reset-password", "accounts", "print a one-time link that sets a password")

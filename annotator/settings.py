@@ -150,6 +150,13 @@ SPECTACULAR_SETTINGS = {
     "SORT_OPERATION_PARAMETERS": False,
 }
 
+# In files, since the pace of each crowd worker is kept there and holds for all web workers.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
+        "LOCATION": HOME / "paces",
+    }
+}
 SESSION_ENGINE = "annotator.accounts.sessions"
 AUTHENTICATION_BACKENDS = ["annotator.accounts.sessions.Backend"]
 LOGIN_URL = "login"

@@ -8,15 +8,16 @@ import tempfile
 import threading
 import time
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Collection
 from pathlib import Path
 
 import requests
 
-from benchmarks.faults_rig import Annotator, Rig, sales, small_installation, until
+from benchmarks.faults_rig import Annotator, Rig, is_alive, sales, small_installation, until
 from benchmarks.figures import Figure
 
 KILLS = 200
+_WEB, _JOB = 2, 3  # workers
 _WORK = ("save", "import", "expand", "train")
 _IMPORTED, _SEEDS, _POOL = 1000, 6, 300  # an import is written in four transactions
 _SAVING = 0.2  # seconds within which a server that only saves is killed
@@ -49,35 +50,42 @@ class _Trial:
         self.uploads: list[int] = []
         self.counts: Counter[str] = Counter()
         self.lost: set[str] = set()
-        self._seen: set[tuple[str, int, int]] = set()
+        self._seen: set[tuple[str, int, int, int]] = set()
         self.half_imported: set[str] = set()
         for kind in self.projects:
             self._request(kind)
         rig.settle()
 
     def kill_during(self, work: str) -> None:
-        rig, window, victim = self.rig, _SAVING, "server"
+        rig, window, victim = self.rig, _SAVING, self.chance.choice(("server", "web_worker"))
+        # After a kill, the replacement comes a second later.
+        until(lambda: (len(rig.web_workers()), len(rig.job_workers())) == (_WEB, _JOB))
+        self._save()  # the first request of a server takes longer than the window
         if work != "save":
             # The quickest run so far, since the first ones of a process also load code.
             window = min(rig.rows(_DURATIONS, work, self.projects[work]))[0]
-            victim = self.chance.choice(("server", "worker"))
+            victim = self.chance.choice(("server", "job_worker"))
+            self._request_unless_queued(self.chance.choice(_WORK[1:]))  # to run beside it
             self._start(work)
-        else:
-            self._save()  # the first request of a server takes longer than the window
         stopping = threading.Event()
         saver = threading.Thread(target=self._keep_saving, args=[stopping, work == "save"])
         saver.start()
-        workers = _workers(rig.server.process.pid)
+        dying = [*rig.web_workers(), *rig.job_workers().values()]  # they end with their server
+        if victim == "job_worker":
+            dying = [rig.worker_of(work)]
+        elif victim == "web_worker":
+            dying = [self.chance.choice(rig.web_workers())]
         time.sleep(self.chance.uniform(0, window))
+        hit = [n for n, process in rig.job_workers().items() if process in dying]
         if victim == "server":
             rig.server.kill()
         else:
-            os.kill(workers[0], signal.SIGKILL)
+            os.kill(dying[0], signal.SIGKILL)
         stopping.set()
         saver.join()
-        until(lambda: not any(map(_is_alive, workers)))  # it ends with its server
+        until(lambda: not any(map(is_alive, dying)))
         self.counts.update([f"kills_of_the_{victim}"])
-        self._inspect()
+        self._inspect(hit)
         if victim == "server":
             rig.server.start()
 
@@ -116,14 +124,17 @@ class _Trial:
 
     def _start(self, kind: str) -> None:
         """Returns once a live worker runs such a job. The dead one's is still marked as running."""
-        before = set(self._running())
-        while not any(job[0] == kind for job in set(self._running()) - before):
-            if kind not in self.rig.kinds("waiting", "running"):
-                self._request(kind)
+        while not any(job[0] == kind for job in self._running() - self._seen):
+            self._request_unless_queued(kind)
             time.sleep(0.02)
 
-    def _running(self) -> list[tuple[str, int, int]]:
-        return self.rig.rows("SELECT kind, id, attempts FROM jobs_job WHERE state = 'running'")
+    def _running(self) -> set[tuple[str, int, int, int]]:
+        query = "SELECT kind, id, attempts, worker FROM jobs_job WHERE state = 'running'"
+        return set(self.rig.rows(query))
+
+    def _request_unless_queued(self, kind: str) -> None:
+        if kind not in self.rig.kinds("waiting", "running"):
+            self._request(kind)
 
     def _request(self, kind: str) -> None:
         project = self.projects[kind]
@@ -149,12 +160,15 @@ class _Trial:
                 self.counts["kills_during_save"] += "NewConnectionError" not in repr(error)
                 return
 
-    def _inspect(self, first_import: int | None = None) -> None:
+    def _inspect(self, hit: Collection[int] = (), first_import: int | None = None) -> None:
+        """`hit` has the numbers of the job workers that were killed."""
         rig = self.rig
         # A job that no worker has resumed since the last kill was not hit by this one.
-        running = set(self._running())
-        self.counts.update(f"kills_during_{kind}" for kind, *_ in running - self._seen)
-        self._seen = running
+        running = self._running() - self._seen
+        self.counts["kills_with_jobs_side_by_side"] += len(running) > 1
+        running = {job for job in running if job[-1] in hit}
+        self.counts.update(f"kills_during_{kind}" for kind, *_ in running)
+        self._seen |= running
         self.lost |= self.annotator.lost()
         first = self.uploads[-3:][0] if first_import is None else first_import
         for name, is_done, *counts in rig.rows(_IMPORTS, self.projects["import"], first):
@@ -169,7 +183,7 @@ class _Trial:
 def measure(kills: int = KILLS) -> dict[str, Figure]:
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home,
-        small_installation(Path(home)) as rig,
+        small_installation(Path(home), f"--web-workers={_WEB}", f"--job-workers={_JOB}") as rig,
     ):
         trial = _Trial(rig)
         plan = [_WORK[number % len(_WORK)] for number in range(kills)]
@@ -179,21 +193,3 @@ def measure(kills: int = KILLS) -> dict[str, Figure]:
             if number % 20 == 0:
                 print(f"{number} kills", file=sys.stderr)
         return trial.finish()
-
-
-def _workers(server: int) -> list[int]:
-    """Linux lists the children of each thread."""
-    found = []
-    for listing in Path(f"/proc/{server}/task").glob("*/children"):
-        with suppress(OSError):
-            for child in listing.read_text().split():
-                if b"annotator.jobs.worker" in Path(f"/proc/{child}/cmdline").read_bytes():
-                    found.append(int(child))
-    return found
-
-
-def _is_alive(process: int) -> bool:
-    try:
-        return bool(Path(f"/proc/{process}/cmdline").read_bytes())  # a zombie has none
-    except OSError:
-        return False

@@ -6,7 +6,7 @@ import random
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 from unittest.mock import patch
@@ -32,11 +32,16 @@ class Rig:
         secret = self.browser.call("/api/v1/tokens/", json={"name": "faults"}).json()["secret"]
         self._headers = {"Authorization": f"Bearer {secret}"}
 
+    def session(self) -> requests.Session:
+        session = requests.Session()
+        session.trust_env = False
+        session.headers.update(self._headers)
+        return session
+
     def ask(self, method: str, path: str, **body: Any) -> requests.Response:
-        with requests.Session() as session:
-            session.trust_env = False
+        with self.session() as session:
             address = f"{self.server.url}/api/v1/projects/{path}"
-            return session.request(method, address, headers=self._headers, timeout=600, **body)
+            return session.request(method, address, timeout=600, **body)
 
     def call(self, method: str, path: str, **body: Any) -> Any:
         response = self.ask(method, path, **body)
@@ -78,6 +83,29 @@ class Rig:
     def settle(self) -> None:
         until(lambda: not self.kinds("waiting", "running"), every=0.1)
 
+    def web_workers(self) -> list[int]:
+        return sorted(self._children("annotator.commands.web_workers"))
+
+    def job_workers(self) -> dict[int, int]:
+        """The id of each one's process, by its number."""
+        children = self._children("annotator.jobs.worker")
+        return {int(command[-2]): process for process, command in children.items()}
+
+    def worker_of(self, kind: str) -> int:
+        """The process that took the latest job of this kind."""
+        query = "SELECT worker FROM jobs_job WHERE kind = ? ORDER BY started DESC"
+        return self.job_workers()[self.rows(query, kind)[0][0]]
+
+    def _children(self, module: str) -> dict[int, list[str]]:
+        """Linux lists the children of each thread."""
+        found = {}
+        for listing in Path(f"/proc/{self.server.process.pid}/task").glob("*/children"):
+            with suppress(OSError):
+                for child in map(int, listing.read_text().split()):
+                    if module in (command := _command_of(child)):
+                        found[child] = command
+        return found
+
 
 class Annotator:
     """Simulated. Like the browser's outbox, it sends a save again until it is acknowledged."""
@@ -113,13 +141,13 @@ class Annotator:
 
 
 @contextmanager
-def small_installation(home: Path) -> Iterator[Rig]:
+def small_installation(home: Path, *options: str) -> Iterator[Rig]:
     """Its projects bring their parses, so its processes load no parser and start quickly."""
     home.mkdir(exist_ok=True)
     (languages := home / "languages.toml").write_text("[en]\npipeline = false\nencoder = false\n")
     with patch.dict(os.environ, FRAMELOOM_LANGUAGES=str(languages)):
         full_project.step("account", home, module=__name__)
-        with Server(home) as server:
+        with Server(home, *options) as server:
             yield Rig(server)
 
 
@@ -163,6 +191,17 @@ def until(found: Callable[[], Result], every: float = 0.03) -> Result:
             raise TimeoutError("Frameloom has not recovered.")
         time.sleep(every)
     return result
+
+
+def is_alive(process: int) -> bool:
+    return bool(_command_of(process))  # a zombie has none
+
+
+def _command_of(process: int) -> list[str]:
+    try:
+        return Path(f"/proc/{process}/cmdline").read_text().split("\0")[:-1]
+    except OSError:
+        return []
 
 
 def _account(_: None) -> None:

@@ -14,19 +14,21 @@ from pathlib import Path
 
 from annotator.jobs.precedence import waiting_to_write
 from benchmarks import full_project
-from benchmarks.faults_rig import Annotator, Rig, sales
+from benchmarks.faults_rig import Annotator, Rig, sales, until
 from benchmarks.figures import Figure, seconds
 from benchmarks.server import Server
 from expansion import resources
 from expansion.formats.framenet import read_unit
 
-_ANNOTATED, _RAW, _POOL = 40_000, 9_000, 10_000  # sentences
+_NEW, _KNOWN, _RAW, _POOL = 40_000, 5_000, 9_000, 10_000  # sentences
 _BETWEEN_SAVES = 0.2  # seconds
 _LONGEST_WAIT = 250  # milliseconds
 
 # A save queues a retraining for some seconds later. This is how much later than that it began.
 _HELD_UP = """SELECT (julianday(started) - julianday(due)) * 86400 FROM jobs_job
     WHERE kind = 'train' AND project_id = ? AND id > ?"""
+_OVERWRITING = "SELECT 1 FROM jobs_job WHERE state = 'running' AND stage LIKE 'Overwriting%'"
+_IN_ONE_PIECE = ("import_into_known", "overwriting")  # docs/faults.md states these limits
 
 
 def measure() -> dict[str, Figure]:
@@ -42,26 +44,33 @@ def _measure_on(rig: Rig) -> dict[str, Figure]:
     _export(rig)
     rig.settle()
     framenet = {"lexicon": "all", "with_units": True}
-    annotated = sales("annotated", _ANNOTATED, "unfinished")
+    large, known = rig.new_project(), rig.new_project()
+    rig.upload(known, "bare.jsonl", sales("known", _KNOWN))
+    rig.settle()
+    annotated, gained = (sales(*each, "unfinished") for each in (("new", _NEW), ("known", _KNOWN)))
+    expanding = partial(rig.call, "POST", f"{other}/expand/", json={"per_seed": None})
     jobs: dict[str, Callable[[], object]] = {
-        "import": partial(rig.upload, rig.new_project(), "annotated.jsonl", annotated),
+        "import": partial(rig.upload, large, "annotated.jsonl", annotated),
+        "import_into_known": partial(rig.upload, known, "gained.jsonl", gained),
         "parse": partial(rig.upload, 1, "raw.jsonl", _raw_text()),
-        "expand": partial(rig.call, "POST", f"{other}/expand/", json={"per_seed": None}),
+        "expand": expanding,
         "lexicon": partial(rig.call, "POST", f"{rig.new_project('en')}/lexicon/", json=framenet),
+        "purge": partial(rig.call, "POST", f"{large}/purge/", json={"confirm": "purge"}),
     }
     figures: dict[str, Figure] = {"export_alone_seconds": Figure(seconds(partial(_export, rig)))}
     waits: dict[str, list[tuple[float, float]]] = defaultdict(list)
     for kind, start in jobs.items():
         [(last_job,)] = rig.rows("SELECT max(id) FROM jobs_job")
+        size = (rig.server.home / "frameloom.sqlite3").stat().st_size  # at last, before the purge
         start()
         began, exports = time.monotonic(), None
         with ThreadPoolExecutor(2) as threads:
             while rig.kinds("waiting", "running") - {"train", "links"}:
-                running = rig.kinds("running")
+                running, overwrites = rig.kinds("running"), rig.rows(_OVERWRITING)
                 lock = threads.submit(_wait_for_the_lock, rig)
                 wait = seconds(lambda: annotator.save().raise_for_status()), lock.result()
-                waits["train" if "train" in running else kind].append(wait)
-                if kind in running and not exports:
+                waits["overwriting" if overwrites or rig.rows(_OVERWRITING) else kind].append(wait)
+                if running - {"train", "links"} and not exports:
                     exports = seconds(partial(_export, rig))
                 time.sleep(_BETWEEN_SAVES)
         figures[f"{kind}_seconds"] = Figure(time.monotonic() - began)
@@ -70,15 +79,39 @@ def _measure_on(rig: Rig) -> dict[str, Figure]:
         held_up = max(late for (late,) in rig.rows(_HELD_UP, 1, last_job))
         figures[f"retraining_held_up_by_{kind}_seconds"] = Figure(held_up)
         print(f"Saved during the job “{kind}”", file=sys.stderr)
+    figures["database_megabytes"] = Figure(size / 1e6)
     for kind, pairs in waits.items():
         whole, lock_alone = ([1000 * each for each in some] for some in zip(*pairs, strict=True))
+        limit = None if kind in _IN_ONE_PIECE else _LONGEST_WAIT
         figures |= {
             f"saves_during_{kind}": Figure(len(whole)),
             f"save_during_{kind}_median_ms": Figure(statistics.median(whole)),
-            f"save_during_{kind}_longest_ms": Figure(max(whole), at_most=_LONGEST_WAIT),
-            f"lock_during_{kind}_longest_ms": Figure(max(lock_alone), at_most=_LONGEST_WAIT),
+            f"save_during_{kind}_longest_ms": Figure(max(whole), at_most=limit),
+            f"lock_during_{kind}_longest_ms": Figure(max(lock_alone), at_most=limit),
         }
+    figures |= _beside_its_own_expansion(rig, other, expanding)
     return figures | {"saves_lost_beside_jobs": Figure(len(annotator.lost()), at_most=0)}
+
+
+def _beside_its_own_expansion(
+    rig: Rig, project: int, expanding: Callable[[], object]
+) -> dict[str, Figure]:
+    annotator = Annotator(rig, project)
+    expanding()
+    until(lambda: "expand" in rig.kinds("running"))
+    [(last_job,)] = rig.rows("SELECT max(id) FROM jobs_job")
+    annotator.save()
+    rig.call("POST", f"{project}/imports/", files={"file": ("few.jsonl", sales("few", 100))})
+    preview = seconds(lambda: until(lambda: "import" not in rig.kinds("waiting", "running")))
+    rest = seconds(lambda: until(lambda: "expand" not in rig.kinds("running")))
+    rig.settle()
+    return {
+        "own_expansion_seconds": Figure(preview + rest),
+        "preview_beside_own_expansion_seconds": Figure(preview),
+        "retraining_held_up_by_own_expansion_seconds": Figure(
+            rig.rows(f"{_HELD_UP} ORDER BY id", project, last_job)[0][0]
+        ),
+    }
 
 
 def _wait_for_the_lock(rig: Rig) -> float:

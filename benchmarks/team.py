@@ -29,12 +29,12 @@ class Shift(NamedTuple):
     errors: int
 
 
-def measure() -> dict[str, Figure]:
+def measure(web_workers: int = 1) -> dict[str, Figure]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         home = full_project.copy_of("small", Path(scratch, "home"))
         frames = full_project.step("frames", home)
         full_project.step("colleagues", home, ANNOTATORS)
-        with Server(home) as server:
+        with Server(home, f"--web-workers={web_workers}") as server:
             manager = Script(server)
             link = open_campaign(manager.session, manager.url, frames[::3])
             assignment = manager.call("assignments/", kind="units", names=frames, copies=3)["id"]

@@ -1,9 +1,8 @@
-"""Start everything: downloads, migrations, the worker, the server, the browser."""
+"""Start everything: downloads, migrations, the workers, the server, the browser."""
 
-import gc
 import socket
+import sys
 import threading
-import warnings
 import webbrowser
 from argparse import Namespace
 from collections.abc import Callable, Iterator
@@ -11,17 +10,16 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from functools import cache, partial
 from ipaddress import ip_address
 
-from django.conf import settings
+import django
 from django.core.management import call_command
-from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 from filelock import FileLock, Timeout
 
 from annotator import installation
 from annotator.commands.backups import prepare_to_migrate
-from annotator.commands.health import with_health_check
 from annotator.commands.terminal import progress_bar, remark
-from annotator.commands.web_server import HOST, Server
+from annotator.commands.web_server import HOST
+from annotator.commands.web_workers import WebWorkers, web_server
 from annotator.jobs.supervisor import supervise_job_workers
 from expansion import resources
 from expansion.encoding.download import fetch_encoder
@@ -37,6 +35,8 @@ def serve(options: Namespace) -> None:
     home, public, port = installation.home(), installation.public_origin(), options.port
     if public and options.host:
         raise InputError("--host would let people past the proxy that FRAMELOOM_PUBLIC_URL names.")
+    if options.web_workers > 1 and sys.platform == "win32":
+        raise InputError("several web workers need Linux or macOS; leave --web-workers out.")
     if public and port is None:
         port = USUAL_PORT  # the proxy would not find us at any other
     try:
@@ -46,18 +46,14 @@ def serve(options: Namespace) -> None:
     with lock, _listeners(port, options.host) as listeners:
         _fetch_resources()
         installation.use_settings()
-        # WhiteNoise serves our files from where they are; nothing is collected.
-        warnings.filterwarnings("ignore", "No directory at")
-        application = get_wsgi_application()
+        django.setup()
         upgrade()
         direct = f"http://{options.host or HOST}:{listeners[0].getsockname()[1]}"
         origin = public or direct
         installation.origin_file().write_text(origin)
-        if options.host:
-            settings.ALLOWED_HOSTS.append(options.host)
-            settings.NAMED_ORIGIN = origin
         supervise_job_workers(options.job_workers)
-        server = Server(with_health_check(application, home), listeners, is_proxied=bool(public))
+        host, count = options.host or "", options.web_workers
+        server = WebWorkers(listeners, host, count) if count > 1 else web_server(listeners, host)
         if public:
             _announce_service(origin, direct)
         else:
@@ -65,7 +61,6 @@ def serve(options: Namespace) -> None:
             address = _announce(origin)
             if not options.no_browser:
                 threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        _calm_the_collector()
         server.run()
 
 
@@ -139,13 +134,6 @@ def _starting_progress() -> AbstractContextManager[Progress]:
         return progress_bar(always=True)
     remark_once = cache(remark)
     return nullcontext(lambda stage, done, total: remark_once(stage))
-
-
-def _calm_the_collector() -> None:
-    """Or it would stall a request now and then, to go through all the code that is loaded."""
-    reverse("start")  # which imports the views
-    gc.freeze()
-    gc.set_threshold(20_000)
 
 
 def _first_link(origin: str) -> str | None:

@@ -34,6 +34,8 @@ _workers = prepared(lambda **wanted: Worker.objects.filter(**wanted))
 
 
 class _Pace(SimpleRateThrottle):
+    """Ask it within `one_writer`, so that no two processes count at once."""
+
     rate = f"{REQUESTS_A_MINUTE}/min"
 
     def get_cache_key(self, request: Any, view: Any) -> str:
