@@ -45,6 +45,7 @@ INSTALLED_APPS = [
     "annotator.lexicon",
     "annotator.texts",
     "annotator.annotations",
+    "annotator.corpora",
     "annotator.learning",
     "annotator.review",
     "annotator.exchange",
@@ -100,6 +101,9 @@ JOB_STEPS = {
     "purge": "annotator.custody.purging.purge",
     "index": "annotator.home.upgrading.index_project",
     "expand": "annotator.review.expanding.expand",
+    "seed": "annotator.review.extending.extend",
+    "lend": "annotator.review.extending.extend",
+    "corpus": "annotator.review.feeding.tend",
     "train": "annotator.review.retraining.retrain",
     "links": "annotator.linking.queue.order_links",
     "units": "annotator.review.finding_units.find_units",
@@ -139,6 +143,13 @@ SPECTACULAR_SETTINGS = {
     "SORT_OPERATION_PARAMETERS": False,
 }
 
+# In files, since the pace of each crowd worker is kept there and holds for all web workers.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
+        "LOCATION": HOME / "paces",
+    }
+}
 SESSION_ENGINE = "annotator.accounts.sessions"
 AUTHENTICATION_BACKENDS = ["annotator.accounts.sessions.Backend"]
 LOGIN_URL = "login"

@@ -144,6 +144,7 @@ def test_a_snapshot_keeps_its_state_and_a_purge_waits_for_it(monkeypatch):
 @on_postgresql
 @committing
 def test_a_request_after_a_lost_connection_gets_a_new_one():
+    connection.ensure_connection()
     ending = f"SELECT pg_terminate_backend({connection.connection.info.backend_pid}, 5000)"
     in_threads(lambda: connection.cursor().execute(ending))
     connection.close_if_unusable_or_obsolete()  # as at the start of a request
