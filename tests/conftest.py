@@ -14,6 +14,15 @@ os.environ["FRAMELOOM_LANGUAGES"] = os.devnull
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# Tests with these spend their time in the engine or the browser, and would double that of CI.
+_NOT_TWICE = {"framenet", "shared_data", "browser"}
+
+
+def pytest_itemcollected(item):
+    fixtures = set(item.fixturenames)
+    if fixtures & {"db", "transactional_db"} and not fixtures & _NOT_TWICE:
+        item.add_marker("both_databases")
+
 
 @pytest.fixture(scope="session")
 def framenet():

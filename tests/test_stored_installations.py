@@ -45,12 +45,12 @@ def tables_in(backup, folder):
             column[0]: value for column, value in zip(cursor.description, row, strict=True)
         }
         names = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
-        tables = {
-            name: database.execute(f"SELECT rowid, * FROM {name} ORDER BY 1, 2").fetchall()
-            for name in (row["name"] for row in names)
-            if not name.startswith(NOT_KEPT)
-        }
-        last_ids = database.execute("SELECT name, seq FROM sqlite_sequence").fetchall()
+        tables = {}
+        for name in (row["name"] for row in names if not row["name"].startswith(NOT_KEPT)):
+            keys = database.execute("SELECT name FROM pragma_table_info(?) WHERE pk", [name])
+            key = (keys.fetchone() or {"name": "rowid"})["name"]
+            tables[name] = database.execute(f"SELECT {key}, * FROM {name} ORDER BY 1").fetchall()
+        last_ids = database.execute("SELECT name, seq FROM sqlite_sequence WHERE seq").fetchall()
     return tables, {row["name"]: row["seq"] for row in last_ids if row["name"] in tables}
 
 
