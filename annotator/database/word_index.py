@@ -12,10 +12,10 @@ from django.db import connection
 
 from annotator.database.dialects import insert_rows, is_postgresql
 
-# PostgreSQL's `terms` list each column's terms, within the limits of its type. They only narrow a
-# search: the order of words, and what was too long for them, is looked up in the columns.
-_LONGEST = 100  # characters of a term
-_MOST_BYTES = 500_000  # of a row's terms; one with more has only `_UNLISTED`
+# PostgreSQL's index lists each column's terms, within the limits of its type. It only narrows a
+# search: the order of words, and what was too long for it, is looked up in the columns.
+_LONG = 50  # characters, from which on a term is looked up by its beginning
+_MOST_BYTES = 200_000  # of a row; a longer one is listed under `_UNLISTED` alone
 _UNLISTED = "unlisted"
 _OPERATORS = {"AND": " & ", "OR": " | "}
 
@@ -46,11 +46,13 @@ class WordIndex:
             options = f"{', '.join(self.columns)}, tokenize=ascii, columnsize=0"
             return [f"CREATE VIRTUAL TABLE {self.table} USING fts5({options})"]
         columns = ", ".join(f'{column} text COLLATE "C"' for column in self.columns)
+        index = f"{self.table}_terms"
         return [
-            f"CREATE TABLE {self.table} (rowid bigint PRIMARY KEY, {columns}, terms tsvector)",
+            f"CREATE TABLE {self.table} (rowid bigint PRIMARY KEY, {columns})",
             # Every search reads the list of pending entries, and some save has to merge it.
-            f"CREATE INDEX {self.table}_terms ON {self.table} USING gin (terms)"
+            f"CREATE INDEX {index} ON {self.table} USING gin (({self._listing}))"
             " WITH (gin_pending_list_limit = 256)",
+            f"ALTER INDEX {index} ALTER 1 SET STATISTICS 0",  # see postgresql/schema.py
         ]
 
     def create(self, apps: object, schema_editor: Any) -> None:
@@ -60,16 +62,12 @@ class WordIndex:
 
     def add(self, rows: Iterable[Sequence[Any]]) -> None:
         """Each is an id, and then the columns."""
-        if is_postgresql():
-            listed = ((*row, self._listing(row[1:])) for row in rows)
-            insert_rows(self.table, ["rowid", *self.columns, "terms"], listed)
-        else:
-            insert_rows(self.table, ["rowid", *self.columns], rows)
+        insert_rows(self.table, ["rowid", *self.columns], rows)
 
     def find(self, query: Query, ids_for_each: int = 1) -> list[int]:
         """The ids of the rows that match, divided by `ids_for_each`, in order."""
         if is_postgresql():
-            gathering, (condition, values) = "json_agg", _postgresql_condition(query)
+            gathering, (condition, values) = "json_agg", self._postgresql_condition(query)
         else:
             gathering, condition, values = (
                 "json_group_array",
@@ -88,14 +86,28 @@ class WordIndex:
             with connection.cursor() as cursor:
                 cursor.execute(f"INSERT INTO {self.table} ({self.table}) VALUES ('optimize')")
 
-    def _listing(self, texts: Sequence[str]) -> str:
-        listing = " ".join(
-            _lexeme(column, term)
-            for column, text in zip(self.columns, texts, strict=True)
-            for term in set(text.split(" "))
-            if term
+    @property
+    def _is_listed(self) -> str:
+        return f"{' + '.join(f'octet_length({c})' for c in self.columns)} <= {_MOST_BYTES}"
+
+    @property
+    def _listing(self) -> str:
+        """An expression rather than a column, which would triple what a search has to read."""
+        marked = " || ' ' || ".join(
+            f"'{_mark(c)}' || replace({c}, ' ', ' {_mark(c)}')" for c in self.columns
         )
-        return listing if len(listing.encode()) <= _MOST_BYTES else _UNLISTED
+        terms = f"string_to_array({marked}, ' ')::varchar({3 * _LONG})[]::text[]"
+        return (
+            f"CASE WHEN {self._is_listed} THEN array_to_tsvector({terms})"
+            f" ELSE '{_UNLISTED}'::tsvector END"
+        )
+
+    def _postgresql_condition(self, query: Query) -> tuple[str, list[str]]:
+        values = [f"{_narrowing(query)} | {_UNLISTED}"]
+        exactly = _exactly(query, values)
+        if _is_settled_by_terms(query):
+            exactly = f"({self._is_listed} OR {exactly})"
+        return f"({self._listing}) @@ %s::tsquery AND {exactly}", values
 
 
 SENTENCES = WordIndex("sentence_index", ("scope", "forms", "lemmas", "units"))
@@ -109,16 +121,12 @@ def _fts(query: Query) -> str:
     return f"({f' {query.operator} '.join(map(_fts, query.parts))})"
 
 
-def _postgresql_condition(query: Query) -> tuple[str, list[str]]:
-    values = [f"{_narrowing(query)} | {_UNLISTED}"]
-    exactly = _exactly(query, values)
-    if _is_settled_by_terms(query):
-        exactly = f"(length(terms) > 1 OR {exactly})"
-    return f"terms @@ %s::tsquery AND {exactly}", values
+def _mark(column: str) -> str:
+    return f"{column[:2]}:"
 
 
 def _lexeme(column: str, term: str) -> str:
-    return f"'{column[:2]}:{term[:_LONGEST]}'"
+    return f"'{_mark(column)}{term[:_LONG]}'" + ":*" * (len(term) >= _LONG)
 
 
 def _narrowing(query: Query) -> str:
@@ -132,7 +140,7 @@ def _narrowing(query: Query) -> str:
 
 def _is_settled_by_terms(query: Query) -> bool:
     if isinstance(query, Phrase):
-        return len(query.terms) == 1 and len(query.terms[0]) < _LONGEST
+        return len(query.terms) == 1 and len(query.terms[0]) < _LONG
     return query.operator != "NOT" and all(map(_is_settled_by_terms, query.parts))
 
 

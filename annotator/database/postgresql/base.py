@@ -24,7 +24,8 @@ _WRITES = ("INSERT", "UPDATE", "DELETE")
 _SESSION = f"""
     SET lock_timeout = '{LOCK_SECONDS}s';
     SET jit = off;  -- compiling takes longer than any of our queries
-    SET random_page_cost = 1.1;
+    SET random_page_cost = 1.1;  -- what is in use lies in memory, or on an SSD
+    SET work_mem = '32MB';  -- with less, a search for a common word must check rows anew
     SELECT set_config('synchronous_commit', 'on', false)  -- an acknowledged save is on the disk
     WHERE current_setting('synchronous_commit') = 'off'"""
 _LONGEST_CODE = 32

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.db.backends.postgresql import compiler
-from django.db.models import F, JSONField
+from django.db.models import F, JSONField, UniqueConstraint
 from django.db.models.expressions import Col, OrderBy
 from django.db.models.fields.json import HasKeyLookup, KeyTransform
 from django.db.models.lookups import In
@@ -51,8 +51,20 @@ class SQLCompiler(_OurTypes, _django.SQLCompiler):  # type: ignore[misc]
         for order, is_reference in pairs:
             yield _nulls_lowest(order), is_reference
         is_get = not pairs and self.query.high_mark == MAX_GET_RESULTS
-        for column in () if is_get else self._tiebreakers():
+        for column in () if is_get or self._leaves_no_ties(pairs) else self._tiebreakers():
             yield _nulls_lowest(OrderBy(column)), False
+
+    def _leaves_no_ties(self, pairs: list[tuple[Any, bool]]) -> bool:
+        """One more column would then only keep an index from giving the order."""
+        fields = {getattr(_column(order), "target", None) for order, _ in pairs}
+        meta = self.query.get_meta()
+        return bool(fields) and any(
+            isinstance(each, UniqueConstraint)
+            and each.fields
+            and not each.condition
+            and fields >= set(map(meta.get_field, each.fields))
+            for each in meta.constraints
+        )
 
     def _tiebreakers(self) -> list[Any]:
         query, selected = self.query, [column for column, _, _ in self.select]
@@ -65,10 +77,14 @@ class SQLCompiler(_OurTypes, _django.SQLCompiler):  # type: ignore[misc]
         return [F("pk")]
 
 
+def _column(order: Any) -> Any:
+    """Also behind a reference to a selected one."""
+    return getattr(order.expression, "source", order.expression)
+
+
 def _nulls_lowest(order: Any) -> Any:
     """Only for a column that may be null: the words keep PostgreSQL from using a plain index."""
-    column = getattr(order.expression, "source", order.expression)  # of a selected one
-    may_be_null = getattr(getattr(column, "target", None), "null", False)
+    may_be_null = getattr(getattr(_column(order), "target", None), "null", False)
     if not may_be_null or order.nulls_first or order.nulls_last:
         return order
     placing = {"nulls_last" if order.descending else "nulls_first": True}

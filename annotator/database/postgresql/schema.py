@@ -21,7 +21,7 @@ _TAKE_NO_SAMPLES = """DO $$ DECLARE found record; BEGIN
         FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid
         WHERE relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())
         AND relkind = 'r' AND pg_has_role(relowner, 'USAGE')
-        AND atttypid IN ('text'::regtype, 'tsvector'::regtype) AND attstattarget IS DISTINCT FROM 0
+        AND atttypid = 'text'::regtype AND attstattarget IS DISTINCT FROM 0
     LOOP EXECUTE format('ALTER TABLE %s ALTER %I SET STATISTICS 0', found.place, found.attname);
     END LOOP; END $$"""
 _TEXT = ("text", "varchar")
