@@ -24,9 +24,9 @@ TEST_SIZES = (50, 100, 300)
 def possible_lenders(project: Project) -> QuerySet[Project]:
     """A labeler gives away what it has learned, so all who can use it must know the lender."""
     others = Project.objects.filter(language=project.language).exclude(pk=project.pk)
-    for user_id in Membership.objects.filter(project=project).values_list("user", flat=True):
-        others = others.filter(memberships__user=user_id)
-    return others.order_by("name", "pk")
+    is_in_other = Membership.objects.filter(project=OuterRef(OuterRef("pk")), user=OuterRef("user"))
+    strangers = Membership.objects.filter(~Exists(is_in_other), project=project)
+    return others.filter(~Exists(strangers)).order_by("name", "pk")
 
 
 @transaction.atomic
