@@ -63,6 +63,8 @@ class SchemaEditor(_Base):  # type: ignore[misc]
         if fields and not kept:
             hashed = options | {"using": " USING hash"}
             return super()._create_index_sql(model, fields=fields[:1], **hashed)
+        if len(kept) > 1 and model._meta.pk not in kept:
+            options["include"] = [model._meta.pk.column]  # as any of SQLite's: lists read no rows
         # As compiler.py sorts.
         suffixes = [f"{o} NULLS LAST" if o == "DESC" and f.null else o for f, o in kept.items()]
         return super()._create_index_sql(model, fields=[*kept], col_suffixes=suffixes, **options)
