@@ -9,16 +9,16 @@ from django.contrib.auth.models import User
 from django.db import OperationalError, connection, connections, transaction
 from django.db.models import Max
 
-from annotator.custody import postgresql, transferring
+from annotator.custody import backups, postgresql, transferring
 from annotator.database import configuration, scrubbing
 from annotator.database.dialects import snapshot
 from annotator.jobs.full_disk import is_full_disk
 from annotator.projects.models import Project
-from benchmarks.databases import new_database, server_url
+from benchmarks.databases import environment_for, new_database, server_url
 from expansion.errors import InputError
 from expansion.progress import silent
 from tests.test_installation import frameloom
-from tests.test_upgrade import RELEASES, install
+from tests.test_upgrade import RELEASES, install, upgrade_and_look
 
 on_postgresql = pytest.mark.skipif(not server_url(), reason="runs in the pass on PostgreSQL")
 committing = pytest.mark.usefixtures("transactional_db")
@@ -72,10 +72,15 @@ def test_another_encoding_is_refused(tmp_path):
 
 @on_postgresql
 @pytest.mark.both_databases
-def test_an_empty_database_is_not_put_beside_another_installations_files(tmp_path):
-    install(RELEASES[0], tmp_path)
-    url = new_database(f"empty_{os.getpid()}")
-    assert "back up with the old setting" in refusal(tmp_path, url, "manage", "migrate")
+def test_the_first_release_moves_over_in_its_own_folder_but_only_by_a_restore(tmp_path):
+    (home := tmp_path / "home").mkdir()
+    install(RELEASES[0], home)
+    url, backup = environment_for(home)["DATABASE_URL"], tmp_path / "move.zip"
+    assert "back up with the old setting" in refusal(home, url, "manage", "migrate")
+    backups.back_up(home, backup, silent)
+    assert "is now in" in frameloom(home, "restore", "--replace", backup).stdout
+    upgrade_and_look(RELEASES[0], environment_for(home))
+    assert not (home / "frameloom.sqlite3").exists()
 
 
 def in_threads(*tasks):
@@ -156,6 +161,17 @@ def test_its_full_disk_is_recognised(db):
     with pytest.raises(OperationalError) as failure:
         connection.cursor().execute("DO 'BEGIN RAISE disk_full; END'")
     assert is_full_disk(failure.value)
+
+
+@on_postgresql
+def test_foreign_keys_are_checked_by_index_even_while_a_table_is_small(db):
+    project, cursor = add_project(), connection.cursor()
+    cursor.execute("ANALYZE projects_project; DISCARD PLANS")
+    asking = "SELECT seq_scan FROM pg_stat_xact_user_tables WHERE relname = 'projects_project'"
+    before = cursor.execute(asking).fetchone()
+    project.frames.create(name="Sale")
+    connection.check_constraints()
+    assert cursor.execute(asking).fetchone() == before
 
 
 SCHEMA = """

@@ -52,15 +52,19 @@ def contents(home):
         return sorted(database.iterdump())
 
 
-@pytest.mark.parametrize("dump", RELEASES, ids=lambda path: path.stem)
-def test_a_stored_installation_is_backed_up_exports_the_same_and_is_indexed(dump, tmp_path):
-    before = install(dump, tmp_path)
-    own = {"FRAMELOOM_HOME": str(tmp_path), "DJANGO_SETTINGS_MODULE": "annotator.settings"}
+def upgrade_and_look(dump, environment):
     command = [sys.executable, "-c", UPGRADE_AND_LOOK % list(SAID)]
-    seen = json.loads(subprocess.check_output(command, env=os.environ | own))
+    own = {"DJANGO_SETTINGS_MODULE": "annotator.settings"}
+    seen = json.loads(subprocess.check_output(command, env=environment | own))
     then = dump.with_suffix(".jsonl").read_text().splitlines()
     assert [*map(json.loads, seen["export"].splitlines())] == [*map(json.loads, then)]
     assert [path for path, words in SAID.items() if words not in seen[path]] == []
+
+
+@pytest.mark.parametrize("dump", RELEASES, ids=lambda path: path.stem)
+def test_a_stored_installation_is_backed_up_exports_the_same_and_is_indexed(dump, tmp_path):
+    before = install(dump, tmp_path)
+    upgrade_and_look(dump, os.environ | {"FRAMELOOM_HOME": str(tmp_path)})
     [backup] = tmp_path.glob("backups/*")
     with zipfile.ZipFile(backup) as archive:
         archive.extractall(tmp_path / "unpacked")

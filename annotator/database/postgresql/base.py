@@ -19,7 +19,10 @@ from annotator.database.postgresql.schema import SchemaEditor
 from annotator.database.postgresql.text import escape_text
 
 WRITERS_LOCK = int.from_bytes(b"frameloo")
-_BEGIN = f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({WRITERS_LOCK})"
+# A connection keeps its plans for checking foreign keys. One that reads a whole table, made while
+# that was small, would make a large import take quadratic time.
+_BEGIN = f"""BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL enable_seqscan = off;
+    SELECT pg_advisory_xact_lock({WRITERS_LOCK})"""
 _WRITES = ("INSERT", "UPDATE", "DELETE")
 _SESSION = f"""
     SET lock_timeout = '{LOCK_SECONDS}s';
