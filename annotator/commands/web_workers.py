@@ -4,7 +4,7 @@ import gc
 import signal
 import socket
 import sys
-import threading
+import time
 import warnings
 from contextlib import suppress
 
@@ -35,8 +35,8 @@ class WebWorkers:
     """Whichever is free accepts a connection. Those that arrive meanwhile wait at the socket."""
 
     def __init__(self, listeners: list[socket.socket], host: str, count: int) -> None:
-        self._stopping = threading.Event()
-        signal.signal(signal.SIGTERM, lambda *_: self._stopping.set())
+        self._is_stopping = False
+        signal.signal(signal.SIGTERM, self._stop)
         files = [listener.fileno() for listener in listeners]
         self._workers = [
             Supervised(f"Web worker {number + 1}", [__name__, host, *files], files)
@@ -46,11 +46,15 @@ class WebWorkers:
     def run(self) -> None:
         """Until Ctrl+C, or until SIGTERM has come and each has answered its last requests."""
         with suppress(KeyboardInterrupt):
-            self._stopping.wait()
+            while not self._is_stopping:
+                time.sleep(0.1)
             for worker in self._workers:
                 worker.stop()
             for worker in self._workers:
                 worker.join()
+
+    def _stop(self, *_: object) -> None:
+        self._is_stopping = True
 
 
 def _calm_the_collector() -> None:

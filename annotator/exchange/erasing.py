@@ -13,6 +13,8 @@ from annotator.texts.models import Document, Sentence, arriving_documents
 from annotator.texts.sources import forget_source
 from expansion.progress import Progress, silent
 
+_DELETED_AT_ONCE = 125  # sentences with their annotations, while saves wait
+
 
 def erase_hidden(project: Project, progress: Progress = silent) -> None:
     """Only in a job that works on the project's contents, so that no import is under way."""
@@ -22,7 +24,7 @@ def erase_hidden(project: Project, progress: Progress = silent) -> None:
         for some in batches(hidden)
         for pk in Sentence.objects.filter(document__in=some).values_list("pk", flat=True)
     ]
-    for batch in batches(ids, progress, "Deleting sentences"):
+    for batch in batches(ids, progress, "Deleting sentences", size=_DELETED_AT_ONCE):
         with transaction.atomic():
             instances = Instance.objects.filter(sentence__in=batch)
             # What was accepted from these seeds stays, and no longer says which they were.

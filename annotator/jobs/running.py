@@ -51,13 +51,13 @@ class Reporter:
             self._stage, self._began, self._done_before = stage, now, done
         elif now - self._reported < _REPORT_EVERY:
             return
-        self._reported = now
         ends = None
         if total and done > self._done_before:
             pace = (now - self._began) / (done - self._done_before)
             ends = timezone.now() + timedelta(seconds=pace * (total - done))
         if not self._row.update(stage=stage, done=done, total=total, stage_ends=ends):
             raise Cancelled
+        self._reported = time.monotonic()  # beside another job, the write may have had to wait
 
 
 def run_job(job_id: int, post: Post | None = None) -> bool:
