@@ -108,5 +108,7 @@ def find_sentences(project: Project, query: Query) -> list[int]:
 
 
 def sentences_with_any(project: Project, words: Iterable[str]) -> set[int]:
-    found = (find_sentences(project, by_any_spelling(some)) for some in batches(sorted(words)))
+    # A few at a time, since either index tries each word on each sentence that it finds.
+    groups = batches(sorted(words), size=50)
+    found = (find_sentences(project, by_any_spelling(some)) for some in groups)
     return set().union(*found)
