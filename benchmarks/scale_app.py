@@ -171,7 +171,7 @@ def _compare(annotation: dict[str, Any]) -> tuple[int, int]:
     before, client = queue(), Client(headers={"Host": "localhost"})
     client.force_login(actor.user)
     client.post("/api/v1/projects/1/annotations/", annotation, "application/json")
-    for kind in ("seed", "lend"):
+    for kind in ("seed", "frame"):
         for job in actor.project.jobs.filter(kind=kind, state="waiting"):
             run_job(job.pk)
     extended = queue()

@@ -19,7 +19,18 @@ from expansion import resources
 from expansion.corpus.folder import SHARD_SENTENCES, Corpus
 from expansion.corpus.indexing import index_file
 from expansion.corpus.parsing import parse_corpus
-from expansion.corpus.shards import LEMMA, POS, SCHEMA, TAG, WORD, Rows, Table, fingerprint, packed
+from expansion.corpus.shards import (
+    APART,
+    LEMMA,
+    POS,
+    SCHEMA,
+    TAG,
+    WORD,
+    Rows,
+    Table,
+    fingerprint,
+    packed,
+)
 from expansion.formats import Options
 from expansion.formats.destination import write_file
 
@@ -102,7 +113,8 @@ def _tables() -> Iterator[Table]:
 
 
 def _generated(rows: Rows, chance: np.random.Generator) -> Table:
-    word, lemma, pos, tag = (pc.list_element(rows.look_fields, n) for n in (WORD, LEMMA, POS, TAG))
+    fields = pc.split_pattern(rows.names("look"), APART)
+    word, lemma, pos, tag = (pc.list_element(fields, n) for n in (WORD, LEMMA, POS, TAG))
     looks = rows.items("look").copy()
     [open_] = np.asarray(pc.is_in(pos, pa.array(_REPLACED)))[looks].nonzero()
     kinds = np.asarray(pc.binary_join_element_wise(pos, tag, " ").dictionary_encode().indices)

@@ -42,7 +42,9 @@ class Server:
 
     def kill(self) -> None:
         self.process.kill()
-        self.process.communicate()
+        self.process.wait()
+        if self.process.stdout:
+            self.process.stdout.close()
 
     def sign_up(self, page: Page) -> None:
         page.goto(self.link)

@@ -36,7 +36,7 @@ _KINDS = {
     "preview": Kind(Part.PREVIEWS, Length.SHORT),
     "train": Kind(Part.LABELER, Length.SHORT, trains=True),
     "seed": Kind(Part.NEW_SEEDS, Length.SHORT, is_urgent=True),
-    "lend": Kind(Part.LABELER, Length.SHORT),
+    "frame": Kind(Part.LABELER, Length.SHORT),
     "links": Kind(Part.LABELER, Length.SHORT),
     "guess": Kind(Part.LABELER, Length.SHORT),
     # These share the labeler and the review queue with a retraining, by the locks in `sharing`.

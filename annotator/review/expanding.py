@@ -77,6 +77,14 @@ class Effort(NamedTuple):
     given_up: int
 
 
+class Part(NamedTuple):
+    """Of a queue."""
+
+    units: Collection[str]
+    ids: Ids
+    seed: Seed | None = None
+
+
 def fill_queue(
     actor: Actor, trained: Trained, per_seed: int | None, progress: Progress
 ) -> Effort | None:
@@ -103,10 +111,10 @@ def proposals_for(
     seeds: dict[int, Seed],
     per_seed: int | None,
     progress: Progress,
-    units: Collection[str] | None = None,
-    ids: Ids | None = None,
+    part: Part | None = None,
 ) -> tuple[list[Proposal], Effort]:
-    """Unsaved, for the `units` or for all. The seeds come by the ids of their revisions."""
+    """Unsaved, for a whole queue or a part. The seeds come by the ids of their revisions."""
+    units, ids, only_of = part or (None, Ids(project), None)
     given = list(seeds.values())
     wanted = Advisers(given, labeler).units() if units is None else units
     drawn = draw_neighbours(project, labeler, given, wanted, per_seed, progress)
@@ -121,10 +129,16 @@ def proposals_for(
         labeler.model, [(verdict.grounds or {}, verdict.is_right) for verdict in decisions]
     )
     result = propose(
-        labeler, given, pool, per_seed=per_seed, units=units, weights=weights, progress=progress
+        labeler,
+        given,
+        pool,
+        per_seed=per_seed,
+        units=units,
+        only_of=only_of,
+        weights=weights,
+        progress=progress,
     )
 
-    ids = ids or Ids(project)
     revision_ids = {id(seed): revision_id for revision_id, seed in seeds.items()}
     proposals = []
     for found in result.queue:

@@ -1,10 +1,10 @@
 """Publish a run's proposals all at once, in place of those of the run before."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, Q
 from django.utils import timezone
 
 from annotator.annotations.content import stored_content
@@ -19,7 +19,6 @@ from annotator.texts.models import Sentence
 from annotator.texts.tokens import anchor_of
 from expansion.progress import Progress
 from expansion.sentences import Instance
-from expansion.syntax.units import unit_key
 
 # A card may be open, or its decision unsent, long after its run was replaced.
 _KEEP_RETIRED = timedelta(days=3)
@@ -76,15 +75,13 @@ def publish(run: Run) -> None:
 
 
 @transaction.atomic
-def replace_part(run: Run, units: Collection[str], proposals: Sequence[Proposal]) -> None:
-    """In place of the run's proposals for these units, unless a later run has replaced it."""
+def replace_some(run: Run, replaced: Q, proposals: Sequence[Proposal]) -> None:
+    """Unless a later run has replaced this one. Those that leave are retired, as with a run."""
     if not Run.objects.filter(pk=run.pk, live=True).exists():
         return
-    names = run.proposals.values_list("unit", flat=True).distinct()
-    former = run.proposals.filter(unit__in=[name for name in names if str(unit_key(name)) in units])
     facts = {name: getattr(run, name) for name in ("project_id", "origin", "number", "labeler")}
     retired, _ = Run.objects.update_or_create({"retired": timezone.now()}, **facts, live=False)
-    former.update(run=retired)
+    run.proposals.filter(replaced).update(run=retired)
     for proposal in proposals:
         proposal.run = run
     give_ids(proposals)

@@ -37,9 +37,7 @@ def request_extension(actor: Actor, revision: Revision) -> None:
     if revision.status != Status.APPROVED or not _queues(project=project):
         return
     if len(_extensions(project=project)) < MOST_WAITING and (unit := revision.unit):
-        start_job(
-            actor, "seed", f"Proposing for {unit.name}", frame_id=unit.frame_id, unit=unit.name
-        )
+        start_job(actor, "seed", f"Proposing for {unit.name}", revision_id=revision.pk)
 
 
 def request_training(actor: Actor) -> Job:

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from expansion import cluster
@@ -21,7 +20,7 @@ from expansion.alignment.subgraphs import ITS_WORD
 from expansion.collecting import collecting_seldom
 from expansion.corpus.columns import NOBODY, UNCOMPARED, Columns, Ints, word_class
 from expansion.corpus.folder import GIVEN, Corpus, Shard
-from expansion.corpus.shards import APART, LEMMA, POS, Longs, Rows, fingerprint, tokens_of
+from expansion.corpus.shards import LEMMA, POS, RELATION, Excerpt, Longs, Rows, fingerprint
 from expansion.corpus.targets import Finder, Found
 from expansion.progress import Progress, silent
 from expansion.sentences import Sentence
@@ -220,28 +219,22 @@ def search_shard(shard: Shard, query: Query, floors: NDArray[np.float64]) -> tup
 
 def _columns(rows: Rows, sentences: Longs, query: Query) -> Columns:
     """Words and relations keep the numbers that they have among the seeds."""
-    tokens, starts = tokens_of(rows.starts(), sentences)
-    looks = rows.items("look")[tokens]
-    is_used = np.zeros(len(rows.look_fields), np.bool_)
-    is_used[looks] = True
-    fields = rows.look_fields.filter(pa.array(is_used))
-    tags = pc.list_element(fields, POS).dictionary_encode()
+    part = Excerpt(rows, sentences)
+    tags = part.look_field(POS).dictionary_encode()
     of_tag = np.array([word_class(tag) for tag in tags.dictionary.to_pylist()], np.int32)
     classes = np.concatenate([query.classes, of_tag[np.asarray(tags.indices)]])
-    lemmas = pa.concat_arrays([pa.array(query.lemmas), pc.list_element(fields, LEMMA)])
+    lemmas = pa.concat_arrays([pa.array(query.lemmas), part.look_field(LEMMA)])
     pairs = np.asarray(lemmas.dictionary_encode().indices) * (UNCOMPARED + 1) + classes
     words = np.asarray(pa.array(pairs).dictionary_encode().indices)  # in the order of appearance
     firsts = np.unique(words, return_index=True)[1]
-    of_look = np.zeros(len(is_used), np.int32)
-    of_look[is_used] = words[len(query.lemmas) :]
     relations = dict(query.relations)
-    links = (link.partition(APART)[2] for link in rows.names("link").to_pylist())
+    links = part.link_field(RELATION).to_pylist()
     of_link = np.array([relations.setdefault(name, len(relations)) for name in links], np.int32)
     return Columns.linked(
-        of_look[looks],
-        of_link[rows.items("link")[tokens]],
-        rows.items("governor")[tokens],
-        starts,
+        words[len(query.lemmas) :][part.looks],
+        of_link[part.items("link")],
+        part.items("governor"),
+        part.starts,
         lemmas.take(firsts).to_pylist(),
         classes[firsts],
         relations,

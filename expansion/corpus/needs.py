@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from expansion.corpus.folder import Corpus
-from expansion.corpus.shards import LISTED, WORD, Longs
+from expansion.corpus.shards import WORD, Excerpt, Longs
 
 _NONE = -1
 _LONGEST_ENDING, _SHORTEST_STEM = 4, 3
@@ -55,10 +55,11 @@ class _Forms:
         self._stems = pa.array(map(_stem, words), pa.string())
         forms, meanings = [self._words], [np.arange(len(words))]
         for shard in corpus.parsed()[-_SHARDS_TO_LEARN_FROM:]:
-            fields = shard.rows().look_fields
-            listed = pc.list_slice(fields, LISTED)
-            forms.append(pc.list_element(fields, WORD).take(pc.list_parent_indices(listed)))
-            meanings.append(_places(listed.flatten(), self._words))
+            rows = shard.rows()
+            whole = Excerpt(rows, np.arange(len(rows)))
+            lemmas, looks = whole.listed
+            forms.append(whole.look_field(WORD).take(looks))
+            meanings.append(_places(lemmas, self._words))
         meant = np.concatenate(meanings)
         wanted_first = (meant == _NONE).argsort(kind="stable")
         self._known = pa.concat_arrays(forms).take(wanted_first)

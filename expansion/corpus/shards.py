@@ -4,7 +4,7 @@ Each shard has its own dictionaries, so that it can be worked on anywhere, and w
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property, partial
 from itertools import accumulate
 from typing import Any
@@ -43,6 +43,8 @@ SCHEMA = pa.schema(
 _ABOUT, _OF_TOKENS = SCHEMA.names[:5], SCHEMA.names[6:]
 # The fields of a look. The lemmas under which it may be listed come last.
 WORD, LEMMA, POS, TAG, FUNCTION, LISTED = range(6)
+DEP, RELATION = range(2)  # those of a link
+_WORTH_LOOKING_FOR = 200  # more words than that are in most sentences
 
 
 def fingerprint(text: str) -> int:
@@ -119,31 +121,23 @@ class Rows:
     def names(self, name: str) -> Any:
         return self.column(name).values.dictionary
 
-    @cached_property
-    def look_fields(self) -> Any:
-        """A list of strings for each look."""
-        return pc.split_pattern(self.names("look"), APART)
-
-    @cached_property
-    def spellings(self) -> tuple[Any, Longs]:
-        """Every form and lemma that a look has, in lower case, and the look of each."""
-        fields, each = self.look_fields, np.arange(len(self.look_fields))
-        listed = pc.list_slice(fields, LISTED)
-        word, lemma = (pc.list_element(fields, place) for place in (WORD, LEMMA))
-        owners = np.concatenate([each, each, pc.list_parent_indices(listed)])
-        return pa.concat_arrays([word, pc.utf8_lower(lemma), listed.flatten()]), owners
-
-    def looks(self, numbers: NDArray[np.integer]) -> list[Look]:
-        return [
-            Look(word, lemma.lower(), pos, function, tuple(listed))
-            for word, lemma, pos, _, function, *listed in self.look_fields.take(numbers).to_pylist()
-        ]
+    def holding(self, words: Collection[str]) -> Longs:
+        """The rows in which a token may have one of the words as its form or lemma."""
+        if len(words) > _WORTH_LOOKING_FOR:
+            return np.flatnonzero(np.diff(self.starts()))
+        either = "|".join("".join(f"\\x{{{ord(c):x}}}" for c in word) for word in words)
+        pattern = f"(^|{APART})({either})({APART}|$)"
+        is_wanted = np.asarray(
+            pc.match_substring_regex(self.names("look"), pattern, ignore_case=True)
+        )
+        [tokens] = is_wanted[self.items("look")].nonzero()
+        return np.unique(self.starts().searchsorted(tokens, "right") - 1)
 
     def sentences(self, rows: NDArray[np.integer]) -> list[Sentence]:
-        tokens, ends = tokens_of(self.starts(), rows)
-        start, end, head = (self.items(name)[tokens].tolist() for name in ("start", "end", "head"))
-        lemma, pos, tag = self._fields("look", tokens, LEMMA, POS, TAG)
-        [dep] = self._fields("link", tokens, 0)
+        part = Excerpt(self, rows)
+        start, end, head = (part.items(name).tolist() for name in ("start", "end", "head"))
+        lemma, pos, tag = (_spread(part.look_field(at), part.looks) for at in (LEMMA, POS, TAG))
+        dep, ends = _spread(part.link_field(DEP), part.items("link")), part.starts
         flat = list(
             map(
                 partial(tuple.__new__, Token),
@@ -158,20 +152,56 @@ class Rows:
             )
         ]
 
-    def _fields(self, name: str, tokens: Longs, *places: int) -> list[list[str]]:
-        used, which = np.unique(self.items(name)[tokens], return_inverse=True)
-        fields = pc.split_pattern(self.names(name).take(used), APART)
+
+class Excerpt:
+    """Some rows' tokens, end to end, with numbers for only those looks that they have."""
+
+    def __init__(self, shard: Rows, rows: NDArray[np.integer]) -> None:
+        self._shard, starts = shard, shard.starts()
+        sizes = starts[rows + 1] - starts[rows]
+        self.starts = np.concatenate(([0], np.cumsum(sizes, dtype=np.int64)))
+        self._tokens = np.repeat(starts[rows] - self.starts[:-1], sizes) + np.arange(
+            self.starts[-1]
+        )
+        looks, names = self.items("look"), shard.names("look")
+        is_used = np.zeros(len(names), np.bool_)
+        is_used[looks] = True
+        self.looks = (is_used.cumsum() - 1)[looks]
+        self.look_fields = pc.split_pattern(names.filter(pa.array(is_used)), APART)
+
+    def items(self, name: str) -> NDArray[np.integer]:
+        return np.asarray(self._shard.items(name)[self._tokens])
+
+    def look_field(self, place: int) -> Any:
+        return pc.list_element(self.look_fields, place)
+
+    def link_field(self, place: int) -> Any:
+        return pc.list_element(pc.split_pattern(self._shard.names("link"), APART), place)
+
+    @cached_property
+    def listed(self) -> tuple[Any, Longs]:
+        """Each lemma under which a look may be listed, and that look."""
+        lemmas = pc.list_slice(self.look_fields, LISTED)
+        return lemmas.flatten(), np.asarray(pc.list_parent_indices(lemmas))
+
+    def has_any(self, words: Any) -> NDArray[np.bool_]:
+        """For each look, whether one of the words is its form or a lemma of it."""
+        lemmas, owners = self.listed
+        own = self.look_field(WORD), pc.utf8_lower(self.look_field(LEMMA))
+        found = np.logical_or(*(np.asarray(pc.is_in(each, value_set=words)) for each in own))
+        found[owners[np.asarray(pc.is_in(lemmas, value_set=words))]] = True
+        return np.asarray(found)
+
+    def read_looks(self, numbers: NDArray[np.integer]) -> list[Look]:
         return [
-            np.array(pc.list_element(fields, place).to_pylist(), object)[which].tolist()
-            for place in places
+            Look(word, lemma.lower(), pos, function, tuple(listed))
+            for word, lemma, pos, _, function, *listed in self.look_fields.take(numbers).to_pylist()
         ]
 
 
-def tokens_of(starts: NDArray[np.int32], rows: NDArray[np.integer]) -> tuple[Longs, Longs]:
-    """The tokens of some rows, and the `starts` of the rows among those."""
-    sizes = starts[rows + 1] - starts[rows]
-    ends = np.concatenate(([0], np.cumsum(sizes, dtype=np.int64)))
-    return np.repeat(starts[rows] - ends[:-1], sizes) + np.arange(ends[-1]), ends
+def _spread(names: Any, numbers: NDArray[np.integer]) -> list[str]:
+    spread: list[str] = np.array(names.to_pylist(), object)[numbers].tolist()
+    return spread
 
 
 def _forms(texts: Sequence[str]) -> Any:

@@ -5,14 +5,13 @@ is read as a graph.
 """
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from expansion.corpus.shards import Longs, Rows, tokens_of
+from expansion.corpus.shards import Excerpt, Longs, Rows
 from expansion.syntax.graph import Graph
 from expansion.syntax.looks import PARTICLE
 from expansion.syntax.units import UnitIndex, UnitKey, unit_key
@@ -34,30 +33,23 @@ class Finder:
     def __init__(self, index: UnitIndex, wanted: Mapping[UnitKey, int]) -> None:
         """The index has all units, since one that is not wanted can take a wanted one's words."""
         self.index, self.wanted = index, wanted
-        self._wanted_words = pa.array(index.first_words_of(wanted), pa.string())
+        self._wanted_words = index.first_words_of(wanted)
         self._first_words = pa.array(index.first_words, pa.string())
         self._second_words = pa.array(index.second_words, pa.string())
 
     def find(self, shard: Rows) -> Found:
-        starts = shard.starts()
-        [hits] = _having(shard, self._wanted_words)[shard.items("look")].nonzero()
-        rows = _distinct(starts.searchsorted(hits, "right") - 1)
-        tokens, ends = tokens_of(starts, rows)
-        looks, sentences = (
-            shard.items("look")[tokens],
-            np.repeat(np.arange(len(rows)), np.diff(ends)),
-        )
+        rows = shard.holding(self._wanted_words)
+        part = Excerpt(shard, rows)
+        looks, ends = part.looks, part.starts
+        sentences = np.repeat(np.arange(len(rows)), np.diff(ends))
 
-        is_used = np.zeros(len(shard.look_fields), np.bool_)
-        is_used[looks] = True
-        is_listed = is_used & _having(shard, self._first_words)
-        units, is_unsettled, phrases = self._read_looks(shard, is_listed)
-        begins = np.zeros(len(is_used), np.bool_)
+        units, is_unsettled, phrases = self._read_looks(part)
+        begins = np.zeros(len(units), np.bool_)
         begins[list(phrases)] = True
         needs_graph = np.zeros(len(rows), np.bool_)
         needs_graph[sentences[is_unsettled[looks]]] = True
-        heads = shard.items("governor")[tokens] + ends[sentences]
-        needs_graph[sentences[self._going_on(shard, looks, heads, begins, phrases)]] = True
+        heads = part.items("governor") + ends[sentences]
+        needs_graph[sentences[self._going_on(part, heads, begins, phrases)]] = True
 
         [plain] = ((units[looks] >= 0) & ~needs_graph[sentences]).nonzero()
         found = np.stack([sentences[plain], plain - ends[sentences[plain]], units[looks[plain]]], 1)
@@ -72,12 +64,13 @@ class Finder:
         found = found[found[:, 0].argsort(kind="stable")]
         return Found(rows[found[:, 0]], found[:, 1], found[:, 2])
 
-    def _read_looks(self, shard: Rows, chosen: Flags) -> tuple[Longs, Flags, dict[int, set[str]]]:
+    def _read_looks(self, part: Excerpt) -> tuple[Longs, Flags, dict[int, set[str]]]:
         """Each look's unit if it stands alone, whether that is in doubt, and what may follow it."""
+        chosen = part.has_any(self._first_words)
         units, is_unsettled = np.full(len(chosen), _NO_UNIT), np.zeros(len(chosen), np.bool_)
         phrases = {}
         [numbers] = chosen.nonzero()
-        for number, look in zip(numbers.tolist(), shard.looks(numbers), strict=True):
+        for number, look in zip(numbers.tolist(), part.read_looks(numbers), strict=True):
             alone, following = self.index.units_of(look)
             if alone:
                 units[number] = self.wanted.get(alone, _UNWANTED)
@@ -89,15 +82,11 @@ class Finder:
         return units, is_unsettled, phrases
 
     def _going_on(
-        self,
-        shard: Rows,
-        looks: NDArray[np.integer],
-        heads: Longs,
-        begins: Flags,
-        phrases: dict[int, set[str]],
+        self, part: Excerpt, heads: Longs, begins: Flags, phrases: dict[int, set[str]]
     ) -> Longs:
         """The tokens that may be the second word of a unit: after its first, or a leaf below it."""
-        [tokens] = _having(shard, self._second_words)[looks].nonzero()
+        looks = part.looks
+        [tokens] = part.has_any(self._second_words)[looks].nonzero()
         is_leaf = np.ones(len(looks), np.bool_)
         is_leaf[heads] = False
         leaves = tokens[is_leaf[tokens]]
@@ -109,18 +98,6 @@ class Finder:
         before, after = np.divmod(distinct, max(len(begins), 1))
         fits = [
             not phrases[first].isdisjoint((second.word, second.lemma))
-            for first, second in zip(before.tolist(), shard.looks(after), strict=True)
+            for first, second in zip(before.tolist(), part.read_looks(after), strict=True)
         ]
         return np.compress(np.array(fits, np.bool_)[which], seconds)
-
-
-def _having(shard: Rows, words: Any) -> Flags:
-    """For each look, whether one of the words is its form or a lemma of it."""
-    fields, owners = shard.spellings
-    found = np.zeros(len(shard.look_fields), np.bool_)
-    found[owners[np.asarray(pc.is_in(fields, value_set=words))]] = True
-    return found
-
-
-def _distinct(ascending: Longs) -> Longs:
-    return np.compress(np.diff(ascending, prepend=-1) != 0, ascending)

@@ -54,6 +54,7 @@ def propose(
     *,
     per_seed: int | None = None,
     units: Collection[str] | None = None,
+    only_of: Seed | None = None,
     weights: Weights | None = None,
     measure: str | None = None,
     alpha: float = ALPHA,
@@ -62,7 +63,8 @@ def propose(
 ) -> Proposals:
     """The pool must be parsed. A word that is not marked gets a proposal only in a seed's frame.
 
-    Given `units`, spelled as in `Site.unit`, it makes their part of the whole queue.
+    Given `units`, spelled as in `Site.unit`, it makes their part of the whole queue. Of that,
+    `only_of` keeps one seed's proposals, in little time; their ranks then ignore the others.
     """
     language, inventory = labeler.model.language, labeler.model.inventory
     measure = measure or default_measure(language)
@@ -96,6 +98,8 @@ def propose(
     if per_seed is not None:
         openings = _shortlist(openings, matcher, labeler, _SHORTLIST * per_seed)
 
+    if only_of:
+        openings = _nearest_to(only_of, openings, matcher)
     weights = weights or calibrated(labeler.model)
     ignorance = _HALFWAY_LESSONS / (_HALFWAY_LESSONS + len(labeler.model.memory.frames))
     bonuses = repeat(_LAST_BONUS + (_FIRST_BONUS - _LAST_BONUS) * ignorance)
@@ -112,6 +116,8 @@ def propose(
             proposals.append(
                 Proposal(reading.sentence, graphs[reading.sentence], instance, match, its)
             )
+    if only_of:
+        proposals = [each for each in proposals if each.match and each.match.seed is only_of]
     known = (
         _wording(
             labeler.index.of_instance(s.mapping.graph, s.instance).unit, s.mapping.graph, s.instance
@@ -149,6 +155,20 @@ def _shortlist(
         if taken[group] <= length:
             kept[n].append((target, given))
     return kept
+
+
+def _nearest_to(
+    seed: Seed, openings: Sequence[list[Opening]], matcher: Matcher
+) -> list[list[Opening]]:
+    """Those that would get this seed if they got its frame."""
+    flat = [
+        (n, target, [seed.instance.frame or ""])
+        for n, some in enumerate(openings)
+        for target, _ in some
+    ]
+    nearest = iter(matcher.nearest(flat).seeds.tolist())
+    number = next(n for n, each in enumerate(matcher.seeds) if each is seed)
+    return [[opening for opening in some if next(nearest) == number] for some in openings]
 
 
 def _advice(reading: Reading, match: Match | None, bonus: float) -> Advice:

@@ -103,10 +103,13 @@ def test_a_new_seed_gets_the_proposals_of_a_full_run_with_the_same_labeler(drawi
         ],
     }
     assert bench.save("Kim sold", annotation).status_code == 200
-    for kind in ("seed", "lend"):
+    seed, stages = Revision.objects.latest("pk").pk, []
+    for kind in ("seed", "frame"):
         run_job(Job.objects.get(kind=kind, state="waiting").pk)
-    extended, seed = queue(bench), Revision.objects.latest("pk").pk
-    assert sum(its == seed and "bikeshed" in text for text, its, *_ in extended) == 3
+        extended = queue(bench)
+        stages.append(sorted(r[:-1] for r in extended if r[1] == seed and "sold" in r[0]))
+    assert len(stages[0]) == 3
+    assert stages[0] == stages[1]
     assert [row for row in before if "bought" in row[0]] == [
         r for r in extended if "bought" in r[0]
     ]

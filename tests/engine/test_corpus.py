@@ -170,6 +170,7 @@ def test_wanted_words_are_parsed_first_each_in_turn_and_their_forms_are_learned(
     tmp_path, monkeypatch
 ):
     monkeypatch.setattr(parsing, "TASK", 8)
+    monkeypatch.setattr(parsing, "_FIRST_TURN", 1000)
     corpus, _ = indexed(path := lines(tmp_path / "a.txt", 120))
     by_stem = in_order_of_need(corpus, ["sell", "buy"], corpus.unparsed())
     assert by_stem.tolist()[:4] == [2, 5, 8, 11]
