@@ -6,7 +6,6 @@ from django.utils import timezone
 
 from annotator.jobs.kinds import kind_of
 from annotator.jobs.models import IRREVOCABLE, UNFINISHED, Job, State, last_training_time
-from annotator.jobs.turns import is_awaited as is_awaited
 from annotator.prepared import prepared
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank

@@ -20,7 +20,6 @@ from annotator.linking.queue import in_order
 from annotator.linking.ranking import MOST_AROUND, USUALLY_BEFORE, answers_to
 from annotator.middleware import answering_in_json
 from annotator.projects.access import Actor, actor_of
-from annotator.projects.models import Rank
 from annotator.review.deciding import revision_called
 from annotator.review.receiving import receive
 from annotator.review.views import MAX_HELD_CARDS
@@ -85,7 +84,6 @@ def decide(request: HttpRequest, project_id: int) -> HttpResponse:
 
 def _carry_out(actor: Actor, message: Mapping[str, Any]) -> str:
     """A link from the queue, or a change to a chain."""
-    actor.require(Rank.ANNOTATOR)
     (_link if "role" in message else _chain)(actor, UUID(message["token"]), message)
     return ""
 

@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from annotator.annotations.decisions import Conflict
 from annotator.projects.access import Actor, actor_of
+from annotator.projects.models import Rank
 from annotator.review.deciding import one_writer
 
 
@@ -24,7 +25,9 @@ def receive(
     body = request.body  # before the lock, since it may be slow to come
     try:
         with one_writer():
-            remark = carry_out(actor_of(request, project_id), json.loads(body))
+            actor = actor_of(request, project_id)
+            actor.require(Rank.ANNOTATOR)
+            remark = carry_out(actor, json.loads(body))
     except conflicts as conflict:
         return JsonResponse({"error": str(conflict), "current": conflict.current.token}, status=409)
     return JsonResponse({"remark": remark})

@@ -9,14 +9,14 @@ from filelock import FileLock
 from annotator.annotations import parsing
 from annotator.custody.purging import purge_document
 from annotator.exchange import importing, storing
-from annotator.jobs.actions import is_awaited, start_job
+from annotator.jobs.actions import start_job
 from annotator.jobs.models import Job
 from annotator.jobs.posts import Post, lock_file
 from annotator.jobs.recovery import MAX_ATTEMPTS, resume_jobs
 from annotator.jobs.running import Cancelled, run_job
 from annotator.jobs.scheduling import next_job
 from annotator.jobs.sharing import if_free, once_free
-from annotator.jobs.turns import give_way
+from annotator.jobs.turns import give_way, is_awaited
 from annotator.learning.models import latest_version
 from annotator.review import expanding
 from annotator.review.starting import request_expansion, request_training
