@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
@@ -29,7 +30,7 @@ from expansion.errors import InputError, MissingResource
 from expansion.languages import settings_of
 
 _DISK = "64m"
-_IMPORTED = 10_000
+_IMPORTED, _CORPUS = 10_000, 99_000
 _FULL = "is full"
 
 
@@ -37,6 +38,7 @@ def measure() -> dict[str, Figure]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         scratch = Path(name)
         found = _on_a_small_disk(scratch / "disk") | _damaged_model(scratch / "home")
+        found |= _corpus_in_trouble(scratch / "other")
         found |= _damaged_encodings(scratch) | _broken_download(scratch / "cache")
     return {name: Figure(int(is_so), at_least=1) for name, is_so in found.items()}
 
@@ -127,6 +129,40 @@ def _damaged_model(home: Path) -> dict[str, bool]:
             "damaged_model_is_not_used": meanwhile["suggestion"] is None,
             "damaged_model_is_made_again": rig.call("GET", word)["suggestion"] is not None,
             "damaged_model_work_is_whole": rig.rows("SELECT * FROM annotations_revision") == work,
+        }
+
+
+def _corpus_in_trouble(home: Path) -> dict[str, bool]:
+    """The server is killed after the first of two shards, and then that one is damaged."""
+    with small_installation(home) as rig:
+        project = rig.selling(6, 50)
+        work = rig.rows("SELECT * FROM annotations_revision")
+
+        def expanded() -> list[Any]:
+            rig.call("POST", f"{project}/expand/", json={"per_seed": 3})
+            rig.settle()
+            queue = rig.call("GET", f"{project}/queues/review/")["results"]
+            return [(each["sentence"]["text"], each["roles"]) for each in queue]
+
+        expanded()
+        rig.call(
+            "POST", f"{project}/corpora/", files={"file": ("big.jsonl", sales("big", _CORPUS))}
+        )
+        shard = until(lambda: next(home.glob("corpora/*/*/given-*"), None))
+        rig.server.kill()
+        whole, written = shard.read_bytes(), shard.stat().st_mtime_ns
+        was_unfinished = rig.rows("SELECT sentences FROM corpora_corpus") == [(None,)]
+        rig.server.start()
+        rig.settle()
+        [corpus], queue = rig.call("GET", f"{project}/corpora/")["results"], expanded()
+        has_resumed = was_unfinished and shard.stat().st_mtime_ns == written
+        _scribble(shard, random.Random(0))
+        again, history = expanded(), rig.rows("SELECT summary FROM projects_event")
+        return {
+            "killed_corpus_resumes": has_resumed and corpus["parsed"] == _CORPUS,
+            "damaged_shard_is_explained": any("damaged shard" in line for (line,) in history),
+            "damaged_shard_is_made_again": shard.read_bytes() == whole and again == queue,
+            "damaged_shard_work_is_whole": rig.rows("SELECT * FROM annotations_revision") == work,
         }
 
 

@@ -20,7 +20,7 @@ from benchmarks.server import Server
 from expansion import resources
 from expansion.formats.framenet import read_unit
 
-_NEW, _KNOWN, _RAW, _POOL = 40_000, 5_000, 9_000, 10_000  # sentences
+_NEW, _KNOWN, _RAW, _POOL, _CORPUS = 40_000, 5_000, 9_000, 10_000, 100_000  # sentences
 _BETWEEN_SAVES = 0.2  # seconds
 _LONGEST_WAIT = 250  # milliseconds
 
@@ -28,7 +28,6 @@ _LONGEST_WAIT = 250  # milliseconds
 _HELD_UP = """SELECT (julianday(started) - julianday(due)) * 86400 FROM jobs_job
     WHERE kind = 'train' AND project_id = ? AND id > ?"""
 _OVERWRITING = "SELECT 1 FROM jobs_job WHERE state = 'running' AND stage LIKE 'Overwriting%'"
-_IN_ONE_PIECE = ("import_into_known", "overwriting")  # docs/faults.md states these limits
 
 
 def measure() -> dict[str, Figure]:
@@ -47,6 +46,7 @@ def _measure_on(rig: Rig) -> dict[str, Figure]:
     large, known = rig.new_project(), rig.new_project()
     rig.upload(known, "bare.jsonl", sales("known", _KNOWN))
     rig.settle()
+    drawing, corpus = rig.selling(30, 1), ("corpus.jsonl", sales("corpus", _CORPUS))
     annotated, gained = (sales(*each, "unfinished") for each in (("new", _NEW), ("known", _KNOWN)))
     expanding = partial(rig.call, "POST", f"{other}/expand/", json={"per_seed": None})
     jobs: dict[str, Callable[[], object]] = {
@@ -54,6 +54,7 @@ def _measure_on(rig: Rig) -> dict[str, Figure]:
         "import_into_known": partial(rig.upload, known, "gained.jsonl", gained),
         "parse": partial(rig.upload, 1, "raw.jsonl", _raw_text()),
         "expand": expanding,
+        "corpus": partial(rig.call, "POST", f"{drawing}/corpora/", files={"file": corpus}),
         "lexicon": partial(rig.call, "POST", f"{rig.new_project('en')}/lexicon/", json=framenet),
         "purge": partial(rig.call, "POST", f"{large}/purge/", json={"confirm": "purge"}),
     }
@@ -82,12 +83,11 @@ def _measure_on(rig: Rig) -> dict[str, Figure]:
     figures["database_megabytes"] = Figure(size / 1e6)
     for kind, pairs in waits.items():
         whole, lock_alone = ([1000 * each for each in some] for some in zip(*pairs, strict=True))
-        limit = None if kind in _IN_ONE_PIECE else _LONGEST_WAIT
         figures |= {
             f"saves_during_{kind}": Figure(len(whole)),
             f"save_during_{kind}_median_ms": Figure(statistics.median(whole)),
-            f"save_during_{kind}_longest_ms": Figure(max(whole), at_most=limit),
-            f"lock_during_{kind}_longest_ms": Figure(max(lock_alone), at_most=limit),
+            f"save_during_{kind}_longest_ms": Figure(max(whole), at_most=_LONGEST_WAIT),
+            f"lock_during_{kind}_longest_ms": Figure(max(lock_alone), at_most=_LONGEST_WAIT),
         }
     figures |= _beside_its_own_expansion(rig, other, expanding)
     return figures | {"saves_lost_beside_jobs": Figure(len(annotator.lost()), at_most=0)}
