@@ -14,13 +14,16 @@ os.environ["FRAMELOOM_LANGUAGES"] = os.devnull
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-# Tests with these spend their time in the engine or the browser, and would double that of CI.
+# CI has no time for the engine's work twice: the pass on PostgreSQL leaves out the tests that train
+# a labeler or need these, unless they are marked.
 _NOT_TWICE = {"framenet", "shared_data", "browser"}
 
 
 def pytest_itemcollected(item):
     fixtures = set(item.fixturenames)
-    if fixtures & {"db", "transactional_db"} and not fixtures & _NOT_TWICE:
+    trains = "new_bench" in fixtures and "no_training" not in fixtures
+    is_slow = trains or fixtures & _NOT_TWICE or item.path.name == "test_schema.py"
+    if fixtures & {"db", "transactional_db"} and not is_slow:
         item.add_marker("both_databases")
 
 

@@ -2,6 +2,8 @@
 
 from uuid import uuid4
 
+import pytest
+
 from annotator.learning.lessons import work_of
 from expansion.progress import silent
 from expansion.sentences import Sentence
@@ -47,6 +49,7 @@ def test_proposals_are_grouped_and_filtered(bench):
         assert groups(bench, **query) == []
 
 
+@pytest.mark.both_databases
 def test_a_bulk_decision_overwrites_nothing_is_stored_once_and_is_undone_in_one_step(bench):
     first, second, third = groups(bench)[0]["rows"]
     bench.decide(first, "approved", annotation=first["annotation"] | {"roles": []})

@@ -52,6 +52,7 @@ def queue(bench):
     )
 
 
+@pytest.mark.both_databases
 def test_the_nearest_sentences_are_drawn_and_proposed_without_being_asked(drawing):
     cards = drawing.cards()
     assert len(cards) == 3

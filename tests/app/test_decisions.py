@@ -47,6 +47,7 @@ def test_a_second_tab_overwrites_nothing_unless_it_insists(bench):
     assert bench.decide(card, "approved", base=first.token).status_code == 409
 
 
+@pytest.mark.both_databases
 def test_undo_appends_what_held_before(bench):
     [seed] = bench.annotations("bike")
     message = {"sentence": bench.sentence("bike").pk, "base": seed["base"], "status": "approved"}

@@ -128,6 +128,7 @@ def test_the_manifest_has_counts_origins_credits_and_losses(bench, new_bench):
     )
 
 
+@pytest.mark.both_databases
 def test_a_projection_stays_with_its_seed_also_in_the_next_project(bench, new_bench):
     bench.decide(bench.cards()[0], "approved")
     bench.add(*(labelled_sale(name, "boat") for name in NAMES[2:]), name="more.jsonl")

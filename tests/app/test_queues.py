@@ -9,6 +9,7 @@ def places(cards):
     return [card["place"] for card in cards]
 
 
+@pytest.mark.both_databases
 def test_the_queue_is_ranked_by_confidence_or_by_alignment_score(new_bench):
     bench = new_bench()
     odd = parse("Sold/VERB/0/root/sell quickly/ADV/0/advmod today/NOUN/0/obl")
