@@ -144,11 +144,11 @@ def _corpus_in_trouble(home: Path) -> dict[str, bool]:
             queue = rig.call("GET", f"{project}/queues/review/")["results"]
             return [(each["sentence"]["text"], each["roles"]) for each in queue]
 
+        data = sales("big", _CORPUS)
+        distinct = len({json.loads(line)["text"] for line in data.splitlines()})
         expanded()
-        rig.call(
-            "POST", f"{project}/corpora/", files={"file": ("big.jsonl", sales("big", _CORPUS))}
-        )
-        shard = until(lambda: next(home.glob("corpora/*/*/given-*"), None))
+        rig.call("POST", f"{project}/corpora/", files={"file": ("big.jsonl", data)})
+        shard = until(lambda: sorted(home.glob("corpora/*/*/given-*")))[0]
         rig.server.kill()
         whole, written = shard.read_bytes(), shard.stat().st_mtime_ns
         was_unfinished = rig.rows("SELECT sentences FROM corpora_corpus") == [(None,)]
@@ -159,7 +159,7 @@ def _corpus_in_trouble(home: Path) -> dict[str, bool]:
         _scribble(shard, random.Random(0))
         again, history = expanded(), rig.rows("SELECT summary FROM projects_event")
         return {
-            "killed_corpus_resumes": has_resumed and corpus["parsed"] == _CORPUS,
+            "killed_corpus_resumes": has_resumed and corpus["parsed"] == distinct,
             "damaged_shard_is_explained": any("damaged shard" in line for (line,) in history),
             "damaged_shard_is_made_again": shard.read_bytes() == whole and again == queue,
             "damaged_shard_work_is_whole": rig.rows("SELECT * FROM annotations_revision") == work,
