@@ -145,9 +145,12 @@ def test_expand_parses_what_it_needs_of_a_corpus_and_finds_what_the_file_gives(t
         ("expand seeds.jsonl pool -o out --language de", "in 'en', not in 'de'"),
         ("corpus seeds.jsonl -o pool", "holds another text"),
         ("corpus . -o pool", "within the input"),
+        ("corpus missing.txt -o out", "No such file"),
+        ("convert pool --to csv -o out", "this is a corpus"),
     ):
         with pytest.raises(SystemExit, match=cause):
             frameloom(line)
+    assert not (tmp_path / "out").exists()
     next(tmp_path.glob("pool/text-*")).write_bytes(b"scrambled")
     with pytest.raises(SystemExit, match=r"damaged.* Run `frameloom corpus`"):
         frameloom("expand seeds.jsonl pool -o out")

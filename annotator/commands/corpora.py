@@ -1,5 +1,6 @@
 """The command that makes a corpus, and what `expand` does with one."""
 
+import shutil
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -19,9 +20,8 @@ def corpus(options: Namespace) -> None:
     path, folder = options.input, options.output
     if folder.resolve().is_relative_to(path.resolve()):
         raise InputError(f"{folder}: lies within the input; choose another folder.")
-    path.stat()  # before a folder is made for a file that is not there
     choices = Options(options.language, options.text_column, options.layout)
-    with progress_bar() as progress, advising_on_damage():
+    with progress_bar() as progress, advising_on_damage(), _kept_if_begun(folder):
         made = Corpus.begin(folder, options.language)
         with made.writing():
             remark_all([f"{folder / name}: damaged, and made again." for name in made.weed()])
@@ -32,6 +32,19 @@ def corpus(options: Namespace) -> None:
                     pass
     parsed = reading.sentences - len(made.unparsed())
     remark(f"{folder}: {counted(reading.sentences, 'sentence')}, {parsed:,} of them parsed.")
+
+
+@contextmanager
+def _kept_if_begun(folder: Path) -> Iterator[None]:
+    is_new = not folder.exists()
+    try:
+        yield
+    except (InputError, KeyboardInterrupt) as error:
+        if is_new and not any(folder.glob("*.arrow")):
+            shutil.rmtree(folder, ignore_errors=True)
+        elif isinstance(error, KeyboardInterrupt):
+            remark(f"{folder}: what is done is kept. The same command goes on from there.")
+        raise
 
 
 def open_pool(folder: Path, options: Namespace) -> Corpus:

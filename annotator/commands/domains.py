@@ -7,6 +7,7 @@ from dataclasses import replace
 from annotator.commands.files import check_output, lexicon_of, read_input, with_parses
 from annotator.commands.terminal import progress_bar, remark, remark_all
 from expansion import formats
+from expansion.collecting import collecting_seldom
 from expansion.domains import PRESETS, Domain, find_predicates
 from expansion.domains.extent import extent_of
 from expansion.domains.senses import gloss, synset_named
@@ -14,6 +15,7 @@ from expansion.errors import InputError
 from expansion.sentences import Instance, Sentence, overlap
 
 
+@collecting_seldom()
 def find(options: Namespace) -> None:
     if options.language != "en":
         raise InputError("Domains are defined through WordNet, so they work for English only.")

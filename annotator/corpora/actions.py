@@ -11,6 +11,7 @@ from annotator.jobs.models import Job
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
 from annotator.texts.sources import set_credit, store_source
+from expansion.errors import InputError
 from expansion.formats.source import Layout
 
 
@@ -36,6 +37,10 @@ def add_corpus(
         if corpus.sentences is None:
             corpus.text_column, corpus.layout, corpus.problem = text_column, layout, ""
             corpus.save()
+        elif (corpus.text_column, corpus.layout) != (text_column, layout):
+            raise InputError(
+                f"{name}: it is a corpus already. Remove it, to read it in another way."
+            )
         request_tending(actor)
     return corpus
 

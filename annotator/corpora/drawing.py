@@ -72,12 +72,13 @@ def draw_neighbours(
     return found
 
 
-def draw_examples(project: Project, progress: Progress, *, has_grown: bool = False) -> None:
-    """For units that have hardly a sentence to label. Unless a corpus `has_grown`, only once."""
+def draw_examples(project: Project, progress: Progress) -> None:
+    """For units that have hardly a sentence to label; again when lexicon or corpora have grown."""
     corpora = _readable(project)
     stamp = Project.objects.values_list("lexicon_stamp", flat=True).get(pk=project.pk)
-    if not corpora or (not has_grown and all(each.examples_for == stamp for each in corpora)):
+    if all(each.examples_for == stamp for each in corpora):
         return
+    project.corpora.update(examples_for=stamp)  # now, since one may grow meanwhile
     units = LexicalUnit.objects.filter(frame__project=project)
     keys = sorted({unit_key(name) for name in units.values_list("name", flat=True)})
     enough = max(1, min(_EXAMPLES_A_UNIT, _ALL_EXAMPLES // max(len(keys), 1)))
@@ -90,7 +91,6 @@ def draw_examples(project: Project, progress: Progress, *, has_grown: bool = Fal
     words = index.first_words_of({key for key, count in lacking.items() if count > 0})
     present = Sentence.objects.filter(pk__in=many(sentences_with_any(project, words)))
     _adopt(project, corpora, found, set(present.values_list("text", flat=True)), progress)
-    project.corpora.update(examples_for=stamp)
 
 
 def _readable(project: Project) -> list[Corpus]:

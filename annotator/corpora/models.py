@@ -28,8 +28,13 @@ class Corpus(models.Model):
         return folder_of(self.project_id) / self.key.hex
 
     @property
+    def parses(self) -> int:
+        """A restored corpus has none."""
+        return self.parsed if self.folder.exists() else 0
+
+    @property
     def is_complete(self) -> bool:
-        return self.parsed == self.sentences and self.folder.exists()
+        return self.parses == self.sentences
 
 
 def corpora_of(project: Project) -> models.QuerySet[Corpus]:

@@ -33,11 +33,14 @@ def start_job(
 
 
 def retrain_soon(actor: Actor) -> None:
-    """Wait as long as the last training took, so that training never fills the worker's day."""
     if _waiting(project=actor.project.pk, kind="train"):
         return
-    delay = max(_RETRAIN_AFTER, last_training_time(actor.project))
-    start_job(actor, "train", "Retraining the labeler", delay=delay)
+    start_job(actor, "train", "Retraining the labeler", delay=retraining_delay(actor))
+
+
+def retraining_delay(actor: Actor) -> timedelta:
+    """As long as the last training took, so that training never fills the worker's day."""
+    return max(_RETRAIN_AFTER, last_training_time(actor.project))
 
 
 def order_links_soon(actor: Actor) -> None:

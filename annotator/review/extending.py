@@ -1,7 +1,8 @@
-"""The jobs that put a new seed into the queue, with the labeler as it is.
+"""The jobs that put a new seed into the queue.
 
-A unit's proposals depend on no other unit's. So the first job adds the seed's own, and the second
-makes those of its unit anew, and of the units that borrow their seeds from its frame.
+A unit's proposals depend on no other unit's. So the first job adds the seed's own, with the
+labeler as it is. The second follows the retraining, and makes the proposals of the seed's unit
+anew, and those of the units that borrow their seeds from its frame.
 """
 
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from django.db.models import Q
 
 from annotator.annotations.models import Origin, Revision
 from annotator.batches import many
-from annotator.jobs.actions import start_job
+from annotator.jobs.actions import retraining_delay, start_job
 from annotator.learning.suggesting import latest_labeler
 from annotator.lexicon.loading import Ids
 from annotator.projects.access import Actor
@@ -53,7 +54,14 @@ def add_seed(actor: Actor, progress: Progress, revision_id: int) -> None:
                 if (each.sentence_id, each.start) in words
             ]
             replace_some(ground.run, Q(pk__in=many(rivals)), proposals)
-        start_job(actor, "frame", f"Proposing anew for {frame}", frame=frame, unit=unit)
+        start_job(
+            actor,
+            "frame",
+            f"Proposing anew for {frame}",
+            delay=retraining_delay(actor),
+            frame=frame,
+            unit=unit,
+        )
 
 
 @on_steady_ground

@@ -6,17 +6,17 @@ from functools import partial
 from annotator.annotations.models import Origin, Status, instances_of
 from annotator.corpora.actions import request_tending
 from annotator.corpora.building import delete_removed, indexed, note_damage
-from annotator.corpora.drawing import draw_examples
 from annotator.corpora.models import Corpus
 from annotator.jobs.models import State
+from annotator.jobs.running import Cancelled
 from annotator.jobs.turns import give_way
 from annotator.lexicon.models import LexicalUnit
 from annotator.projects.access import Actor
 from annotator.projects.models import Project, Rank
-from annotator.review.starting import USUAL_PER_SEED, request_expansion
+from annotator.review.starting import USUAL_PER_SEED, request_expansion, request_training
 from expansion.corpus import folder
 from expansion.corpus.parsing import Turn, Wishes, parse_corpus
-from expansion.progress import Progress, silent
+from expansion.progress import Progress
 from expansion.syntax.units import unit_key
 
 _FIRST_HELPING, _GROWTH = 1000, 4  # sentences for the first queue, and the factor to each next
@@ -36,6 +36,10 @@ def tend(actor: Actor, progress: Progress) -> None:
             try:
                 if not feeder.parse(corpus, shards, progress, only_wished):
                     return
+            except Cancelled:
+                parsed = (shards.header.sentences or 0) - len(shards.unparsed())
+                Corpus.objects.filter(pk=corpus.pk).update(parsed=parsed)
+                raise
             except folder.DamagedShard:
                 note_damage(actor, corpus.name, 1)
                 request_tending(actor)
@@ -81,7 +85,8 @@ class _Feeder:
         if instances_of(self.project, Status.APPROVED).exists():
             run = self.project.runs.filter(origin=Origin.PROJECTION, live=True).first()
             request_expansion(self.actor, run.per_seed if run else USUAL_PER_SEED)
-        draw_examples(self.project, silent, has_grown=True)
+        self.project.corpora.update(examples_for=None)
+        request_training(self.actor)  # which draws examples
 
 
 def _wishes(project: Project) -> Wishes:

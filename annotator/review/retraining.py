@@ -11,7 +11,7 @@ from annotator.lexicon.loading import Ids, load_lexicon
 from annotator.projects.access import Actor
 from annotator.projects.models import Project, Rank
 from annotator.review.expanding import fill_queue, labeler_of
-from annotator.review.models import Run
+from annotator.review.models import Proposal, Run
 from annotator.review.pool import open_sentences
 from annotator.review.runs import publish, store_run, unsaved_proposal
 from annotator.review.seeds import checked_seeds
@@ -47,10 +47,13 @@ def _is_outdated(run: Run) -> bool:
     since = revisions.filter(created__gt=run.created)
     reopened = Q(status=Status.WITHDRAWN, previous__created__lt=run.created)
     is_current = Exists(Instance.objects.filter(current=OuterRef("seed")))
+    ever_in_it = Proposal.objects.filter(
+        run__in=run.project.runs.filter(origin=run.origin, number=run.number)
+    )
     return (
         since.count() >= enough
         or since.filter(reopened | Q(current_of__retry__gt=0)).exists()
-        or run.proposals.exclude(seed=None).exclude(is_current).exists()
+        or ever_in_it.exclude(seed=None).exclude(is_current).exists()
         or run.project.events.filter(
             kind__in=("lexicon", "training", "correction"), created__gt=run.created
         ).exists()

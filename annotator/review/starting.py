@@ -34,7 +34,9 @@ def request_expansion(actor: Actor, per_seed: int | None) -> Job:
 def request_extension(actor: Actor, revision: Revision) -> None:
     """For what may be a new seed, if there is a queue to extend."""
     project = actor.project.pk
-    if revision.status != Status.APPROVED or not _queues(project=project):
+    # The labeler has learnt a corrected seed's mistake, so that one waits for the retraining.
+    is_correction = revision.previous and revision.previous.status == Status.APPROVED
+    if revision.status != Status.APPROVED or is_correction or not _queues(project=project):
         return
     if len(_extensions(project=project)) < MOST_WAITING and (unit := revision.unit):
         start_job(actor, "seed", f"Proposing for {unit.name}", revision_id=revision.pk)

@@ -49,7 +49,10 @@ def parse_corpus(
         return
     language = corpus.header.language
     writer = _Writer(corpus, sum(shard.size for shard in corpus.texts()) - len(waiting))
-    with cluster.workers(language, processes=len(waiting) // _FIRST_PLAN + 1) as workers:
+    with (
+        cluster.workers(language, processes=len(waiting) // _FIRST_PLAN + 1) as workers,
+        closing(writer),
+    ):
         if not workers.is_remote:
             fetch_pipeline(language, progress)
         while len(waiting):
@@ -88,12 +91,17 @@ class _Writer:
         return is_full or time.monotonic() - self._began > self._seconds
 
     def end_turn(self, has_new_wishes: bool) -> Turn:
-        self.corpus.add_parses(self.tables)
-        size, self.tables = self._size(), []
+        size, tables, self.tables = self._size(), self.tables, []
+        self.corpus.add_parses(tables)
         self.parsed += size
         self.urgent = max(self.urgent - size, 0)
         self._seconds, self._began = min(2 * self._seconds, _LONGEST_TURN), time.monotonic()
         return Turn(self.parsed, self.urgent, has_new_wishes)
+
+    def close(self) -> None:
+        """Whoever interrupts keeps what is done."""
+        if self.tables:
+            self.corpus.add_parses(self.tables)
 
     def _size(self) -> int:
         return sum(map(len, self.tables))

@@ -89,6 +89,8 @@ class _Unpacker:
         self._scratch_files = (scratch / str(number) for number in itertools.count())
 
     def add_folder(self, top: Path) -> None:
+        if (top / "frameloom-corpus.json").exists():
+            raise InputError(f"{self._whole.name}: this is a corpus, which only `expand` takes")
         waiting = [(str(top), "")]
         while waiting:
             folder, prefix = waiting.pop()

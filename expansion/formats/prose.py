@@ -31,8 +31,33 @@ def read_prose(source: Source, document: str) -> Iterator[Sentence]:
 
 
 def read_plain_text(source: Source, findings: Findings) -> Iterator[Sentence]:
-    sentences = read_prose(source, source.document)
+    is_unseen = source.options.is_corpus and source.options.layout == "auto"
+    sentences = (
+        _noting_lines(source, findings) if is_unseen else read_prose(source, source.document)
+    )
     return at_least_one(sentences, f"{source.name}: the file is empty")
+
+
+def _noting_lines(source: Source, findings: Findings) -> Iterator[Sentence]:
+    """A corpus has no preview, in which somebody would see that lines are joined or split."""
+    lines = sentences = 0
+
+    def counted() -> Iterator[Line]:
+        nonlocal lines
+        for line in enumerate(source.lines(), 1):
+            lines += not line[1].isspace()
+            yield line
+
+    for sentence in sentences_of(
+        counted(), source.options, f"{source.name}, line", source.document
+    ):
+        sentences += 1
+        yield sentence
+    if 0 < abs(sentences - lines) < lines / 4:
+        findings.defects.append(
+            f"{source.name}: {lines:,} lines became {sentences:,} sentences; if it has one sentence"
+            " a line, add it with that layout instead"
+        )
 
 
 def at_least_one(sentences: Iterator[Sentence], refusal: str) -> Iterator[Sentence]:

@@ -53,6 +53,7 @@ def queue(bench):
 
 
 @pytest.mark.both_databases
+@pytest.mark.both_databases
 def test_the_nearest_sentences_are_drawn_and_proposed_without_being_asked(drawing):
     cards = drawing.cards()
     assert len(cards) == 3
@@ -81,6 +82,7 @@ def test_units_without_a_seed_get_sentences_to_label(drawing):
     assert len(drawing.hits(f"lexicon/units/{drawing.frame().units.get(name='vend.v').pk}/")) >= 20
 
 
+@pytest.mark.both_databases
 def test_a_new_seed_gets_the_proposals_of_a_full_run_with_the_same_labeler(drawing, languages):
     bench = drawing
     words = (*NAMES, "Kim", "bike", "bikeshed", "thing1", "thing2")
@@ -122,6 +124,17 @@ def test_a_new_seed_gets_the_proposals_of_a_full_run_with_the_same_labeler(drawi
     assert Revision.objects.latest("pk").seed_id  # a card from before keeps its provenance
 
 
+def test_a_corrected_seed_gets_its_proposals_from_the_retrained_labeler(drawing):
+    [annotation] = drawing.annotations("the bike")
+    seller, goods = annotation["roles"]
+    seller["id"], goods["id"] = goods["id"], seller["id"]
+    assert drawing.save("the bike", annotation).status_code == 200
+    drawing.work()
+    cards = drawing.cards()
+    assert {card["version"] for card in cards} == {drawing.project.versions.latest("pk").number}
+    assert all(card["annotation"]["roles"][0]["id"] == seller["id"] for card in cards)
+
+
 @pytest.mark.parametrize("fault", ["damage", "header", "loss"])
 def test_shards_are_made_again_and_no_work_is_touched(drawing, fault):
     drawing.decide(drawing.cards()[0], "approved")
@@ -155,7 +168,7 @@ def test_removal_keeps_what_people_have_worked_on(drawing):
 
 def test_purging_a_drawn_sentence_leaves_no_copy_of_it(drawing, own_encodings, settings):
     document = drawing.corpus.source.documents.first()
-    assert "the whole corpus" in drawing.get(f"texts/{document.pk}/purge/").text
+    assert "The whole corpus" in drawing.get(f"texts/{document.pk}/purge/").text
     drawing.post(f"texts/{document.pk}/purge/", word="purge")
     assert not drawing.project.corpora.exists()
     files = (path for name in ("sources", "corpora") for path in (settings.HOME / name).rglob("*"))
@@ -186,7 +199,7 @@ def test_a_bad_file_is_named_and_stops_no_other(new_bench):
     assert good.source.documents.count() == 50  # there is no lexicon, so the first ones
 
 
-def test_raw_text_is_parsed_after_a_pause_and_a_preview_can_become_a_corpus(new_bench, no_training):
+def test_raw_text_is_parsed_after_a_pause_and_a_preview_can_become_a_corpus(new_bench):
     bench = new_bench("en")
     text = "\n".join(f"The farmer sold {n} cows." for n in range(2, 70))
     coming = bench.preview("farm.txt", text.encode())

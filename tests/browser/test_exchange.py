@@ -46,7 +46,7 @@ def test_a_corpus_gives_sentences_to_label_and_can_be_removed(person):
     text.write_text(
         "".join(f"The farmer sold {n} cows.\nIt rained {n} times.\n" for n in range(40))
     )
-    person.new_project("Commerce_sell")
+    person.new_project("Commerce_sell", name="News")
     person.go("Texts")
     page.get_by_text("Add a large corpus").click()
     page.get_by_label("Corpus", exact=True).set_input_files(text)

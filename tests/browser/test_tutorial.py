@@ -36,8 +36,11 @@ def test_the_tutorial_leads_from_a_folder_of_text_to_a_corpus(person):
 
     follow("spring")
     person.open("planted")
-    page.keyboard.type("Planting_out")
-    expect(page.get_by_role("button", name="Create the new frame “Planting_out”")).to_be_visible()
+    page.keyboard.press("Shift+P")
+    page.keyboard.type("lanting_out")
+    expect(page.get_by_role("button", name="Create the new frame")).to_contain_text(
+        "“Planting_out”"
+    )
     keys("Enter")
     expect(page.locator(".creates:focus")).to_contain_text("Create")
     keys("Enter")

@@ -187,6 +187,25 @@ def test_wanted_words_are_parsed_first_each_in_turn_and_their_forms_are_learned(
     assert sum(shard.size for shard in corpus.parsed()) == 120
 
 
+def test_an_interruption_keeps_the_parses_of_its_turn(tmp_path, monkeypatch):
+    monkeypatch.setattr(parsing, "TASK", 8)
+    corpus, _ = indexed(lines(tmp_path / "a.txt", 40))
+
+    def interrupt(stage, done, total):
+        if done == 16:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        list(parse_corpus(corpus, progress=interrupt))
+    assert len(corpus.unparsed()) == 24
+
+
+def test_lines_that_are_split_without_a_preview_are_noted(tmp_path):
+    path = lines(tmp_path / "a.txt", 10)
+    path.write_text(f"{path.read_text()}It rained. It poured.\n")
+    assert "11 lines became 12 sentences" in indexed(path)[1].remarks()[0]
+
+
 def test_parts_that_outlast_their_joining_count_once(tmp_path, monkeypatch):
     corpus, _ = indexed(lines(tmp_path / "a.txt", 60))
     table = parsing.parse_shard(corpus.texts()[0].rows().table, "en")

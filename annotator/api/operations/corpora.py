@@ -17,7 +17,7 @@ class CorpusSerializer(Output):
     id = s.IntegerField()
     name = s.CharField()
     sentences = s.IntegerField(allow_null=True, help_text="Null until it has been read.")
-    parsed = s.IntegerField()
+    parsed = s.IntegerField(source="parses")
     drawn = s.IntegerField(help_text="Sentences that have become documents of the project.")
     problem = s.CharField(help_text="Why it cannot be read.")
     notes = s.ListField(source="event.details", help_text="What was left out in reading.")

@@ -72,7 +72,7 @@ export class Keys {
     if (key === " ") return editor.takeSuggestion();
     if (key === "/") return editor.openChooser(true);
     if (/^\d$/.test(key)) return overlay ? overlay.pick?.(Number(key)) : editor.selectNumber(Number(key));
-    if (overlay?.type && /^\p{L}$/u.test(key)) return overlay.type(key);
+    if (overlay?.type && /^\p{L}$/u.test(key)) return overlay.type(isShifted ? key.toUpperCase() : key);
     if (overlay?.input && key === "ArrowDown") return overlay.input.focus();
     const role = (!overlay || editor.isLinking) && work.frame?.roles.find((role) => role.key === key);
     if (role) return editor.press(role, isShifted);
