@@ -1,7 +1,7 @@
 """A running server with 50 verbs and a million sentences, raw and parsed."""
 
 import random
-import tempfile
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -97,7 +97,7 @@ def _project() -> Iterator[tuple[Rig, list[Sentence]]]:
     only_verbs = (
         replace(f, units=tuple(u for u in f.units if u.name in verbs)) for f in frames.frames
     )
-    with tempfile.TemporaryDirectory(dir=scale_corpora.real().folder.parent) as scratch:
+    with scale_corpora.scratch_folder() as scratch:
         home, *files = (Path(scratch, name) for name in ("home", "frames.zip", "seeds.jsonl"))
         lexicon = replace(frames, frames=tuple(only_verbs))
         formats.write([], files[0], format="framenet", lexicon=lexicon)
@@ -133,6 +133,7 @@ def _until_proposed(rig: Rig, annotation: dict[str, Any]) -> float:
     seed = rig.call("POST", "1/annotations/", json=annotation)["id"]
     until(lambda: rig.call("GET", f"1/queues/review/?seed={seed}")["results"], every=0.05)
     waited = time.monotonic() - began
+    print(f"{annotation['lu']}: {waited:.2f} s", file=sys.stderr)
     rig.settle()
     return waited
 

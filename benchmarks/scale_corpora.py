@@ -4,11 +4,15 @@ A generated sentence has the tree and the verbs of a real one. Each noun, name, 
 and number is replaced by another with the same tag, drawn by frequency. No text occurs twice.
 """
 
+import os
 import random
 import sys
+import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pyarrow as pa
@@ -40,6 +44,18 @@ _REPLACED = ("NOUN", "PROPN", "ADJ", "ADV", "NUM")
 
 def _cache() -> Path:
     return resources.cache_folder() / "benchmark-scale"
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Beside the corpora, for links to them. Processes that start meanwhile find no encodings."""
+    with tempfile.TemporaryDirectory(dir=real().folder.parent) as name:
+        (cache := Path(name, "cache")).mkdir()
+        for entry in resources.cache_folder().iterdir():
+            if entry.name != "encodings":
+                (cache / entry.name).symlink_to(entry)
+        with patch.dict(os.environ, FRAMELOOM_CACHE=str(cache)):
+            yield Path(name)
 
 
 def real() -> Corpus:

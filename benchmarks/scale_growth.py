@@ -1,8 +1,6 @@
 """Time and memory at one size and at ten times that size."""
 
-import os
 import random
-import tempfile
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -29,8 +27,8 @@ Cost = tuple[float, float]  # seconds, and the peak of megabytes
 def measure() -> dict[str, Figure]:
     sentences, costs = _exemplars(), []
     for factor in (1, 10):
-        with tempfile.TemporaryDirectory(dir=scale_corpora.real().folder.parent) as scratch:
-            costs.append(_costs(sentences, factor, Path(scratch)))
+        with scale_corpora.scratch_folder() as scratch:
+            costs.append(_costs(sentences, factor, scratch))
     figures: dict[str, Figure] = {}
     for name, (small, large) in zip(
         costs[0], zip(*map(dict.values, costs), strict=True), strict=True
@@ -75,7 +73,6 @@ def _cost(work: Callable[[], object]) -> Cost:
 
 
 def _command(*arguments: object) -> Cost:
-    os.environ["FRAMELOOM_ENCODINGS_GB"] = "0"
     return _cost(lambda: main(list(map(str, arguments))))
 
 

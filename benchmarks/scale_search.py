@@ -2,7 +2,6 @@
 
 import pickle
 import random
-import tempfile
 import time
 import zlib
 from collections import Counter, defaultdict
@@ -30,7 +29,7 @@ PAIRS, PER_SEED = 70_000_000, 5
 
 def measure() -> dict[str, Figure]:
     corpus = scale_corpora.parsed()
-    with tempfile.TemporaryDirectory(dir=corpus.folder.parent) as scratch:
+    with scale_corpora.scratch_folder() as scratch:
         common, any_ = (Path(scratch, name) for name in ("common", "any"))
         prepare(corpus, common, are_common=True)
         prepare(corpus, any_, are_common=False)
@@ -91,6 +90,7 @@ def search(folder: Path, shards: Path, prunes: bool, labels: bool) -> dict[str, 
         prepare_seeds(pickle.loads((folder / "seeds").read_bytes()), "en"),
     )
     found = draw(labeler, seeds, [Corpus(shards)], per_seed=PER_SEED, prunes=prunes)
+    selected = sum(1 for _ in found.read())
     figures = {
         "seconds": time.perf_counter() - began,
         "megabytes": peak_megabytes(),
@@ -100,11 +100,11 @@ def search(folder: Path, shards: Path, prunes: bool, labels: bool) -> dict[str, 
         "pairs": found.pairs,
         "solved": found.solved,
         "given up": found.given_up,
-        "selected": len(found.sentences),
+        "selected": selected,
         "result": zlib.crc32(np.ascontiguousarray(found.hits).tobytes()),
     }
     if labels:
-        began, pool = time.perf_counter(), [each.sentence for each in found.sentences]
+        began, pool = time.perf_counter(), [each.sentence for each in found.in_order()]
         figures["proposals"] = len(propose(labeler, seeds, pool, per_seed=PER_SEED).queue)
         figures["labeler"] = time.perf_counter() - began
     return figures

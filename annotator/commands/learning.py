@@ -71,10 +71,11 @@ def expand(options: Namespace) -> None:
         alpha = ALPHA if options.alpha is None else options.alpha
         drawn = corpus and method.draw(seeds, corpus, model, options.per_seed, alpha)
         if drawn:
-            pool = [each.sentence for each in drawn.sentences]
+            neighbours = drawn.in_order()
+            pool = [each.sentence for each in neighbours]
             unlabelled = [
                 each.sentence if each.is_supplied else replace(each.sentence, tokens=())
-                for each in drawn.sentences
+                for each in neighbours
             ]
         similarity = Similarity(options.similarity, alpha)
         result = method.expand(seeds, pool, model, options.per_seed, similarity)

@@ -24,12 +24,13 @@ def indexed(actor: Actor, corpus: Corpus, progress: Progress) -> tuple[folder.Co
     try:
         try:
             shards, reading = _index(actor, corpus, progress)
-        except (OtherText, folder.DamagedShard):  # such as after an upgrade that splits otherwise
-            shutil.rmtree(corpus.folder)
+        except (OtherText, folder.DamagedShard) as error:
+            if isinstance(error, OtherText):  # such as after an upgrade that splits otherwise
+                shutil.rmtree(corpus.folder)
             shards, reading = _index(actor, corpus, progress)
     except InputError as error:
-        if is_full_disk(error):
-            raise  # nothing is wrong with the file
+        if is_full_disk(error) or corpus.sentences is not None:
+            raise  # nothing is wrong with the file, and its parses have taken long
         row.update(problem=str(error))
         shutil.rmtree(corpus.folder, ignore_errors=True)
         return None

@@ -1,6 +1,7 @@
 """Bring sentences from a project's corpora into its database, where people can work on them."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import islice
 from typing import TypeVar
 
 from django.db import transaction
@@ -8,7 +9,7 @@ from django.db.models import QuerySet
 
 from annotator import fulltext
 from annotator.annotations.models import DECIDED, Instance
-from annotator.batches import batches, many
+from annotator.batches import many
 from annotator.bulk import give_ids, insert_all, unsaved
 from annotator.corpora.actions import drawn_name, request_tending
 from annotator.corpora.building import note_damage
@@ -56,20 +57,16 @@ def draw_neighbours(
     words = labeler.index.first_words_of({unit_key(unit) for unit in units})
     present = sentences_of(project).filter(pk__in=many(sentences_with_any(project, words)))
     texts, settled = _settled(present, {corpus.source_id for corpus in corpora})
-    found = _searched(
-        corpora,
-        lambda shards: draw(
-            labeler,
-            seeds,
-            shards,
-            per_seed=min(per_seed or MOST_PER_SEED, MOST_PER_SEED),
-            units=units,
-            settled=settled,
-            progress=progress,
-        ),
-    )
-    _adopt(project, corpora, found.sentences, texts, progress)
-    return found
+    most = min(per_seed or MOST_PER_SEED, MOST_PER_SEED)
+
+    def search(shards: list[folder.Corpus]) -> Neighbours:
+        found = draw(
+            labeler, seeds, shards, per_seed=most, units=units, settled=settled, progress=progress
+        )
+        _adopt(project, corpora, found.read(), len(found.hits), texts, progress)
+        return found
+
+    return _searched(corpora, search)
 
 
 def draw_examples(project: Project, progress: Progress) -> None:
@@ -90,7 +87,9 @@ def draw_examples(project: Project, progress: Progress) -> None:
         found = _searched(corpora, lambda shards: first_sentences(shards, _WITHOUT_A_LEXICON))
     words = index.first_words_of({key for key, count in lacking.items() if count > 0})
     present = Sentence.objects.filter(pk__in=many(sentences_with_any(project, words)))
-    _adopt(project, corpora, found, set(present.values_list("text", flat=True)), progress)
+    _adopt(
+        project, corpora, found, len(found), set(present.values_list("text", flat=True)), progress
+    )
 
 
 def _readable(project: Project) -> list[Corpus]:
@@ -139,17 +138,23 @@ def _settled(present: QuerySet[Sentence], sources: set[int]) -> tuple[set[str], 
 def _adopt(
     project: Project,
     corpora: Sequence[Corpus],
-    found: Sequence[Neighbour],
+    found: Iterable[Neighbour],
+    at_most: int,
     texts: set[str],
     progress: Progress,
 ) -> None:
     """Each is a document of its own, since its neighbours in the corpus do not come with it."""
-    new = list({n.sentence.text: n for n in found if n.sentence.text not in texts}.values())
-    for batch in batches(new, progress, "Drawing sentences", size=_STORED_AT_ONCE):
-        rows = {}
+    remaining, done = iter(found), 0
+    while batch := list(islice(remaining, _STORED_AT_ONCE)):
+        progress("Drawing sentences", done, at_most)
+        rows, done = {}, done + len(batch)
         for each in batch:
-            name = drawn_name(corpora[each.corpus].name, each.number + 1)
-            rows[name] = _unsaved_sentence(corpora[each.corpus], name, each)
+            if each.sentence.text not in texts:
+                texts.add(each.sentence.text)
+                name = drawn_name(corpora[each.corpus].name, each.number + 1)
+                rows[name] = _unsaved_sentence(corpora[each.corpus], name, each)
+        if not rows:
+            continue
         with transaction.atomic():
             # Asked here, since another job may be drawing, or a manager removing the corpus.
             taken = set(project.documents.filter(name__in=rows).values_list("name", flat=True))

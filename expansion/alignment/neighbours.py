@@ -56,12 +56,19 @@ class Neighbour(NamedTuple):
 
 @dataclass(frozen=True)
 class Neighbours:
-    sentences: list[Neighbour]  # each once, in the order of the corpora
+    shards: list[tuple[int, Shard]]  # each after its corpus's number
     hits: Hits
     targets: int
     pairs: int
     solved: int  # pairs that no bound could rule out
     given_up: int
+
+    def read(self) -> Iterator[Neighbour]:
+        """Each sentence once, a shard at a time: together they may fill gigabytes."""
+        return _sentences(self.shards, self.hits)
+
+    def in_order(self) -> list[Neighbour]:
+        return sorted(self.read(), key=lambda neighbour: neighbour[:2])
 
 
 @dataclass(frozen=True)
@@ -149,7 +156,7 @@ def nearest_in(
             counts += its_counts
             done += shards[number][1].size
             report()
-    return Neighbours(list(_sentences(shards, best)), best, *counts.tolist())
+    return Neighbours(shards, best, *counts.tolist())
 
 
 def first_occurrences(
@@ -277,11 +284,9 @@ def _shards(corpora: Sequence[Corpus]) -> list[tuple[int, Shard]]:
 
 
 def _sentences(shards: Sequence[tuple[int, Shard]], hits: Hits) -> Iterator[Neighbour]:
-    found = []
     places = np.unique(np.stack([hits["shard"], hits["row"]], 1), axis=0).tolist()
     for number, some in groupby(places, key=lambda place: place[0]):
         (corpus, shard), chosen = shards[number], np.array([row for _, row in some])
         rows = shard.rows()
         pairs = zip(rows.numbers[chosen].tolist(), rows.sentences(chosen), strict=True)
-        found += [Neighbour(corpus, *pair, shard.kind == GIVEN) for pair in pairs]
-    yield from sorted(found, key=lambda neighbour: neighbour[:2])
+        yield from (Neighbour(corpus, *pair, shard.kind == GIVEN) for pair in pairs)

@@ -4,6 +4,7 @@ Each shard has its own dictionaries, so that it can be worked on anywhere, and w
 """
 
 import hashlib
+import sys
 from collections.abc import Collection, Sequence
 from functools import cached_property, partial
 from itertools import accumulate
@@ -200,7 +201,7 @@ class Excerpt:
 
 
 def _spread(names: Any, numbers: NDArray[np.integer]) -> list[str]:
-    spread: list[str] = np.array(names.to_pylist(), object)[numbers].tolist()
+    spread: list[str] = np.array([*map(sys.intern, names.to_pylist())], object)[numbers].tolist()
     return spread
 
 

@@ -1,5 +1,6 @@
 """Bounded Jiang-Conrath similarity in WordNet (Fürstenau 2011, 4.2)."""
 
+import io
 import math
 import warnings
 from collections import Counter, defaultdict
@@ -53,6 +54,14 @@ def wordnet_reader(folder: Path) -> Any:
     class EnglishOnly(WordNetCorpusReader):  # type: ignore[misc]
         def map_wn(self, version: str = "") -> None:
             """The mapping for other languages' wordnets would need a second download."""
+
+        def open(self, file: str) -> Any:
+            """NLTK's own stream finds each end of a line in Python."""
+            stream = super().open(file)
+            if not file.startswith(("index.", "data.adj")):
+                return stream
+            with stream:
+                return io.StringIO(stream.read(), newline="")
 
     nltk.data.path.append(str(folder))  # NLTK reads only below its search path
     with warnings.catch_warnings(action="ignore"):

@@ -154,6 +154,19 @@ def test_shards_are_made_again_and_no_work_is_touched(drawing, fault):
     assert len(drawing.cards()) == 6
 
 
+def test_a_passing_failure_deletes_no_shard(drawing):
+    shards = sorted(drawing.corpus.folder.glob("given-*"))
+    shards.pop().unlink()
+    upload = drawing.corpus.source.path
+    upload.rename(aside := drawing.folder / "aside")
+    drawing.post("corpora/resume/")
+    assert "No such file" in Job.objects.get(state="failed").failure
+    assert all(shard.exists() for shard in shards)
+    aside.rename(upload)
+    drawing.post("corpora/resume/")
+    assert folder.Corpus(drawing.corpus.folder).is_read
+
+
 def test_removal_keeps_what_people_have_worked_on(drawing):
     drawing.decide(drawing.cards()[0], "approved")
     work, upload = drawing.export(), drawing.corpus.source.path

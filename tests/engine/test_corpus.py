@@ -129,7 +129,7 @@ def test_bounds_and_shards_change_nothing_in_an_expansion(tmp_path, languages, d
     assert whole.solved == whole.pairs == pruned.pairs
     expected = projections(contents(corpus))
     assert expected
-    assert projections([each.sentence for each in pruned.sentences]) == expected
+    assert projections([each.sentence for each in pruned.in_order()]) == expected
 
 
 def lines(path, count):
