@@ -24,9 +24,11 @@ _NEW, _KNOWN, _RAW, _POOL, _CORPUS = 40_000, 5_000, 9_000, 10_000, 100_000  # se
 _BETWEEN_SAVES = 0.2  # seconds
 _LONGEST_WAIT = 250  # milliseconds
 
-# A save queues a retraining for some seconds later. This is how much later than that it began.
-_HELD_UP = """SELECT (julianday(started) - julianday(due)) * 86400 FROM jobs_job
-    WHERE kind = 'train' AND project_id = ? AND id > ?"""
+# How late a retraining began: after it was due, and after the one before it had ended.
+_HELD_UP = """SELECT (julianday(started) - julianday(max(due, coalesce((
+        SELECT max(finished) FROM jobs_job earlier WHERE earlier.kind = 'train'
+        AND earlier.project_id = job.project_id AND earlier.finished <= job.started
+    ), due)))) * 86400 FROM jobs_job job WHERE kind = 'train' AND project_id = ? AND id > ?"""
 _OVERWRITING = "SELECT 1 FROM jobs_job WHERE state = 'running' AND stage LIKE 'Overwriting%'"
 
 

@@ -23,7 +23,7 @@ from expansion.sentences import Parse, shifted
 from expansion.syntax.parsing import parse_texts
 
 _A_TURN = 3000  # sentences at least: enough to be spread over the cores
-_STORED_AT_ONCE = 125  # indexing them keeps saves waiting
+_STORED_AT_ONCE = 50  # indexing them keeps saves waiting
 
 
 def request_parsing(actor: Actor) -> None:

@@ -40,7 +40,7 @@ Result = TypeVar("Result")
 MOST_PER_SEED = 30  # proposals for which sentences are drawn
 _EXAMPLES_A_UNIT, _ALL_EXAMPLES = 20, 5000
 _WITHOUT_A_LEXICON = 100
-_STORED_AT_ONCE = 125  # indexing them keeps saves waiting
+_STORED_AT_ONCE = 50  # indexing them keeps saves waiting
 
 
 def draw_neighbours(

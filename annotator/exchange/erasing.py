@@ -13,7 +13,7 @@ from annotator.texts.models import Document, Sentence, arriving_documents
 from annotator.texts.sources import forget_source
 from expansion.progress import Progress, silent
 
-_DELETED_AT_ONCE = 125  # sentences with their annotations, while saves wait
+_DELETED_AT_ONCE = 50  # sentences with their annotations, while saves wait
 
 
 def erase_hidden(project: Project, progress: Progress = silent) -> None:
