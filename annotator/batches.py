@@ -1,7 +1,11 @@
 """Work on many rows in parts: queries stay small, and a writer never keeps a save waiting."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
+
+from django.db import transaction
 
 from annotator.database.dialects import Many, packed
 from expansion.progress import Progress, silent
@@ -21,3 +25,16 @@ def batches(
 def many(ids: Iterable[int]) -> Many:
     """For an `__in` lookup with more ids than a query may have parameters."""
     return Many(packed(list(ids)))
+
+
+@contextmanager
+def short_transaction() -> Iterator[None]:
+    """For a job's batch. Beside loaded models, collecting garbage takes longer than the batch."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        with transaction.atomic():
+            yield
+    finally:
+        if was_collecting:
+            gc.enable()

@@ -3,11 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from django.db import transaction
-
 from annotator.annotations.indexing import reindex, store_instances
 from annotator.annotations.models import Instance, Status, instances_of
-from annotator.batches import batches
+from annotator.batches import batches, short_transaction
 from annotator.jobs.actions import retrain_soon, start_job
 from annotator.jobs.turns import give_way
 from annotator.projects.access import Actor
@@ -84,7 +82,7 @@ def ensure_parsed(sentences: Iterable[Sentence]) -> None:
             row.set_parse(same.parse)
 
 
-@transaction.atomic
+@short_transaction()
 def _store(project: Project, parses: dict[int, Parse]) -> None:
     # Asked again, since a page or the job may have got there first.
     waiting = Sentence.objects.filter(pk__in=parses, is_parsed=False).select_related("document")

@@ -4,12 +4,11 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import islice
 from typing import TypeVar
 
-from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator import fulltext
 from annotator.annotations.models import DECIDED, Instance
-from annotator.batches import many
+from annotator.batches import many, short_transaction
 from annotator.bulk import give_ids, insert_all, unsaved
 from annotator.corpora.actions import drawn_name, request_tending
 from annotator.corpora.building import note_damage
@@ -155,7 +154,7 @@ def _adopt(
                 rows[name] = _unsaved_sentence(corpora[each.corpus], name, each)
         if not rows:
             continue
-        with transaction.atomic():
+        with short_transaction():
             # Asked here, since another job may be drawing, or a manager removing the corpus.
             taken = set(project.documents.filter(name__in=rows).values_list("name", flat=True))
             sources = set(project.corpora.values_list("source", flat=True))

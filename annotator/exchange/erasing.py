@@ -1,10 +1,8 @@
 """Delete hidden documents: what a failed import left, and what was undone or purged."""
 
-from django.db import transaction
-
 from annotator.annotations.indexing import forget_fillers
 from annotator.annotations.models import Instance, Origin, Revision
-from annotator.batches import batches
+from annotator.batches import batches, short_transaction
 from annotator.lexicon.merging import drop_arriving
 from annotator.projects.access import Actor
 from annotator.projects.models import Project
@@ -25,7 +23,7 @@ def erase_hidden(project: Project, progress: Progress = silent) -> None:
         for pk in Sentence.objects.filter(document__in=some).values_list("pk", flat=True)
     ]
     for batch in batches(ids, progress, "Deleting sentences", size=_DELETED_AT_ONCE):
-        with transaction.atomic():
+        with short_transaction():
             instances = Instance.objects.filter(sentence__in=batch)
             # What was accepted from these seeds stays, and no longer says which they were.
             seeds = Revision.objects.filter(instance__in=instances)

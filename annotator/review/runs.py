@@ -10,7 +10,7 @@ from django.utils import timezone
 from annotator.annotations.content import stored_content
 from annotator.annotations.editing import stored_annotation
 from annotator.annotations.valence import pattern_of
-from annotator.batches import batches
+from annotator.batches import batches, short_transaction
 from annotator.bulk import give_ids, insert_all
 from annotator.lexicon.loading import Ids
 from annotator.projects.models import Project
@@ -57,7 +57,7 @@ def store_run(
     for rank, proposal in enumerate(ranked):
         proposal.run, proposal.rank = run, rank if proposal.rank is None else proposal.rank
     for batch in batches(ranked, progress, "Storing proposals"):
-        with transaction.atomic():
+        with short_transaction():
             give_ids(batch)
             insert_all(batch)
     return run
