@@ -9,10 +9,12 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
 from django.utils.encoding import escape_uri_path
 
+from annotator.errors import Outdated
 from expansion.errors import InputError
 
 Arguments = ParamSpec("Arguments")
@@ -65,16 +67,20 @@ class LoginRequired(LoginRequiredMiddleware):
 
 
 def answering_in_json(view: Callable[Arguments, HttpResponse]) -> Callable[Arguments, HttpResponse]:
-    """For a view that only scripts call: bad input gets status 400 and a message."""
+    """For a view that only scripts call: a refusal gets its status and a message.
+
+    Any other error is a bug. It stays a logged 500, after which a browser sends a save again.
+    """
 
     @wraps(view)
     def answering(*args: Arguments.args, **kwargs: Arguments.kwargs) -> HttpResponse:
         try:
             return view(*args, **kwargs)
         except InputError as error:
-            return JsonResponse({"error": str(error)}, status=400)
-        except (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError):
-            return JsonResponse({"error": "The request is not in the expected form."}, status=400)
+            status = 409 if isinstance(error, Outdated) else 400
+            return JsonResponse({"error": str(error)}, status=status)
+        except PermissionDenied as error:
+            return JsonResponse({"error": str(error)}, status=403)
 
     return answering
 

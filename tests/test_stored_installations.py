@@ -72,8 +72,8 @@ def test_every_row_and_answer_is_as_it_was(backup, tmp_path):
     assert as_far_as_in(then["answers"], now["answers"]) == then["answers"]
 
     tables, last_ids = tables_in(backup, tmp_path)
-    for before_upgrade in home.glob("backups/*"):
-        assert tables_in(before_upgrade, tmp_path) == (tables, last_ids)
+    [before_upgrade] = home.glob("backups/*")
+    assert tables_in(before_upgrade, tmp_path) == (tables, last_ids)
     opened, _ = tables_in(tmp_path / "opened.zip", tmp_path)
     for name, rows in tables.items():
         # New tables bring their content types and permissions.

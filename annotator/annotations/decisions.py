@@ -13,6 +13,7 @@ from annotator.annotations.content import (
     unsaved_fillings,
     unsaved_revision,
 )
+from annotator.annotations.forwarding import check_entries
 from annotator.annotations.indexing import index_fillers, mirror
 from annotator.annotations.models import (
     Completion,
@@ -23,8 +24,9 @@ from annotator.annotations.models import (
     Way,
     corpus_revisions,
 )
+from annotator.errors import Outdated
 from annotator.jobs.actions import retrain_soon
-from annotator.lexicon.presenting import outlines, role_names, unit_ids
+from annotator.lexicon.presenting import unit_ids
 from annotator.prepared import insert, prepared
 from annotator.projects.access import Actor
 from annotator.projects.models import Event, Project, Rank
@@ -48,8 +50,11 @@ class Conflict(Exception):
     def __init__(self, instance: Instance) -> None:
         assert instance.current
         self.current = instance.current
-        name = self.current.author.username
-        super().__init__(f"{name} has decided on this word already, perhaps in another tab.")
+        name, event = self.current.author.username, self.current.event
+        if event and event.kind == "lexicon":
+            super().__init__(f"A change to the lexicon has changed it meanwhile. {event.summary}")
+        else:
+            super().__init__(f"{name} has decided on this word already, perhaps in another tab.")
 
 
 @dataclass(frozen=True)
@@ -85,7 +90,7 @@ def save_decision(
     previous, is_new = instance.current, instance.pk is None
     is_opening = instance.status not in (Status.APPROVED, Status.NO_TARGET)
     if is_opening and not occasion.ends_hold and overlap(held_spans(sentence), content.target):
-        raise InputError("This word has been handed out. Whoever has it finds it under My work.")
+        raise Outdated("This word has been handed out. Whoever has it finds it under My work.")
     if occasion.reason is not None:
         earlier = previous.reasons if previous and previous.status == Status.REJECTED else []
         latest = [occasion.reason, content.frame_id, sentence.edition]
@@ -117,19 +122,15 @@ def check_content(
 ) -> None:
     """The lexicon or the sentence may have changed since it was made."""
     if not holds(sentence, content.spans()):
-        raise InputError("The sentence has been split since, and a role lies in its other half.")
+        raise Outdated("The sentence has been split since, and a role lies in its other half.")
     check_mentions(sentence.document_id, content.links())
     if content.frame_id is None:
         if needs_frame:
             raise InputError("An annotation needs a frame.")
         return
-    frame = outlines(project, [content.frame_id]).get(content.frame_id)
-    if frame is None:
-        raise InputError("That frame is not in this project’s lexicon.")
-    if not {fill.role_id for fill in content.fills} <= role_names(frame).keys():
-        raise InputError(f"One of its roles is not a role of {frame['name']}, or no longer.")
+    check_entries(project, content)
     if content.unit_id not in (None, *unit_ids(project, content.frame_id).values()):
-        raise InputError(f"Its lexical unit has left {frame['name']} since.")
+        raise Outdated("Its lexical unit has left that frame since.")
 
 
 def undo_decision(actor: Actor, revision: Revision, *, token: UUID, base: Revision) -> Revision:
@@ -164,7 +165,7 @@ def mark_complete(actor: Actor, sentence: Sentence, complete: bool, *, token: UU
     actor.require(Rank.ANNOTATOR)
     if not Completion.objects.filter(token=token).exists():
         if complete and held_spans(sentence):
-            raise InputError("Words of this sentence have been handed out, and are still open.")
+            raise Outdated("Words of this sentence have been handed out, and are still open.")
         completion = unsaved_completion(actor, sentence, complete)
         completion.token = token
         completion.save()

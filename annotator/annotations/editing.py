@@ -2,25 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, get_args
-from uuid import UUID
+from typing import Any
 
 from annotator.annotations.content import Content, Fill, Fillings, content_of
 from annotator.annotations.models import Revision
 from annotator.annotations.parsing import ensure_parsed
-from annotator.lexicon.actions import add_unit
 from annotator.lexicon.loading import Ids
-from annotator.lexicon.models import Frame
-from annotator.lexicon.presenting import outlines, role_names, unit_ids
 from annotator.projects.access import Actor
 from annotator.texts.models import Sentence
 from annotator.texts.places import Homes, check_mentions, homes_of
 from annotator.texts.tokens import runs_of, sentence_data, spans_of, words_of
 from expansion.errors import InputError
-from expansion.sentences import Instance, NullType, Spans, shifted, united
+from expansion.sentences import Instance, Spans, shifted, united
 from expansion.syntax.units import unit_key
 
-NULL_TYPES = ("", *get_args(NullType))
 MAX_NOTE = 2000
 _QUOTED = 120  # characters on each side of an antecedent
 _SUPPORTS = ("Supp", "Cop")
@@ -103,16 +98,11 @@ def line_data(revision: Revision, fillings: Fillings = None) -> dict[str, Any]:
 
 
 def edited_content(
-    actor: Actor,
-    sentence: Sentence,
-    data: Mapping[str, Any],
-    before: Content | None,
-    *,
-    adding: UUID | None,
+    actor: Actor, sentence: Sentence, data: Mapping[str, Any], before: Content | None
 ) -> Content:
     """What the editor sent, plus whatever it cannot show of what was there `before`.
 
-    A unit that the frame lacks is added only if `adding` gives a token for that event.
+    It has no unit yet, and its frame and roles have not been looked up in the lexicon.
     """
     before = before or Content(())
     target = spans_of(sentence, data["target"], before.target)
@@ -122,13 +112,10 @@ def edited_content(
     content = Content(target, flags=flags, note=note, labels=_labels(sentence, data, before))
     if data["frame"] is None:
         return content
-    frame_id = int(data["frame"])
-    if not (frame := outlines(actor.project, [frame_id]).get(frame_id)):
-        raise InputError("That frame is not in this project’s lexicon, or no longer.")
-    known, unmatched, fills = role_names(frame), list(before.fills), []
+    if before.unit_id and not data["unit"]:
+        raise InputError("A lexical unit needs a name, such as sell.v.")
+    unmatched, fills = list(before.fills), []
     for role in data["roles"]:
-        if role["id"] not in known or role["null"] not in NULL_TYPES:
-            raise InputError(f"That is no role of {frame['name']}, or no way to leave one out.")
         old = next((fill for fill in unmatched if fill.role_id == role["id"]), Fill(role["id"]))
         unmatched = [fill for fill in unmatched if fill is not old]
         spans = spans_of(sentence, role["runs"], old.spans)
@@ -140,15 +127,12 @@ def edited_content(
                 check_mentions(sentence.document_id, [link])
             fill = fill.linked(link, is_unrecoverable=bool(role.get("unrecoverable")))
         fills.append(fill)
-    unit_id = unit_ids(actor.project, frame_id).get(data["unit"])
-    if adding and data["unit"] and unit_id is None:
-        unit_id = add_unit(actor, Frame.objects.get(pk=frame_id), str(data["unit"]), adding).pk
-    return replace(content, frame_id=frame_id, unit_id=unit_id, fills=tuple(fills))
+    return replace(content, frame_id=data["frame"], fills=tuple(fills))
 
 
 def document_spans(given: Any) -> Spans:
     """A link comes in code points of the document, which no correction of a sentence moves."""
-    return united((int(start), int(end)) for start, end in given)
+    return united((start, end) for start, end in given)
 
 
 def checked_remarks(

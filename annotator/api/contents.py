@@ -1,18 +1,19 @@
 """An annotation in the interchange format's shape, checked against its sentence and the lexicon."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
-from uuid import UUID
 
 from annotator.annotations.content import Content, Fill
 from annotator.annotations.editing import checked_remarks
+from annotator.errors import Outdated
 from annotator.fulltext import name_key
-from annotator.lexicon.actions import add_unit
-from annotator.lexicon.models import Frame
-from annotator.lexicon.presenting import FrameData, frames_called, outlines, unit_ids
+from annotator.lexicon.journal import former_names
+from annotator.lexicon.models import Frame, FrameRole
+from annotator.lexicon.presenting import FrameData, frames_called, outlines
 from annotator.projects.access import Actor
 from annotator.projects.models import Project
+from annotator.texts.editions import check_not_cut
 from annotator.texts.models import Sentence
 from expansion import sentences as plain
 from expansion.errors import InputError
@@ -27,8 +28,14 @@ def frame_called(project: Project, name: str | None) -> FrameData | None:
         return None
     found = outlines(project, frames_called(project).get(name_key(name), ())).values()
     if not found:
+        _check_was_never(name, former_names(project, Frame, project=project))
         raise InputError(f"This project has no frame called “{name}”.")
     return min(found, key=lambda frame: frame["name"] != name)
+
+
+def _check_was_never(name: str, former: Iterable[str]) -> None:
+    if name_key(name) in map(name_key, former):
+        raise Outdated(f"{name} has been renamed, merged or removed. Read the lexicon again.")
 
 
 def read_content(project: Project, sentence: Sentence, record: Mapping[str, Any]) -> Content:
@@ -43,44 +50,38 @@ def read_content(project: Project, sentence: Sentence, record: Mapping[str, Any]
     return Content(
         _placed(sentence, given.target),
         frame["id"] if frame else None,
-        fills=tuple(_fill(sentence, frame, role) for role in given.roles),
+        fills=tuple(_fill(project, sentence, frame, role) for role in given.roles),
         flags=given.flags,
         labels=[[m.layer, m.name, shifted(m.spans, sentence.start), m.rank] for m in given.labels],
         note=given.note,
     )
 
 
-def saved_content(
-    actor: Actor, content: Content, unit: str, before: Content | None, adding: UUID | None
-) -> Content:
-    """A unit that the frame lacks is added only if `adding` gives a token for that event."""
+def saved_content(actor: Actor, content: Content, before: Content | None) -> Content:
+    """A flag that is new to it must be one of the project's."""
     before = before or Content(())
     flags, note = checked_remarks(actor, {"flags": content.flags, "note": content.note}, before)
     of_roles = [[flag for fill in c.fills for flag in fill.flags] for c in (content, before)]
     checked_remarks(
         actor, {"flags": of_roles[0]}, Content((), flags=(*of_roles[1], NOT_RECOVERABLE))
     )
-    unit_id = None
-    if unit and content.frame_id:
-        unit_id = unit_ids(actor.project, content.frame_id).get(unit)
-        if unit_id is None and adding:
-            if not (frame := Frame.objects.filter(pk=content.frame_id).first()):
-                raise InputError("That frame is no longer in this project’s lexicon.")
-            unit_id = add_unit(actor, frame, unit, adding).pk
-    return replace(content, unit_id=unit_id, flags=flags, note=note)
+    return replace(content, unit_id=None, flags=flags, note=note)
 
 
-def role_called(frame: FrameData | None, name: str) -> int:
+def role_called(project: Project, frame: FrameData | None, name: str) -> int:
     if frame is None:
         raise InputError("Roles need a frame.")
     found = [each for each in frame["roles"] if name_key(each["name"]) == name_key(name)]
     if not found:
+        _check_was_never(name, former_names(project, FrameRole, frame=frame["id"]))
         raise InputError(f"{frame['name']} has no role called “{name}”.")
     return int(min(found, key=lambda each: each["name"] != name)["id"])
 
 
 def mention_spans(document_id: int, mention: plain.Mention) -> Spans:
     other = Sentence.objects.filter(document=document_id, key=mention.sentence).first()
+    reach = max(end for _, end in mention.spans)
+    check_not_cut(reach, other, document=document_id, key=mention.sentence)
     if other is None:
         raise InputError(f"The document has no sentence with the key “{mention.sentence}”.")
     if not all(start < end <= len(other.text) for start, end in mention.spans):
@@ -88,8 +89,8 @@ def mention_spans(document_id: int, mention: plain.Mention) -> Spans:
     return _placed(other, mention.spans)
 
 
-def _fill(sentence: Sentence, frame: FrameData | None, role: plain.Role) -> Fill:
-    role_id = role_called(frame, role.name)
+def _fill(project: Project, sentence: Sentence, frame: FrameData | None, role: plain.Role) -> Fill:
+    role_id = role_called(project, frame, role.name)
     if role.spans and role.null:
         raise InputError(f"The role {role.name} has spans or a null type, not both.")
     if NOT_RECOVERABLE in role.flags and (role.antecedent or role.null != "DNI"):

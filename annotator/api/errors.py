@@ -14,9 +14,8 @@ from rest_framework.response import Response
 from annotator.accounts.limits import TooOften
 from annotator.annotations.decisions import Conflict
 from annotator.api.shapes import Output
+from annotator.errors import Outdated
 from annotator.jobs import full_disk
-from annotator.lexicon.guidelines import Overtaken
-from annotator.workbench.correcting import Outdated
 from expansion.errors import InputError
 
 CODES = {
@@ -85,8 +84,6 @@ def _described(error: Exception) -> tuple[int, str, dict[str, Any]]:
         case Conflict(current=current):
             return 409, str(error), {"annotation": current.instance_id, "current": current.token}
         case Outdated():
-            return 409, "The sentence has been corrected since that edition.", {}
-        case Overtaken():
             return 409, str(error), {}
         case TooOften():
             return 429, str(error), {}

@@ -7,12 +7,12 @@ from rest_framework import serializers as s
 from annotator.annotations.editing import MAX_NOTE
 from annotator.annotations.models import Origin, Reason, Status
 from annotator.api.shapes import MAX_ID, Input, Output, lines, pair, text
+from annotator.json_requests import ABSENT as ABSENT
 from expansion.formats.limits import MAX_SENTENCE_LENGTH
 from expansion.sentences import NullType
 
 MAX_SPANS, MAX_ROLES, MAX_LABELS, MAX_NAME = 100, 100, 500, 500
 _SPANS = "Pairs of start and end, in code points of the sentence, end exclusive."
-ABSENT: dict[str, Any] = {"required": False, "allow_null": True}
 
 
 def spans(**options: Any) -> s.ListField:
@@ -26,6 +26,11 @@ def _given_spans(**options: Any) -> s.ListField:
 
 def _given_flags() -> s.ListField:
     return s.ListField(child=text(MAX_NAME), max_length=50, **ABSENT)
+
+
+def seen_edition() -> s.IntegerField:
+    about = "Of the sentence, as you read it. If there is a later one: 409."
+    return s.IntegerField(min_value=0, max_value=MAX_ID, help_text=about, **ABSENT)
 
 
 class _Given(Input):
@@ -54,7 +59,7 @@ class GivenLabelSerializer(_Given):
 class GivenAnnotationSerializer(_Given):
     """One item of `frames` in the interchange format. Unknown keys are ignored."""
 
-    target = _given_spans(min_length=1)
+    target, edition = _given_spans(min_length=1), seen_edition()
     frame = text(MAX_NAME, **ABSENT)
     lu = text(MAX_NAME, help_text="Approving adds a unit that the frame lacks.", **ABSENT)
     roles = GivenRoleSerializer(many=True, max_length=MAX_ROLES, **ABSENT)  # type: ignore[call-arg]
@@ -69,6 +74,7 @@ class PlaceSerializer(Output):
     document = s.CharField()
     document_id = s.IntegerField()
     text = s.CharField()
+    edition = s.IntegerField(help_text="It rises with each correction.")
 
 
 class MentionSerializer(Output):

@@ -34,6 +34,7 @@ def sentence_record(sentence: Sentence) -> Record:
         "document": sentence.document.name,
         "document_id": sentence.document_id,
         "text": sentence.text,
+        "edition": sentence.edition,
     }
 
 

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 from django import forms
 from rest_framework import serializers as s
 
+from annotator.json_requests import MAX_ID as MAX_ID
 from expansion.errors import InputError
 
-MAX_ID = 2**63 - 1
 USUAL_PAGE, MAX_PAGE = 50, 500
 
 Form = TypeVar("Form", bound=forms.Form)

@@ -1,18 +1,19 @@
 """The Comments page, and what the editor asks for and sends."""
 
-import json
 from uuid import UUID
 
 from django.core.paginator import Paginator
 from django.db.models import Exists, Max, OuterRef, Q
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.http import require_GET, require_POST
+from rest_framework import serializers as s
 
 from annotator.annotations.editing import line_data
 from annotator.annotations.models import Instance, Revision
 from annotator.discussion.models import Act, Comment, Thread
 from annotator.discussion.threads import add_comment, threads_of
 from annotator.jobs.pages import project_page
+from annotator.json_requests import ABSENT, Shape, any_text, json_object, number, validated
 from annotator.lexicon.presenting import outlines
 from annotator.middleware import answering_in_json
 from annotator.projects.access import actor_of
@@ -20,6 +21,15 @@ from annotator.projects.models import Project, Rank
 from expansion.errors import InputError
 
 THREADS_SHOWN = 20
+
+
+class _ThreadsQuery(Shape):
+    on = s.UUIDField()
+
+
+class _CommentMessage(Shape):
+    token, thread, on = s.UUIDField(), number(**ABSENT), s.UUIDField(**ABSENT)
+    text, act = any_text(), s.ChoiceField(Act.values, allow_blank=True, **ABSENT)
 
 
 @require_GET
@@ -51,9 +61,9 @@ def comments(request: HttpRequest, project_id: int) -> HttpResponse:
     )
 
 
-def _instance(project: Project, revision_token: str) -> Instance | None:
+def _instance(project: Project, revision_token: UUID | None) -> Instance | None:
     """The editor knows an annotation by a revision, which unsettled handed-out work lacks."""
-    revision = Revision.objects.filter(token=UUID(revision_token)).select_related("instance")
+    revision = Revision.objects.filter(token=revision_token).select_related("instance")
     found = revision.filter(instance__project=project, instance__document__ready=True).first()
     return found.instance if found else None
 
@@ -62,7 +72,7 @@ def _instance(project: Project, revision_token: str) -> Instance | None:
 @answering_in_json
 def threads(request: HttpRequest, project_id: int) -> HttpResponse:
     project = actor_of(request, project_id).project
-    if (instance := _instance(project, request.GET["on"])) is None:
+    if (instance := _instance(project, validated(_ThreadsQuery, request.GET.dict())["on"])) is None:
         return JsonResponse({"threads": None})
     found = threads_of(project).filter(instance=instance)
     return JsonResponse({"threads": [_thread_data(thread) for thread in found]})
@@ -87,14 +97,13 @@ def say(request: HttpRequest, project_id: int) -> HttpResponse:
     """A message from the outbox, for a `thread` or `on` a revision."""
     actor = actor_of(request, project_id)
     actor.require(Rank.ANNOTATOR)
-    message = json.loads(request.body)
+    message = validated(_CommentMessage, json_object(request.body))
     place: Thread | Instance | None
     if message.get("thread"):
-        place = threads_of(actor.project).filter(pk=int(message["thread"])).first()
+        place = threads_of(actor.project).filter(pk=message["thread"]).first()
     else:
-        place = _instance(actor.project, message["on"])
+        place = _instance(actor.project, message.get("on"))
     if place is None:
         raise InputError("Its annotation is not in the corpus.")
-    act = Act(message["act"]) if message.get("act") else ""
-    add_comment(actor, place, UUID(message["token"]), message["text"], act)
+    add_comment(actor, place, message["token"], message["text"], message.get("act") or "")
     return JsonResponse({})

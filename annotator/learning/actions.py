@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotator.annotations.models import Instance
+from annotator.annotations.models import Hold, Instance
+from annotator.errors import Outdated
 from annotator.jobs.actions import retrain_soon
 from annotator.learning.models import regimen_of
 from annotator.lexicon.loading import unit_index
@@ -54,7 +55,10 @@ def draw_test_set(actor: Actor, size: int) -> None:
     if unparsed(project).exists():
         raise InputError("Some text is not parsed yet, and a random sample must not miss it.")
     index = unit_index(project, LexicalUnit.objects.filter(frame__project=project))
-    is_touched = Exists(Instance.objects.filter(sentence=OuterRef("pk"))) | Q(complete=True)
+    # What is handed out may have been shown with the labeler's guesses.
+    is_touched = Q(complete=True)
+    for model in (Instance, Hold):
+        is_touched |= Exists(model.objects.filter(sentence=OuterRef("pk")))
     # Not a copy of a seed, which could then no longer be trained on, nor of an earlier draw.
     taken = set(sentences_of(project).filter(is_touched).values_list("text", flat=True))
     ids = sorted(sentences_with_any(project, index.first_words))
@@ -74,6 +78,7 @@ def draw_test_set(actor: Actor, size: int) -> None:
     with transaction.atomic():
         if sentences_of(project).filter(is_test=True).exists():
             raise InputError("This project has its test set already.")
-        Sentence.objects.filter(pk__in=chosen).update(is_test=True)
+        if Sentence.objects.filter(~is_touched, pk__in=chosen).update(is_test=True) < size:
+            raise Outdated("Somebody has worked on one of its sentences meanwhile. Draw again.")
         actor.record("training", f"Drew a test set of {counted(size, 'sentence')}.")
         retrain_soon(actor)  # which makes the queues anew

@@ -11,6 +11,7 @@ from annotator.annotations.corpus import (
     sentences_by_id,
     targets_by_sentence,
 )
+from annotator.annotations.defects import defect_of, has_sound_parse
 from annotator.annotations.models import (
     Completion,
     CoreferenceChain,
@@ -52,11 +53,14 @@ def work_of(project: Project, progress: Progress) -> Work:
     work, ids = Work(test_texts=texts_under_test(project)), {*instances, *non_targets, *complete}
     for done, row in enumerate(sentences_by_id(ids)):
         progress("Reading annotations", done, len(ids))
-        found = instances.get(row.pk, [])
+        if not has_sound_parse(row):
+            continue
+        stored = instances.get(row.pk, [])
+        found = [(pk, instance) for pk, instance in stored if not defect_of(row, instance)]
         sentence = replace(
             plain_sentence(row),
             frames=tuple(replace(i, provenance={"revision": pk}) for pk, i in found),
-            complete=row.complete and row.pk not in open_ids,
+            complete=row.complete and row.pk not in open_ids and len(found) == len(stored),
             non_targets=tuple(non_targets.get(row.pk, ())),
         )
         work.sentences |= {pk: row for pk, _ in found}

@@ -1,6 +1,7 @@
 """A project's work as the linker's lessons: with the sentences around each link, and the chains."""
 
 from annotator.annotations.chains import Coreference
+from annotator.annotations.defects import has_sound_parse
 from annotator.annotations.discourse import in_discourse, is_running_text
 from annotator.batches import batches
 from annotator.learning.lessons import Work
@@ -21,7 +22,8 @@ def link_lessons(work: Work) -> list[Sentence]:
             decided.append((row.document_id, row.start))
     for places in batches(decided):
         for window in windows_around(places, BEFORE, AFTER):
-            rows |= {row.pk: row for row in window if row.pk not in rows and row.parse}
+            new = (row for row in window if row.pk not in rows and has_sound_parse(row))
+            rows |= {row.pk: row for row in new if row.parse}
     coreference = Coreference(row.document_id for row in rows.values())
     in_order = sorted(rows.values(), key=lambda row: (row.document_id, row.start))
     return [in_discourse(row, frames.get(row.pk, ()), coreference) for row in in_order]

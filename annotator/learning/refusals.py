@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from annotator.annotations.defects import has_sound_parse
 from annotator.annotations.models import Instance, Reason, Status, instances_of
 from annotator.lexicon.loading import index_for
 from annotator.lexicon.models import LexicalUnit, unit_naming
@@ -26,6 +27,7 @@ class Refusal(NamedTuple):
 def refusals(project: Project) -> Iterator[Refusal]:
     rejected = instances_of(project, Status.REJECTED).filter(retry__gt=0)
     instances = list(rejected.select_related("current", "sentence").order_by("pk"))
+    instances = [instance for instance in instances if has_sound_parse(instance.sentence)]
     if not instances:
         return
     index = index_for(project, (instance.sentence.graph for instance in instances))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from django.db.models import Max
 
 from annotator.annotations.corpus import plain_sentence
+from annotator.annotations.defects import has_sound_parse
 from annotator.annotations.editing import stored_annotation
 from annotator.learning.lessons import Work, lenders_of, state_of, work_of
 from annotator.learning.link_lessons import link_lessons
@@ -116,7 +117,7 @@ def _text_for_vectors(project: Project) -> list[Sentence]:
     if settings.encoder or settings.vectors:
         return []
     rows = sentences_of(project).filter(is_parsed=True).order_by("pk")[:_TEXT_FOR_VECTORS]
-    return [plain_sentence(row) for row in rows.iterator()]
+    return [plain_sentence(row) for row in rows.iterator() if has_sound_parse(row)]
 
 
 def _disputes(project: Project, training: Training, work: Work) -> list[list[Any]]:

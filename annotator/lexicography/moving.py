@@ -1,73 +1,32 @@
 """Carry annotations and imported proposals to other frames, roles and units."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.annotations.carrying import Carried, append_revisions, current_revisions
-from annotator.annotations.content import Content, Fill, content_of, stored_roles
+from annotator.annotations.content import content_of, stored_roles
+from annotator.annotations.forwarding import Route
 from annotator.annotations.models import Instance, Status
 from annotator.annotations.valence import pattern_of
 from annotator.lexicon.journal import Journal
-from annotator.lexicon.models import Frame, FrameRelation, FrameRole, LexicalUnit
+from annotator.lexicon.models import (
+    ForwardedRole,
+    Forwarding,
+    Frame,
+    FrameRelation,
+    FrameRole,
+    LexicalUnit,
+)
 from annotator.review.models import Proposal
 from annotator.review.outcomes import follow_carried
-from annotator.review.usage import ANNOTATED, drop_machine_proposals
-from expansion.sentences import united
-
-
-@dataclass(frozen=True)
-class Route:
-    """What is not named stays as it is. A role that leads to None is dropped."""
-
-    frame: Frame
-    roles: Mapping[FrameRole, FrameRole | None] = field(default_factory=dict)
-    units: Mapping[LexicalUnit, LexicalUnit] = field(default_factory=dict)
-
-    def moved(self, content: Content) -> Content:
-        roles = {old.pk: new and new.pk for old, new in self.roles.items()}
-        names = {old.name: new and new.name for old, new in self.roles.items()}
-        units = {old.pk: new.pk for old, new in self.units.items()}
-        fills = [
-            replace(fill, role_id=role_id)
-            for fill in content.fills
-            if (role_id := roles.get(fill.role_id, fill.role_id))
-        ]
-        # FrameNet's further ranks of roles name them.
-        labels = [
-            [layer, new_name, spans, rank]
-            for layer, name, spans, rank in content.labels
-            if (new_name := names.get(name, name) if layer == "FE" else name)
-        ]
-        arrivals = [role_id for role_id in roles.values() if role_id]
-        return replace(
-            content,
-            frame_id=self.frame.pk,
-            unit_id=units.get(content.unit_id or 0, content.unit_id),
-            fills=_merged(fills, content, arrivals),
-            labels=labels,
-            reasons=[
-                [why, self.frame.pk if its == content.frame_id else its, edition]
-                for why, its, edition in content.reasons
-            ],
-        )
-
-
-def _merged(fills: list[Fill], before: Content, arrivals: list[int]) -> tuple[Fill, ...]:
-    """Where two roles become one, their words are joined, and words beat a null type."""
-    if len({fill.role_id for fill in fills}) == len({fill.role_id for fill in before.fills}):
-        return tuple(fills)
-    merged: dict[object, Fill] = {}
-    for number, fill in enumerate(sorted(fills, key=lambda f: (not f.spans, not f.antecedent))):
-        first = merged.setdefault(fill.role_id if fill.role_id in arrivals else (number,), fill)
-        if first is not fill:
-            flags = tuple(dict.fromkeys(first.flags + fill.flags))
-            both = replace(first, spans=united(first.spans + fill.spans), flags=flags)
-            is_found = both.null_type != "DNI" or both.antecedent
-            merged[fill.role_id] = both.linked(both.antecedent) if is_found else both
-    return tuple(merged.values())
+from annotator.review.usage import (
+    ANNOTATED,
+    decisions_on,
+    drop_machine_proposals,
+    imported_proposals,
+)
 
 
 def doubled(chosen: QuerySet[Instance], frame: Frame) -> QuerySet[Instance]:
@@ -126,3 +85,29 @@ def retire(journal: Journal, entries: Iterable[Frame | FrameRole | LexicalUnit])
             for links in entry.links():
                 journal.delete(links)
         journal.change(entry, removed=True)
+
+
+def reroute(
+    journal: Journal, frame: Frame, route: Route, units: Collection[LexicalUnit] | None
+) -> None:
+    """Send all work on the frame along the route, or only that on some of its units."""
+    decided = decisions_on(frame)
+    carry_annotations(journal, decided.filter(unit__in=units) if units else decided, route)
+    imported = imported_proposals(frame.pk)
+    if units:
+        imported = imported.filter(unit__in=[unit.name for unit in units])
+    carry_proposals(journal, frame, imported, route)
+    record_forwarding(journal, frame, route, units)
+
+
+def record_forwarding(
+    journal: Journal, frame: Frame, route: Route, units: Collection[LexicalUnit] | None
+) -> None:
+    names = {unit.name: route.units.get(unit, unit).name for unit in units} if units else None
+    forwarding = Forwarding.objects.create(
+        event=journal.event, frame=frame, destination=route.frame, units=names
+    )
+    ForwardedRole.objects.bulk_create(
+        ForwardedRole(forwarding=forwarding, role=old, destination=new)
+        for old, new in route.roles.items()
+    )

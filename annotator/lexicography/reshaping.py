@@ -7,15 +7,16 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
+from annotator.annotations.forwarding import Route
 from annotator.annotations.indexing import reindex
 from annotator.annotations.models import Instance
 from annotator.lexicography.editing import ancestors
-from annotator.lexicography.forwarding import record_forwarding, reroute
 from annotator.lexicography.moving import (
-    Route,
     carry_annotations,
     doubled,
+    record_forwarding,
     relations_of,
+    reroute,
     retire,
 )
 from annotator.lexicon.actions import copy_frame, copy_role, namesake

@@ -23,7 +23,7 @@ from annotator.lexicon.models import (
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
 from expansion.errors import InputError
-from expansion.syntax.units import unit_key
+from expansion.syntax.units import has_word, unit_key
 
 Named = TypeVar("Named", Frame, FrameRole)
 
@@ -132,4 +132,6 @@ def checked_name(name: str, what: str) -> str:
     is_printable = name.replace("\u200c", "").replace("\u200d", "").isprintable()
     if not 0 < len(name) <= MAX_NAME or not is_printable:
         raise InputError(f"A {what} needs a name of 1 to {MAX_NAME} printable characters.")
+    if what == "lexical unit" and not has_word(name):
+        raise InputError(f"A lexical unit needs a word before “{name}”, as in sell.v.")
     return name

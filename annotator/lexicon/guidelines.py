@@ -3,18 +3,14 @@
 from django.db import transaction
 from django.db.models import Max, QuerySet
 
+from annotator.errors import Outdated
 from annotator.lexicon.journal import Journal, stamp_lexicon
 from annotator.lexicon.models import Frame, Guideline
 from annotator.projects.access import Actor
 from annotator.projects.models import Project, Rank
 from annotator.wording import typed_text
-from expansion.errors import InputError
 
 MAX_TEXT = 50_000
-
-
-class Overtaken(InputError):
-    """Somebody has saved a version since the writer read theirs."""
 
 
 def _standing(project: Project) -> QuerySet[Guideline]:
@@ -47,7 +43,7 @@ def write_guideline(actor: Actor, frame: Frame | None, text: str, base: int | No
     if text == (latest.text if latest else ""):
         return
     if latest and latest.pk != base:
-        raise Overtaken(f"{latest.event.user.username} has changed these guidelines meanwhile.")
+        raise Outdated(f"{latest.event.user.username} has changed these guidelines meanwhile.")
     event = actor.record("guideline", f"Edited the guidelines for {_name(frame)}.")
     Guideline.objects.create(project=project, frame=frame, text=text, event=event)
     if frame:

@@ -4,6 +4,7 @@ An entry is [model, id, the changed fields before, the same fields after]. A row
 nothing before, and one that is deleted nothing after.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -11,8 +12,9 @@ from uuid import UUID, uuid4
 
 from django.apps import apps
 from django.db import IntegrityError, transaction
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 
+from annotator.batches import many
 from annotator.jobs.actions import retrain_soon
 from annotator.lexicon.models import Entry
 from annotator.projects.access import Actor
@@ -75,6 +77,21 @@ def changing(
 def stamp_lexicon(project: Project) -> None:
     project.lexicon_stamp = uuid4()
     project.save(update_fields=["lexicon_stamp"])
+
+
+def reshapings_of(project: Project) -> QuerySet[Event]:
+    """The changes and undos after which a name may be gone."""
+    return project.events.filter(kind="lexicon", is_upheaval=True)
+
+
+def former_names(project: Project, model: type[Entry], /, **owner: object) -> set[str]:
+    """The names that entries have had before a rename, a move, a removal, or the undo of one."""
+    label, names = model._meta.label, defaultdict(set)
+    for journal in reshapings_of(project).values_list("journal", flat=True):
+        for _, pk, *states in (entry for entry in journal if entry[0] == label):
+            names[pk].update(state["name"] for state in states if "name" in (state or ()))
+    rows = model.with_removed.filter(pk__in=many(names), **owner).values_list("pk", "name")
+    return {name for pk, latest in rows for name in (latest, *names[pk])}
 
 
 def revert(event: Event) -> list[Entry]:

@@ -18,6 +18,7 @@ from annotator.projects.models import Project, Rank
 from annotator.wording import counted
 from expansion.lexicon import Frame, LexicalUnit, Lexicon, RoleDefinition
 from expansion.progress import Progress, silent
+from expansion.syntax.units import has_word
 
 Row = TypeVar("Row", models.Frame, models.FrameRole, models.LexicalUnit)
 Rows = dict[Any, list[Any]]  # by model, each after those that it points to
@@ -157,6 +158,7 @@ class Merge:
             )
             for frame in frames
             for unit in frame.units
+            if has_word(unit.name)
         ]
         names = {ids.frames[frame.name]: frame.name for frame in frames}
         plans: tuple[Any, ...] = (

@@ -110,7 +110,8 @@ class LexicalUnit(Entry):
 
 def unit_naming(name: str) -> dict[str, str]:
     """The fields of a unit that follow from its name."""
-    return {"name": name, "first_word": unit_key(name).words[0], "key": folded(str(unit_key(name)))}
+    words, suffix = unit_key(name)
+    return {"name": name, "first_word": words[0], "key": folded(f"{' '.join(words)}.{suffix}")}
 
 
 class FrameRelation(models.Model):

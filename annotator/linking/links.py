@@ -8,6 +8,7 @@ from django.db import transaction
 from annotator.annotations.content import Content, Fill, content_of
 from annotator.annotations.decisions import Conflict
 from annotator.annotations.models import Instance, Revision, Status, Way
+from annotator.errors import Outdated
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
 from annotator.review.deciding import Decision, decide
@@ -30,7 +31,7 @@ def set_link(
     actor.require(Rank.ANNOTATOR)
     instances = Instance.objects.filter(document__ready=True).select_related("current", "sentence")
     if not (instance := instances.filter(pk=base.instance_id).first()) or not instance.current:
-        raise InputError("That annotation is not in this project, or no longer.")
+        raise Outdated("That annotation is not in this project, or no longer.")
     seen, now = content_of(base), content_of(instance.current)
     if base.status != Status.APPROVED or not (old := _missing(seen, role_id)):
         raise InputError("Only a DNI of an approved annotation can be linked.")
@@ -45,7 +46,7 @@ def set_link(
         token,
         Status.APPROVED,
         instance.sentence,
-        lambda *_: content,
+        lambda _: content,
         base=instance.current,
         seconds=seconds,
         way=Way.LINK,

@@ -1,18 +1,22 @@
 """The queue's page, and what the linking view asks for and sends in the background."""
 
-import json
 from collections.abc import Mapping
 from typing import Any
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.http import require_GET, require_POST
+from rest_framework import serializers as s
 
 from annotator.annotations.chains import detach_mention, join_mentions, undo_chaining
 from annotator.annotations.content import content_of
 from annotator.annotations.editing import document_spans, edited_content
+from annotator.annotations.forwarding import check_entries
+from annotator.annotations.messages import EditedAnnotation, Sent, spans
 from annotator.annotations.models import Revision
+from annotator.errors import Outdated
 from annotator.jobs.pages import project_page
+from annotator.json_requests import Shape, any_text, json_object, number, validated
 from annotator.linking.links import set_link
 from annotator.linking.presenting import cards_data, context_data
 from annotator.linking.questions import question_about
@@ -28,6 +32,28 @@ from annotator.texts.models import Sentence
 from expansion.errors import InputError
 
 CARDS_AT_ONCE = 3  # each is ranked while the request waits
+
+
+class _ContextQuery(Shape):
+    role, reaching = number(), number(required=False)
+    before, after = s.IntegerField(required=False), s.IntegerField(required=False)
+
+
+class _SavedQuery(_ContextQuery):
+    base = s.UUIDField()
+
+
+class _EditedQuery(_ContextQuery):
+    sentence, edition, annotation = number(), number(), any_text()
+
+
+class _LinkMessage(Sent):
+    base, role, link, unrecoverable = s.UUIDField(), number(), spans(), s.BooleanField()
+
+
+class _ChainMessage(Sent):
+    document, undo = number(), s.UUIDField(required=False)
+    join, detach = s.ListField(child=spans(), required=False), spans(default=list)
 
 
 @require_GET
@@ -55,23 +81,25 @@ def context(request: HttpRequest, project_id: int) -> HttpResponse:
 
     The sentences are widened to take in the offset `reaching`, where its present link lies.
     """
-    actor, query = actor_of(request, project_id), request.GET
+    actor = actor_of(request, project_id)
+    query = validated(_SavedQuery if "base" in request.GET else _EditedQuery, request.GET.dict())
     if "base" in query:
-        revision = revision_called(actor, UUID(query["base"]))
+        revision = revision_called(actor, query["base"])
         document_id, content = revision.instance.document_id, content_of(revision)
         unit = revision.unit.name if revision.unit else ""
     else:
-        seen, _ = sentence_as_seen(actor.project, int(query["sentence"]), int(query["edition"]))
-        given = json.loads(query["annotation"])
-        document_id, unit = seen.document_id, str(given["unit"])
-        content = edited_content(actor, seen, given, None, adding=None)
+        seen, _ = sentence_as_seen(actor.project, query["sentence"], query["edition"])
+        given = validated(EditedAnnotation, json_object(query["annotation"]))
+        document_id, unit = seen.document_id, given["unit"]
+        content = edited_content(actor, seen, given, None)
+        check_entries(actor.project, content)
     sentence = sentence_at(_shown_document(actor, document_id), content.target[0][0])
-    away = _sentences_up_to(sentence, int(query.get("reaching", sentence.start)))
+    away = _sentences_up_to(sentence, query.get("reaching", sentence.start))
     before, after = (
-        min(max(int(query.get(name, usual)), 0), MOST_AROUND)
+        min(max(query.get(name, usual), 0), MOST_AROUND)
         for name, usual in (("before", max(USUALLY_BEFORE, -away)), ("after", away))
     )
-    question = question_about(actor, sentence, content, unit, int(query["role"]))
+    question = question_about(actor, sentence, content, unit, query["role"])
     [answer] = answers_to(actor.project, [question], before, after)
     return JsonResponse(context_data(question, answer, before, after))
 
@@ -79,12 +107,16 @@ def context(request: HttpRequest, project_id: int) -> HttpResponse:
 @require_POST
 @answering_in_json
 def decide(request: HttpRequest, project_id: int) -> HttpResponse:
-    return receive(request, project_id, _carry_out)
+    return receive(request, project_id, _shape_of, _carry_out)
+
+
+def _shape_of(message: Mapping[str, Any]) -> type[Shape]:
+    return _LinkMessage if "role" in message else _ChainMessage
 
 
 def _carry_out(actor: Actor, message: Mapping[str, Any]) -> str:
     """A link from the queue, or a change to a chain."""
-    (_link if "role" in message else _chain)(actor, UUID(message["token"]), message)
+    (_link if "role" in message else _chain)(actor, message["token"], message)
     return ""
 
 
@@ -92,21 +124,21 @@ def _link(actor: Actor, token: UUID, message: Mapping[str, Any]) -> None:
     if not Revision.objects.filter(token=token).exists():  # or it was sent twice
         set_link(
             actor,
-            revision_called(actor, UUID(message["base"])),
-            int(message["role"]),
+            revision_called(actor, message["base"]),
+            message["role"],
             document_spans(message["link"]),
-            is_unrecoverable=bool(message["unrecoverable"]),
+            is_unrecoverable=message["unrecoverable"],
             token=token,
-            seconds=float(message.get("seconds", -1)),
+            seconds=message["seconds"],
         )
 
 
 def _chain(actor: Actor, token: UUID, message: Mapping[str, Any]) -> None:
     if message.get("assignment"):
         raise InputError("Everybody sees a chain at once, so handed-out work changes none.")
-    document_id = _shown_document(actor, int(message["document"]))
+    document_id = _shown_document(actor, message["document"])
     if "undo" in message:
-        undo_chaining(actor, document_id, UUID(message["undo"]), token)
+        undo_chaining(actor, document_id, message["undo"], token)
     elif "join" in message:
         join_mentions(actor, document_id, [*map(document_spans, message["join"])], token)
     else:
@@ -123,5 +155,5 @@ def _sentences_up_to(sentence: Sentence, offset: int) -> int:
 
 def _shown_document(actor: Actor, document_id: int) -> int:
     if not actor.project.documents.filter(pk=document_id, ready=True).exists():
-        raise InputError("That document is not in this project, or no longer.")
+        raise Outdated("That document is not in this project, or no longer.")
     return document_id

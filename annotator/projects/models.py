@@ -1,4 +1,5 @@
 import uuid
+from datetime import datetime
 
 from django.conf import settings
 from django.db import models
@@ -19,6 +20,12 @@ class Project(models.Model):
     lexicon_stamp = models.UUIDField(default=uuid.uuid4)
     text_stamp = models.UUIDField(default=uuid.uuid4)  # the same for the index of its sentences
     is_indexed = models.BooleanField(default=True)  # a migration clears it to have indexes rebuilt
+
+    @property
+    def lexicon_as_of(self) -> datetime:
+        """A page sends this with each save, to say which changes to the lexicon it knows of."""
+        changes = self.events.filter(kind="lexicon").order_by("-pk")
+        return changes.values_list("created", flat=True).first() or self.created
 
 
 class Rank(models.IntegerChoices):

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 from uuid import UUID, uuid5
 
 from django.db import transaction
@@ -12,9 +13,12 @@ from django.db import transaction
 from annotator.annotations import decisions
 from annotator.annotations.content import Content, Provenance, content_of, provenance_of
 from annotator.annotations.decisions import Conflict, Occasion
-from annotator.annotations.models import Origin, Reason, Revision, Status, Way
+from annotator.annotations.forwarding import in_present_lexicon
+from annotator.annotations.models import Origin, Revision, Status, Way
+from annotator.errors import Outdated
 from annotator.learning.suggesting import suggested
-from annotator.lexicon.models import LexicalUnit
+from annotator.lexicon.actions import add_unit
+from annotator.lexicon.presenting import unit_ids
 from annotator.projects.access import Actor
 from annotator.projects.models import Event, Rank
 from annotator.review import outcomes
@@ -37,14 +41,13 @@ class Decision:
     token: UUID
     status: Status
     sentence: Sentence  # as it was seen
-    # From what was shown, and the token for the event if a missing unit may be added.
-    content: Callable[[Content | None, UUID | None], Content]
-    frame_id: int | None = None
+    content: Callable[[Content | None], Content]  # from what was shown
     unit: str = ""
+    as_of: datetime | None = None  # of the lexicon that it was made with
     is_present: bool = True  # the sentence has not been corrected since
     base: Revision | None = None
     proposal: Proposal | None = None
-    lost_origin: str = ""  # of a proposal that is long gone
+    lost: Provenance | None = None  # of a proposal that is long gone
     restores: Revision | None = None
     receipt: str = ""
     reason: str = ""
@@ -64,18 +67,20 @@ def decide(actor: Actor, decision: Decision, event: Event | None = None) -> Revi
     actor.require(Rank.ANNOTATOR)
     status, base, proposal = decision.status, decision.base, decision.proposal
     before, provenance = _starting_point(decision)
-    from_queue, is_approved = bool(proposal or decision.lost_origin), status == Status.APPROVED
-    if is_approved and from_queue and (before and before.frame_id) != decision.frame_id:
-        _check_unit_has_not_moved(actor, decision)
-    content = decision.content(before, _unit_token(decision.token) if is_approved else None)
-    sentence = decision.sentence
+    from_queue = bool(proposal or decision.lost)
+    given, sentence = decision.content(before), decision.sentence
     if not decision.is_present:
-        sentence = sentence_at(sentence.document_id, content.target[0][0])
+        sentence = sentence_at(sentence.document_id, given.target[0][0])
     if base and base.instance.sentence_id != sentence.pk:
         raise InputError("That annotation belongs to another sentence.")
-    if before and is_corrected(before, content):
+    if sentence.is_test and (from_queue or decision.receipt):
+        raise Outdated(
+            "That sentence has been drawn for the test set, which takes no proposals. "
+            "Label it by hand, from Quality."
+        )
+    content = _with_unit(actor, decision, given)
+    if before and is_corrected(before, given) and is_corrected(before, content):
         provenance = replace(provenance, corrected=provenance.origin != Origin.HAND)
-
     is_rejection = status == Status.REJECTED
     occasion = Occasion(
         decision.token,
@@ -83,7 +88,7 @@ def decide(actor: Actor, decision: Decision, event: Event | None = None) -> Revi
         decision.seconds if 0 <= decision.seconds <= LONGEST_DECISION else None,
         decision.way or (Way.BULK if event else Way.CARD if from_queue else Way.EDITOR),
         event,
-        (decision.reason and Reason(decision.reason).value) if is_rejection else None,
+        decision.reason if is_rejection else None,
         yields_to_rejection=from_queue and not is_rejection and not (proposal and proposal.answers),
         is_further_frame=decision.is_further_frame,
     )
@@ -98,8 +103,12 @@ def decide(actor: Actor, decision: Decision, event: Event | None = None) -> Revi
     return revision
 
 
+@transaction.atomic
 def decide_together(actor: Actor, token: UUID, parts: Sequence[Callable[[], Decision]]) -> Event:
-    """What somebody else has decided meanwhile stays as it is, and so does what cannot be read."""
+    """What somebody else has decided meanwhile stays as it is, and so does what cannot be read.
+
+    If nothing is stored and something was outdated, the whole is refused.
+    """
     actor.require(Rank.ANNOTATOR)
     if len(parts) > MAX_AT_ONCE:
         raise InputError(f"Up to {MAX_AT_ONCE} proposals can be decided at once.")
@@ -109,12 +118,16 @@ def decide_together(actor: Actor, token: UUID, parts: Sequence[Callable[[], Deci
         return event
     event = actor.record("bulk", "", token=token)
     done: Counter[bool] = Counter()
+    outdated = None
     for read in parts:
         try:
             with transaction.atomic():
                 done[decide(actor, read(), event).status == Status.APPROVED] += 1
         except (Conflict, InputError) as error:
             event.details.append(str(error))
+            outdated = error if isinstance(error, Outdated) else outdated
+    if outdated and not done:
+        raise outdated
     event.summary = f"Accepted {counted(done[True], 'proposal')} in bulk"
     event.summary += f" and rejected {done[False]}." if done[False] else "."
     if event.details:
@@ -144,12 +157,24 @@ def _unit_token(save: UUID) -> UUID:
     return uuid5(save, "unit")
 
 
-def _check_unit_has_not_moved(actor: Actor, decision: Decision) -> None:
-    """A card from before the move would put it back."""
-    namesakes = LexicalUnit.with_removed.filter(frame__project=actor.project, name=decision.unit)
-    here = set(namesakes.filter(frame=decision.frame_id).values_list("removed", flat=True))
-    if here == {True} and (moved := namesakes.filter(removed=False).last()):
-        raise InputError(f"{moved.name} is no longer in that frame, but in {moved.frame.name}.")
+def _with_unit(actor: Actor, decision: Decision, given: Content) -> Content:
+    """In the terms of today's lexicon. Approving adds a unit that the frame lacks."""
+    project, as_of, adds_unit = actor.project, decision.as_of, decision.status == Status.APPROVED
+    if as_of and (proposal := decision.proposal) and proposal.run.origin != Origin.IMPORT:
+        as_of = max(as_of, proposal.run.created)  # a page gets new cards while it is open
+    content, unit = in_present_lexicon(project, given, decision.unit, as_of, adds_unit=adds_unit)
+    if not (unit and content.frame_id):
+        return content
+    unit_id = unit_ids(project, content.frame_id).get(unit)
+    if unit_id is None and adds_unit:
+        frame = project.frames.get(pk=content.frame_id)
+        unit_id = add_unit(actor, frame, unit, _unit_token(decision.token)).pk
+    return replace(content, unit_id=unit_id)
+
+
+def model_provenance(model: str) -> Provenance:
+    """An outside model's proposals, and a crowd's, wait in the queue like imported ones."""
+    return Provenance(Origin.LABELER, imported_provenance={"model": model})
 
 
 def is_corrected(before: Content, content: Content) -> bool:
@@ -164,19 +189,17 @@ def _starting_point(decision: Decision) -> tuple[Content | None, Provenance]:
         return content_of(old), provenance_of(old)
     if proposal := decision.proposal:
         run, brought = proposal.run, proposal.imported_provenance
-        return proposal.content, Provenance(
-            Origin.LABELER if run.model else run.origin,
+        facts = {"proposed": brought} if brought else {}
+        return proposal.content, replace(
+            model_provenance(run.model)
+            if run.model
+            else Provenance(run.origin, imported_provenance=facts),
             seed_id=proposal.seed_id,
             score=proposal.score if proposal.seed_id else proposal.confidence,
             labeler_version=proposal.labeler_version,
-            imported_provenance={"model": run.model}
-            if run.model
-            else {"proposed": brought}
-            if brought
-            else {},
         )
-    if decision.lost_origin:
-        return None, Provenance(decision.lost_origin)
+    if decision.lost:
+        return None, decision.lost
     if decision.receipt:
         return suggested(decision.sentence, decision.receipt)
     if (base := decision.base) and base.status != Status.WITHDRAWN:

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from annotator.annotations.content import Content, stored_content
+from annotator.annotations.defects import LEFT_OUT
 from annotator.annotations.models import Anchored, Origin, Revision
 from annotator.lexicon.models import Frame
 from annotator.projects.models import Project
@@ -73,6 +74,10 @@ class SeedCheck(models.Model):
     revision = models.OneToOneField(Revision, models.CASCADE, related_name="seed_check")
     tokens = models.JSONField(null=True)  # null where it is the sentence's own parse
     problem = models.TextField(blank=True)
+
+    @property
+    def is_left_out(self) -> bool:
+        return self.problem.startswith(LEFT_OUT)
 
 
 class Verdict(models.Model):

@@ -1,10 +1,12 @@
 """The words of a project that nobody has decided on yet."""
 
+import logging
 import zlib
 from collections.abc import Iterable
 from dataclasses import replace
 
 from annotator.annotations.corpus import plain_sentence, sentences_by_id, targets_by_sentence
+from annotator.annotations.defects import has_sound_parse
 from annotator.annotations.models import DECIDED, Revision, instances_of
 from annotator.batches import many
 from annotator.lexicon.loading import unit_index
@@ -17,6 +19,8 @@ from expansion.progress import Progress
 from expansion.syntax.units import unit_key
 
 _DECISIONS_A_TURN, _NEW_A_TURN = 10, 100
+
+logger = logging.getLogger(__name__)
 
 
 def open_sentences(
@@ -46,6 +50,9 @@ def open_sentences(
     for done, row in enumerate(sentences_by_id(ids)):
         progress("Reading sentences", done, len(ids))
         if row.text in under_test:
+            continue
+        if not has_sound_parse(row):
+            logger.error("Sentence %d gets no proposals, since its parse is damaged.", row.pk)
             continue
         rows.append(row)
         pool.append(replace(plain_sentence(row), non_targets=tuple(decided.get(row.pk, ()))))

@@ -130,6 +130,7 @@ def proposal_data(proposal: Proposal) -> dict[str, Any]:
         "proposal": proposal.pk,
         "place": place(proposal.sentence_id, proposal.start),
         "origin": proposal.run.origin,
+        "model": proposal.run.model,
         "confidence": proposal.confidence,
         "sentence": sentence_data(sentence),
         "annotation": annotation_data(sentence, proposal.content, proposal.unit),

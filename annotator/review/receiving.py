@@ -1,12 +1,12 @@
 """Where a message from a browser's outbox arrives."""
 
-import json
 from collections.abc import Callable
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from annotator.annotations.decisions import Conflict
+from annotator.json_requests import Shape, json_object, validated
 from annotator.projects.access import Actor, actor_of
 from annotator.projects.models import Rank
 from annotator.review.deciding import one_writer
@@ -15,6 +15,7 @@ from annotator.review.deciding import one_writer
 def receive(
     request: HttpRequest,
     project_id: int,
+    shape_of: Callable[[dict[str, Any]], type[Shape]],
     carry_out: Callable[[Actor, Any], str],
     conflicts: tuple[type[Any], ...] = (Conflict,),
 ) -> HttpResponse:
@@ -27,7 +28,8 @@ def receive(
         with one_writer():
             actor = actor_of(request, project_id)
             actor.require(Rank.ANNOTATOR)
-            remark = carry_out(actor, json.loads(body))
+            message = json_object(body)
+            remark = carry_out(actor, validated(shape_of(message), message))
     except conflicts as conflict:
         return JsonResponse({"error": str(conflict), "current": conflict.current.token}, status=409)
     return JsonResponse({"remark": remark})

@@ -1,6 +1,9 @@
 """The seeds by kind, and what became of one seed's proposals."""
 
+from django.db.models import QuerySet
+
 from annotator.annotations.census import Census, census
+from annotator.annotations.defects import LEFT_OUT
 from annotator.annotations.history import outcome_of
 from annotator.annotations.models import DECIDED, Revision, Status, is_current
 from annotator.projects.models import Project
@@ -25,6 +28,10 @@ def seed_lists(project: Project) -> tuple[dict[str, Census], dict[int, Record]]:
         "all": approved,
     }
     return lists, flags
+
+
+def unusable_seeds(project: Project) -> QuerySet[SeedCheck]:
+    return SeedCheck.objects.filter(is_current("revision", project), problem__startswith=LEFT_OUT)
 
 
 def neighbours(project: Project, seed: Revision) -> list[tuple[float, str, int]]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from annotator.annotations.corpus import approved_instances, plain_sentence, sentences_by_id
+from annotator.annotations.defects import defect_of
 from annotator.annotations.models import Instance
 from annotator.batches import batches
 from annotator.projects.models import Project
@@ -28,13 +29,15 @@ def checked_seeds(
     instances = approved_instances(project, among)
     chosen = dict(checks.values_list("revision", "tokens"))
     under_test = texts_under_test(project)
-    seeds, new, supplied = {}, {}, []
+    seeds, new, supplied, defects = {}, {}, [], {}
     for done, row in enumerate(sentences_by_id(instances)):
         progress("Reading annotations", done, len(instances))
-        sentence = plain_sentence(row)
-        for revision_id, instance in (
-            instances[row.pk] if row.parse and row.text not in under_test else ()
-        ):
+        found = instances[row.pk] if row.tokens and row.text not in under_test else ()
+        for revision_id, instance in found:
+            if defect := defect_of(row, instance):
+                defects[revision_id] = defect
+                continue
+            sentence = plain_sentence(row)
             if revision_id in chosen:
                 tokens = chosen[revision_id]
                 graph = Graph(row.text, tuple(map(Token._make, tokens))) if tokens else row.graph
@@ -51,4 +54,6 @@ def checked_seeds(
         rows.append(SeedCheck(revision_id=revision_id, tokens=other, problem=seed.problem or ""))
     for batch in batches(rows):
         SeedCheck.objects.bulk_create(batch, ignore_conflicts=True)
+    for revision_id, defect in defects.items():
+        SeedCheck.objects.update_or_create({"problem": defect}, revision_id=revision_id)
     return dict(sorted(seeds.items()))

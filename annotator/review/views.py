@@ -10,6 +10,7 @@ from annotator.review import starting
 from annotator.review.outcomes import flagged_seeds
 from annotator.review.queues import next_cards
 from annotator.review.rechecks import open_rechecks, recheck_cards
+from annotator.review.seed_lists import unusable_seeds
 
 CARDS_AT_ONCE = 10
 MAX_HELD_CARDS = 2000
@@ -33,6 +34,7 @@ def queue(request: HttpRequest, project_id: int, name: str) -> HttpResponse:
         narrowing=[request.GET[key] for key in ("frame", "unit") if request.GET.get(key)],
         by_score=request.GET.get("sort") == "score",
         rechecks=open_rechecks(project).count(),
+        unusable=unusable_seeds(project).count(),
         flagged=len(flagged_seeds(project)),
         skipped=name != "recheck" and skipped.exists(),
     )

@@ -12,6 +12,7 @@ from django.utils import timezone
 from annotator.annotations.content import Content, Provenance
 from annotator.annotations.decisions import Occasion, mark_complete
 from annotator.annotations.models import Hold, Origin, Revision, Way, token_of
+from annotator.errors import Outdated
 from annotator.projects.access import Actor
 from annotator.projects.models import Project, Rank
 from annotator.review.deciding import LONGEST_DECISION, is_corrected, undo_revision
@@ -44,7 +45,7 @@ def rule(
     if Revision.objects.filter(token=token_of(token, 0)).exists():
         return  # sent twice
     if dispute.curator:
-        raise InputError(f"{dispute.curator.username} has ruled on this word already.")
+        raise Outdated(f"{dispute.curator.username} has ruled on this word already.")
     item, target = dispute.item, shifted(dispute.target, 0)
     if not all(content.frame_id and overlap(content.target, target) for content, _ in annotations):
         raise InputError("A ruling needs a frame, and a target among the disputed words.")
@@ -75,7 +76,7 @@ def reopen(actor: Actor, dispute: Dispute, *, token: UUID) -> None:
     if not dispute.token:
         return
     if sentence is None or (sentence.start, sentence.text) != (item.offset, item.text):
-        raise InputError(
+        raise Outdated(
             "The sentence has been corrected since. Change the annotation in the editor."
         )
     made = (Revision.objects.filter(token=token_of(dispute.token, n)).first() for n in count())

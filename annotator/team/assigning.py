@@ -194,5 +194,5 @@ def _item(
         wanted=wanted,
         free=wanted,
         is_aided=is_aided,
-        guesses=guesses,
+        guesses=[] if row.is_test else guesses,  # it may have been drawn since they were found
     )

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple, replace
+from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
 
 from annotator.annotations.content import Content, Provenance
 from annotator.annotations.decisions import check_content
+from annotator.annotations.forwarding import Forwarder, in_present_lexicon
 from annotator.annotations.models import Instance, Origin, Status, token_of
-from annotator.lexicography.forwarding import Forwarder
+from annotator.errors import Outdated
+from annotator.lexicon.actions import checked_name
 from annotator.prepared import prepared
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
@@ -36,6 +39,14 @@ class Clash(Exception):
     def __init__(self, current: Mark) -> None:
         self.current = current
         super().__init__("You have decided on this word already, perhaps in another tab.")
+
+
+def named_content(
+    actor: Actor, content: Content, unit: str, as_of: datetime | None
+) -> tuple[Content, str]:
+    """With the name of its unit, which joins the lexicon only once the item is settled."""
+    unit = checked_name(unit, "lexical unit") if unit else ""
+    return in_present_lexicon(actor.project, content, unit, as_of, adds_unit=True)
 
 
 def save_mark(
@@ -141,12 +152,12 @@ def _check_is_open(actor: Actor, lease: Lease) -> None:
 def _check(actor: Actor, lease: Lease, status: str, content: Content, base: Mark | None) -> None:
     item, sentence = lease.item, lease.item.sentence
     if sentence is None or (sentence.start, sentence.text) != (item.offset, item.text):
-        raise InputError("The sentence has been corrected since your time for it ran out.")
+        raise Outdated("The sentence has been corrected since your time for it ran out.")
     check_content(actor.project, sentence, content, needs_frame=status == Status.APPROVED)
     if item.target and not overlap(shifted(item.target, 0), content.target):
         raise InputError("The target must take in the word that has been handed to you.")
     if item.hold_id and overlap(_decided(sentence=sentence.pk), content.target):
-        raise InputError("The corpus has an annotation of one of those words already.")
+        raise Outdated("The corpus has an annotation of one of those words already.")
     for other in standing_marks([lease.pk])[lease.pk]:
         is_rival = Status.NO_TARGET in (status, other.status) or other.frame_id == content.frame_id
         if other != base and is_rival and overlap(other.content.target, content.target):

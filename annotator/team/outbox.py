@@ -1,12 +1,12 @@
 """Sort a browser's messages: into a person's own version, to a ruling, or on to the corpus."""
 
-from dataclasses import replace
+from datetime import datetime
 from uuid import UUID
 
 from annotator.annotations.content import Content
 from annotator.annotations.editing import edited_content
 from annotator.annotations.models import Revision, token_of
-from annotator.lexicon.actions import checked_name
+from annotator.errors import Outdated
 from annotator.prepared import prepared
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
@@ -14,6 +14,7 @@ from annotator.review import outbox
 from annotator.review.outbox import Message
 from annotator.team import marking
 from annotator.team.adjudicating import disputes_of, reopen, rule
+from annotator.team.marking import named_content
 from annotator.team.models import Lease, Mark
 from annotator.texts.models import Sentence
 from annotator.texts.tokens import spans_of
@@ -27,10 +28,10 @@ _leases = prepared(lambda **wanted: Lease.objects.filter(**wanted).order_by("-pk
 
 def carry_out(actor: Actor, message: Message) -> str:
     actor.require(Rank.ANNOTATOR)
-    token = UUID(message["token"])
+    token = message["token"]
     if "dispute" in message:
         return _rule(actor, token, message)
-    named = {key: UUID(message[key]) for key in ("token", "base", "undo") if message.get(key)}
+    named = {key: message[key] for key in ("token", "base", "undo") if message.get(key)}
     stored = _marks(tokens=[each.hex for each in named.values()], author=actor.user.pk)
     marks = {
         key: m for m in stored for key in named if m.token == named[key] and _is_ours(actor, m)
@@ -56,7 +57,7 @@ def _lease_for(actor: Actor, message: Message) -> Lease | None:
     """A page of handed-out work names its leases, so that a late save never reaches the corpus."""
     if "sentence" not in message or message.get("base"):
         return None
-    for lease in _leases(user=actor.user.pk, item__sentence=int(message["sentence"])):
+    for lease in _leases(user=actor.user.pk, item__sentence=message["sentence"]):
         item = lease.item
         is_meant = item.hold_id or item.assignment_id == message.get("assignment")
         if not is_meant or item.assignment.project_id != actor.project.pk or not item.sentence:
@@ -74,33 +75,38 @@ def _lease_for(actor: Actor, message: Message) -> Lease | None:
 
 def _save(actor: Actor, lease: Lease, token: UUID, base: Mark | None, message: Message) -> bool:
     if "complete" in message:
-        return marking.set_complete(actor, lease, bool(message["complete"]))
+        return marking.set_complete(actor, lease, message["complete"])
     before = base.content if base else None
-    content, unit = _read(actor, lease.item.sentence, message["annotation"], before)
-    seconds = float(message.get("seconds", -1))
+    sentence, as_of, seconds = lease.item.sentence, message.get("as_of"), message["seconds"]
+    content, unit = _read(actor, sentence, message["annotation"], before, as_of)
     return marking.save_mark(
         actor, lease, message["status"], content, unit, token=token, base=base, seconds=seconds
     )
 
 
 def _read(
-    actor: Actor, sentence: Sentence | None, annotation: Message, before: Content | None
+    actor: Actor,
+    sentence: Sentence | None,
+    annotation: Message,
+    before: Content | None,
+    as_of: datetime | None,
 ) -> tuple[Content, str]:
     if sentence is None:
-        raise InputError("The sentence has been joined to another since.")
-    content = edited_content(actor, sentence, annotation, before, adding=None)
-    unit = annotation.get("unit")
-    return replace(content, unit_id=None), checked_name(unit, "lexical unit") if unit else ""
+        raise Outdated("The sentence has been joined to another since.")
+    return named_content(
+        actor, edited_content(actor, sentence, annotation, before), annotation["unit"], as_of
+    )
 
 
 def _rule(actor: Actor, token: UUID, message: Message) -> str:
     actor.require(Rank.CURATOR)
-    if not (dispute := disputes_of(actor.project).filter(pk=int(message["dispute"])).first()):
-        raise InputError("That dispute is not in this project, or no longer.")
+    if not (dispute := disputes_of(actor.project).filter(pk=message["dispute"]).first()):
+        raise Outdated("That dispute is not in this project, or no longer.")
     annotations = [
-        _read(actor, dispute.item.sentence, each, None) for each in message["annotations"]
+        _read(actor, dispute.item.sentence, each, None, message.get("as_of"))
+        for each in message["annotations"]
     ]
-    rule(actor, dispute, annotations, token=token, seconds=float(message.get("seconds", -1)))
+    rule(actor, dispute, annotations, token=token, seconds=message["seconds"])
     return ""
 
 

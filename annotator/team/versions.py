@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple
 
 from annotator.annotations.chains import chains_in, in_document
+from annotator.annotations.forwarding import Forwarder
 from annotator.annotations.models import Status
 from annotator.batches import many
-from annotator.lexicography.forwarding import Forwarder
 from annotator.lexicon.models import Frame, FrameRole
 from annotator.prepared import prepared
 from annotator.team.links import plain_chains

@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from annotator.annotations.decisions import Conflict
+from annotator.annotations.messages import shape_of
 from annotator.jobs.pages import project_page
 from annotator.middleware import answering_in_json
 from annotator.projects.access import actor_of
@@ -23,7 +24,7 @@ from expansion.errors import InputError
 @require_POST
 @answering_in_json
 def decide(request: HttpRequest, project_id: int) -> HttpResponse:
-    return receive(request, project_id, carry_out, (Conflict, Clash))
+    return receive(request, project_id, shape_of, carry_out, (Conflict, Clash))
 
 
 @require_GET

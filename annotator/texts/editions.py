@@ -1,9 +1,9 @@
 """A browser's token numbers mean the sentence as it saw it, which may have been corrected since."""
 
+from annotator.errors import Outdated
 from annotator.prepared import prepared
 from annotator.projects.models import Project
 from annotator.texts.models import FormerSentence, Sentence, sentences_of
-from expansion.errors import InputError
 
 _sentences = prepared(lambda project, **wanted: sentences_of(project).filter(**wanted))
 
@@ -12,12 +12,41 @@ def sentence_as_seen(project: Project, sentence_id: int, edition: int) -> tuple[
     """And whether it still is so. If not, it is no row of the database."""
     for sentence in _sentences(project=project.pk, pk=sentence_id, edition=edition):
         return sentence, True
-    editions = FormerSentence.objects.filter(document__project=project, number=sentence_id)
+    editions = FormerSentence.objects.filter(
+        document__project=project, document__ready=True, number=sentence_id
+    )
     if not (former := editions.filter(edition=edition).first()):
-        raise InputError("That sentence is not in this project.")
+        raise Outdated("That sentence is not in this project, or no longer.")
+    return _as_it_was(project, former), False
+
+
+def former_editions(project: Project, document_id: int, offset: int) -> list[Sentence]:
+    """The sentences that this place has lain in before corrections, the latest first."""
+    formers = FormerSentence.objects.filter(document=document_id, start__lte=offset)
+    found = (_as_it_was(project, former) for former in formers.order_by("-pk"))
+    return [sentence for sentence in found if offset < sentence.end]
+
+
+def check_not_cut(reach: int, present: Sentence | None, **named: object) -> None:
+    """Refuse offsets, up to `reach`, that fit the named sentence only as it was before.
+
+    An id or a key always keeps its start. So offsets that still fit mean the same characters.
+    """
+    if present is None or reach > len(present.text):
+        texts = FormerSentence.objects.filter(**named).values_list("text", flat=True)
+        if any(reach <= len(text) for text in texts):
+            raise Outdated("The sentence has been split, or joined to another. Read it again.")
+
+
+def has_had_key(document_id: int, key: str) -> bool:
+    models = Sentence, FormerSentence
+    return any(model.objects.filter(document=document_id, key=key).exists() for model in models)
+
+
+def _as_it_was(project: Project, former: FormerSentence) -> Sentence:
     fields = ("document_id", "edition", "start", "text", "tokens")
     facts = {name: getattr(former, name) for name in fields}
-    return Sentence(pk=sentence_id, project=project, **facts), False
+    return Sentence(pk=former.number, project=project, **facts)
 
 
 def sentence_at(document_id: int, offset: int) -> Sentence:

@@ -15,12 +15,13 @@ from annotator.annotations.decisions import held_spans
 from annotator.annotations.indexing import reindex, with_current
 from annotator.annotations.models import Completion, Filling, Instance, Origin
 from annotator.annotations.valence import pattern_of
+from annotator.errors import Outdated
 from annotator.jobs.actions import retrain_soon
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
 from annotator.review.models import Proposal, SeedCheck
 from annotator.review.usage import ANNOTATED
-from annotator.texts.editions import keep_edition
+from annotator.texts.editions import has_had_key, keep_edition
 from annotator.texts.index import forget_sentences, index_sentences
 from annotator.texts.models import Document, Sentence
 from annotator.texts.tokens import holds
@@ -36,12 +37,8 @@ PARTS_OF_SPEECH = (
     "SCONJ", "INTJ", "PUNCT", "SYM", "X",
 )  # fmt: skip
 _MAX_LEMMA = 100
+_CORRECTED = "The sentence has been corrected meanwhile. Load it again."
 _LOADING = threading.Lock()
-
-
-class Outdated(InputError):
-    def __init__(self) -> None:
-        super().__init__("The sentence has been corrected meanwhile. Reload the page.")
 
 
 def get_ready(language: str) -> None:
@@ -58,9 +55,9 @@ def _parser_for(language: str) -> None:
 def correct(actor: Actor, sentence: Sentence, request: Mapping[str, Any]) -> list[int]:
     """Returns the ids of the sentences that take its place."""
     actor.require(Rank.ANNOTATOR)
-    if int(request["edition"]) != sentence.edition:
-        raise Outdated
-    action, node = request["action"], int(request.get("word", 0))
+    if request["edition"] != sentence.edition:
+        raise Outdated(_CORRECTED)
+    action, node = request["action"], request["word"]
     if not 0 <= node < len(sentence.parse):
         raise InputError(f"The sentence has no word numbered {node}.")
     old, word = [sentence], sentence.graph.word(node)
@@ -70,7 +67,7 @@ def correct(actor: Actor, sentence: Sentence, request: Mapping[str, Any]) -> lis
         ]
         summary = f"Tagged “{word}” as {request['pos']}, with the lemma {new[0].parse[node].lemma}."
     elif action in ("split word", "join words"):
-        new = [_recut(sentence, node, int(request["at"]) if action == "split word" else None)]
+        new = [_recut(sentence, node, request["at"] if action == "split word" else None)]
         summary = (
             f"Split the word “{word}”."
             if action == "split word"
@@ -129,7 +126,7 @@ def _halves(sentence: Sentence, node: int) -> list[Sentence]:
         raise InputError("The sentence begins with that word already.")
     text, parse, cut = sentence.text, sentence.parse, sentence.parse[node].start
     keys = (f"{sentence.key}-{number}" for number in count(2))
-    key = next(key for key in keys if not sentence.document.sentences.filter(key=key).exists())
+    key = next(key for key in keys if not has_had_key(sentence.document_id, key))
     head = retokenising.part_of(parse, 0, node, 0)
     tail = retokenising.part_of(parse, node, len(parse), cut)
     ending = max(len(text[:cut].rstrip()), head[-1].end)
@@ -165,6 +162,7 @@ def _joined(first: Sentence, second: Sentence) -> Sentence:
     return _edition(
         first,
         retokenising.concatenated(first.parse, second.parse, offset),
+        edition=max(first.edition, second.edition) + 1,  # new to the annotations of both
         text=text,
         tree=None,
         complete=first.complete and second.complete,
@@ -192,7 +190,7 @@ def _store(actor: Actor, old: list[Sentence], new: list[Sentence], summary: str)
     present = Sentence.objects.filter(pk__in=old_ids).order_by("start")
     state = "edition", "complete", "is_test"
     if [*present.values_list(*state)] != [tuple(getattr(row, f) for f in state) for row in old]:
-        raise Outdated
+        raise Outdated(_CORRECTED)
     if len(new) > len(old):
         _check_nothing_is_cut(old[0], new)
     for row in old:

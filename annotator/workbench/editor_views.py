@@ -1,19 +1,20 @@
 """What the editor and its pages ask for in the background."""
 
-import json
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_GET, require_http_methods
+from rest_framework import serializers as s
 
 from annotator.annotations.editing import annotation_data
 from annotator.annotations.history import history_of
+from annotator.json_requests import Shape, any_text, json_object, number, validated
 from annotator.learning.suggesting import Suggestion, suggestion_for
 from annotator.lexicon.presenting import frames_data, outlines
 from annotator.middleware import answering_in_json
 from annotator.projects.access import actor_of
-from annotator.projects.models import Project
+from annotator.projects.models import Project, Rank
 from annotator.review.queues import proposal_data
 from annotator.texts.editions import sentence_as_seen
 from annotator.texts.models import Sentence, sentences_of
@@ -26,10 +27,28 @@ from expansion.syntax.phrases import all_phrases, likely_roles
 MAX_SENTENCES = 25
 
 
+class _WordQuery(Shape):
+    sentence, edition, frame = number(), number(default=0), number(default=0)
+
+
+class _SuggestionsQuery(Shape):
+    sentences = s.ListField(child=number())
+
+
+class _Correction(Shape):
+    edition, action, word, at = number(), any_text(), number(default=0), number(default=0)
+    lemma, pos = any_text(default=""), any_text(default="")
+
+
+def _query(request: HttpRequest, sentence_id: int) -> dict[str, Any]:
+    given = {name: value for name, value in request.GET.items() if value}
+    return validated(_WordQuery, given | {"sentence": sentence_id})
+
+
 def _word(request: HttpRequest, project_id: int, pk: int, node: int) -> tuple[Project, Sentence]:
-    project = actor_of(request, project_id).project
+    project, query = actor_of(request, project_id).project, _query(request, pk)
     try:
-        sentence, _ = sentence_as_seen(project, pk, int(request.GET.get("edition", 0)))
+        sentence, _ = sentence_as_seen(project, pk, query["edition"])
     except InputError:
         raise Http404 from None
     if node >= len(sentence.parse):
@@ -57,7 +76,7 @@ def word(request: HttpRequest, project_id: int, sentence_id: int, node: int) -> 
         {"frame": unit.frame_id, "unit": unit.name, "target": local_runs(sentence, spans)}
         for unit, spans in units
     ]
-    wanted = [*(choice["frame"] for choice in choices), int(request.GET.get("frame") or 0)]
+    wanted = [*(choice["frame"] for choice in choices), _query(request, sentence_id)["frame"]]
     return JsonResponse(
         {
             "target": local_runs(sentence, target.spans),
@@ -90,7 +109,8 @@ def history(request: HttpRequest, project_id: int, sentence_id: int, node: int) 
 def suggestions(request: HttpRequest, project_id: int) -> HttpResponse:
     """For the open words of some sentences: what waits in the queue, else the labeler's guess."""
     project = actor_of(request, project_id).project
-    ids = [int(number) for number in request.GET["sentences"].split(",")[:MAX_SENTENCES]]
+    named = request.GET.get("sentences", "").split(",")[:MAX_SENTENCES]
+    ids = validated(_SuggestionsQuery, {"sentences": named})["sentences"]
     sentences = list(sentences_of(project).filter(pk__in=ids))
     proposals, guesses = hints_in(project, sentences)
     found: list[dict[str, Any]] = [
@@ -114,7 +134,9 @@ def tokens(request: HttpRequest, project_id: int, sentence_id: int) -> HttpRespo
     sentences = sentences_of(actor.project)
     sentence = get_object_or_404(sentences, pk=sentence_id)
     if request.method == "POST":
-        sentence = sentences.get(pk=correct(actor, sentence, json.loads(request.body))[0])
+        actor.require(Rank.ANNOTATOR)
+        wanted = validated(_Correction, json_object(request.body))
+        sentence = sentences.get(pk=correct(actor, sentence, wanted)[0])
     elif not sentence.parse_supplied:
         get_ready(actor.project.language)
     tags = [[token.lemma, token.pos] for token in sentence.parse]

@@ -30,6 +30,11 @@ _PARTS_OF_SPEECH = {
 _SUFFIXES = {tag: suffix for suffix, tags in _PARTS_OF_SPEECH.items() for tag in tags}
 _UNTAGGED = ("X", "")
 _REMARK = re.compile(r"\([^()]*\)|\[[^][]*\]")  # as in "depend (on).v" or "can [container].n"
+_SENSE = re.compile(r"(?<=[^\d.\s])\.+\d+$")  # as in "sell.01" or "sell.v.01", but not "2.0"
+_SPELLED_OUT = {
+    "verb": "v", "vb": "v", "noun": "n", "nn": "n", "adj": "a", "adjective": "a", "adverb": "adv",
+    "adp": "prep", "preposition": "prep",
+}  # fmt: skip
 
 
 class UnitKey(NamedTuple):
@@ -39,7 +44,8 @@ class UnitKey(NamedTuple):
     suffix: str
 
     def __str__(self) -> str:
-        return f"{' '.join(self.words)}.{self.suffix}"
+        """A name that has this key."""
+        return " ".join(self.words) + f".{self.suffix}" * bool(self.suffix)
 
     @property
     def is_plain(self) -> bool:
@@ -55,11 +61,21 @@ class Target(NamedTuple):
 
 @lru_cache(maxsize=1 << 16)
 def unit_key(name: str) -> UnitKey:
-    lemma, _, suffix = name.lower().rpartition(".")
-    if suffix not in _PARTS_OF_SPEECH or not lemma:
-        lemma, suffix = name.lower(), ""
-    words = _REMARK.sub(" ", lemma).replace("_", " ").replace("-", " - ").split()
-    return UnitKey(tuple(words or [lemma]), suffix)
+    """The engine passes keys on as names, so the key of a key's name must be that key."""
+    text, suffix = _REMARK.sub(" ", name.lower()).strip(), ""
+    lemma, _, ending = _SENSE.sub("", text).rpartition(".")
+    if lemma.strip() and _SPELLED_OUT.get(ending, ending) in _PARTS_OF_SPEECH:
+        text, suffix = lemma, _SPELLED_OUT.get(ending, ending)
+    else:
+        text = _SENSE.sub("", text)
+    words = text.replace("_", " ").replace("-", " - ").split() or [text or name.lower()]
+    key = UnitKey(tuple(words), suffix)
+    return key if str(key) == name else unit_key(str(key))
+
+
+def has_word(name: str) -> bool:
+    """Whether there is more to a unit's name than white space and a suffix."""
+    return name.strip().lower() not in ("", *(f".{suffix}" for suffix in _PARTS_OF_SPEECH))
 
 
 def search_keys(graph: Graph, language: str) -> set[str]:

@@ -4,7 +4,8 @@ import { meets, wordsOf } from "./runs.js";
 
 /** `edited` is {annotation, source, seen}, as the editor gives it; `more` goes into the message. */
 export function decision(status, { annotation: { base, status: _, ...annotation }, source, seen }, more) {
-  return { sentence: seen.id, edition: seen.edition, base, ...source, status, annotation, ...more };
+  const { asOf } = document.body.dataset; // a draft's source has that of the page that it was made on
+  return { sentence: seen.id, edition: seen.edition, base, as_of: asOf, ...source, status, annotation, ...more };
 }
 
 /** Returns its token. With a frame, it can be edited again if it is refused. */

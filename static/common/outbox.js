@@ -5,12 +5,13 @@ import { ask } from "./server.js";
 import { Shelf } from "./storage.js";
 
 const RETRY_AFTER = 1500;
+const OWN_TROUBLES = ["bug", "rank"]; // of one letter, which holds up only those that build on it
 const shelf = new Shelf("outbox");
 let flushing = null;
 let retry;
 let clock = 0;
 
-/** Fires "change", and calls `onRemark` if the server has one. `trouble` is "offline", "login", "full" or null. */
+/** Fires "change", and calls `onRemark` if the server has one. `trouble` is a key of the advice in save-state.js, or null. */
 export const outbox = Object.assign(new EventTarget(), { trouble: null });
 
 export function letters() {
@@ -52,19 +53,32 @@ export function flush() {
   clearTimeout(retry);
   flushing ??= deliverAll().finally(() => {
     flushing = null;
-    if (unsent().length) retry = setTimeout(flush, outbox.trouble ? RETRY_AFTER : 0);
+    if (unsent().length) retry = setTimeout(flush, outbox.trouble ? RETRY_AFTER * (outbox.trouble === "bug" ? 4 : 1) : 0);
   });
   return flushing;
 }
 
 async function deliverAll() {
-  for (let letter; (letter = unsent()[0]);) {
-    outbox.trouble = await deliver(letter);
+  const held = [];
+  let own = null;
+  const isHeld = ({ message }) => held.some(({ token }) => token === message.token);
+  for (let letter; (letter = unsent().find((each) => !isHeld(each)));) {
+    const { message } = letter;
+    const trouble = held.some((earlier) => buildsOn(message, earlier)) ? own : await deliver(letter);
+    if (OWN_TROUBLES.includes(trouble)) {
+      own = trouble;
+      held.push(message);
+    }
+    outbox.trouble = trouble ?? own;
     announce();
-    if (outbox.trouble) return;
+    if (outbox.trouble !== own) return;
   }
-  outbox.trouble = null;
+  outbox.trouble = own;
   announce();
+}
+
+function buildsOn({ base, undo, on, sentence }, earlier) {
+  return [base, undo, on].includes(earlier.token) || (sentence && sentence === earlier.sentence);
 }
 
 async function deliver(letter) {
@@ -87,7 +101,10 @@ async function deliver(letter) {
     shelf.remove(letter.message.token);
     if (remark) outbox.onRemark(remark);
   } catch (error) {
-    if ([401, 403, 404].includes(error.status)) return "login";
+    if (error.status === 403 && error.answer.error) return "rank";
+    if ([401, 403].includes(error.status)) return "login";
+    if (error.status === 404) return "stranger";
+    if (error.status === 500) return "bug";
     if (error.status === 507) return "full";
     if (![400, 409].includes(error.status)) return "offline";
     const refusal = { reason: error.message, current: error.answer.current };

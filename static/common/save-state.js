@@ -32,7 +32,9 @@ function pageOf(sentence) {
 function reopen(letter) {
   const { sentence } = letter.message;
   const draftKey = `refused:${letter.message.token}`;
-  drafts.put(draftKey, { ...letter.edited, draftKey, sentence });
+  // It is edited anew with today's lexicon.
+  const { as_of: _, ...source } = letter.edited.source ?? {};
+  drafts.put(draftKey, { ...letter.edited, source, draftKey, sentence });
   discard(letter);
   location.assign(pageOf(sentence));
 }
@@ -41,6 +43,9 @@ function troubleNotice(trouble) {
   const login = el("a", { href: document.body.dataset.loginUrl, target: "_blank" }, "Log in again");
   const advice = {
     login: ["Your login has ended. ", login, ", and they will be sent."],
+    stranger: "You are no longer a member of this project. They will be sent if you are invited back.",
+    rank: "Your role in this project has changed, and does not allow them. They will be sent once it does.",
+    bug: "Frameloom ran into a fault of its own, which is in its log. They will be sent again until it is mended.",
     full: "The server’s disk is full; they will be sent as soon as there is room.",
     offline: "Frameloom cannot be reached; they will be sent as soon as it can.",
   }[trouble];

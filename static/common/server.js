@@ -27,5 +27,6 @@ export async function ask(path, body) {
 }
 
 export function explain(error) {
+  if (error.status === 404) return "That has gone, or you are no longer a member of this project. Reload the page.";
   return error instanceof Refusal ? error.message : "Frameloom cannot be reached. Is it running?";
 }

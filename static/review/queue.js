@@ -77,8 +77,8 @@ function showFailure(error) {
 }
 
 /** A card to recheck has no proposal, but the `base` revision that it shows. */
-function sourceOf({ proposal, origin, base }) {
-  return base ? { base } : { proposal, origin };
+function sourceOf({ proposal, origin, model, base }) {
+  return base ? { base } : { proposal, origin, model };
 }
 
 function draftKey(card) {

@@ -106,7 +106,8 @@ function takeAll(side) {
 function rule(annotations) {
   const seconds = (performance.now() - shownAt) / 1000;
   last.textContent = `${annotations.length ? "Saved" : "No target:"} ${about()}`;
-  passed.push(send({ dispute: dispute().id, annotations, seconds }, `your ruling on ${about()}`));
+  const { asOf } = document.body.dataset;
+  passed.push(send({ dispute: dispute().id, annotations, seconds, as_of: asOf }, `your ruling on ${about()}`));
   begin();
 }
 

@@ -33,7 +33,7 @@ def test_ids_of_another_project_lead_nowhere(bench, new_bench):
     for query in ({"word": "sold"}, {"role": "Goods"}, {"unit": "sell.v"}, {"annotator": "ada"}):
         assert bench.hits(**query)
         assert other.hits(**query) == []
-    assert other.decide(card, "rejected").status_code == 400
+    assert other.decide(card, "rejected").status_code == 409
     assert other.send(undo=token).status_code == 400
 
 

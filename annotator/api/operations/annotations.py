@@ -8,8 +8,10 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 
 from annotator.annotations.content import Content, content_of
+from annotator.annotations.decisions import Conflict
 from annotator.annotations.models import Instance, Revision, Status
 from annotator.api.contents import read_content, saved_content
+from annotator.api.editions import named_sentence, sentence_as_read
 from annotator.api.operations.search import SearchFilter, search_of
 from annotator.api.record_shapes import ABSENT, AnnotationSerializer, GivenAnnotationSerializer
 from annotator.api.records import current_records, revision_record, revision_records
@@ -25,6 +27,7 @@ from annotator.review.deciding import (
 )
 from annotator.texts.models import Sentence, sentences_of
 from expansion.errors import InputError
+from expansion.sentences import shifted
 
 _SAVED = [Status.APPROVED.value, Status.NO_TARGET.value]
 
@@ -94,8 +97,7 @@ def decision_on(
         given["token"],
         Status(given["status"]),
         sentence,
-        partial(saved_content, call.actor, content, unit or ""),
-        frame_id=content.frame_id,
+        partial(saved_content, call.actor, content),
         unit=unit or "",
         reason=given.get("reason") or "",
         seconds=given.get("seconds", -1),
@@ -156,10 +158,15 @@ def add_annotation(call: Call) -> object:
     It is stored as your decision; a program’s output belongs among the proposals. If the word has
     an annotation already: 409.
     """
-    if not (sentence := sentences_of(call.project).filter(pk=call.body["sentence"]).first()):
-        raise InputError("That sentence is not in this project.")
-    more = {"receipt": call.body.get("receipt") or "", "is_further_frame": call.body["further"]}
-    return once(call, lambda: _save(call, sentence, **more))
+
+    def change() -> Revision:
+        body, number = call.body, call.body["sentence"]
+        found = sentences_of(call.project).filter(pk=number).first()
+        sentence = named_sentence(call.project, found, body, number=number)
+        more = {"receipt": body.get("receipt") or "", "is_further_frame": body["further"]}
+        return _save(call, sentence, **more)
+
+    return once(call, change)
 
 
 @operation(AnnotationSerializer, body=ChangedAnnotationSerializer)
@@ -169,11 +176,16 @@ def change_annotation(call: Call, annotation_id: int) -> object:
     What you leave out is gone from this revision on.
     """
     instance = instance_of(call, annotation_id)
-    return once(
-        call,
-        lambda: _save(call, instance.sentence, base=revision_of(call, instance, "base")),
-        instance,
-    )
+
+    def change() -> Revision:
+        base, present = revision_of(call, instance, "base"), instance.sentence
+        if base.pk != instance.current_id:
+            raise Conflict(instance)
+        target = shifted(base.target, 0)
+        seen = sentence_as_read(call.project, present, call.body, target, base.created)
+        return _save(call, seen, base=base, is_present=seen is present)
+
+    return once(call, change, instance)
 
 
 @operation(AnnotationSerializer, body=BasedSerializer)

@@ -18,18 +18,17 @@ from annotator.api.record_shapes import (
 from annotator.api.records import Marked, marked_records, sentence_record
 from annotator.api.routing import Call, operation
 from annotator.api.shapes import Input, Output, Paged, page_of
-from annotator.lexicon.actions import checked_name
+from annotator.errors import Outdated
 from annotator.prepared import prepared
 from annotator.projects.models import Rank
 from annotator.team import leasing
 from annotator.team.adjudicating import disputes_of, reopen, rule
 from annotator.team.guessing import guesses_of
-from annotator.team.marking import replace_version
+from annotator.team.marking import named_content, replace_version
 from annotator.team.models import Dispute, Item, Lease, Standing
 from annotator.team.settling import versions_at
 from annotator.team.versions import is_finished, standing_marks, versions_of
 from annotator.texts.models import Sentence
-from expansion.errors import InputError
 from expansion.sentences import shifted
 
 MAX_ANNOTATIONS = 100
@@ -140,14 +139,12 @@ def _dispute_records(disputes: list[Dispute]) -> list[dict[str, Any]]:
 
 def _given(call: Call, item: Item) -> list[tuple[Content, str]]:
     if not (sentence := _sentence_of(item)):
-        raise InputError("The sentence has been corrected since.")
-    return [
-        (
-            saved_content(call.actor, read_content(call.project, sentence, record), "", None, None),
-            checked_name(record["lu"], "lexical unit") if record.get("lu") else "",
-        )
-        for record in call.body["annotations"]
-    ]
+        raise Outdated("The sentence has been corrected since.")
+    found = []
+    for record in call.body["annotations"]:
+        content = saved_content(call.actor, read_content(call.project, sentence, record), None)
+        found.append(named_content(call.actor, content, record.get("lu") or "", None))
+    return found
 
 
 def _own(call: Call, lease_id: int) -> Lease:

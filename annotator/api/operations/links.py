@@ -29,6 +29,7 @@ from annotator.api.record_shapes import (
 from annotator.api.records import current_records
 from annotator.api.routing import Call, operation
 from annotator.api.shapes import Output, Paged, identifier, page_of, text
+from annotator.errors import Outdated
 from annotator.lexicon.presenting import outlines, role_names
 from annotator.linking import links
 from annotator.linking.questions import question_about
@@ -37,7 +38,6 @@ from annotator.linking.ranking import MOST_AROUND, USUALLY_BEFORE, answers_to
 from annotator.projects.models import Rank
 from annotator.texts.places import Homes, homes_of
 from annotator.texts.tokens import words_of
-from expansion.errors import InputError
 from expansion.sentences import Mention, Spans, shifted
 
 
@@ -118,7 +118,7 @@ def rank_antecedents(call: Call, sentence_id: int) -> object:
     """
     sentence, body = sentence_of(call, sentence_id), call.body
     content = read_content(call.project, sentence, body)
-    role_id = role_called(frame_called(call.project, body.get("frame")), body["role"])
+    role_id = role_called(call.project, frame_called(call.project, body.get("frame")), body["role"])
     question = question_about(call.actor, sentence, content, body.get("lu") or "", role_id)
     [answer] = answers_to(call.project, [question], body["before"], body["after"])
     homes = homes_of((sentence.document_id, spans) for spans, _ in answer.candidates)
@@ -140,11 +140,11 @@ def link_role(call: Call, annotation_id: int) -> object:
     def change() -> Revision:
         base, given = revision_of(call, instance, "base"), body.get("antecedent")
         if not (frame := outlines(call.project, [base.frame_id]).get(base.frame_id or 0)):
-            raise InputError("That revision has no frame of this project’s lexicon.")
+            raise Outdated("That revision has no frame of this project’s lexicon.")
         return links.set_link(
             call.actor,
             base,
-            role_called(frame, body["role"]),
+            role_called(call.project, frame, body["role"]),
             _spans(instance.document_id, given) if given else (),
             is_unrecoverable=body["not_recoverable"],
             token=body["token"],

@@ -11,6 +11,7 @@ from rest_framework import serializers as s
 from annotator.annotations.models import Reason, Revision, Status
 from annotator.annotations.parsing import ensure_parsed
 from annotator.api.contents import read_content
+from annotator.api.editions import named_sentence, sentence_as_read
 from annotator.api.operations.annotations import Named, Timed, decision_on, once
 from annotator.api.operations.events import WholeEventSerializer
 from annotator.api.record_shapes import (
@@ -23,6 +24,7 @@ from annotator.api.records import proposal_records
 from annotator.api.routing import Call, operation
 from annotator.api.shapes import Input, Output, identifier, text
 from annotator.batches import many
+from annotator.errors import Outdated
 from annotator.lexicon.actions import MAX_NAME
 from annotator.projects.models import Rank
 from annotator.review import outside
@@ -91,13 +93,21 @@ def _published(call: Call) -> QuerySet[Proposal]:
 
 def _decision(call: Call, proposal: Proposal | None, given: Mapping[str, Any]) -> Decision:
     if proposal is None:
-        raise InputError(f"There is no proposal {given['proposal']}, or no longer.")
+        raise Outdated(f"This project has no proposal {given['proposal']}, or no longer.")
     if given.get("reason") and given["status"] != Status.REJECTED:
         raise InputError("Only a rejection has a reason.")
-    content, unit = proposal.content, proposal.unit
+    content, unit, seen = proposal.content, proposal.unit, proposal.sentence
     if edited := given.get("annotation"):
-        content, unit = read_content(call.project, proposal.sentence, edited), edited.get("lu")
-    return replace(decision_on(call, proposal.sentence, given, content, unit), proposal=proposal)
+        seen = sentence_as_read(call.project, seen, edited, content.target, proposal.run.created)
+        content, unit = read_content(call.project, seen, edited), edited.get("lu")
+    decision = decision_on(call, seen, given, content, unit)
+    return replace(decision, proposal=proposal, is_present=seen is proposal.sentence)
+
+
+def _named(item: Mapping[str, Any]) -> dict[str, Any]:
+    if "sentence" in item:
+        return {"number": item["sentence"]}
+    return {"document__name": item.get("document", ""), "key": item.get("key", "")}
 
 
 def _sentences(call: Call, items: Sequence[Mapping[str, Any]]) -> list[Sentence | None]:
@@ -124,12 +134,12 @@ def get_proposal(call: Call, proposal_id: int) -> object:
 def decide_proposal(call: Call, proposal_id: int) -> object:
     """Accept, correct, reject or skip a proposal
 
-    If somebody has decided on its word meanwhile: 409.
+    If somebody has decided on its word meanwhile, or it has gone: 409.
     """
 
     def change() -> Revision:
-        proposal = get_object_or_404(_published(call), pk=proposal_id)
-        return decide(call.actor, _decision(call, proposal, call.body))
+        proposal = _published(call).filter(pk=proposal_id).first()
+        return decide(call.actor, _decision(call, proposal, call.body | {"proposal": proposal_id}))
 
     return once(call, change)
 
@@ -166,13 +176,13 @@ def post_proposals(call: Call) -> object:
         new = []
         for number, (item, row) in enumerate(zip(items, _sentences(call, items), strict=True)):
             try:
-                if row is None:
-                    raise InputError("That sentence is not in this project.")
+                row = named_sentence(call.project, row, item, **_named(item))
                 content = read_content(call.project, row, item)
                 posted = outside.Posted(row, content, item.get("lu") or "", item["confidence"])
                 new.append(outside.unsaved_outside_proposal(call.actor, posted))
             except InputError as error:
-                raise InputError(f"proposals.{number}: {error}") from None
+                kind = Outdated if isinstance(error, Outdated) else InputError
+                raise kind(f"proposals.{number}: {error}") from None
         ids, outcome = outside.post_proposals(call.actor, call.body["model"], new)
     open_ = waiting(call.project, "review").filter(pk__in=many(ids))
     return {"ids": ids, **outcome, "waiting": open_.count()}

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import Value
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 
@@ -10,12 +11,14 @@ from annotator.annotations.corpus import sentences_in_order
 from annotator.annotations.decisions import mark_complete
 from annotator.annotations.models import SHOWN, Revision
 from annotator.annotations.parsing import ensure_parsed
+from annotator.api.editions import named_sentence
 from annotator.api.operations.annotations import Named
-from annotator.api.record_shapes import AnnotationSerializer, PlaceSerializer
+from annotator.api.record_shapes import AnnotationSerializer, PlaceSerializer, seen_edition
 from annotator.api.records import revision_records, sentence_record
 from annotator.api.routing import Call, operation
 from annotator.api.shapes import MAX_ID, Input, Output, Paged, identifier, page_of, text
 from annotator.batches import many
+from annotator.texts.editions import present_id
 from annotator.texts.models import Sentence, in_ready_documents, sentences_of
 from annotator.workbench.correcting import PARTS_OF_SPEECH, correct
 from annotator.workbench.occurrences import sentences_with
@@ -31,7 +34,6 @@ class WordTokenSerializer(Output):
 
 
 class SentenceSerializer(PlaceSerializer):
-    edition = s.IntegerField(help_text="How often it has been corrected.")
     complete = s.BooleanField(help_text="Somebody decided that no further word is a target.")
     is_test = s.BooleanField()
     tokens = WordTokenSerializer(many=True, help_text="Empty until it is parsed.")
@@ -52,7 +54,7 @@ class SentenceFilter(Paged):
 
 
 class CompletenessSerializer(Named):
-    complete = s.BooleanField()
+    complete, edition = s.BooleanField(), seen_edition()
 
 
 class CorrectionSerializer(Input):
@@ -76,6 +78,14 @@ def sentence_of(call: Call, sentence_id: int) -> Sentence:
     return sentence
 
 
+def _to_change(call: Call, sentence_id: int) -> Sentence:
+    """One that has been joined to another is outdated, not unknown."""
+    sentence = sentences_of(call.project).filter(pk=sentence_id).first()
+    if sentence is None and present_id(call.project, sentence_id) == sentence_id:
+        raise Http404
+    return named_sentence(call.project, sentence, call.body, number=sentence_id)
+
+
 def _records(ids: Sequence[int]) -> list[dict[str, Any]]:
     shown = Revision.objects.filter(current_of__sentence__in=ids, status__in=SHOWN)
     annotations = defaultdict(list)
@@ -83,7 +93,7 @@ def _records(ids: Sequence[int]) -> list[dict[str, Any]]:
         annotations[record["sentence"]["id"]].append(record)
     return [
         sentence_record(row)
-        | {name: getattr(row, name) for name in ("edition", "complete", "is_test", "metadata")}
+        | {name: getattr(row, name) for name in ("complete", "is_test", "metadata")}
         | {"tokens": [token._asdict() for token in row.parse], "annotations": annotations[row.pk]}
         for row in sentences_in_order(ids)
     ]
@@ -124,7 +134,7 @@ def get_sentence(call: Call, sentence_id: int) -> object:
 @operation(SentenceSerializer, body=CompletenessSerializer)
 def set_complete(call: Call, sentence_id: int) -> object:
     """Say that no further word of a sentence is a target, or take that back"""
-    sentence = get_object_or_404(sentences_of(call.project), pk=sentence_id)
+    sentence = _to_change(call, sentence_id)
     mark_complete(call.actor, sentence, call.body["complete"], token=call.body["token"])
     return _records([sentence_id])[0]
 
@@ -137,7 +147,8 @@ def correct_sentence(call: Call, sentence_id: int) -> object:
     joins it to the next. `split sentence` begins a new sentence at it, and `join sentences` joins
     the next sentence to this one. Annotations keep their characters.
     """
-    sentence = sentence_of(call, sentence_id)
+    sentence = _to_change(call, sentence_id)
+    ensure_parsed([sentence])
     word = sentence.parse[call.body["word"] :][:1]
     kept = {"lemma": word[0].lemma, "pos": word[0].pos} if word else {}
     return {"sentences": _records(correct(call.actor, sentence, kept | call.body))}

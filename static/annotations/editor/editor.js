@@ -367,20 +367,22 @@ export class Editor {
   #keepDraft() {
     const { draftKey, sentence } = this;
     this.isChanged = true;
-    drafts.put(draftKey, { ...this.work, draftKey, sentence: sentence.id, seen: sentence });
+    const source = { as_of: document.body.dataset.asOf, ...this.work.source };
+    drafts.put(draftKey, { ...this.work, source, draftKey, sentence: sentence.id, seen: sentence });
   }
 
   save(wantsFurther) {
     if (!this.work.frame || this.isChoosing) this.complain("Choose a frame first.");
     else if (this.#isSiblingsFrame())
       this.complain(`This target has ${this.work.frame.name} already. Choose another frame.`);
+    else if (!this.work.annotation.unit) this.complain("Give the lexical unit a name, such as sell.v.");
     else this.close("approved", { wantsFurther });
   }
 
   /** Save what was changed here if it has a role. Other work stays a draft; a mere look does not. */
   moveOn() {
     const { annotation, aside } = this.work;
-    if (this.isChanged && annotation.roles.length && !this.isChoosing && !this.#isSiblingsFrame())
+    if (this.isChanged && annotation.roles.length && annotation.unit && !this.isChoosing && !this.#isSiblingsFrame())
       return this.close("approved");
     const isWork = annotation.base || annotation.note || annotation.roles.length + aside.length;
     this.close(undefined, { keepsDraft: !this.isChanged || Boolean(isWork) });

@@ -14,6 +14,6 @@ export function suggestionElement(sentence, { annotation, frame, confidence }, t
 }
 
 /** What a save names, so that it keeps the suggestion's origin and score. */
-export function sourceOf({ proposal, origin, receipt }) {
-  return receipt ? { receipt } : { proposal, origin };
+export function sourceOf({ proposal, origin, model, receipt }) {
+  return receipt ? { receipt } : { proposal, origin, model };
 }
