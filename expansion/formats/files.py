@@ -29,6 +29,11 @@ def natural(path: str) -> tuple[str, str]:
     return re.sub("[0-9]+", lambda number: number[0].zfill(20), path.casefold()), path
 
 
+def folders_above(path: str) -> list[str]:
+    """The nearest comes first, and the top, which has no name, last."""
+    return ["", *(path[: slash.end()] for slash in re.finditer("/", path))][::-1]
+
+
 @contextmanager
 def reporting_failures(name: str) -> Iterator[None]:
     try:

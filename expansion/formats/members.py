@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from expansion.formats.archives import Files
-from expansion.formats.files import natural, stem
+from expansion.formats.files import folders_above, natural, stem
+from expansion.formats.inception import narrow_inception_projects
 from expansion.formats.limits import MEGABYTE
 from expansion.formats.recognition import format_of_root, root_of
 from expansion.formats.source import Findings
@@ -20,7 +21,6 @@ _ABOUT = re.compile(r"(?i)(.*/)?(readme|licen[cs]e|copying|notice|changelog)(\.(
 _NO_TEXT = re.compile(
     r"(?i).*\.(xslt?|xsd|dtd|css|js|py|pl|sh|bat|java|log|ini|cfg|toml|ya?ml|properties|ser|ttl)"
 )
-_INCEPTION_PROJECT = re.compile(r"(|.*/)exportedproject[^/]*\.json")
 
 
 @dataclass
@@ -33,11 +33,11 @@ class Sorted:
 def sort_out(files: Files, name: str, findings: Findings) -> Sorted:
     files = {key: files[key] for key in sorted(files, key=natural)}
     result = Sorted(is_our_export=_take_manifests(files, findings))
-    _narrow_inception_projects(files, name, findings)
+    narrow_inception_projects(files, name, findings)
     releases = _take_releases(files)
     loose: Files = {}
     for key, source in files.items():
-        folder = next((top for top in _folders_above(key) if top in releases), None)
+        folder = next((top for top in folders_above(key) if top in releases), None)
         path = key.removeprefix(folder or "")
         if folder is not None and (_SCAFFOLD.fullmatch(path) or _ABOUT.fullmatch(path)):
             continue  # part of the format, and no data
@@ -66,10 +66,6 @@ def distinct_names(keys: list[str]) -> dict[str, str]:
         uses = Counter(names.values())
         names = {key: longer(key) if uses[name] > 1 else name for key, name in names.items()}
     return names
-
-
-def _folders_above(key: str) -> list[str]:
-    return ["", *(key[: slash.end()] for slash in re.finditer("/", key))][::-1]
 
 
 def _xml_root(key: str, files: Files) -> str:
@@ -111,30 +107,3 @@ def _take_manifests(files: Files, findings: Findings) -> bool:
                 texts = (credit for credit in credits if isinstance(credit, str))
                 findings.credits += (text.encode(errors="replace").decode() for text in texts)
     return found
-
-
-def _narrow_inception_projects(files: Files, name: str, findings: Findings) -> None:
-    """Such an export holds each text many times. The most finished form of it is kept."""
-    tops = {match[1] for key in files if (match := _INCEPTION_PROJECT.fullmatch(key))}
-    ranks: dict[str, tuple[str, int]] = {}
-    inside = []
-    for key in files if tops else ():
-        top = next((top for top in _folders_above(key) if top in tops), None)
-        if top is None:
-            continue
-        inside.append(key)
-        folder, document, rest = [*key.removeprefix(top).split("/", 2), "", ""][:3]
-        if folder == "source":
-            ranks[key] = top + document, 0
-        elif folder in ("annotation", "curation") and rest.lower().endswith(".xmi"):
-            rank = 3 if folder == "curation" else 1 if "INITIAL_CAS" in rest else 2
-            ranks[key] = top + document, rank
-    best = dict(sorted(ranks.values()))
-    for key in inside:
-        if key not in ranks:
-            findings.skip(name, "INCEpTION's settings, logs and annotations that are not in XMI")
-        elif ranks[key][1] < best[ranks[key][0]]:
-            findings.skip(name, "earlier stages of documents that were annotated or curated")
-        else:
-            continue
-        del files[key]

@@ -11,6 +11,7 @@ from expansion.errors import InputError
 from expansion.formats import archives, limits, read, read_lexicon, write, zips
 from tests.formats.makers import docx, paragraph, tarred, xlsx, zipped
 from tests.formats.samples import LEXICON, PLAIN, read_bytes, snapshot
+from tests.formats.xml_samples import XMI
 
 MIXTURE = {
     "part10.txt": "Ten.",
@@ -108,8 +109,29 @@ def test_of_an_inception_project_the_most_finished_stage_is_read(tmp_path):
         "annotation/b.txt/INITIAL_CAS.zip": stage("Initial b."),
         "curation/a.txt/CURATION_USER.zip": stage("Curated a."),
     }
+    for work in ("annotation_ser/a.txt/one", "annotation_ser/b.txt/one", "curation_ser/a.txt/C"):
+        files[f"{work}.ser"] = "Java"
+    files["annotation_ser/c.txt/INITIAL_CAS.ser"] = "Java"  # nobody has opened this document
     texts = {s.text for s in read_bytes(tmp_path, zipped(files)).sentences}
     assert texts == {"Curated a.", "Annotated b.", "Raw c."}
+
+
+@pytest.mark.parametrize("top", ["", "backup/"])
+@pytest.mark.parametrize(
+    "paths",
+    [
+        "exportedproject.json annotation_ser/a.xmi/bea.ser",
+        "annotation_ser/a.xmi/bea.ser",
+        "annotation_ser/a.xmi/bea.ser annotation/a.xmi/bea.tsv",
+        "annotation_ser/a.xmi/bea.ser annotation/a.xmi/INITIAL_CAS.xmi",
+        "annotation_ser/a.xmi/bea.ser annotation/b.xmi/bea.xmi",
+        "curation_ser/a.xmi/CURATION_USER.ser annotation/a.xmi/bea.xmi",
+    ],
+)
+def test_an_inception_backup_whose_latest_work_is_not_in_xmi_is_refused(tmp_path, top, paths):
+    files = {top + path: XMI for path in ("source/a.xmi", *paths.split())}
+    with pytest.raises(InputError, match=r"^upload: .*work on a\.xmi.*Secondary format.*CAS XMI"):
+        read_bytes(tmp_path, zipped(files))
 
 
 @pytest.mark.parametrize(
