@@ -38,10 +38,15 @@ def written(sentences, format="conll"):
         return (Path(folder) / "out").read_bytes().decode(), losses
 
 
+def with_small_root(tokens):
+    return tuple(token._replace(dep="root") if token.dep == "ROOT" else token for token in tokens)
+
+
 def assert_comes_back(sentences):
     data, _ = written(sentences)
     found, findings = read_columns(data)
-    assert (found, findings.lines()) == (tuple(replace(s, tree=None) for s in sentences), [])
+    expected = tuple(replace(s, tree=None, tokens=with_small_root(s.tokens)) for s in sentences)
+    assert (found, findings.lines()) == (expected, [])
     assert written(found)[0] == data
     theirs = conllu.parse(data)
     assert len({rows.metadata["sent_id"] for rows in theirs}) == len(sentences)
@@ -60,6 +65,20 @@ def test_frames_are_attributes_of_their_target():
         "FrameRoles": "Seller:1,Goods:3-4,Buyer:INI",
     }
     assert (losses, "frameloom" in data) == ((), False)
+
+
+def test_only_conllu_spells_the_root_in_small_letters():
+    assert conllu.parse(written([PARSED])[0])[0][1]["deprel"] == "root"
+    assert "\tROOT\tROOT\t" in written([PARSED], "conll2009")[0]
+
+
+@pytest.mark.parametrize("root", ["root", "ROOT"])  # the second is in exports up to 0.3.0
+def test_tokens_in_a_note_fit_either_spelling_of_the_root(root):
+    odd = replace(PARSED, tokens=(PARSE[0]._replace(pos="name"), *PARSE[1:]))
+    data, _ = written([odd])
+    assert "\troot\t" in data
+    (found,), findings = read_columns(data.replace("\troot\t", f"\t{root}\t"))
+    assert (found.tokens, findings.lines()) == (odd.tokens, [])
 
 
 def test_conllu_loses_nothing():
@@ -101,7 +120,7 @@ def test_every_dialect_keeps_its_words_and_frames_in_conllu(tmp_path, data):
     before = read_bytes(tmp_path, data).sentences
     after = read_bytes(tmp_path, written(before)[0]).sentences
     assert [(s.text, s.tokens, frames(s)) for s in after] == [
-        (s.text, s.tokens, frames(s)) for s in before
+        (s.text, with_small_root(s.tokens), frames(s)) for s in before
     ]
 
 

@@ -9,10 +9,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from expansion.errors import InputError
-from expansion.formats import read, write
+from expansion.formats import WRITABLE, read, write
 from expansion.lexicon import Lexicon
 from expansion.sentences import Instance, Label, Mention, NullType, Role, Sentence, Status, Token
-from tests.formats.samples import CORPUS, LEXICON, PLAIN, snapshot
+from tests.formats.samples import CORPUS, LEXICON, PARSE, PLAIN, SALE, snapshot
 
 every_format = pytest.mark.parametrize("format", ["jsonl", "framenet", "salsa"])
 
@@ -112,6 +112,22 @@ def test_an_export_imports_unchanged_and_exports_the_same_bytes(tmp_path, format
 def test_any_corpus_survives_a_round_trip(format, sentences):
     with tempfile.TemporaryDirectory() as folder:
         assert_round_trip(sentences, Path(folder), format)
+
+
+@pytest.mark.parametrize("format", WRITABLE)
+def test_a_unit_needs_no_known_part_of_speech(tmp_path, format):
+    units = ["sow", "sow.x", "sell.01", "sell.verb", "give up", "sell.", ".v", "a|b=c"]
+    sentences = [
+        replace(PLAIN, id=f"s{number}", tokens=PARSE, frames=(replace(SALE, lu=unit),))
+        for number, unit in enumerate(units)
+    ]
+    losses = write(sentences, tmp_path / "out", format=format)
+    contents = read(tmp_path / "out")
+    if format == "conll2009":  # it has no column for units
+        assert "Left out: lexical units that the lemma does not tell (8)" in losses
+    else:
+        assert [i.lu for sentence in contents.sentences for i in sentence.frames] == units
+        assert sorted(contents.lexicon.unit_names()) == sorted(units)
 
 
 @every_format

@@ -28,13 +28,16 @@ def attributes_of(instance: Instance, table: Table) -> tuple[int, Attributes]:
     """The word that carries the frame, and what it carries."""
     word = min(table.covered(instance.target[0]).start, len(table) - 1)
     attributes = {"": _escaped(instance.frame) if instance.frame else EMPTY}
-    if instance.lu:
-        attributes["Unit"] = _escaped(instance.lu)
+    attributes |= unit_attribute(instance)
     if instance.target != (table.spans[word],):
         attributes["Target"] = "+".join(_places(instance.target, table))
     if instance.roles:
         attributes["Roles"] = ",".join([_role(role, table) for role in instance.roles])
     return word, attributes | marks_of(instance)
+
+
+def unit_attribute(instance: Instance) -> Attributes:
+    return {"Unit": _escaped(instance.lu)} if instance.lu else {}
 
 
 def marks_of(instance: Instance) -> Attributes:
@@ -76,7 +79,6 @@ def record_of(word: int, attributes: Attributes, table: Table) -> Record:
     return {
         "target": [_span(place, table) for place in target.split("+")],
         "frame": None if frame == EMPTY else unquote(frame),
-        "lu": unquote(attributes.get("Unit", "")),
         "roles": [_role_record(role, table) for role in roles.split(",")] if roles else [],
         **marks_record(attributes),
     }
@@ -87,7 +89,8 @@ def marks_record(attributes: Attributes) -> Record:
         confidence = float(attributes["Confidence"]) if "Confidence" in attributes else None
     except ValueError:
         raise Invalid("FrameConfidence must be a number") from None
-    return {"status": attributes.get("Status"), "confidence": confidence}
+    unit = unquote(attributes.get("Unit", ""))
+    return {"lu": unit, "status": attributes.get("Status"), "confidence": confidence}
 
 
 @lru_cache(maxsize=1 << 14)

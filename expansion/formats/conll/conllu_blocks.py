@@ -10,7 +10,7 @@ from expansion.formats.conll.attributes import attributes_of, with_attributes
 from expansion.formats.conll.blocks import Row
 from expansion.formats.conll.details import KEY, kept_under, table_of
 from expansion.formats.conll.notes import MADE_UP, beyond_attributes, note_line
-from expansion.formats.conll.table import CONTROL, NAMES, Table, block_of, tidy
+from expansion.formats.conll.table import CONTROL, NAMES, Table, block_of, tidy, with_small_root
 from expansion.formats.records import Record, sentence_record
 from expansion.formats.writing import WRITABLE
 from expansion.lexicon import Usage
@@ -137,7 +137,8 @@ def _general(values: Mapping[str, Any], losses: Counter[str]) -> Record:
 
 
 def _rows(table: Table) -> str:
-    block = block_of([table.columns[name] for name in NAMES])
+    columns = table.columns | {"DEPREL": with_small_root(table.columns["DEPREL"])}
+    block = block_of([columns[name] for name in NAMES])
     if not table.others:
         return block
     lines = block.split("\n")

@@ -8,14 +8,15 @@ from collections.abc import Iterable
 
 from expansion.formats.conll.attributes import Attributes
 from expansion.formats.conll.details import checksum
-from expansion.formats.conll.table import CONTROL, Table, table_of_tokens
+from expansion.formats.conll.layouts import Column
+from expansion.formats.conll.table import CONTROL, Table, table_of_tokens, with_small_root
 from expansion.formats.records import Record, instance_record
 from expansion.formats.validation import Invalid, parse_record, to_sentence
 from expansion.sentences import Instance, Sentence
 
 NOTE = "frameloom"
 MADE_UP = "# tokenization = simple"  # the words are the writer's, and no part of the data
-_OF_TOKENS = ("FORM", "LEMMA", "UPOS", "XPOS", "HEAD", "DEPREL")
+_OF_TOKENS = ("FORM", "LEMMA", "UPOS", "XPOS", "HEAD")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"))
 Placed = Iterable[tuple[int, Attributes]]
 
@@ -44,10 +45,15 @@ def read_note(value: str, table: Table, frames: Placed) -> tuple[Record, Sentenc
         raise Invalid("the sentence was edited after the export")
     sentence = to_sentence({"text": ""} | note | {"frames": None})
     if sentence.tokens:
-        written = table_of_tokens(sentence.text, sentence.tokens).columns
-        if any(list(written[name]) != list(table.columns[name]) for name in _OF_TOKENS):
+        written = table_of_tokens(sentence.text, sentence.tokens)
+        if _parse_columns(written) != _parse_columns(table):
             raise Invalid("the parse was edited after the export")
     return note, sentence
+
+
+def _parse_columns(table: Table) -> list[Column]:
+    columns = table.columns
+    return [*(list(columns[name]) for name in _OF_TOKENS), with_small_root(columns["DEPREL"])]
 
 
 def _checksum(table: Table, frames: Placed) -> int:

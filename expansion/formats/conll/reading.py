@@ -183,7 +183,9 @@ class _Reader:
     ) -> Instance:
         if marks:
             marked = to_instance({"target": [[0, len(text)]]} | marks_record(marks), len(text))
-            return replace(instance, status=marked.status, confidence=marked.confidence)
+            instance = replace(instance, lu=marked.lu or instance.lu)
+            if marks.keys() != {"Unit"}:
+                return replace(instance, status=marked.status, confidence=marked.confidence)
         if layout.dialect == "sesame" and self._source.document.startswith(_PREDICTIONS):
             self._remark("annotations are proposals, as the file is named like a prediction")
             return replace(instance, status="proposed")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from expansion.formats.conll.attributes import marks_of, with_attributes
+from expansion.formats.conll.attributes import marks_of, unit_attribute, with_attributes
 from expansion.formats.conll.blocks import EMPTY
 from expansion.formats.conll.details import depths, kept_under, table_of
 from expansion.formats.conll.instances import TARGET, role_name, unit_of
@@ -58,8 +58,10 @@ def sesame_blocks(
         losses[LEFT_OUT + "sentences' morphological features"] += {*table.columns["FEATS"]} != {"_"}
         for instance in sentence.frames:
             target = sorted({word for run in words.runs(instance.target) for word in run})
-            marks = words.column({target[0]: with_attributes(EMPTY, marks_of(instance))})
-            unit = words.column(dict.fromkeys(target, _unit(instance, table, target, losses)))
+            name = _unit(instance, table, target, losses)
+            exact = {} if name == instance.lu else unit_attribute(instance)
+            marks = words.column({target[0]: with_attributes(EMPTY, exact | marks_of(instance))})
+            unit = words.column(dict.fromkeys(target, name))
             frame = words.column(dict.fromkeys(target, _name(instance.frame, losses)))
             numbers, roles = [str(number)] * len(table), _spans_column(instance, words, losses)
             yield block_of([*words.before, numbers, marks, *words.after, unit, frame, roles])

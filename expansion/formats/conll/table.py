@@ -163,6 +163,11 @@ def table_of_text(text: str, cuts: Iterable[int]) -> Table:
     return _table_of_spans(text, spans)
 
 
+def with_small_root(labels: Column) -> Column:
+    """CoNLL-U demands `root`, where spaCy and CoNLL-2009 have `ROOT`."""
+    return ["root" if label == "ROOT" else label for label in labels]
+
+
 def block_of(columns: Sequence[Column]) -> str:
     """The lines of these columns, numbered, and the blank line that ends them."""
     numbers = map(str, range(1, len(columns[0]) + 1))
