@@ -161,6 +161,36 @@ def test_cassis_sees_the_words_behind_emoji_and_the_marks_of_machine_output(tmp_
     )
 
 
+def test_no_predicate_or_argument_has_white_space_at_its_edge(tmp_path):
+    def dni(name, sentence, span):
+        return Role(name, null="DNI", antecedent=Mention(sentence, (span,)))
+
+    roles = (
+        Role("Seller", ((0, 4),)),
+        Role("Goods", ((8, 13), (13, 19))),
+        Role("Blank", ((3, 4),)),
+        *(dni("Near", "s2", (0, 4)), dni("Before", "s1", (1, 6)), dni("After", "s3", (0, 4))),
+    )
+    frames = (Instance(((3, 9),), "Selling", "sell.v", roles), Instance(((4, 8),), "Selling"))
+    sentences = (
+        Sentence("🚲 Tom came.", "s1", "d"),
+        Sentence("Mia sold the bike\xa0 .", "s2", "d", frames=frames),
+        Sentence("Zoe left.", "s3", "d"),
+    )
+    write(sentences, tmp_path / "out.xmi", format="xmi")
+    cas = load_cas_from_xmi(tmp_path / "out.xmi", load_typesystem(type_system().decode()))
+    predicates = cas.select(SEM_PRED)
+    assert [predicate.get_covered_text() for predicate in predicates] == ["sold", "sold"]
+    arguments = [a.target.get_covered_text() for p in predicates for a in p.arguments.elements]
+    assert arguments == ["Mia", "the", "bike", "", "Mia", "Tom", "Zoe"]
+    assert read(tmp_path / "out.xmi").sentences == sentences
+
+
+def test_a_file_keeps_the_vowel_signs_of_its_document(tmp_path):
+    write([replace(PLAIN, document="हिन्दी")], tmp_path / "out", format="xmi")
+    assert (tmp_path / "out/हिन्दी.xmi").exists()
+
+
 def test_nothing_is_lost_on_a_way_through_the_types_of_inception(shared_data, tmp_path):
     write(CORPUS, tmp_path / "out.xmi", format="xmi")
     types = load_typesystem(shared_data / "inception/inception_typesystem.xml")

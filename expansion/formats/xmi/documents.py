@@ -20,8 +20,8 @@ from expansion.formats.markup import escaped_name as name
 from expansion.formats.records import Record
 from expansion.formats.sealing import SEAL, Sealer, instance_seal, sentence_seal
 from expansion.formats.xmi import vocabulary as words
+from expansion.formats.xmi.edges import LinkedTexts, trimmed, trimmed_instance
 from expansion.formats.xmi.meaning import Argument, to_instance
-from expansion.formats.xmi.segments import trimmed
 from expansion.formats.xmi.type_system import NAMESPACES
 from expansion.sentences import Instance, Parse, Sentence, Span
 
@@ -41,7 +41,7 @@ class Document:
         self._next_id = 3
         self._length = -1  # in UTF-16 units; a line break stands before each later sentence
 
-    def add(self, sentence: Sentence) -> None:
+    def add(self, sentence: Sentence, linked: LinkedTexts) -> None:
         text, base = storable(sentence.text), self._length + 1
         offsets = words.Offsets(text)
         self._places[sentence.document, sentence.id] = base, None if offsets.are_alike else offsets
@@ -70,9 +70,11 @@ class Document:
             note = {SEAL: sentence_seal(Sentence(text))}
         if note:
             xml.append(self._note(words.SENTENCE_NOTE, at[0], at[-1], note))
-        shared = Counter([i.target[0] for i in sentence.frames]) if sentence.frames[1:] else {}
-        for instance in sentence.frames:
-            xml += self._predicate(instance, sentence, at, shared.get(instance.target[0], 1) > 1)
+        frames = [trimmed_instance(i, text, sentence.document, linked) for i in sentence.frames]
+        shared = Counter([i.target[0] for i in frames]) if frames[1:] else {}
+        for exact, instance in zip(sentence.frames, frames, strict=True):
+            is_shared = shared.get(instance.target[0], 1) > 1
+            xml += self._predicate(instance, exact, sentence, at, is_shared)
         line, members = ("&#10;" if base else "") + escaped(text), " ".join(["", *self._members])
         sizes = [self._scratch.write(part.encode()) for part in ("".join(xml), line, members)]
         self._stored.append(list(accumulate(sizes, initial=self._scratch.tell() - sum(sizes))))
@@ -149,7 +151,12 @@ class Document:
         return xml, not has_stand_ins(xml) and "" not in lemmas + parts_of_speech + labels
 
     def _predicate(
-        self, instance: Instance, sentence: Sentence, at: Sequence[int], is_shared: bool
+        self,
+        instance: Instance,
+        exact: Instance,
+        sentence: Sentence,
+        at: Sequence[int],
+        is_shared: bool,
     ) -> list[str]:
         start, end = instance.target[0]
         arguments = _arguments(instance, sentence.id)
@@ -170,7 +177,7 @@ class Document:
         xml.append(self._annotation("sem:SemPred", at[start], at[end], features))
         seen, _ = to_instance(category, (start, end), arguments, sentence.id)
         # Notes find their predicates by place and order, so where several share one, each has one.
-        note = self._sealer.instance(instance, seen)
+        note = self._sealer.instance(exact, seen)
         if note or is_shared:
             note = (note or {SEAL: instance_seal(seen)}) | {words.NOTED_FRAME: seen.frame}
             xml.append(self._note(words.FRAME_NOTE, at[start], at[end], note))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from expansion.formats.prose import texts_of
 from expansion.formats.records import Record
 from expansion.formats.validation import Invalid, parse_record
+from expansion.formats.xmi.edges import trimmed
 from expansion.formats.xmi.structures import Structure
 from expansion.formats.xmi.views import View
 from expansion.formats.xmi.vocabulary import FRAME_NOTE, SENTENCE_NOTE
@@ -60,12 +61,6 @@ def segments(view: View, notes: Notes) -> list[Segment]:
         found.append(segment)
         position = segment.end
     return found[:-1]
-
-
-def trimmed(text: str, start: int, end: int) -> Span:
-    """INCEpTION's sentences neither begin nor end with white space."""
-    inner = text[start:end].lstrip()
-    return end - len(inner), end - len(inner) + len(inner.rstrip())
 
 
 def _given(view: View, notes: Notes) -> Iterator[Segment]:

@@ -9,9 +9,11 @@ from functools import partial
 from pathlib import Path
 
 from expansion.formats.destination import write_file, write_folder
+from expansion.formats.file_names import is_letter, portable
 from expansion.formats.files import DEFAULT_DOCUMENT, natural, reporting_failures
 from expansion.formats.sealing import Sealer
 from expansion.formats.xmi.documents import Document
+from expansion.formats.xmi.edges import linked_texts
 from expansion.formats.xmi.type_system import type_system
 from expansion.formats.xmi.vocabulary import SUFFIX
 from expansion.lexicon import Lexicon, Usage
@@ -21,7 +23,6 @@ _Files = Iterator[tuple[str, Iterable[bytes]]]
 
 _TYPE_SYSTEM = "TypeSystem.xml"
 _BLOCK = 1 << 20
-_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)")  # no file on Windows
 
 
 def write_xmi(sentences: Iterable[Sentence], lexicon: Lexicon, path: Path) -> list[str]:
@@ -30,6 +31,7 @@ def write_xmi(sentences: Iterable[Sentence], lexicon: Lexicon, path: Path) -> li
     sealer, usage = Sealer("xmi"), Usage()
     documents: dict[str, Document] = {}
     with reporting_failures(str(path)), tempfile.TemporaryFile(buffering=1 << 16) as scratch:
+        linked = linked_texts(sentences)
         for sentence in usage.noting(sentences):
             if (title := sentence.document) not in documents:
                 is_joined = is_one_file and documents
@@ -38,7 +40,7 @@ def write_xmi(sentences: Iterable[Sentence], lexicon: Lexicon, path: Path) -> li
                     if is_joined
                     else Document(title, scratch, sealer)
                 )
-            documents[title].add(sentence)
+            documents[title].add(sentence, linked)
         documents = documents or {DEFAULT_DOCUMENT: Document(DEFAULT_DOCUMENT, scratch, sealer)}
         if is_one_file:
             write_file(path, next(iter(documents.values())).chunks())
@@ -67,8 +69,8 @@ def _files(documents: dict[str, Document]) -> _Files:
 
 
 def _file_name(title: str) -> str:
-    name = re.sub(r"[^\w.() -]|^[. ]|^__", "_", unicodedata.normalize("NFC", title))[:60]
-    return ("_" if _DEVICE.match(name) else "") + name + SUFFIX
+    kept = (c if is_letter(c) or c in ".() -" else "_" for c in unicodedata.normalize("NFC", title))
+    return portable(re.sub("^[. ]|^__", "_", "".join(kept))) + SUFFIX
 
 
 def _write_zip(path: Path, files: _Files) -> None:
