@@ -104,7 +104,6 @@ def _parser() -> argparse.ArgumentParser:
 
     convert = command("convert", "engine", "write a file in another format")
     convert.add_argument("input", type=Path, metavar="IN")
-    convert.add_argument("--to", required=True, choices=_FORMATS)
     convert.add_argument("--manifest", type=_output, metavar="FILE", help="also say what OUT holds")
     convert.add_argument("--parse", action="store_true", help="add a parse where there is none")
 
@@ -194,6 +193,8 @@ def _parser() -> argparse.ArgumentParser:
 
     for writer in (convert, expand, train, label, find, experiment):
         writer.add_argument("-o", "--output", type=_output, required=True, metavar="OUT")
+    for writer in (convert, expand, label, find):
+        writer.add_argument("--to", choices=_FORMATS, help="default: by OUT’s ending, else jsonl")
     for reader in (convert, expand, train, find, experiment):
         reader.add_argument("--lexicon", type=Path, metavar="FRAMENET_FOLDER")
     for reader in (convert, corpus, expand, train, find, experiment):

@@ -96,6 +96,44 @@ def test_train_label_and_evaluate_work_together(method, tmp_path, capsys):
     assert json.loads(capsys.readouterr().out)["role_f1"] == 100
 
 
+def test_the_name_of_the_output_chooses_its_format(tmp_path, capsys):
+    formats.write(sales(2), tmp_path / "gold.jsonl", format="jsonl")
+    frameloom("train gold.jsonl -o model --method thesis")
+    for line, format in (
+        ("label model pool.txt -o x.CSV", "csv"),
+        ("label model pool.txt -o x.sesame.conll", "sesame"),
+        ("label model pool.txt -o x.xml --to salsa", "salsa"),
+        ("label model pool.txt -o x.out", "jsonl"),
+        ("expand seeds.jsonl pool.txt --method thesis -o x.conllu", "conll"),
+        ("convert x.conllu -o x.framenet.zip", "framenet"),
+    ):
+        frameloom(line)
+        contents = formats.read(tmp_path / line.partition("-o ")[2].split()[0])
+        assert (contents.format, contents.sentences[0].frames[0].status) == (format, "proposed")
+        assert bool(contents.sentences[0].tokens) == (format not in ("csv", "jsonl"))
+    assert "Left out: sentences without a frame (1)" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("label model pool.txt -o x.xlsx", r"\.xlsx files cannot be written; .*\.csv"),
+        ("find pool.txt --preset motion -o x.jsonl.gz", "cannot be written"),
+        ("expand seeds.jsonl pool.txt -o x.zip", "add --to framenet or --to xmi"),
+        ("convert seeds.jsonl -o x.conll", "--to conll or --to conll2009"),
+        ("convert seeds.jsonl --to jsonl -o x.csv", "does not hold JSON Lines"),
+        ("convert seeds.jsonl -o x --manifest x.csv", "will be JSON"),
+        ("train seeds.jsonl -o x.csv", "will be a model"),
+        ("experiment size seeds.jsonl -o x.csv", "will be a folder"),
+        ("corpus pool.txt -o x.jsonl", "will be a folder"),
+    ],
+)
+def test_a_name_that_promises_something_else_is_refused(line, cause, tmp_path):
+    with pytest.raises(SystemExit, match=cause):
+        frameloom(line)
+    assert not list(tmp_path.glob("x*"))
+
+
 @pytest.mark.parametrize("format", ["framenet", "salsa"])
 def test_convert_there_and_back_changes_nothing(format, tmp_path):
     frameloom(f"convert seeds.jsonl --to {format} -o there")

@@ -4,9 +4,9 @@ from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
 
-from annotator.commands.files import check_output, lexicon_of, read_input, with_parses
+from annotator.commands.files import lexicon_of, read_input, with_parses
+from annotator.commands.outputs import for_format, output_format, write_output
 from annotator.commands.terminal import progress_bar, remark, remark_all
-from expansion import formats
 from expansion.collecting import collecting_seldom
 from expansion.domains import PRESETS, Domain, find_predicates
 from expansion.domains.extent import extent_of
@@ -20,21 +20,21 @@ def find(options: Namespace) -> None:
     if options.language != "en":
         raise InputError("Domains are defined through WordNet, so they work for English only.")
     domain = _domain(options)
-    check_output(options.output, options.input)
+    format = output_format(options, options.input)
     with progress_bar() as progress:
         contents = read_input(options.input, options, "en", progress)
         lexicon = lexicon_of(options, [contents], progress)
         extent = extent_of(domain, lexicon, progress)  # a wrong name is refused before parsing
         sentences = with_parses(contents.sentences, options.input, "en", progress)
-        marked, count = list(contents.sentences), 0
+        marked, count = list(for_format(format, contents.sentences, sentences)), 0
         for position, new in find_predicates(
             sentences, domain, options.strategy, lexicon, progress
         ):
             if _is_open(sentence := marked[position], new):
                 marked[position] = replace(sentence, frames=(*sentence.frames, new))
                 count += 1
-        formats.write(marked, options.output, format="jsonl")
-    remark_all(contents.defects)
+        losses = write_output(marked, options.output, format, lexicon)
+    remark_all([*contents.defects, *losses])
     for name in _listed(options.synset):
         synset = synset_named(name)
         remark(f"'{name}' is {synset.name()}: {gloss(synset)}")

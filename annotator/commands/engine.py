@@ -7,7 +7,14 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from annotator.commands.files import check_output, lexicon_of, read_input, with_parses
+from annotator.commands.files import lexicon_of, read_input, with_parses
+from annotator.commands.outputs import (
+    check_ending,
+    check_output,
+    for_format,
+    output_format,
+    write_output,
+)
 from annotator.commands.terminal import progress_bar, remark_all
 from expansion import formats
 from expansion.collecting import collecting_seldom
@@ -24,21 +31,24 @@ _PARSED_AT_A_TIME = 20_000
 @collecting_seldom()
 def convert(options: Namespace) -> None:
     path, language, tally = options.input, options.language, Tally()
+    format = output_format(options)
+    if options.manifest:
+        check_ending(options.manifest, "JSON", ".json")
+        check_output(options.manifest, path, options.output)
     with progress_bar() as progress:
         choices = formats.Options(language, options.text_column, options.layout)
         spool, report = formats.scan(path, path.name or str(path), choices, progress)
         sentences: Iterable[Sentence] = spool
         # These two say everything by way of words and their heads.
-        if options.parse or (options.to in ("conll2009", "sesame") and has_pipeline(language)):
+        if options.parse or (format in ("conll2009", "sesame") and has_pipeline(language)):
             sentences = _parsed_in_parts(spool, path, language, progress)
         if options.manifest:
-            check_output(options.manifest, path, options.output)
             sentences = tally.counting(sentences)
         lexicon = lexicon_of(options, [report], progress)
-        losses = formats.write(sentences, options.output, format=options.to, lexicon=lexicon)
+        losses = formats.write(sentences, options.output, format=format, lexicon=lexicon)
     if options.manifest:
         files = [file_entry(options.output, tally, losses)]
-        manifest = manifest_of(options.to, tally, files, report.credits, defects=report.defects)
+        manifest = manifest_of(format, tally, files, report.credits, defects=report.defects)
         write_file(options.manifest, [manifest_bytes(manifest)])
     remark_all([*report.defects, *losses])
 
@@ -55,15 +65,16 @@ def label(options: Namespace) -> None:
     from expansion.labeling.files import load_model
     from expansion.methods import label_and_link
 
-    check_output(options.output, options.model, options.input)
+    format = output_format(options, options.model, options.input)
     model = load_model(options.model)
     with progress_bar() as progress:
         contents = read_input(options.input, options, model.language, progress)
         sentences = with_parses(contents.sentences, options.input, model.language, progress)
-        pairs = zip(contents.sentences, label_and_link(model, sentences, progress), strict=True)
+        written = for_format(format, contents.sentences, sentences)
+        pairs = zip(written, label_and_link(model, sentences, progress), strict=True)
         labelled = (replace(given, frames=result.frames) for given, result in pairs)
-        formats.write(labelled, options.output, format="jsonl")
-    remark_all(contents.defects)
+        losses = write_output(labelled, options.output, format, contents.lexicon)
+    remark_all([*contents.defects, *losses])
 
 
 def evaluate(options: Namespace) -> None:

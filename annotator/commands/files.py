@@ -1,25 +1,16 @@
-"""What the engine's commands share: their input files, their lexicon, their output's name."""
+"""What the engine's commands share: their input files and their lexicon."""
 
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
 from expansion import formats
-from expansion.errors import InputError
 from expansion.formats.words import to_be_parsed
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress
 from expansion.sentences import Sentence
 from expansion.syntax.parsing import check_parsable, parsed
 from expansion.syntax.pipeline import has_pipeline
-
-
-def check_output(output: Path, *inputs: Path) -> None:
-    """Before the long work, not after it."""
-    if output.is_dir():
-        raise InputError(f"{output}: is a folder; give the name of a file.")
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise InputError(f"{output}: is also an input, which would be lost; choose another name.")
 
 
 def read_input(

@@ -7,12 +7,18 @@ from pathlib import Path
 
 from annotator.commands import corpora
 from annotator.commands.files import (
-    check_output,
     is_decided,
     lexicon_of,
     read_input,
     with_context,
     with_parses,
+)
+from annotator.commands.outputs import (
+    check_ending,
+    check_output,
+    for_format,
+    output_format,
+    write_output,
 )
 from annotator.commands.terminal import progress_bar, remark, remark_all
 from annotator.wording import counted
@@ -37,7 +43,7 @@ def expand(options: Namespace) -> None:
     language = options.language
     if options.similarity:
         check_measure(options.similarity, language)
-    check_output(options.output, options.seeds, options.pool, *map(Path, options.others))
+    format = output_format(options, options.seeds, options.pool, *map(Path, options.others))
     with progress_bar() as progress, corpora.advising_on_damage():
         given = read_input(options.seeds, options, language, progress)
         corpus = corpora.open_pool(options.pool, options) if is_corpus(options.pool) else None
@@ -79,9 +85,10 @@ def expand(options: Namespace) -> None:
             ]
         similarity = Similarity(options.similarity, alpha)
         result = method.expand(seeds, pool, model, options.per_seed, similarity)
-        formats.write(annotated(unlabelled, result.proposals), options.output, format="jsonl")
+        found = annotated(for_format(format, unlabelled, pool), result.proposals)
+        losses = write_output(found, options.output, format, method.lexicon)
 
-    remark_all([*given.defects, *(text.defects if text else ()), *unused])
+    remark_all([*given.defects, *(text.defects if text else ()), *unused, *losses])
     work = drawn or result
     remark(
         f"{counted(len(result.proposals), 'proposal')} for {counted(work.targets, 'target')}, "
@@ -93,6 +100,7 @@ def expand(options: Namespace) -> None:
 
 def train(options: Namespace) -> None:
     language, tests = options.language, [options.test] if options.test else []
+    check_ending(options.output, "a model", ".zip")
     check_output(options.output, *options.files, *tests, *map(Path, options.others))
     with progress_bar() as progress:
         files = [read_input(path, options, language, progress) for path in options.files]
