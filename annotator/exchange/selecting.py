@@ -49,8 +49,8 @@ class Selection:
     def __init__(self, project: Project, narrowing: Narrowing) -> None:
         self.project, self.narrowing = project, narrowing
         self._statuses = [status for status in narrowing.statuses if status != "proposed"]
-        chosen = self._narrowed(instances_of(project, *self._statuses))
-        self._instance_ids = _by_sentence(chosen.values_list("sentence", "current"))
+        self._instances = self._narrowed(instances_of(project, *self._statuses))
+        self._instance_ids = _by_sentence(self._instances.values_list("sentence", "current"))
         self._proposal_ids = _by_sentence(self._proposals().values_list("sentence", "pk"))
         self._non_targets: dict[int, list[plain.Spans]] = {}
         sentences = sentences_of(project).order_by("document", "start")
@@ -74,10 +74,22 @@ class Selection:
         in_order = sentences.values_list("pk", flat=True)
         self.ids = [pk for pk in in_order if narrowing.with_unlabelled or pk in wanted]
 
-    def proposal_seeds(self) -> Iterator[tuple[int, int]]:
-        """Each chosen proposal's sentence, with its seed's."""
-        seeded = self._proposals().exclude(seed=None)
-        yield from seeded.values_list("sentence", "seed__instance__sentence")
+    def annotated_ids(self) -> Iterable[int]:
+        return self._instance_ids.keys()
+
+    def targets(self) -> Iterator[tuple[int, str | None, int, int]]:
+        """Gives the sentence, the frame and the target's bounds of everything chosen."""
+        for rows in (self._instances, self._proposals()):
+            yield from rows.values_list("sentence", "frame__name", "start", "end").iterator()
+
+    def proposal_seeds(self) -> Iterator[tuple[int, int | tuple[str, str]]]:
+        """Each chosen proposal's sentence, with its seed's, or that one's document and id."""
+        columns = "sentence", "seed__instance__sentence", "imported_provenance"
+        for pk, seed, facts in self._proposals().values_list(*columns):
+            if seed:
+                yield pk, seed
+            elif facts and facts.get("seed") is not None:
+                yield pk, (str(facts.get("seed_document") or ""), str(facts["seed"]))
 
     def sentences(self, ids: Sequence[int], *, with_parses: bool) -> Iterator[plain.Sentence]:
         """Tokens that the parser would give again are left out, unless they are asked for."""

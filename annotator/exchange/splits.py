@@ -1,54 +1,82 @@
 """What must stay on one side when an export is split for training and testing."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
-from annotator.annotations.models import Revision
 from annotator.exchange.selecting import Selection
-from annotator.review.models import Proposal
 from annotator.texts.models import sentences_of
+from expansion.proposing.ordering import wording
+from expansion.splitting.duplicates import near_duplicates, wording_of
+
+_Pairs = list[tuple[Hashable, Hashable]]
+
+
+class _Row(NamedTuple):
+    text: str
+    start: int
+    document: str
+    key: str
+    is_test: bool
 
 
 def split_selection(
     selection: Selection, shares: Mapping[str, int], *, by_document: bool
 ) -> dict[str, list[int]]:
     """The ids of each part's sentences. The project's own test set goes to `test`."""
-    from expansion.splitting import split, wording_of  # the server starts sooner without SciPy
+    from expansion.splitting.parts import Member, Ties, split  # SciPy would slow the server's start
 
-    sentences, chosen = sentences_of(selection.project), set(selection.ids)
-    ties: list[tuple[Hashable, Hashable]] = [*selection.links, *selection.proposal_seeds()]
-    ties += _lineage(selection)
-    tied = {end for tie in ties for end in tie}
-    wordings, for_test = {}, set()
-    columns = "pk", "text", "document__name", "key", "is_test"
-    for pk, text, document, key, is_test in sentences.values_list(*columns).iterator():
-        if pk in chosen:
-            wordings[pk] = wording_of(text)
-            ties += [(pk, document)] * by_document
-        # A seed that is left out still ties its copies to what came from it.
-        if pk in tied or (document, key) in tied:
-            ties += (pk, wording_of(text)), (pk, (document, key))
-        if is_test:
-            for_test.add(pk)
-    assigned = split(wordings, ties, shares, for_test)
-    wanted = (part for part, share in shares.items() if share)
-    return {part: [pk for pk in selection.ids if assigned[pk] == part] for part in wanted}
+    columns = "pk", "text", "start", "document__name", "key", "is_test"
+    everything = sentences_of(selection.project).values_list(*columns)
+    seeds = list(selection.proposal_seeds())
+    named = {seed for _, seed in seeds}
+    wanted = {*selection.ids, *named}
+    # A seed or a test sentence that is left out still takes its copies along.
+    rows = {
+        pk: row
+        for pk, *values in everything.iterator()
+        for row in [_Row(*values)]
+        if pk in wanted or row.is_test or (row.document, row.key) in named
+    }
+    frames: dict[int, set[str]] = defaultdict(set)
+    alike: _Pairs = [*near_duplicates((pk, row.text) for pk, row in rows.items())]
+    for pk, frame, start, end in selection.targets():
+        if row := rows.get(pk):
+            frames[pk].update([frame] if frame else [])
+            around = wording(row.text, ((start - row.start, end - row.start),))
+            alike.append((pk, ("around", hash(around))))
+    wordings = {pk: wording_of(row.text) for pk, row in rows.items()}
+    ties = [
+        Ties(
+            "each document stays in one part",
+            [(pk, rows[pk].document) for pk in selection.ids if by_document],
+            "Split it without keeping documents whole, or annotate more documents",
+        ),
+        Ties(
+            "unreviewed proposals stay with their seeds",
+            [*seeds, *_named_seeds(named, rows, selection.annotated_ids())],
+            "Leave the proposals out, or review them first",
+        ),
+        Ties("copies and near-duplicates stay together", [*wordings.items(), *alike]),
+        Ties(
+            "a sentence stays with those that its roles link to",
+            selection.links,
+            "Annotate more documents",
+        ),
+    ]
+    members = {pk: Member(wordings[pk], frames[pk]) for pk in selection.ids}
+    assigned = split(members, ties, shares, [pk for pk, row in rows.items() if row.is_test])
+    parts = (part for part, share in shares.items() if share)
+    return {part: [pk for pk in selection.ids if assigned[pk] == part] for part in parts}
 
 
-def _lineage(selection: Selection) -> Iterator[tuple[int, Hashable]]:
-    """Each projection's sentence with its seed's, also where that happened in another project."""
-    current = Revision.objects.filter(current_of__project=selection.project)
-    yield from current.exclude(seed=None).values_list(
-        "instance__sentence", "seed__instance__sentence"
-    )
-    imported = current.filter(imported_provenance__icontains='"seed"')
-    proposed = Proposal.objects.filter(run__project=selection.project).exclude(
-        imported_provenance=None
-    )
-    for pk, facts in (
-        *imported.values_list("instance__sentence", "imported_provenance"),
-        *proposed.values_list("sentence", "imported_provenance"),
-    ):
-        while isinstance(facts, dict):
-            if "seed" in facts:
-                yield pk, (str(facts.get("seed_document")), str(facts["seed"]))
-            facts = facts.get("imported") or facts.get("proposed")
+def _named_seeds(
+    names: Container[Hashable], rows: Mapping[int, _Row], annotated: Iterable[int]
+) -> Iterator[tuple[int, Hashable]]:
+    """An imported proposal names its seed. Without a document, any annotated one may be meant."""
+    for pk, row in rows.items():
+        if (row.document, row.key) in names:
+            yield pk, (row.document, row.key)
+    for pk in annotated:
+        if pk in rows and ("", rows[pk].key) in names:
+            yield pk, ("", rows[pk].key)

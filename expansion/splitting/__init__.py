@@ -1,0 +1,1 @@
+"""Parts for training, development and testing that give nothing of each other away."""
