@@ -97,7 +97,7 @@ def _exported(scratch: str) -> dict[str, float]:
         response: Any = client.post(f"/projects/{project.pk}/{page}/", form)
         Path(scratch, "download").write_bytes(b"".join(response.streaming_content))
 
-    export = partial(download, "export", document="\n".join(names))
+    export = partial(download, "export", status="approved", document="\n".join(names))
     return {
         **{f"export_{name}": seconds(partial(export, format=name)) for name in formats.WRITABLE},
         "export_jsonl_split": seconds(partial(export, format="jsonl", split="80/10/10")),

@@ -92,6 +92,20 @@ class Lexicon:
     def without_examples(self) -> "Lexicon":
         return replace(self, frames=tuple(replace(frame, examples=()) for frame in self.frames))
 
+    def outline(self) -> "Lexicon":
+        """Only names and structure stay: definitions may quote a text, and extras name authors."""
+        frames = (
+            Frame(
+                frame.name,
+                roles=tuple(replace(role, definition="", extras={}) for role in frame.roles),
+                units=tuple(LexicalUnit(u.name, source_id=u.source_id) for u in frame.units),
+                core_sets=frame.core_sets,
+                source_id=frame.source_id,
+            )
+            for frame in self.frames
+        )
+        return Lexicon(tuple(frames), tuple(replace(r, extras={}) for r in self.relations))
+
     def without_units(self) -> "Lexicon":
         return replace(self, frames=tuple(replace(frame, units=()) for frame in self.frames))
 

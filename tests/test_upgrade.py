@@ -27,7 +27,8 @@ upgrade()
 client = Client(headers={"Host": "localhost"})
 client.force_login(User.objects.get())
 pages = {path: client.get(f"/projects/1/{path}").text for path in %r}
-export = client.post("/projects/1/export/", {"format": "jsonl", "with_unlabelled": 1, "alone": 1})
+form = {"format": "jsonl", "status": "approved", "with_unlabelled": 1, "alone": 1}
+export = client.post("/projects/1/export/", form)
 print(json.dumps(pages | {"export": b"".join(export.streaming_content).decode()}))
 """
 SAID = {

@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from django.db import transaction
-from django.utils.text import slugify
 
 from annotator.annotations.parsing import parse_sentences, request_parsing
 from annotator.batches import many
 from annotator.database.dialects import snapshot
-from annotator.exchange.manifests import credits_of, narrowing_record, sources_of
+from annotator.exchange.manifests import credits_of, narrowing_record, sources_of, without_names
 from annotator.exchange.models import Export
 from annotator.exchange.selecting import Narrowing, Selection
 from annotator.exchange.splits import split_selection
@@ -22,11 +21,12 @@ from annotator.lexicon.loading import load_lexicon
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
 from annotator.texts.models import unparsed
-from annotator.wording import counted
+from annotator.wording import counted, listed
 from expansion import formats
 from expansion.collecting import collecting_seldom
 from expansion.errors import InputError
 from expansion.formats.destination import zip_entry
+from expansion.formats.file_names import download_name
 from expansion.formats.manifest import MANIFEST, Tally, file_entry, manifest_bytes, manifest_of
 from expansion.masking import masked
 from expansion.sentences import Sentence
@@ -44,6 +44,10 @@ class Order:
     offsets_only: bool = False
     alone: bool = False  # the corpus's file, without the zip that also holds the manifest
 
+    @property
+    def needs_parses(self) -> bool:
+        return formats.WRITABLE[self.format].uses_parses and not self.offsets_only
+
 
 class Exported(NamedTuple):
     file: IO[bytes]  # a scratch file that goes when it is closed
@@ -56,14 +60,19 @@ def export_corpus(actor: Actor, order: Order) -> Exported:
     project, writable = actor.project, formats.WRITABLE[order.format]
     if order.alone and order.shares:
         raise InputError("A split is several files, so it always comes as a zip.")
-    stem = slugify(project.name) or "corpus"
+    if order.offsets_only and not writable.holds_offsets:
+        raise InputError(
+            f"{writable.title} has neither offsets nor sentence ids, so nobody could put the text"
+            " back. For offsets only, choose another format."
+        )
+    stem = download_name(project.name, "")
     file = tempfile.TemporaryFile()  # noqa: SIM115
     with tempfile.TemporaryDirectory() as scratch:
         while True:
             with snapshot():
                 selection = Selection(project, order.narrowing)
                 waiting = unparsed(project).filter(pk__in=many(selection.ids))
-                if not (ids := writable.uses_parses and list(waiting.values_list("pk", flat=True))):
+                if not (ids := order.needs_parses and list(waiting.values_list("pk", flat=True))):
                     manifest = _write_parts(selection, order, Path(scratch), stem)
                     break
             _parse_now(actor, ids)
@@ -91,9 +100,11 @@ def _write_parts(selection: Selection, order: Order, folder: Path, stem: str) ->
     if order.shares:
         parts = split_selection(selection, order.shares, by_document=order.by_document)
     lexicon, whole, files = load_lexicon(project), Tally(), []
+    if order.offsets_only:
+        lexicon = lexicon.outline()
     for name, ids in parts.items():
         path, tally = folder / f"{name}{writable.suffix}", Tally()
-        sentences = _prepared(selection.sentences(ids, with_parses=writable.uses_parses), order)
+        sentences = _prepared(selection.sentences(ids, with_parses=order.needs_parses), order)
         counting = tally.counting(sentences)
         # A writer goes over them several times, and memory is quicker than its scratch file.
         given = list(counting) if len(ids) <= _HELD_IN_MEMORY else counting
@@ -101,7 +112,7 @@ def _write_parts(selection: Selection, order: Order, folder: Path, stem: str) ->
         whole.add(tally)
         files.append(file_entry(path, tally, losses))
     sources = sources_of(project, whole.documents)
-    return manifest_of(
+    manifest = manifest_of(
         order.format,
         whole,
         files,
@@ -113,13 +124,13 @@ def _write_parts(selection: Selection, order: Order, folder: Path, stem: str) ->
         offsets_only=order.offsets_only,
         sources=sources,
     )
+    return without_names(manifest) if order.offsets_only else manifest
 
 
 def _prepared(sentences: Iterable[Sentence], order: Order) -> Iterator[Sentence]:
     for sentence in sentences:
         if order.offsets_only:
-            uses_words = formats.WRITABLE[order.format].uses_parses
-            yield masked(sentence if uses_words else replace(sentence, tokens=()))
+            yield masked(sentence)
         elif order.format == "salsa" and sentence.tree is not None:
             yield replace(sentence, tokens=())  # the imported tree is written, not our parse
         else:
@@ -158,10 +169,17 @@ def _record(actor: Actor, title: str, manifest: dict[str, Any]) -> Export:
     if proposed := counts["statuses"].get("proposed"):
         summary += f", {proposed:,} of them unreviewed,"
     summary += f" in {counted(counts['sentences'], 'sentence')} as {title}."
-    details = [
-        f"{entry['name']}: {line}" if len(files) > 1 else line
-        for entry in files
-        for line in [counted(entry["counts"]["sentences"], "sentence")] * (len(files) > 1)
-        + entry["not_held"]
-    ]
+    details = files[0]["not_held"]
+    if len(files) > 1:
+        details = [
+            f"{entry['name']}: {line}"
+            for entry in files
+            for line in (_extent(entry["counts"], counts), *entry["not_held"])
+        ]
     return Export.objects.create(event=actor.record("export", summary, details), manifest=manifest)
+
+
+def _extent(part: Mapping[str, Any], whole: Mapping[str, Any]) -> str:
+    lacking = [frame for frame in whole["frames"] if frame not in part["frames"]]
+    lacking.sort(key=lambda frame: -whole["frames"][frame])
+    return counted(part["sentences"], "sentence") + f", without {listed(lacking)}" * bool(lacking)

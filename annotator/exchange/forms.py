@@ -65,7 +65,12 @@ class Names(forms.Field):
 
 class ExportForm(forms.Form):
     format = forms.ChoiceField(choices=[(name, name) for name in WRITABLE])
-    status = forms.MultipleChoiceField(choices=[(name, name) for name in STATUSES], required=False)
+    status = forms.MultipleChoiceField(
+        choices=[(name, name) for name in STATUSES],
+        error_messages={
+            "required": "Choose which annotations to export: approved, unfinished or proposed."
+        },
+    )
     least_confidence = forms.FloatField(min_value=0, max_value=100, required=False)  # in percent
     frame = Names(required=False)
     document = Names(required=False)
@@ -105,7 +110,7 @@ class ExportForm(forms.Form):
     def order(self) -> Order:
         data = self.cleaned_data
         narrowing = Narrowing(
-            data["status"] or ["approved"],
+            data["status"],
             data["least_confidence"] and data["least_confidence"] / 100,
             data["frame"],
             data["document"],

@@ -32,6 +32,15 @@ def narrowing_record(project: Project, narrowing: Narrowing) -> dict[str, Any]:
     return {name: value for name, value in facts.items() if value}
 
 
+def without_names(manifest: dict[str, Any]) -> dict[str, Any]:
+    """Files are often named after who annotated them. Their digests still tell which is meant."""
+    choices = dict(manifest["narrowed_to"])
+    if choices.pop("annotators", None):
+        choices["by_annotator"] = True
+    sources = [{key: each[key] for key in ("sha256", "credits")} for each in manifest["sources"]]
+    return manifest | {"narrowed_to": choices, "sources": sources}
+
+
 def sources_of(project: Project, documents: Collection[str]) -> list[dict[str, Any]]:
     """The files that hold any of these documents, and those that brought only a lexicon."""
     rows = project.documents.filter(ready=True).values_list("name", "pk", "source")

@@ -22,6 +22,7 @@ class Writable(NamedTuple):
     suffix: str
     writer: str  # imported on need, since some bring large libraries along
     uses_parses: bool = False  # without them it still writes, but with flat trees or no heads
+    holds_offsets: bool = True  # with the document and id of the sentence that they count in
 
 
 WRITABLE = {
@@ -29,8 +30,8 @@ WRITABLE = {
     "framenet": Writable("FrameNet XML", ".framenet.zip", "framenet.writing:write_release"),
     "salsa": Writable("SALSA/TIGER XML", ".salsa.xml", "salsa.writing:write_corpus", True),
     "conll": Writable("CoNLL-U", ".conllu", "conll.writing:write_conllu", True),
-    "conll2009": Writable("CoNLL-2009", ".conll", "conll.writing:write_conll2009", True),
-    "sesame": Writable("open-sesame", ".sesame.conll", "conll.writing:write_sesame", True),
+    "conll2009": Writable("CoNLL-2009", ".conll", "conll.writing:write_conll2009", True, False),
+    "sesame": Writable("open-sesame", ".sesame.conll", "conll.writing:write_sesame", True, False),
     "xmi": Writable("UIMA CAS XMI", ".xmi.zip", "xmi.writing:write_xmi", True),
     "csv": Writable("CSV", ".csv", "tables.writing:write_csv"),
 }

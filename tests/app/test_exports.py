@@ -1,17 +1,20 @@
 import hashlib
 import io
 import json
+import re
 import zipfile
 from dataclasses import replace
+from urllib.parse import quote
 
 import pytest
 from django.contrib.auth.models import User
 
-from annotator.annotations.models import Instance
+from annotator.annotations.models import Instance, Revision
 from annotator.texts.models import Sentence
 from expansion import formats
+from expansion.lexicon import Frame, LexicalUnit, Lexicon, RoleDefinition
 from expansion.sentences import Label, Mention, Role
-from tests.writing import NAMES, THINGS, annotate, labelled_sale, sale
+from tests.writing import NAMES, THINGS, annotate, labelled_sale, parse, proposed, sale, sales
 
 
 def unzipped(data):
@@ -23,6 +26,14 @@ def parts_of(bench, **options):
     files = unzipped(bench.export(alone="", **options))
     lines = {name: data.splitlines() for name, data in files.items() if name.endswith(".jsonl")}
     return {name[:-6]: [json.loads(line)["text"] for line in some] for name, some in lines.items()}
+
+
+def refusal(bench, **options):
+    return bench.post("export/", **{"format": "jsonl", "status": "approved"} | options).text
+
+
+def through_api(bench, **options):
+    return bench.client.post(f"/api/v1{bench.url}export/", options, "application/json")
 
 
 @pytest.fixture
@@ -76,8 +87,27 @@ def test_narrowed_to_an_annotator_no_sentence_claims_to_be_complete(mixed):
 
 
 def test_a_name_or_a_split_that_makes_no_sense_is_refused(mixed):
-    assert "no frame called Hidng" in mixed.post("export/", format="csv", frame="Hidng").text
-    assert "such as 80/10/10" in mixed.post("export/", format="csv", split="80/30").text
+    assert "no frame called Hidng" in refusal(mixed, frame="Hidng")
+    assert "such as 80/10/10" in refusal(mixed, split="80/30")
+
+
+def test_an_export_without_a_status_is_refused_but_the_api_may_leave_it_out(mixed):
+    page = mixed.post("export/", format="csv").text
+    assert "Choose which annotations to export" in page
+    assert 'value="approved" checked' not in page
+    refused = through_api(mixed, status=[])
+    assert refused.status_code == 422
+    assert "Choose which annotations to export" in refused.text
+    assert not mixed.project.events.filter(kind="export").exists()
+    assert len(b"".join(through_api(mixed, alone=True).streaming_content).splitlines()) == 2
+
+
+def test_a_download_and_the_file_in_it_keep_the_letters_of_the_project(mixed):
+    mixed.project.name = 'Große "Straße"'
+    mixed.project.save()
+    response = through_api(mixed)
+    assert response["Content-Disposition"].endswith(quote("große-straße.jsonl.zip"))
+    assert "große-straße.jsonl" in unzipped(b"".join(response.streaming_content))
 
 
 @pytest.mark.parametrize("format", formats.WRITABLE)
@@ -93,15 +123,37 @@ def test_every_format_marks_machine_output_and_gives_the_same_bytes(mixed, forma
     assert json.loads(unzipped(data)["manifest.json"])["counts"]["statuses"]["proposed"] == 2
 
 
-@pytest.mark.parametrize("format", formats.WRITABLE)
-def test_offsets_only_leaves_no_word_of_the_text(mixed, format):
-    data = mixed.export(format, offsets_only="on", alone="")
-    assert not any(word in part for part in unzipped(data).values() for word in (b"Mia", b"bike"))
+@pytest.mark.parametrize("format", ["jsonl", "framenet", "salsa", "conll", "xmi", "csv"])
+def test_offsets_only_gives_away_neither_words_nor_their_lengths_nor_people(mixed, format):
+    by_bea = {"cBy": "Beatrix"}
+    role = RoleDefinition("Donor", definition="Like Mia.", extras=by_bea)
+    frame = Frame(
+        "Giving", "As of a bike.", (role,), (LexicalUnit("give.v", "A bike.", extras=by_bea),)
+    )
+    lexicon = mixed.folder / "lexicon.zip"
+    formats.write([], lexicon, format="framenet", lexicon=Lexicon((replace(frame, extras=by_bea),)))
+    mixed.upload("Beatrix.zip", lexicon.read_bytes())
+    keys = "origin annotator agreed adjudicated model seed seed_document score time corrected"
+    Revision.objects.update(imported_provenance=dict.fromkeys(keys.split(), "Beatrix on Mia"))
+    Revision.objects.filter(frame__name="Hiding").update(origin="hand")
+    Sentence.objects.update(metadata={"speaker": "Beatrix"}, tree={"word": "bike"})
+    User.objects.update(username="Adalbert")
+
+    data = mixed.export(format, offsets_only="on", annotator="Adalbert", alone="")
+    everything = b"".join(name.encode() + part for name, part in unzipped(data).items())
+    assert not re.findall(rb"Mia|bike|Beatrix|Adalbert|PROPN|nsubj|\bx+ x+\b", everything)
     (mixed.folder / "out.zip").write_bytes(data)
     masked = formats.read(mixed.folder / "out.zip")
     assert any("without its text" in defect for defect in masked.defects)
-    first = masked.sentences[0].frames[0]
-    assert (first.target, first.roles) == (((4, 8),), labelled_sale("Mia", "bike").frames[0].roles)
+    first, second = masked.sentences
+    assert (first.document, first.id, first.text, first.tokens) == ("Diary", "s1", "x" * 17, ())
+    assert first.frames == labelled_sale("Mia", "bike").frames
+    assert second.frames[0].provenance == {"origin": "hand"}
+
+
+@pytest.mark.parametrize("format", ["conll2009", "sesame"])
+def test_offsets_only_is_refused_for_a_format_without_offsets(mixed, format):
+    assert "neither offsets nor sentence ids" in refusal(mixed, format=format, offsets_only="on")
 
 
 def test_the_manifest_has_counts_origins_credits_and_losses(bench, new_bench):
@@ -129,28 +181,72 @@ def test_the_manifest_has_counts_origins_credits_and_losses(bench, new_bench):
 
 
 @pytest.mark.both_databases
-def test_a_projection_stays_with_its_seed_also_in_the_next_project(bench, new_bench):
-    bench.decide(bench.cards()[0], "approved")
-    bench.add(*(labelled_sale(name, "boat") for name in NAMES[2:]), name="more.jsonl")
-    family = {s.text for s in bench.exported(status=["approved", "proposed"], document="text")}
+def test_a_proposal_stays_with_its_seed_also_in_the_next_project(no_training, bench, new_bench):
+    both = ["approved", "proposed"]
+    bench.add(*(labelled_sale(name, "boat") for name in NAMES), name="more.jsonl")
+    family = {s.text for s in bench.exported(status=both, document="text")}
     assert len(family) == 4
     other = new_bench()
-    other.upload("all.jsonl", bench.export(status=["approved", "proposed"]))
-    other.decide(other.cards()[0], "approved")
+    other.upload("all.jsonl", bench.export(status=both))
     for project in (bench, other):
-        parts = parts_of(project, split="34/33/33", status=["approved", "proposed"])
-        assert all(parts.values())
-        assert sum(not family.isdisjoint(texts) for texts in parts.values()) == 1
+        parts = parts_of(project, split="34/33/33", status=both)
+        assert family in map(set, parts.values())
+
+
+def test_accepted_proposals_are_split_by_frame_and_unreviewed_ones_may_prevent_a_split(
+    new_bench, no_training
+):
+    bench = new_bench()
+    verbs = {"sold": "Commerce_sell", "hid": "Hiding", "gave": "Giving"}
+    for verb, frame in verbs.items():
+        seed, *others = (replace(s, document="all") for s in sales(10, verb, frame))
+        # As `frameloom expand` writes them, they name their seed but not its document.
+        named = ({"frames": (replace(s.frames[0], provenance={"seed": verb}),)} for s in others)
+        others = [proposed(replace(s, **more)) for s, more in zip(others, named, strict=True)]
+        bench.add(
+            *(replace(s, document=verb) for s in (replace(seed, id=verb), *others)), name=verb
+        )
+    page = refusal(bench, split="80/10/10", status=["approved", "proposed"])
+    assert "because unreviewed proposals stay with their seeds" in page
+
+    while cards := bench.cards():
+        for card in cards:
+            bench.decide(card, "approved")
+    for frame in verbs.values():
+        revisions = Revision.objects.filter(frame__name=frame)
+        revisions.update(seed=revisions.first())
+    parts = parts_of(bench, split="80/10/10")
+    for verb in verbs:
+        assert [sum(verb in text for text in texts) for texts in parts.values()] == [8, 1, 1]
+    refused = through_api(bench, split="80/10/10", by_document=True)
+    assert refused.status_code == 422
+    assert "because each document stays in one part" in refused.text
+
+
+def test_a_split_keeps_near_duplicates_together(new_bench, no_training):
+    bench = new_bench()
+    texts = [
+        f"{name} sold the {thing} {end}"
+        for name, thing in zip(NAMES, THINGS, strict=True)
+        for end in (f"and {name} was glad", f"and {name} was sad, or so I hear")
+    ]
+    texts += [
+        f"{name} at last sold {name}s {thing} to {name} again" for name in NAMES for thing in "ab"
+    ]
+    parsed = (parse(" ".join(f"{word}/X/0/dep" for word in text.split())) for text in texts)
+    bench.add(*(annotate(sentence, "sold", "Commerce_sell", "sell.v") for sentence in parsed))
+    homes = {text: part for part, some in parts_of(bench, split="50/50").items() for text in some}
+    assert [homes[text] for text in texts[::2]] == [homes[text] for text in texts[1::2]]
 
 
 def test_a_split_keeps_copies_and_links_together_and_the_test_set_in_test(new_bench, no_training):
     bench = new_bench()
-    sales = [labelled_sale(name, thing) for name in NAMES for thing in THINGS[:5]]
+    sold = [labelled_sale(name, thing) for name in NAMES for thing in THINGS[:5]]
     link = Role("Buyer", null="DNI", antecedent=Mention("s1", ((0, 3),)))
-    sales[9] = replace(sales[9], frames=(replace(sales[9].frames[0], roles=(link,)),))
-    bench.add(*sales)
-    bench.add(*(replace(s, text=s.text.upper()) for s in sales[20:]), name="copies.jsonl")
-    Sentence.objects.filter(text=sales[30].text).update(is_test=True)
+    sold[9] = replace(sold[9], frames=(replace(sold[9].frames[0], roles=(link,)),))
+    bench.add(*sold)
+    bench.add(*(replace(s, text=s.text.upper()) for s in sold[20:]), name="copies.jsonl")
+    Sentence.objects.filter(text=sold[30].text).update(is_test=True)
     parts = parts_of(bench, split="60/20/20")
     assert {part: len(texts) for part, texts in parts.items()} == {
         "train": 36,
@@ -158,6 +254,6 @@ def test_a_split_keeps_copies_and_links_together_and_the_test_set_in_test(new_be
         "test": 12,
     }
     homes = {(text.lower(), part) for part, texts in parts.items() for text in texts}
-    assert len(homes) == len(sales)
-    assert dict(homes)[sales[0].text.lower()] == dict(homes)[sales[9].text.lower()]
-    assert sales[30].text in parts["test"]
+    assert len(homes) == len(sold)
+    assert dict(homes)[sold[0].text.lower()] == dict(homes)[sold[9].text.lower()]
+    assert sold[30].text in parts["test"]

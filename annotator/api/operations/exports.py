@@ -26,7 +26,7 @@ class ExportSerializer(Input):
         child=s.ChoiceField(STATUSES),
         max_length=len(STATUSES),
         default=["approved"],
-        help_text="Proposals are marked as such in the file.",
+        help_text="At least one. Proposals are marked as such in the file.",
     )
     min_confidence = s.FloatField(
         min_value=0, max_value=1, required=False, help_text="Of proposals."
@@ -35,7 +35,7 @@ class ExportSerializer(Input):
     with_unlabelled = s.BooleanField(default=False)
     split = text(40, default="", help_text="Train, dev and test, such as `80/10/10`.")
     by_document = s.BooleanField(default=False, help_text="A split keeps each document whole.")
-    offsets_only = s.BooleanField(default=False, help_text="Leave the text out.")
+    offsets_only = s.BooleanField(default=False, help_text="Leave out the text and people's names.")
     alone = s.BooleanField(default=False, help_text="The file, not a zip with the manifest.")
 
 
