@@ -30,6 +30,11 @@ def linked_texts(sentences: Iterable[Sentence]) -> LinkedTexts:
 
 
 def trimmed_instance(instance: Instance, text: str, document: str, linked: LinkedTexts) -> Instance:
+    spans = [*instance.target, *(span for role in instance.roles for span in role.spans)]
+    is_tight = all(text[start:end] == text[start:end].strip() for start, end in spans)
+    if is_tight and not any(role.antecedent for role in instance.roles):  # as most are
+        return instance
+
     def trimmed_role(role: Role) -> Role:
         if link := role.antecedent:
             spans = _trimmed_spans(linked[document, link.sentence], link.spans)
