@@ -41,7 +41,9 @@ def validated(shape: type[Shape], data: object) -> dict[str, Any]:
     try:
         return dict(_serializer(shape).run_validation(data))
     except s.ValidationError as error:
-        fields = ", ".join(error.detail) if isinstance(error.detail, dict) else "all of it"
+        fields = (
+            ", ".join(map(str, error.detail)) if isinstance(error.detail, dict) else "all of it"
+        )
         raise InputError(f"{_MALFORMED}: {fields}.") from None
 
 

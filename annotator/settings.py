@@ -60,6 +60,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     *(["annotator.middleware.logging_requests"] if _IS_PUBLIC else []),
     "annotator.middleware.protective_headers",
+    "annotator.resubmissions.answering_once",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -68,6 +69,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "annotator.jobs.full_disk.FullDiskMiddleware",
+    "annotator.lexicography.removed.RemovedEntryMiddleware",
 ]
 ROOT_URLCONF = "annotator.urls"
 TEMPLATES = [
@@ -113,7 +115,9 @@ JOB_TURN_SECONDS = 3.0  # so long a job keeps its place, before others pass it o
 # People's work that is no annotation, with its way to its document. Undoing an import spares it.
 WORK_ON_DOCUMENTS = {
     "discussion.Thread": "instance__document",
+    "annotations.Hold": "sentence__document",
     "team.Mark": "lease__item__document",
+    "crowd.Item": "document",
     "crowd.Answer": "lease__item__document",
 }
 UNDO_STEPS = {"import": "annotator.exchange.retracting.retract"}  # by the kind of the event
@@ -143,13 +147,15 @@ SPECTACULAR_SETTINGS = {
     "SORT_OPERATION_PARAMETERS": False,
 }
 
-# In files, since the pace of each crowd worker is kept there and holds for all web workers.
+# In files, so that they hold for all web workers: each crowd worker's pace, and answers to forms.
 CACHES = {
-    "default": {
+    name: {
         "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
-        "LOCATION": HOME / "paces",
+        "LOCATION": HOME / folder,
     }
+    for name, folder in (("default", "paces"), ("forms", "forms"))
 }
+
 SESSION_ENGINE = "annotator.accounts.sessions"
 AUTHENTICATION_BACKENDS = ["annotator.accounts.sessions.Backend"]
 LOGIN_URL = "login"

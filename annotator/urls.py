@@ -92,6 +92,7 @@ in_project: list[URLPattern | URLResolver] = [
     path(
         "team/assignments/<int:assignment_id>/close/", manager_views.close, name="close_assignment"
     ),
+    path("team/assignments/<int:assignment_id>/people/", manager_views.reassign, name="reassign"),
     path("team/agreement/", manager_views.agreement, name="agreement"),
     path("team/adjudication/", manager_views.adjudication, name="adjudication"),
     path("members/", members.members, name="members"),

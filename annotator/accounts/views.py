@@ -20,6 +20,7 @@ from annotator.accounts.links import DeadLink, opened
 from annotator.accounts.logins import LoginForm, let_in
 from annotator.accounts.models import ResetLink
 from annotator.middleware import address_for_others
+from annotator.resubmissions import showing_secret
 from expansion.errors import InputError
 
 Arguments = ParamSpec("Arguments")
@@ -116,7 +117,8 @@ def accounts(request: HttpRequest) -> HttpResponse:
             context["link"] = address_for_others(request, path)
         except InputError as error:
             context["problem"] = error
-    return render(request, "accounts/accounts.html", context)
+    page = render(request, "accounts/accounts.html", context)
+    return showing_secret(page) if "link" in context else page
 
 
 @login_not_required

@@ -133,6 +133,12 @@ def check_content(
         raise Outdated("Its lexical unit has left that frame since.")
 
 
+def check_new_links(content: Content, before: Content | None) -> None:
+    for link in {*content.links()} - {*(before.links() if before else ())}:
+        if all(any(a <= start and end <= b for a, b in content.target) for start, end in link):
+            raise InputError("A missing role cannot be linked to its own target.")
+
+
 def undo_decision(actor: Actor, revision: Revision, *, token: UUID, base: Revision) -> Revision:
     """Append what held before the revision. `base` is that, or an undo that has led back to it."""
     if base.instance_id != revision.instance_id:

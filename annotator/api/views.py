@@ -17,6 +17,7 @@ from rest_framework.response import Response
 from annotator.api.errors import failure
 from annotator.api.tokens import MAX_NAME, create_token, revoke_token, tokens_of
 from annotator.projects.access import user_of
+from annotator.resubmissions import showing_secret
 from expansion.errors import InputError
 
 
@@ -30,7 +31,8 @@ def tokens(request: HttpRequest) -> HttpResponse:
             context["made"], context["secret"] = create_token(user, request.POST.get("name", ""))
         except InputError as error:
             context["problem"] = str(error)
-    return render(request, "api/tokens.html", context)
+    page = render(request, "api/tokens.html", context)
+    return showing_secret(page) if "secret" in context else page
 
 
 @require_POST

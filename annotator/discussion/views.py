@@ -61,7 +61,7 @@ def comments(request: HttpRequest, project_id: int) -> HttpResponse:
     )
 
 
-def _instance(project: Project, revision_token: UUID | None) -> Instance | None:
+def _instance(project: Project, revision_token: UUID) -> Instance | None:
     """The editor knows an annotation by a revision, which unsettled handed-out work lacks."""
     revision = Revision.objects.filter(token=revision_token).select_related("instance")
     found = revision.filter(instance__project=project, instance__document__ready=True).first()
@@ -102,7 +102,7 @@ def say(request: HttpRequest, project_id: int) -> HttpResponse:
     if message.get("thread"):
         place = threads_of(actor.project).filter(pk=message["thread"]).first()
     else:
-        place = _instance(actor.project, message.get("on"))
+        place = _instance(actor.project, message["on"]) if message.get("on") else None
     if place is None:
         raise InputError("Its annotation is not in the corpus.")
     add_comment(actor, place, message["token"], message["text"], message.get("act") or "")

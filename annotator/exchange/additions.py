@@ -10,11 +10,12 @@ from django.db.models import Q
 
 from annotator.annotations.models import Filling, Origin, Status, instances_of
 from annotator.batches import many
+from annotator.lexicon.guidelines import frame_guidelines
 from annotator.lexicon.journal import stamp_lexicon
 from annotator.lexicon.merging import ENTRIES
 from annotator.lexicon.models import Entry, Frame, FrameRelation, FrameRole, LexicalUnit
 from annotator.projects.models import Event, Project
-from annotator.review.models import Proposal
+from annotator.review.models import Proposal, ProposedUnit
 from annotator.review.usage import drop_machine_proposals
 
 
@@ -55,6 +56,9 @@ def _in_use(project: Project, event: Event, added: dict[Any, set[int]]) -> dict[
     for frame_id, roles in imported.values_list("frame", "roles"):
         used[Frame].add(frame_id)
         used[FrameRole].update(role_id for role_id, *_ in roles)
+    used[Frame].update(frame_guidelines(project).values_list("frame", flat=True))
+    refused = ProposedUnit.objects.filter(frame__project=project, refused_by__isnull=False)
+    used[Frame].update(refused.values_list("frame", flat=True))
     for label in settings.WORK_ON_DOCUMENTS:
         for link in _links_to_entries(model := apps.get_model(label)):
             used[link.related_model].update(

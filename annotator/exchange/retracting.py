@@ -1,32 +1,89 @@
 """Undo an import. What people have built on it since stays."""
 
 from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from django.apps import apps
 from django.conf import settings
+from django.db import transaction
 from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 
 from annotator.annotations.carrying import Carried, append_revisions, current_revisions
 from annotator.annotations.chains import latest_rows
 from annotator.annotations.content import content_of
 from annotator.annotations.decisions import mark_complete
-from annotator.annotations.models import Completion, CoreferenceChain, Instance, Revision, Status
+from annotator.annotations.models import (
+    Completion,
+    CoreferenceChain,
+    Instance,
+    Origin,
+    Revision,
+    Status,
+    instances_of,
+)
 from annotator.batches import many
 from annotator.exchange.additions import withdraw_additions
 from annotator.exchange.models import Stage
 from annotator.jobs.actions import retrain_soon, start_job
+from annotator.lexicon.models import LexicalUnit
 from annotator.projects.access import Actor
 from annotator.projects.models import Event, Project, Rank
 from annotator.review import outcomes
 from annotator.review.models import Proposal, Run
+from annotator.review.usage import ANNOTATED
 from annotator.texts.index import stamp_texts
-from annotator.texts.models import Document, FormerSentence, Sentence
+from annotator.texts.models import Document, FormerSentence, Sentence, sentences_of
 from annotator.wording import counted, listed
+
+
+class Retraction(NamedTuple):
+    """What undoing an import takes away and what it leaves, in words."""
+
+    going: list[str]
+    staying: list[str]
 
 
 def retract(actor: Actor, event: Event) -> str:
     """Called by `undo_event`, in its transaction."""
+    undoing, staying = _take_back(actor, event)
+    undoing.summary += "".join(f" Kept {line}." for line in staying)
+    undoing.save()
+    start_job(actor, "tidy", "Deleting what was undone")
+    retrain_soon(actor)
+    return undoing.summary
+
+
+@transaction.atomic
+def preview_retraction(actor: Actor, event: Event) -> Retraction:
+    """It is carried out and rolled back, so that the preview cannot differ from the undo."""
+    project, ready = actor.project, actor.project.documents.filter(ready=True).order_by("pk")
+    names, before = dict(ready.values_list("pk", "name")), _sizes(project)
+    _, staying = _take_back(actor, event)
+    for pk in ready.values_list("pk", flat=True):
+        del names[pk]
+    gone = {noun: before[noun] - left for noun, left in _sizes(project).items()}
+    going = [f"{counted(len(names), 'document')}: {listed([*names.values()])}"] * bool(names)
+    going += [counted(count, noun) for noun, count in gone.items() if count > 0]
+    transaction.set_rollback(True)
+    return Retraction(going, staying)
+
+
+def _sizes(project: Project) -> dict[str, int]:
+    rows: dict[str, QuerySet[Any]] = {
+        "sentence": sentences_of(project),
+        "annotation": instances_of(project, *ANNOTATED),
+        "imported proposal": Proposal.objects.filter(
+            run__project=project, run__origin=Origin.IMPORT
+        ),
+        "frame": project.frames.all(),
+        "lexical unit": LexicalUnit.objects.filter(frame__project=project),
+    }
+    return {noun: each.count() for noun, each in rows.items()}
+
+
+def _take_back(actor: Actor, event: Event) -> tuple[Event, list[str]]:
+    """Returns the event of the undo, and what stays."""
     actor.require(Rank.MANAGER)
     project = actor.project
     undoing = actor.record("import", f"Undid: {event.summary}", is_upheaval=True)
@@ -50,16 +107,10 @@ def retract(actor: Actor, event: Event) -> str:
     )
     staying = [f"the text of {listed(names)}"] * bool(names)
     staying += [counted(n, noun) for n, noun in ((left, "annotation"), (frames, "frame")) if n]
-    if staying:
-        undoing.summary += f" Kept what people have worked on since: {'; '.join(staying)}."
+    lines = [f"what people have worked on since: {'; '.join(staying)}"] * bool(staying)
     if passed_on:
-        undoing.summary += (
-            f" Kept {counted(len(passed_on), 'document')} that a later import holds too."
-        )
-    undoing.save()
-    start_job(actor, "tidy", "Deleting what was undone")
-    retrain_soon(actor)
-    return undoing.summary
+        lines.append(f"{counted(len(passed_on), 'document')} that a later import holds too")
+    return undoing, lines
 
 
 def hide_documents(project: Project, ids: Collection[int]) -> None:
@@ -102,6 +153,10 @@ def worked_on(event: Event, ids: set[int], later: Sequence[Event]) -> set[int]:
     chosen = many(ids)
     by_people = _later_work(event).exclude(event__kind="import")
     standing = by_people.exclude(instance__status__in=(Status.WITHDRAWN, Status.SKIPPED))
+    # That an imported annotation is wrong is a decision too. An undo has no `way`.
+    removals = by_people.filter(
+        status=Status.WITHDRAWN, origin=Origin.IMPORT, way__isnull=False, current_of__isnull=False
+    )
     seeds = standing.filter(seed__instance__document__in=chosen)
     proposed = Proposal.objects.filter(run__model__gt="", sentence__document__in=chosen)
     completed = Completion.objects.filter(document__in=chosen, created__gt=event.created)
@@ -122,6 +177,7 @@ def worked_on(event: Event, ids: set[int], later: Sequence[Event]) -> set[int]:
     return ids & {
         *(pk for some in elsewhere for pk in some.distinct()),
         *standing.values_list("instance__document", flat=True).distinct(),
+        *removals.values_list("instance__document", flat=True).distinct(),
         *seeds.values_list("seed__instance__document", flat=True).distinct(),
         *proposed.values_list("sentence__document", flat=True).distinct(),
         *completed.filter(Exists(is_complete)).values_list("document", flat=True),

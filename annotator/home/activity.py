@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from annotator.annotations.models import Revision, Status, Way
 from annotator.projects.models import Project
+from annotator.review.quality import review_counts
 
 DAYS = 28
 _BAR = 90  # pixels for the busiest day
@@ -39,21 +40,16 @@ class Activity:
         undoing = Revision.objects.filter(previous=OuterRef("pk"), way=None)
         is_undone = Exists(undoing.exclude(event__kind="lexicon"))
         recent = Revision.objects.filter(~is_undone, way__isnull=False, created__gte=since)
-        columns = "created", "status", "way", "seconds", "corrected", "score", "instance__project"
+        columns = "created", "status", "way", "seconds", "instance__project"
         # Not in the query, where it would lead the database through all that was ever imported.
         rows = [row for row in recent.values_list(*columns) if row[-1] == project.pk]
         approved, others = Counter[date](), Counter[date]()
         seconds: dict[int, list[float | None]] = defaultdict(list)
-        self.reviewed = self.accepted = self.unchanged = 0
-        for created, status, way, took, corrected, score, _ in rows:
+        for created, status, way, took, _ in rows:
             is_approved = status == Status.APPROVED
             (approved if is_approved else others)[created.date()] += 1
             seconds[way].append(took)
-            is_review = way != Way.LINK and (way != Way.EDITOR or score is not None)
-            if is_review and status != Status.SKIPPED:
-                self.reviewed += 1
-                self.accepted += is_approved
-                self.unchanged += is_approved and not corrected
+        self.reviewed, self.accepted, self.unchanged = review_counts(project)
         self.decisions = len(rows)
         self.busiest = max(approved[day] + others[day] for day in days)
         scale = _BAR / max(self.busiest, 1)

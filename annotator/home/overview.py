@@ -4,8 +4,9 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.views.decorators.http import require_GET, require_POST
+from django.views.decorators.http import require_GET, require_http_methods
 
+from annotator.exchange.retracting import preview_retraction
 from annotator.home.activity import DAYS, Activity
 from annotator.home.figures import counts_of, next_step
 from annotator.jobs.pages import project_page
@@ -13,6 +14,8 @@ from annotator.learning.models import latest_version
 from annotator.lexicography.coverage import ENOUGH, Coverage
 from annotator.lexicon.presenting import outlines
 from annotator.projects.access import actor_of
+from annotator.projects.models import Rank
+from annotator.review.starting import chosen_per_seed
 from annotator.review.undoing import undo_event
 from expansion.errors import InputError
 
@@ -42,6 +45,7 @@ def overview(request: HttpRequest, project_id: int) -> HttpResponse:
             (frames.get(pk), *n) for pk, n in zip(largest, cover.progress(largest), strict=True)
         ],
         enough=ENOUGH,
+        per_seed=chosen_per_seed(project),
         activity=Activity(project),
         days=DAYS,
         events=project.events.defer("journal", "details").order_by("-pk")[:ROWS],
@@ -56,10 +60,17 @@ def history(request: HttpRequest, project_id: int) -> HttpResponse:
     return project_page(request, actor, "home/history.html", page=page, events=page)
 
 
-@require_POST
+@require_http_methods(["GET", "POST"])
 def undo(request: HttpRequest, project_id: int, event_id: int) -> HttpResponse:
+    """Asking shows what undoing an import would do."""
     actor = actor_of(request, project_id)
     event = get_object_or_404(actor.project.events, pk=event_id, token__isnull=False)
+    if request.method == "GET":
+        actor.require(Rank.MANAGER)
+        if event.kind != "import" or event.is_undone:
+            return redirect("history", project_id)
+        plan = preview_retraction(actor, event)
+        return project_page(request, actor, "home/undo_import.html", event=event, plan=plan)
     try:
         messages.success(request, undo_event(actor, event))
     except InputError as error:

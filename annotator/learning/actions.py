@@ -58,7 +58,7 @@ def draw_test_set(actor: Actor, size: int) -> None:
     # What is handed out may have been shown with the labeler's guesses.
     is_touched = Q(complete=True)
     for model in (Instance, Hold):
-        is_touched |= Exists(model.objects.filter(sentence=OuterRef("pk")))
+        is_touched |= Q(Exists(model.objects.filter(sentence=OuterRef("pk"))))
     # Not a copy of a seed, which could then no longer be trained on, nor of an earlier draw.
     taken = set(sentences_of(project).filter(is_touched).values_list("text", flat=True))
     ids = sorted(sentences_with_any(project, index.first_words))

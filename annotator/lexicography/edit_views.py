@@ -13,11 +13,13 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from annotator.annotations.editing import line_data
 from annotator.annotations.models import Revision
+from annotator.errors import Outdated
 from annotator.jobs.pages import project_page
 from annotator.lexicography import editing
 from annotator.lexicography.moving import relations_of
 from annotator.lexicography.plans import frame_named, plan_of, role_mapping
-from annotator.lexicography.reshaping import Entry, Move, remove_entry
+from annotator.lexicography.removed import after_reshaping
+from annotator.lexicography.reshaping import Entry, Move, Rename, remove_entry
 from annotator.lexicon.loading import unit_of
 from annotator.lexicon.models import CoreType, Frame
 from annotator.lexicon.presenting import outlines
@@ -165,10 +167,17 @@ def relation(request: HttpRequest, actor: Actor, frame: Frame, relation_id: int)
 @on_frame
 def reshape(request: HttpRequest, actor: Actor, frame: Frame) -> HttpResponse:
     """Asking shows what would happen, and posting does it."""
-    plan = plan_of(frame, request.POST or request.GET)
     if request.method == "POST":
-        event, result = plan.apply(actor)
+        event, result = plan_of(frame, request.POST).apply(actor)
         return _done(event, "frame", result.pk)
+    # The browser's Back asks again for the preview of what has just been done.
+    try:
+        plan = plan_of(frame, request.GET)
+    except Outdated:
+        return after_reshaping(request, frame, "That role or unit has left this frame.")
+    if isinstance(plan, Rename) and plan.name == plan.entry.name:
+        messages.info(request, f"It is called {plan.name} already.")
+        return redirect("frame", frame.project_id, frame.pk)
     touched = list(plan.annotations().values_list("pk", flat=True))
     examples = Revision.objects.filter(current_of__in=touched[:_EXAMPLES])
     lines = examples.select_related("unit", "instance__sentence").prefetch_related("fillings")

@@ -7,6 +7,7 @@ from django.db.models import Count, Manager
 from django.http import QueryDict
 
 from annotator.annotations.models import Filling
+from annotator.errors import Outdated
 from annotator.lexicography import reshaping
 from annotator.lexicography.reshaping import ADD, DROP, SPARE, Move, Reshaping
 from annotator.lexicon.actions import checked_name, namesake
@@ -91,11 +92,14 @@ def _one(entries: Manager[Any] | Any, form: QueryDict, field: str) -> Any:
     number = form.get(field, "")
     if found := number.isdecimal() and entries.filter(pk=int(number[:18])).first():
         return found
-    raise InputError("That role or unit is not in this frame, or no longer.")
+    raise Outdated("That role or unit is not in this frame, or no longer.")
 
 
 def _units(frame: Frame, form: QueryDict) -> list[LexicalUnit]:
     ticked = set(form.getlist("units"))
-    if units := [unit for unit in frame.units.order_by("name") if str(unit.pk) in ticked]:
+    units = [unit for unit in frame.units.order_by("name") if str(unit.pk) in ticked]
+    if ticked and len(units) == len(ticked):
         return units
+    if ticked:
+        raise Outdated("One of those lexical units is not in this frame, or no longer.")
     raise InputError("Tick at least one lexical unit.")

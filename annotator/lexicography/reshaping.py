@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
+from annotator.annotations.content import content_of
 from annotator.annotations.forwarding import Route
 from annotator.annotations.indexing import reindex
-from annotator.annotations.models import Instance
+from annotator.annotations.models import Filling, Instance, Revision
 from annotator.lexicography.editing import ancestors
 from annotator.lexicography.moving import (
     carry_annotations,
@@ -171,7 +172,12 @@ class Move(Reshaping):
             lines.append(
                 f"Targets with both frames keep only their annotation for {name}: {twice:,}."
             )
-        return lines
+        roles = {
+            old: to if isinstance(to, FrameRole) else None
+            for old, to in self.mapping.items()
+            if to != ADD
+        }
+        return lines + _lost_links(self.annotations(), Route(self.destination, roles))
 
     def _apply(self, journal: Journal) -> Frame:
         roles: dict[FrameRole, FrameRole | None]
@@ -192,6 +198,16 @@ class Move(Reshaping):
             carry_guideline(journal, self.frame, destination)
         retire(journal, leaving if self.units else [self.frame])
         return destination
+
+
+def _lost_links(chosen: QuerySet[Instance], route: Route) -> list[str]:
+    """A role has its words or one antecedent, so one that is made of two may lose a link."""
+    linked = Filling.objects.filter(~Q(antecedent=[]), revision__current_of__in=chosen)
+    revisions = Revision.objects.filter(pk__in=linked.values("revision"))
+    contents = map(content_of, revisions.prefetch_related("fillings"))
+    lost = sum(len({*each.links()} - {*route.moved(each).links()}) for each in contents)
+    line = f"Links of missing roles that are dropped, since a role has words or one link: {lost:,}."
+    return [line] * bool(lost)
 
 
 def _partner(
@@ -243,9 +259,8 @@ class MergeRoles(Reshaping):
     def consequences(self) -> list[str]:
         both = self.annotations().filter(current__fillings__role=self.other).count()
         lines = [f"{self.role.name} leaves the frame, with its rules and its relations."]
-        return lines + [f"Where both are filled, their words become one role: {both:,}."] * bool(
-            both
-        )
+        lines += [f"Where both are filled, their words become one role: {both:,}."] * bool(both)
+        return lines + _lost_links(self.annotations(), Route(self.frame, {self.role: self.other}))
 
     def _apply(self, journal: Journal) -> Frame:
         route = Route(self.frame, {self.role: self.other})

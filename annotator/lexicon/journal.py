@@ -86,7 +86,7 @@ def reshapings_of(project: Project) -> QuerySet[Event]:
 
 def former_names(project: Project, model: type[Entry], /, **owner: object) -> set[str]:
     """The names that entries have had before a rename, a move, a removal, or the undo of one."""
-    label, names = model._meta.label, defaultdict(set)
+    label, names = model._meta.label, defaultdict[int, set[str]](set)
     for journal in reshapings_of(project).values_list("journal", flat=True):
         for _, pk, *states in (entry for entry in journal if entry[0] == label):
             names[pk].update(state["name"] for state in states if "name" in (state or ()))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
+from uuid import uuid4
 
 from django.db import transaction
 from django.db.models import BigIntegerField, Model
@@ -14,7 +15,7 @@ from annotator.lexicon import models
 from annotator.lexicon.journal import stamp_lexicon
 from annotator.lexicon.loading import LONG_ID, Ids
 from annotator.projects.access import Actor
-from annotator.projects.models import Project, Rank
+from annotator.projects.models import Event, Project, Rank
 from annotator.wording import counted
 from expansion.lexicon import Frame, LexicalUnit, Lexicon, RoleDefinition
 from expansion.progress import Progress, silent
@@ -30,10 +31,15 @@ _DELETED_AT_ONCE = 200
 
 @transaction.atomic
 def merge_lexicon(actor: Actor, lexicon: Lexicon, origin: str) -> None:
-    """In one piece, so it is for a few frames."""
+    """In one piece, so it is for a few frames. It can be undone."""
     merge = Merge(actor, lexicon)
     merge.store_hidden()
-    merge.finish(origin)
+    journal = merge.finish(origin)
+    if event := merge.event:
+        # Later frames may name its semantic types, so those stay.
+        event.journal = [entry for entry in journal if entry[0] != models.SemanticType._meta.label]
+        event.token = uuid4()
+        event.save()
 
 
 def drop_arriving(project: Project) -> None:
@@ -56,6 +62,7 @@ class Merge:
         self._last: Rows = defaultdict(list)  # which would be seen at once
         self._filled: list[tuple[Any, Any]] = []  # an entry as it is, and as it will be
         self.ids = Ids(self._project)
+        self.event: Event | None = None  # once it is finished, if it has added an entry
         self._plan_frames()
         self._new_frames = {frame.name for frame in self._hidden[models.Frame]}
         self._plan_roles_and_units()
@@ -92,7 +99,7 @@ class Merge:
         if frames or roles or units:
             counts = f"{counted(frames, 'frame')}, {counted(roles, 'role')}"
             counts += f" and {counted(units, 'lexical unit')}"
-            self._actor.record("lexicon", f"Added {counts} from {origin}.")
+            self.event = self._actor.record("lexicon", f"Added {counts} from {origin}.")
         return [*_additions(self._hidden), *journal]
 
     def _stored_stamp(self) -> object:

@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 
 from annotator.fulltext import name_key
@@ -100,16 +101,31 @@ def _answer(
 ) -> HttpResponse:
     """The editor gets the changed frame; a form leads to its page."""
     is_script = request.headers.get("Accept") == "application/json"
+    own = actor.project.events.filter(kind="lexicon", user=actor.user).order_by("-pk")
+    before = own.values_list("pk", flat=True).first() or 0
     try:
         back = change()
     except InputError as error:
         if is_script:
             return JsonResponse({"error": str(error)}, status=400)
         messages.error(request, str(error))
-    if back is None:
-        return redirect("lexicon", actor.project.pk)
-    return (
-        JsonResponse(frame_data(actor.project, back.pk))
-        if is_script
-        else redirect("frame", actor.project.pk, back.pk)
-    )
+        return (
+            redirect("frame", back.project_id, back.pk)
+            if back
+            else redirect("lexicon", actor.project.pk)
+        )
+    if is_script:
+        return JsonResponse(frame_data(actor.project, back.pk))
+    address = reverse("frame", args=[actor.project.pk, back.pk])
+    if done := own.filter(pk__gt=before).values_list("pk", flat=True).first():
+        return redirect(f"{address}?done={done}")
+    _say_nothing_was_added(request)
+    return redirect(address)
+
+
+def _say_nothing_was_added(request: HttpRequest) -> None:
+    form = request.POST
+    news = f"{form.get('name') or form.get('berkeley')} is there already, and stays as it is."
+    if typed := form.get("definition", "").strip():
+        news += f" Your definition was not saved: “{typed}”"
+    messages.warning(request, news)

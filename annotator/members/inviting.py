@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils import timezone
 
-from annotator.accounts.links import DeadLink, new_secret, opened, unexpired
+from annotator.accounts.links import DeadLink, digest_of, new_secret, opened, unexpired
 from annotator.members.borrowed import forget_borrowed
 from annotator.members.models import Invitation
 from annotator.members.placeholders import placeholder_to_hand_over
@@ -32,6 +32,13 @@ def open_invitations(actor: Actor) -> QuerySet[Invitation]:
 
 def invitation_at(secret: str, address: str) -> Invitation:
     return opened(_with_places(), secret, address)
+
+
+def joined_by(user_id: int | None, secret: str) -> int | None:
+    """The project of a used-up link, for a member who comes back to it."""
+    used = Invitation.objects.filter(digest=digest_of(secret.encode()), places=0)
+    own = used.filter(project__memberships__user=user_id or 0)
+    return own.values_list("project", flat=True).first()
 
 
 def invite(

@@ -8,6 +8,7 @@ from annotator.jobs.models import UNFINISHED
 from annotator.members.borrowed import forget_borrowed
 from annotator.projects.access import Actor, a_manager_of, member
 from annotator.projects.models import Membership, Project, Rank
+from annotator.team.leasing import release
 from expansion.errors import InputError
 
 
@@ -30,6 +31,8 @@ def set_rank(actor: Actor, user_id: int, rank: Rank) -> Membership:
         membership.save()
         if is_lower:
             _pass_jobs_on(membership)
+        if rank < Rank.ANNOTATOR:
+            release(actor.project, [user_id])
         actor.record("members", f"Made {membership.user.username} {rank.with_article}.")
     return membership
 
@@ -45,6 +48,7 @@ def remove_member(actor: Actor, user_id: int) -> None:
     name = membership.user.username
     membership.delete()
     _pass_jobs_on(membership)
+    release(actor.project, [user_id])
     forget_borrowed(membership.user)
     actor.record("members", f"{name} left." if is_leaving else f"Removed {name}.")
 

@@ -18,6 +18,7 @@ from annotator.members.placeholders import placeholders_in
 from annotator.middleware import address_for_others, is_local
 from annotator.projects.access import actor_of, user_of
 from annotator.projects.models import Rank
+from annotator.resubmissions import showing_secret
 from expansion.errors import InputError
 
 # A class may sign up at once, behind one address.
@@ -42,7 +43,8 @@ def members(request: HttpRequest, project_id: int) -> HttpResponse:
     if actor.rank >= Rank.MANAGER:
         context["invitations"] = inviting.open_invitations(actor)
         context["placeholders"] = placeholders_in(actor.project)
-    return project_page(request, actor, "members/members.html", ranks=Rank.choices, **context)
+    page = project_page(request, actor, "members/members.html", ranks=Rank.choices, **context)
+    return showing_secret(page) if "link" in context else page
 
 
 @require_POST
@@ -88,6 +90,8 @@ def revoke(request: HttpRequest, project_id: int, invitation_id: int) -> HttpRes
 def join(request: HttpRequest, secret: str) -> HttpResponse:
     """Looking does not use the link up: chat programs fetch what is pasted into them."""
     address = limits.address_of(request)
+    if project_id := inviting.joined_by(request.user.pk, secret):
+        return redirect("overview", project_id)
     invitation = inviting.invitation_at(secret, address)
     arrival = redirect("overview", invitation.project_id)
     form: SetPasswordForm[User] | UserCreationForm[User] | None = None

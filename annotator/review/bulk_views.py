@@ -80,7 +80,12 @@ def _data(
                     "seed": seed and line_data(seed) | {"id": seed.instance_id},
                     "unit": unit,
                     "slots": [[slot.role["id"], slot.realisation] for slot in slots],
-                    "rows": [proposal_data(proposals[pk]) for _, pk in members if pk in proposals],
+                    "rows": [_row(proposals[pk]) for _, pk in members if pk in proposals],
                 }
             )
     return {"groups": groups, "frames": frames}
+
+
+def _row(proposal: Proposal) -> dict[str, Any]:
+    retry = proposal.reason if proposal.answers else ""
+    return proposal_data(proposal) | {"isBlank": proposal.is_blank, "retry": retry}

@@ -78,6 +78,9 @@ def decide(actor: Actor, decision: Decision, event: Event | None = None) -> Revi
             "That sentence has been drawn for the test set, which takes no proposals. "
             "Label it by hand, from Quality."
         )
+    if event and proposal and proposal.is_blank and status == Status.APPROVED and not given.fills:
+        raise InputError("A sentence that was picked for you to label has no roles to accept.")
+    decisions.check_new_links(given, before)
     content = _with_unit(actor, decision, given)
     if before and is_corrected(before, given) and is_corrected(before, content):
         provenance = replace(provenance, corrected=provenance.origin != Origin.HAND)

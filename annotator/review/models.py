@@ -64,6 +64,11 @@ class Proposal(Anchored):
         return self.labeler or self.run.labeler
 
     @property
+    def is_blank(self) -> bool:
+        """Picked before there was a labeler, it only names a word for somebody to label."""
+        return self.run.origin == Origin.LABELER and self.labeler_version is None
+
+    @property
     def content(self) -> Content:
         return stored_content(self.target, self.frame_id, self.roles)
 

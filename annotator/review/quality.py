@@ -2,15 +2,18 @@
 
 from collections import defaultdict
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Count, Q
 
 from annotator.annotations.content import Content, stored_content
-from annotator.annotations.models import Instance, Revision, Status, is_current
+from annotator.annotations.corpus import sentences_by_id, targets_by_sentence
+from annotator.annotations.models import Revision, Status, is_current
 from annotator.learning.models import Version
+from annotator.lexicon.loading import index_for
 from annotator.lexicon.presenting import outlines
 from annotator.projects.models import Project
 from annotator.review.outcomes import verdicts
 from annotator.texts.models import sentences_of
+from expansion.sentences import overlap
 
 _BANDS = 5
 
@@ -34,13 +37,32 @@ def acceptance(project: Project) -> list[dict[str, float]]:
     ]
 
 
-def progress_of_test_set(project: Project) -> tuple[int, int]:
-    """How many sentences the test set has, and how many of them are labelled."""
-    test_set = sentences_of(project).filter(is_test=True)
-    decided = Instance.objects.filter(
-        sentence=OuterRef("pk"), status__in=(Status.APPROVED, Status.NO_TARGET)
+def review_counts(project: Project) -> tuple[int, int, int]:
+    """The sums of `acceptance`: proposals reviewed, accepted, and accepted unchanged."""
+    counts = verdicts(project).aggregate(
+        reviewed=Count("pk"),
+        accepted=Count("pk", filter=Q(revision__status=Status.APPROVED)),
+        unchanged=Count("pk", filter=Q(is_right=True)),
     )
-    return test_set.count(), test_set.filter(Q(complete=True) | Exists(decided)).count()
+    return counts["reviewed"], counts["accepted"], counts["unchanged"]
+
+
+def progress_of_test_set(project: Project) -> tuple[int, int]:
+    """How many sentences the test set has, and how many are complete or have no word left open."""
+    test_set = sentences_of(project).filter(is_test=True)
+    decided = targets_by_sentence(
+        Revision.objects.filter(
+            current_of__sentence__in=test_set.filter(complete=False),
+            status__in=(Status.APPROVED, Status.NO_TARGET),
+        )
+    )
+    begun = list(sentences_by_id(decided))
+    index = index_for(project, (row.graph for row in begun))
+    done = sum(
+        all(any(overlap(word.spans, t) for t in decided[row.pk]) for word in index.find(row.graph))
+        for row in begun
+    )
+    return test_set.count(), test_set.filter(complete=True).count() + done
 
 
 def disputes(project: Project, version: Version | None) -> list[tuple[Revision, Content]]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Value
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 
 from annotator.annotations.content import fillings_of
 from annotator.annotations.editing import annotation_data, line_data
@@ -26,7 +26,9 @@ _BULKY = ("tree", "metadata")
 @prepared
 def _live_runs(queue: str, project: Project) -> QuerySet[Run, int]:
     runs = Run.objects.filter(project=project, live=Value(True), origin__in=_ORIGINS[queue])
-    return runs.order_by("-pk").values_list("pk", flat=True)
+    # One card decides a word, so people's answers must come before the engine's guess for it.
+    crowds_first = Case(When(model__startswith=CROWD, then=Value(0)), default=Value(1))
+    return runs.order_by(crowds_first, "-pk").values_list("pk", flat=True)
 
 
 _SAME_WORD = {
@@ -59,7 +61,12 @@ def _open(by_score: bool, **wanted: object) -> QuerySet[Proposal]:
 
 
 def waiting(project: Project, queue: str, *, by_score: bool = False) -> QuerySet[Proposal]:
-    return _open(by_score, run__in=_live_runs(queue, project=project.pk))
+    runs = _live_runs(queue, project=project.pk)
+    proposals = _open(by_score, run__in=runs)
+    if runs == sorted(runs, reverse=True):  # an order that the index gives
+        return proposals
+    turn = Case(*(When(run=run, then=Value(number)) for number, run in enumerate(runs)))
+    return proposals.order_by(turn, *["-score"] * by_score, "rank")
 
 
 def narrowing(project: Project, query: Mapping[str, Any]) -> dict[str, object]:

@@ -15,6 +15,7 @@ from annotator.review.outcomes import flagged_seeds
 from annotator.review.queues import proposal_data
 from annotator.review.rechecks import open_rechecks
 from annotator.review.seed_lists import WAITING, neighbours, seed_lists
+from annotator.review.starting import chosen_per_seed
 
 SHOWN = 25
 _REVISIONS = Revision.objects.select_related("unit", "frame", "instance__sentence")
@@ -34,6 +35,7 @@ def seeds(request: HttpRequest, project_id: int) -> HttpResponse:
         request,
         actor,
         "review/seeds.html",
+        per_seed=chosen_per_seed(actor.project),
         page=page,
         rows=[(revision, flags.get(revision.pk)) for revision in revisions],
         data={"frames": frames, "lines": [line_data(revision) for revision in revisions]},

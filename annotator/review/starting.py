@@ -8,7 +8,7 @@ from annotator.jobs.actions import retrain_soon, start_job
 from annotator.jobs.models import Job, State
 from annotator.prepared import prepared
 from annotator.projects.access import Actor
-from annotator.projects.models import Rank
+from annotator.projects.models import Project, Rank
 from annotator.review.models import Run
 
 USUAL_PER_SEED = 10
@@ -29,6 +29,13 @@ _queues = prepared(
 def request_expansion(actor: Actor, per_seed: int | None) -> Job:
     """None keeps all of each seed's proposals."""
     return start_job(actor, "expand", "Expanding the seeds", per_seed=per_seed)
+
+
+def chosen_per_seed(project: Project) -> int | None:
+    """As the latest expansion was asked for."""
+    asked = project.jobs.filter(kind="expand").order_by("-pk").values_list("arguments", flat=True)
+    chosen: int | None = (asked.first() or {}).get("per_seed", USUAL_PER_SEED)
+    return chosen
 
 
 def request_extension(actor: Actor, revision: Revision) -> None:

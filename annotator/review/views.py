@@ -6,7 +6,9 @@ from annotator.annotations.models import Origin, Status, instances_of
 from annotator.jobs.pages import project_page
 from annotator.learning.models import latest_version
 from annotator.projects.access import actor_of
+from annotator.projects.models import Project
 from annotator.review import starting
+from annotator.review.models import Proposal
 from annotator.review.outcomes import flagged_seeds
 from annotator.review.queues import next_cards
 from annotator.review.rechecks import open_rechecks, recheck_cards
@@ -15,6 +17,7 @@ from annotator.review.seed_lists import unusable_seeds
 CARDS_AT_ONCE = 10
 MAX_HELD_CARDS = 2000
 PER_SEED = {"3": 3, "10": 10, "30": 30, "all": None}
+_FILTERS = {"frame": "{}", "unit": "{}", "least": "confidence from {}%", "most": "up to {}%"}
 
 
 @require_GET
@@ -31,13 +34,23 @@ def queue(request: HttpRequest, project_id: int, name: str) -> HttpResponse:
         run=project.runs.filter(origin=origin, live=True).first(),
         has_seeds=instances_of(project, Status.APPROVED).exists(),
         has_labeler=latest_version(project) is not None,
-        narrowing=[request.GET[key] for key in ("frame", "unit") if request.GET.get(key)],
+        narrowing=[
+            words.format(request.GET[key])
+            for key, words in _FILTERS.items()
+            if request.GET.get(key)
+        ],
+        has_had_cards=name == "suggested" and _has_suggested(project),
+        per_seed=starting.chosen_per_seed(project),
         by_score=request.GET.get("sort") == "score",
         rechecks=open_rechecks(project).count(),
         unusable=unusable_seeds(project).count(),
         flagged=len(flagged_seeds(project)),
         skipped=name != "recheck" and skipped.exists(),
     )
+
+
+def _has_suggested(project: Project) -> bool:
+    return Proposal.objects.filter(run__project=project, run__origin=Origin.LABELER).exists()
 
 
 @require_GET

@@ -1,19 +1,19 @@
 """Hand out lexical units, documents or a queue, and end such an assignment."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 from django.db import transaction
-from django.utils import timezone
 
 from annotator.annotations.corpus import sentences_in_order
 from annotator.annotations.models import Hold, Instance, Status
 from annotator.annotations.parsing import parse_rest
 from annotator.batches import batches, many
 from annotator.bulk import give_ids, insert_all
+from annotator.errors import Outdated
 from annotator.jobs.actions import start_job
 from annotator.lexicon.models import LexicalUnit
 from annotator.projects.access import Actor
@@ -21,12 +21,11 @@ from annotator.projects.models import Project, Rank
 from annotator.review.queues import waiting
 from annotator.review.steadiness import on_steady_ground
 from annotator.team.guessing import guess_of_proposal, renew_guesses
-from annotator.team.leasing import end_leases
-from annotator.team.models import Assignee, Assignment, Item, Kind, Lease, Phase, Standing
-from annotator.team.settling import settle
+from annotator.team.leasing import annotators_of, release
+from annotator.team.models import Assignee, Assignment, Item, Kind
 from annotator.texts.models import Sentence, sentences_of
 from annotator.texts.tokens import anchor_of
-from annotator.wording import counted
+from annotator.wording import counted, listed
 from annotator.workbench.occurrences import Occurrences
 from expansion.errors import InputError
 from expansion.progress import Progress
@@ -55,12 +54,7 @@ def assign(actor: Actor, plan: Plan) -> Assignment:
     """A job finds its items."""
     actor.require(Rank.MANAGER)
     project = actor.project
-    able = set(project.memberships.filter(rank__gte=Rank.ANNOTATOR).values_list("user", flat=True))
-    if not set(plan.user_ids) <= able:
-        raise InputError("Work can only be handed to members who may annotate.")
-    needed = max(plan.copies, 2 if plan.twice else 1)
-    if plan.user_ids and len(set(plan.user_ids)) < needed:
-        raise InputError(f"Items are to be seen by {needed} people, so choose at least as many.")
+    _check_people(project, plan.user_ids, plan.copies, plan.twice)
     if plan.kind in (Kind.UNITS, Kind.DOCUMENTS) and not plan.ids:
         raise InputError(f"Name the {Kind(plan.kind).label.lower()} to hand out.")
     settings = {
@@ -73,6 +67,32 @@ def assign(actor: Actor, plan: Plan) -> Assignment:
     title, ids = f"Handing out “{plan.title}”", list(plan.ids)
     start_job(actor, "assign", title, assignment_id=assignment.pk, ids=ids, at_most=plan.at_most)
     return assignment
+
+
+@transaction.atomic
+def reassign(actor: Actor, assignment: Assignment, user_ids: Collection[int]) -> None:
+    """Without anybody, to all who may annotate. Whoever is taken off lets go of their items."""
+    actor.require(Rank.MANAGER)
+    project = actor.project
+    if Assignment.objects.filter(pk=assignment.pk, is_closed=True).exists():
+        raise Outdated(f"“{assignment.title}” has been closed.")
+    _check_people(project, user_ids, assignment.copies, assignment.twice)
+    if set(assignment.assignees.values_list("user", flat=True)) == set(user_ids):
+        return
+    assignment.assignees.all().delete()
+    Assignee.objects.bulk_create(Assignee(assignment=assignment, user_id=pk) for pk in {*user_ids})
+    if user_ids:
+        release(project, set(annotators_of(project)) - set(user_ids), item__assignment=assignment)
+    names = sorted(assignment.assignees.values_list("user__username", flat=True))
+    actor.record("assignment", f"Gave “{assignment.title}” to {listed(names) or 'everybody'}.")
+
+
+def _check_people(project: Project, user_ids: Collection[int], copies: int, twice: int) -> None:
+    if not set(user_ids) <= set(annotators_of(project)):
+        raise InputError("Work can only be handed to members who may annotate.")
+    needed = max(copies, 2 if twice else 1)
+    if user_ids and len(set(user_ids)) < needed:
+        raise InputError(f"Items are to be seen by {needed} people, so choose at least as many.")
 
 
 @on_steady_ground
@@ -114,25 +134,6 @@ def fill(
     renew_guesses(actor, progress)
     count = counted(assignment.items.count(), "item")
     actor.record("assignment", f"Handed out {count} as “{assignment.title}”.")
-
-
-@transaction.atomic
-def close(actor: Actor, assignment: Assignment) -> None:
-    """Finished answers are handed in. Items that lack a version go to adjudication."""
-    actor.require(Rank.MANAGER)
-    if not Assignment.objects.filter(pk=assignment.pk, is_closed=False).update(is_closed=True):
-        return
-    held = Lease.objects.filter(item__assignment=assignment, standing=Standing.HELD)
-    end_leases(actor.project, held, otherwise=Standing.LAPSED, now=timezone.now())
-    open_ = assignment.items.filter(phase=Phase.OPEN)
-    for item in open_.filter(leases__standing=Standing.HANDED_IN).distinct():
-        settle(actor.project, item)
-    Hold.objects.filter(pk__in=many(open_.values_list("hold", flat=True))).delete()
-    dropped = open_.update(phase=Phase.DROPPED)
-    assignment.items.update(free=0)
-    actor.record(
-        "assignment", f"Closed “{assignment.title}”, with {counted(dropped, 'item')} not done."
-    )
 
 
 def _candidates(project: Project, kind: str, ids: list[int]) -> Iterator[Candidate]:

@@ -1,7 +1,7 @@
 """How far the work has got, how well people agree, and what suggestions do to them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from statistics import median
@@ -15,7 +15,7 @@ from annotator.projects.access import Actor
 from annotator.projects.models import Rank
 from annotator.team.guessing import guesses_of
 from annotator.team.models import Assignment, Dispute, Item, Lease, Mark, Phase, Standing
-from annotator.team.versions import Naming, versions_of
+from annotator.team.versions import Naming, Versions, finished, versions_of
 
 if TYPE_CHECKING:
     from expansion.evaluation.agreement import Agreement
@@ -91,7 +91,7 @@ def agreement_of(actor: Actor, assignment: Assignment | None) -> "Agreement":
     items = list(
         _finished(actor, assignment).filter(wanted__gt=1).only("text", "offset", "document")
     )
-    versions = versions_of(item.pk for item in items)
+    versions = _compared(item.pk for item in items)
     naming = Naming(versions.values(), items)
     compared = (item for item in items if len(versions[item.pk]) > 1)
     return agreement((item.text, naming.judged(item, versions[item.pk])) for item in compared)
@@ -101,7 +101,7 @@ def arms_of(actor: Actor, assignment: Assignment | None) -> list[Arm]:
     """Only assignments with both kinds of item count, since only there chance has chosen."""
     mixed = _finished(actor, assignment).filter(assignment__unaided__range=(1, 99))
     items = {item.pk: item for item in mixed.exclude(guesses=[]).defer("text")}
-    arms, versions = {aided: Arm(aided) for aided in (True, False)}, versions_of(items)
+    arms, versions = {aided: Arm(aided) for aided in (True, False)}, _compared(items)
     for pk, item in items.items():
         guessed = [guess.content.overt for guess in guesses_of(item)]
         said = [[m.content.overt for m in marks if m.frame_id] for marks in versions[pk].values()]
@@ -122,6 +122,10 @@ def _finished(actor: Actor, assignment: Assignment | None) -> QuerySet[Item]:
     items = Item.objects.filter(assignment__project=actor.project, document__ready=True)
     items = items.filter(phase__in=(Phase.DISPUTED, Phase.SETTLED))
     return items.filter(assignment=assignment) if assignment else items
+
+
+def _compared(item_ids: Iterable[int]) -> defaultdict[int, Versions]:
+    return defaultdict(dict, {pk: finished(each) for pk, each in versions_of(item_ids).items()})
 
 
 def _times(leases: QuerySet[Lease]) -> Iterator[tuple[int, int, float]]:

@@ -20,27 +20,33 @@ def _number(least: int, most: int, usual: int) -> forms.IntegerField:
     return forms.IntegerField(min_value=least, max_value=most, initial=usual, required=False)
 
 
-class AssignmentForm(forms.Form):
-    title = forms.CharField(max_length=100, required=False)
-    kind = forms.ChoiceField(choices=Kind.choices, initial=Kind.UNITS)
-    names = Names(required=False)  # of units, frames or documents
+class PeopleForm(forms.Form):
     people = Names(required=False)
-    copies, twice = _number(1, MAX_COPIES, 1), _number(0, 100, 20)
-    unaided, lease_minutes = _number(0, 100, 0), _number(1, 7 * 24 * 60, 30)
-    at_most = forms.IntegerField(min_value=1, max_value=MAX_ITEMS, required=False)
 
     def __init__(self, project: Project, data: Any = None) -> None:
         super().__init__(data)
         self.project = project
         able = project.memberships.filter(rank__gte=Rank.ANNOTATOR).order_by("user__username")
         self.members = dict(able.values_list("user__username", "user"))
-        if len(self.members) == 1:  # or those items would wait for ever
-            self.fields["twice"].initial = 0
 
     def clean_people(self) -> list[int]:
         if unknown := [name for name in self.cleaned_data["people"] if name not in self.members]:
             raise forms.ValidationError(f"No member called {listed(unknown)} may annotate.")
         return [self.members[name] for name in self.cleaned_data["people"]]
+
+
+class AssignmentForm(PeopleForm):
+    title = forms.CharField(max_length=100, required=False)
+    kind = forms.ChoiceField(choices=Kind.choices, initial=Kind.UNITS)
+    names = Names(required=False)  # of units, frames or documents
+    copies, twice = _number(1, MAX_COPIES, 1), _number(0, 100, 20)
+    unaided, lease_minutes = _number(0, 100, 0), _number(1, 7 * 24 * 60, 30)
+    at_most = forms.IntegerField(min_value=1, max_value=MAX_ITEMS, required=False)
+
+    def __init__(self, project: Project, data: Any = None) -> None:
+        super().__init__(project, data)
+        if len(self.members) == 1:  # or those items would wait for ever
+            self.fields["twice"].initial = 0
 
     def clean_names(self) -> list[str]:
         names, kind = self.cleaned_data["names"], self.cleaned_data.get("kind")

@@ -8,7 +8,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotator.projects.access import Actor
-from annotator.projects.models import Project, Rank
+from annotator.projects.models import Membership, Project, Rank
 from annotator.team.guessing import guess_ahead
 from annotator.team.models import Assignee, Assignment, Item, Lease, Phase, Standing
 from annotator.team.settling import settle
@@ -70,7 +70,7 @@ def hand_in(actor: Actor, leases: QuerySet[Lease], *, returning_the_rest: bool =
     actor.require(Rank.ANNOTATOR)
     own = leases.filter(user=actor.user, standing=Standing.HELD)
     otherwise = Standing.RETURNED if returning_the_rest else None
-    return end_leases(actor.project, own, otherwise=otherwise, now=timezone.now())
+    return end_leases(actor.project, own, otherwise=otherwise, now=timezone.now(), by_owner=True)
 
 
 def end_expired(project: Project) -> None:
@@ -84,13 +84,35 @@ def end_expired(project: Project) -> None:
             end_leases(project, expired, otherwise=Standing.LAPSED, now=now)
 
 
+def release(project: Project, user_ids: Iterable[int], **narrowing: object) -> None:
+    """End these people's leases now, so that others can take the items."""
+    held = Lease.objects.filter(
+        user__in=user_ids, standing=Standing.HELD, item__assignment__project=project, **narrowing
+    )
+    end_leases(project, held, otherwise=Standing.LAPSED, now=timezone.now())
+
+
+def annotators_of(project: Project) -> QuerySet[Membership, int]:
+    """The ids of those who may annotate."""
+    return project.memberships.filter(rank__gte=Rank.ANNOTATOR).values_list("user", flat=True)
+
+
 def end_leases(
-    project: Project, held: QuerySet[Lease], *, otherwise: Standing | None, now: datetime
+    project: Project,
+    held: QuerySet[Lease],
+    *,
+    otherwise: Standing | None,
+    now: datetime,
+    by_owner: bool = False,
 ) -> int:
+    """Nothing is handed in for somebody who may no longer annotate."""
     leases = list(held.filter(item__document__ready=True).select_related("item__sentence"))
     marks = standing_marks(lease.pk for lease in leases)
     finished = [lease for lease in leases if is_finished(lease, marks[lease.pk])]
-    _set(finished, Standing.HANDED_IN, now)
+    if not by_owner:
+        able = set(annotators_of(project))
+        finished = [lease for lease in finished if lease.user_id in able]
+    _set(finished, Standing.HANDED_IN, now, is_collected=not by_owner)
     if otherwise:
         for lease in _set([each for each in leases if each not in finished], otherwise, now):
             Item.objects.filter(pk=lease.item_id).update(free=F("free") + 1)
@@ -121,8 +143,9 @@ def expiry_of(assignment: Assignment) -> datetime:
     return timezone.now() + timedelta(minutes=assignment.lease_minutes)
 
 
-def _set(leases: list[Lease], standing: Standing, now: datetime) -> Iterable[Lease]:
-    Lease.objects.filter(pk__in=[lease.pk for lease in leases]).update(standing=standing, until=now)
+def _set(leases: list[Lease], standing: Standing, now: datetime, **more: bool) -> Iterable[Lease]:
+    rows = Lease.objects.filter(pk__in=[lease.pk for lease in leases])
+    rows.update(standing=standing, until=now, **more)
     for lease in leases:
         lease.standing = standing
     return leases
@@ -131,7 +154,7 @@ def _set(leases: list[Lease], standing: Standing, now: datetime) -> Iterable[Lea
 def put_down(actor: Actor, leases: QuerySet[Lease]) -> None:
     """Others may take them at once. Unlike a returned item, it may come back to this person."""
     own = leases.filter(user=actor.user, standing=Standing.HELD)
-    end_leases(actor.project, own, otherwise=Standing.LAPSED, now=timezone.now())
+    end_leases(actor.project, own, otherwise=Standing.LAPSED, now=timezone.now(), by_owner=True)
 
 
 def workload(actor: Actor, assignment: Assignment) -> tuple[int, int]:

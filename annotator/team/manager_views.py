@@ -3,16 +3,16 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django.views.decorators.http import require_GET, require_http_methods
 
 from annotator.jobs.pages import project_page
 from annotator.projects.access import actor_of
 from annotator.projects.models import Rank
-from annotator.team import assigning
+from annotator.team import assigning, closing
 from annotator.team.adjudicating import disputes_of
 from annotator.team.figures import agreement_of, arms_of, people_of, phases_of
-from annotator.team.forms import AssignmentForm
-from annotator.team.leasing import end_expired
+from annotator.team.forms import AssignmentForm, PeopleForm
+from annotator.team.leasing import annotators_of, end_expired
 from annotator.team.presenting import disputes_data
 from expansion.errors import InputError
 
@@ -33,6 +33,7 @@ def team(request: HttpRequest, project_id: int) -> HttpResponse:
         "team/team.html",
         assignments=[(each, phases[each.pk]) for each in assignments],
         people=people_of(actor),
+        annotators=set(annotators_of(actor.project)),
     )
 
 
@@ -50,10 +51,32 @@ def assign(request: HttpRequest, project_id: int) -> HttpResponse:
     return project_page(request, actor, "team/assign.html", form=form)
 
 
-@require_POST
-def close(request: HttpRequest, project_id: int, assignment_id: int) -> HttpResponse:
+@require_http_methods(["GET", "POST"])
+def reassign(request: HttpRequest, project_id: int, assignment_id: int) -> HttpResponse:
     actor = actor_of(request, project_id)
-    assigning.close(actor, get_object_or_404(actor.project.assignments, pk=assignment_id))
+    actor.require(Rank.MANAGER)
+    assignment = get_object_or_404(actor.project.assignments, pk=assignment_id)
+    form = PeopleForm(actor.project, request.POST if request.method == "POST" else None)
+    form.initial["people"] = [each.user.username for each in assignment.assignees.all()]
+    if form.is_valid():
+        try:
+            assigning.reassign(actor, assignment, form.cleaned_data["people"])
+            return redirect("team", project_id)
+        except InputError as error:
+            form.add_error("people", str(error))
+    return project_page(request, actor, "team/reassign.html", form=form, assignment=assignment)
+
+
+@require_http_methods(["GET", "POST"])
+def close(request: HttpRequest, project_id: int, assignment_id: int) -> HttpResponse:
+    """Asking shows what would happen, and posting does it."""
+    actor = actor_of(request, project_id)
+    actor.require(Rank.MANAGER)
+    assignment = get_object_or_404(actor.project.assignments, pk=assignment_id)
+    if request.method == "GET" and not assignment.is_closed:
+        items = closing.open_items(actor, assignment)
+        return project_page(request, actor, "team/close.html", assignment=assignment, items=items)
+    closing.close(actor, assignment)
     return redirect("team", project_id)
 
 

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db import transaction
 
 from annotator.annotations.content import Content, Provenance
-from annotator.annotations.decisions import check_content
+from annotator.annotations.decisions import check_content, check_new_links
 from annotator.annotations.forwarding import Forwarder, in_present_lexicon
 from annotator.annotations.models import Instance, Origin, Status, token_of
 from annotator.errors import Outdated
@@ -145,8 +145,14 @@ def _check_is_open(actor: Actor, lease: Lease) -> None:
     actor.require(Rank.ANNOTATOR)
     if lease.user_id != actor.user.pk:
         raise InputError("That item has not been handed to you.")
-    if lease.standing == Standing.HANDED_IN:
+    is_in = lease.standing == Standing.HANDED_IN
+    if is_in and not lease.is_collected:
         raise InputError("You have handed this item in, so your version of it stays as it is.")
+    if lease.item.assignment.is_closed:
+        kept = "What you had saved before was handed in." if is_in else "Use Label for it instead."
+        raise Outdated(f"The assignment has been closed. {kept}")
+    if is_in:
+        raise Outdated("Your time for this item ran out, and your finished version was handed in.")
 
 
 def _check(actor: Actor, lease: Lease, status: str, content: Content, base: Mark | None) -> None:
@@ -154,6 +160,7 @@ def _check(actor: Actor, lease: Lease, status: str, content: Content, base: Mark
     if sentence is None or (sentence.start, sentence.text) != (item.offset, item.text):
         raise Outdated("The sentence has been corrected since your time for it ran out.")
     check_content(actor.project, sentence, content, needs_frame=status == Status.APPROVED)
+    check_new_links(content, base.content if base else None)
     if item.target and not overlap(shifted(item.target, 0), content.target):
         raise InputError("The target must take in the word that has been handed to you.")
     if item.hold_id and overlap(_decided(sentence=sentence.pk), content.target):

@@ -86,6 +86,7 @@ class Lease(models.Model):
     standing = models.CharField(max_length=10, choices=Standing, default=Standing.HELD)
     until = models.DateTimeField()  # when it expires, or when it ended
     is_complete = models.BooleanField(default=False)  # of a sentence: no further word is a target
+    is_collected = models.BooleanField(default=False)  # it was handed in for them, not by them
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "user"], name="one_lease")]

@@ -19,7 +19,7 @@ from annotator.projects.models import Project, Rank
 from annotator.team.guessing import model_behind
 from annotator.team.links import Entities
 from annotator.team.models import Dispute, Item, Mark, Phase, Standing
-from annotator.team.versions import Versions, versions_of
+from annotator.team.versions import Versions, finished, versions_of
 from expansion.errors import InputError
 from expansion.sentences import Spans, overlap, shifted, united
 
@@ -35,7 +35,7 @@ def settle(project: Project, item: Item) -> None:
     for target in _targets(item, versions):
         here = versions_at(versions, target)
         if (
-            len(versions) < item.wanted
+            len(finished(versions)) < item.wanted
             or not _is_unanimous(here, Entities(chains))
             or not _merge(project, item, here)
         ):
@@ -52,17 +52,20 @@ def conclude(project: Project, item: Item) -> None:
     if not is_disputed:
         Hold.objects.filter(item=item).delete()
     if item.sentence and not (is_disputed or item.target):
-        leases = item.leases.filter(standing=Standing.HANDED_IN).order_by("until", "pk")
+        leases = item.leases.filter(standing=Standing.HANDED_IN, is_complete=True).order_by(
+            "until", "pk"
+        )
         if len(leases) >= item.wanted:
             first = Actor(leases[0].user, project, Rank.ANNOTATOR)
             mark_complete(first, item.sentence, True, token=uuid4())
 
 
 def versions_at(versions: Versions, target: Spans) -> Versions:
-    return {
+    here = {
         name: [mark for mark in marks if overlap(mark.content.target, target)]
         for name, marks in versions.items()
     }
+    return {name: marks for name, marks in here.items() if marks or name in finished(versions)}
 
 
 def enter(

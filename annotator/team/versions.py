@@ -29,9 +29,13 @@ _handed_in = prepared(
     lambda items: (
         Lease.objects.filter(item__in=items, standing=Standing.HANDED_IN)
         .order_by("until", "pk")
-        .values_list("pk", "item", "user__username")
+        .values_list("pk", "item", "user__username", "is_complete", "item__target")
     )
 )
+
+
+class Unfinished(list[Mark]):
+    """A version of a sentence that was cut short, and so says nothing of its unmarked words."""
 
 
 def standing_marks(lease_ids: Iterable[int]) -> defaultdict[int, list[Mark]]:
@@ -58,10 +62,14 @@ def is_finished(lease: Lease, marks: Sequence[Mark]) -> bool:
 def versions_of(item_ids: Iterable[int]) -> defaultdict[int, Versions]:
     """Those that have been handed in, the earliest first."""
     rows = _handed_in(items=list(item_ids))
-    marks, found = standing_marks(pk for pk, _, _ in rows), defaultdict[int, Versions](dict)
-    for pk, item_id, name in rows:
-        found[item_id][name] = marks[pk]
+    marks, found = standing_marks(pk for pk, *_ in rows), defaultdict[int, Versions](dict)
+    for pk, item_id, name, is_complete, target in rows:
+        found[item_id][name] = marks[pk] if target or is_complete else Unfinished(marks[pk])
     return found
+
+
+def finished(versions: Versions) -> Versions:
+    return {name: marks for name, marks in versions.items() if not isinstance(marks, Unfinished)}
 
 
 class Naming:

@@ -42,7 +42,7 @@ export class Row {
 
   constructor(proposal, frames, { changed, edit }) {
     Object.assign(this, { proposal, frames, changed, edit, place: proposal.place });
-    this.verdict = verdicts.get(this.place) ?? "a";
+    this.verdict = verdicts.get(this.place) ?? (proposal.isBlank ? "l" : "a");
     this.draw();
   }
 
@@ -52,7 +52,18 @@ export class Row {
     else verdicts.put(this.place, this.verdict);
   }
 
+  /** An undo brings it back as it was edited. */
+  keep(status, { annotation, frame, seen }) {
+    const { proposal } = this;
+    if (status === "no_target") this.verdict = "t";
+    if (status !== "approved" || seen.edition !== proposal.sentence.edition) return;
+    this.frames[frame.id] = frame;
+    this.proposal = { ...proposal, annotation, proposed: proposal.proposed ?? proposal.annotation, isBlank: false };
+    this.verdict = "a";
+  }
+
   judge(verdict, isByKey = false) {
+    if (verdict === "a" && this.proposal.isBlank) return this.edit(this); // it has no roles to accept
     const wasChoosing = this.element.querySelector("select:focus");
     this.verdict = verdict;
     this.setDecided(false);
@@ -62,7 +73,7 @@ export class Row {
   }
 
   draw() {
-    const { sentence, annotation, confidence } = this.proposal;
+    const { sentence, annotation, confidence, retry, isBlank } = this.proposal;
     const isRight = this.verdict === "a";
     const toggle = () => this.judge(isRight ? "r" : "a");
     const tick = el("input", {
@@ -92,6 +103,8 @@ export class Row {
       { tabIndex: -1 },
     );
     this.element.classList.toggle("wrong", !isRight && this.verdict !== "l");
-    fill(this.element, tick, text, el("span", { className: "row-side" }, isRight ? sureness : reason, edit));
+    const note = retry || (isBlank && "Needs its roles");
+    const remark = note && el("span", { className: "remark" }, note);
+    fill(this.element, tick, text, el("span", { className: "row-side" }, remark, isRight ? sureness : reason, edit));
   }
 }

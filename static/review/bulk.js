@@ -95,8 +95,9 @@ function elapsed() {
   return (since - before) / 1000;
 }
 
-function shownOf(proposal) {
-  return { annotation: proposal.annotation, source: sourceOf(proposal), seen: proposal.sentence };
+function shownOf(proposal, status) {
+  const annotation = (status !== "approved" && proposal.proposed) || proposal.annotation;
+  return { annotation, source: sourceOf(proposal), seen: proposal.sentence };
 }
 
 function decideAll() {
@@ -106,7 +107,7 @@ function decideAll() {
   const seconds = elapsed() / seen.length;
   const decisions = judged.map(({ proposal, verdict }) => {
     const { status, reason } = VERDICTS[verdict];
-    return decision(status, shownOf(proposal), { reason, seconds, token: newToken() });
+    return decision(status, shownOf(proposal, status), { reason, seconds, token: newToken() });
   });
   const place = judged.map((row) => row.place);
   settle(seen, judged.length ? [send({ decisions }, `your decisions on ${judged.length} proposals`, { place })] : []);
@@ -162,6 +163,7 @@ function edit(row, start, tokens = []) {
     finish: (status, edited, wantsFurther) => {
       editor = null;
       if (status) tokens.push(...sendAnswer(status, edited, shownOf(proposal), { seconds: elapsed() }, place));
+      if (!start) row.keep(status, edited);
       if (wantsFurther) return edit(row, furtherFrame(edited), tokens);
       row.draw();
       if (tokens.length) settle([row], tokens);

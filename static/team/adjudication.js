@@ -22,7 +22,7 @@ const currentRow = () => merger.rows.find(({ name }) => name === current);
 const ACTIONS = {
   enter: () => {
     if (!dispute()) return goOn();
-    if (!merger.open.length) return rule(merger.annotation ? [merger.annotation] : []);
+    if (!merger.open.length) return rule(merger.annotations);
     current = merger.open[0].name;
     last.textContent = `Choose a side for ${merger.open[0].label} first`;
     draw();
@@ -64,7 +64,7 @@ function draw() {
   // The page waits here, so that its last ruling can still be undone.
   if (!dispute()) return fill(stage, el("p", {}, left ? `${left} to go. Enter loads the next.` : "That was the last."));
   const { sentence, context, document: name, target } = dispute();
-  const { annotation } = merger;
+  const { annotations } = merger;
   const heading = el(
     "p",
     { className: "muted small" },
@@ -72,8 +72,11 @@ function draw() {
     el("bdi", {}, name),
     context && ` · … ${context}`,
   );
-  const result = sentenceElement(sentence, annotation ?? { target }, frames[annotation?.frame]);
-  const outcome = frames[annotation?.frame]?.name ?? (merger.open.length ? "undecided" : "no target");
+  const result = (annotations.length ? annotations : [{ target }]).map((each) =>
+    sentenceElement(sentence, each, frames[each.frame]),
+  );
+  const outcome =
+    annotations.map(({ frame }) => frames[frame].name).join(" and ") || (merger.open.length ? "undecided" : "no target");
   fill(
     stage,
     heading,
@@ -117,8 +120,8 @@ function draftKey() {
 
 /** `saved` are the frames that the target has been given already. */
 function edit(saved = []) {
-  const given = merger.sides.find(({ annotation }) => frames[annotation?.frame])?.annotation;
-  const annotation = merger.annotation ?? given ?? { target: dispute().target };
+  const given = merger.sides.flatMap(({ all }) => all).find(({ frame }) => frames[frame]);
+  const [annotation = given ?? { target: dispute().target }, ...further] = merger.annotations;
   editor = new Editor({
     sentence: dispute().sentence,
     ...(saved.length ? furtherFrame(saved.at(-1)) : { annotation, frame: frames[annotation.frame] }),
@@ -128,7 +131,9 @@ function edit(saved = []) {
       editor = null;
       const all = status === "approved" ? [...saved, edited] : saved;
       if (wantsFurther) return edit(all);
-      if (all.length || status === "no_target") return rule(all.map((each) => each.annotation));
+      const ruled = all.map((each) => each.annotation);
+      const kept = further.filter(({ frame }) => ruled.length && ruled.every((each) => each.frame !== frame));
+      if (all.length || status === "no_target") return rule([...ruled, ...kept]);
       draw();
     },
   });

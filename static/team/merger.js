@@ -7,30 +7,34 @@ const MENTION = ["link", "antecedent", "around"];
 export class Merger {
   choices = new Map(); // from a row's name to the number of a side
 
-  /** A side is one annotation of somebody's, or their word that there is none. */
+  /** A side is one person's version. Each of the target's frames is a part, with its own rows. */
   constructor({ versions, target }, frames) {
     this.frames = frames;
     this.target = target;
-    this.sides = versions.flatMap(({ name, annotations }) =>
-      (annotations.length ? annotations : [null]).map((annotation) => ({ name, annotation, all: annotations })),
-    );
+    this.sides = versions.map(({ name, annotations }) => ({ name, all: annotations }));
+    this.parts = partsOf(this.sides.map(({ all }) => all));
   }
 
-  /** {name, label, values, differs}. A side without an annotation has a say on the frame alone. */
+  /** {name, kind, label, values, differs}. A side without an annotation has a say on the frame alone. */
   get rows() {
-    const row = (name, label, read) => {
-      const values = this.sides.map(({ annotation }) => (annotation ? read(annotation) : undefined));
-      const voting = name === "frame" ? values : values.filter((value) => value !== undefined);
-      return { name, label, values, differs: new Set(voting.map(keyOf)).size > 1 };
+    return this.parts.flatMap((_, part) => this.#rowsOf(part));
+  }
+
+  #rowsOf(part) {
+    const given = this.parts[part];
+    const row = (kind, label, read) => {
+      const values = given.map((annotation) => (annotation ? read(annotation) : undefined));
+      const voting = kind === "frame" ? values : values.filter((value) => value !== undefined);
+      return { name: `${part} ${kind}`, kind, label, values, differs: new Set(voting.map(keyOf)).size > 1 };
     };
-    const rows = [row("frame", "Frame", ({ frame }) => frame)];
+    const rows = [row("frame", part ? "Further frame" : "Frame", ({ frame }) => frame)];
     const frame = this.frames[this.#value(rows[0])];
-    if (!frame && this.choices.has("frame")) return rows;
+    if (!frame && this.choices.has(rows[0].name)) return rows;
     const named = (annotation, name) =>
       annotation.roles
         .filter(({ id }) => roleOf(this.frames[annotation.frame], id)?.name === name)
         .map(({ id: _, ...fill }) => fill);
-    const known = frame ? [frame] : this.sides.map(({ annotation }) => this.frames[annotation?.frame]);
+    const known = frame ? [frame] : given.map((annotation) => this.frames[annotation?.frame]);
     const names = new Set(known.flatMap((each) => each?.roles.map(({ name }) => name) ?? []));
     const roles = [...names].map((name) => row(`role ${name}`, name, (annotation) => named(annotation, name)));
     const supports = row("supports", "Support, copula", ({ supports }) => supports);
@@ -52,7 +56,7 @@ export class Merger {
 
   /** Says whether that side has anything to say there. */
   take(row, side) {
-    const isPossible = side === NEITHER ? row.name.startsWith("role ") : row.name === "frame" || row.values[side];
+    const isPossible = side === NEITHER ? row.kind.startsWith("role ") : row.kind === "frame" || row.values[side];
     if (isPossible && side < this.sides.length) this.choices.set(row.name, side);
     return Boolean(isPossible) && side < this.sides.length;
   }
@@ -61,12 +65,16 @@ export class Merger {
     return this.take(row, NEITHER);
   }
 
-  /** What is agreed or chosen so far; null for no target. */
-  get annotation() {
-    const rows = new Map(this.rows.map((row) => [row.name, this.#value(row)]));
+  /** What is agreed or chosen so far; none for no target. */
+  get annotations() {
+    return this.parts.flatMap((_, part) => this.#annotationOf(part) ?? []);
+  }
+
+  #annotationOf(part) {
+    const rows = new Map(this.#rowsOf(part).map((row) => [row.kind, this.#value(row)]));
     const frame = this.frames[rows.get("frame")];
     if (!frame) return null;
-    const given = this.sides.flatMap(({ annotation }) => annotation ?? []);
+    const given = this.parts[part].filter(Boolean);
     const model = given.find((annotation) => annotation.frame === frame.id);
     return {
       target: rows.get("target") ?? model.target,
@@ -82,6 +90,17 @@ export class Merger {
   #value({ name, values, differs }) {
     return differs ? values[this.choices.get(name)] : values.find((value) => value !== undefined);
   }
+}
+
+/** For each part, every side's annotation or undefined. Frames are rivals if nobody gave two of them. */
+function partsOf(versions) {
+  const of = (frame) => versions.map((all) => all.find((annotation) => annotation.frame === frame));
+  const parts = [...new Set(versions.flat().map(({ frame }) => frame))].map(of);
+  const agreed = parts.filter((part) => part.every(Boolean));
+  const others = parts.filter((part) => !agreed.includes(part));
+  const rivals = versions.map((_, side) => others.flatMap((part) => part[side] ?? []));
+  if (rivals.some(({ length }) => length > 1) || (agreed.length && !others.length)) return [...agreed, ...others];
+  return [...agreed, rivals.map(([annotation]) => annotation)];
 }
 
 /** Links to one `entity` are the same, whichever of its mentions they name. */

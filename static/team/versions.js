@@ -5,7 +5,7 @@ import { button, el, kbd } from "../common/dom.js";
 
 /** `take(row, side)` and `takeAll(side)` are what its buttons do. */
 export function versionsTable(sentence, merger, current, { take, takeAll }) {
-  const heads = merger.sides.map(({ name, annotation }, side) =>
+  const heads = merger.sides.map(({ name, all }, side) =>
     el(
       "th",
       { scope: "col" },
@@ -15,8 +15,10 @@ export function versionsTable(sentence, merger, current, { take, takeAll }) {
         el("span", {}, kbd(String(side + 1)), ` ${name}`),
         tool("link small", () => takeAll(side), "Take all"),
       ),
-      sentenceElement(sentence, annotation ?? { target: merger.target }, merger.frames[annotation?.frame]),
-      remarksOf(annotation ?? {}),
+      (all.length ? all : [{ target: merger.target }]).flatMap((annotation) => [
+        sentenceElement(sentence, annotation, merger.frames[annotation.frame]),
+        remarksOf(annotation),
+      ]),
     ),
   );
   const rows = merger.rows.map((row) => {
@@ -40,16 +42,17 @@ function tool(className, act, ...children) {
   });
 }
 
-function describe(sentence, { frames }, row, value) {
-  if (row.name === "frame") return value ? (frames[value]?.name ?? "a frame that is gone") : "no target";
+function describe(sentence, { frames, parts: { length } }, row, value) {
+  const none = length > 1 ? "not given" : "no target";
+  if (row.kind === "frame") return value ? (frames[value]?.name ?? "a frame that is gone") : none;
   if (!value) return "";
   const runsOf = (each) =>
-    row.name === "target"
+    row.kind === "target"
       ? each
-      : row.name === "supports"
+      : row.kind === "supports"
         ? Object.values(each).flat()
         : each.flatMap(({ runs }) => runs);
-  const types = row.name.startsWith("role ") ? value.map(absenceOf).filter(Boolean) : [];
+  const types = row.kind.startsWith("role ") ? value.map(absenceOf).filter(Boolean) : [];
   const others = row.values.filter(Boolean).map(runsOf);
   const isShared = (word) => others.every((runs) => runs.some(([first, last]) => first <= word && word <= last));
   // The words that not all have are marked, since long spans differ in a comma.

@@ -21,7 +21,7 @@ PAGES = {
     ("GET", "manager"): """
         texts/N/purge/ purge/ team/assign/ crowds/ crowds/new/ crowds/N/ crowds/N/templates/N/
         crowds/N/preview/ crowds/N/workers/ crowds/N/workers/csv/ crowds/N/report/
-        crowds/N/judgments/csv/
+        crowds/N/judgments/csv/ team/assignments/N/close/ team/assignments/N/people/ history/N/undo/
     """,
     ("POST", "viewer"): """
         export/ search/export/
@@ -42,6 +42,7 @@ PAGES = {
         team/assign/ team/assignments/N/close/ members/ members/N/role/ members/N/remove/
         invitations/N/revoke/ crowds/new/ crowds/N/ crowds/N/act/ crowds/N/templates/N/
         crowds/N/workers/ quality/test-set/ training/ corpora/ corpora/N/remove/
+        team/assignments/N/people/
     """,
 }
 API = {
@@ -66,6 +67,7 @@ API = {
         disputes/ agreement/
     """,
     ("GET", "manager"): """
+        events/N/undo/
         invitations/ unclaimed-names/ campaigns/ campaigns/N/ campaigns/N/templates/
         campaigns/N/preview/ campaigns/N/report/ campaigns/N/workers/ campaigns/N/workers/csv/
         campaigns/N/judgments/ campaigns/N/judgments/csv/
@@ -104,6 +106,7 @@ API = {
         guidelines/
     """,
     ("PUT", "manager"): """
+        assignments/N/people/
         flags/ members/N/ campaigns/N/templates/N/ campaigns/N/workers/N/
     """,
 }

@@ -123,6 +123,7 @@ class Workbench:
 
     def export(self, format="jsonl", **options):
         options.setdefault("alone", "on")
+        options.setdefault("status", "approved")
         return b"".join(self.post("export/", format=format, **options).streaming_content)
 
     def exported(self, **options):

@@ -173,7 +173,7 @@ def test_an_item_is_seen_as_often_as_set_and_a_lease_expires(team):
     assert len(take(ada, work)["hits"]) == 3  # what was finished has been handed in
     assert list(corpus(ada)) == [done]
     assert "kept, but not counted" in mark(bea, late, SELLER).json()["remark"]
-    assert "handed this item in" in mark(bea, done, GOODS).text
+    assert "ran out, and your finished version was handed in" in mark(bea, done, GOODS).text
     assert list(corpus(ada)) == [done]
     assert not Item.objects.exclude(free=0).exists()
 
@@ -221,7 +221,7 @@ def test_closing_keeps_every_answer_and_frees_the_rest(team):
     assert "Kept what people have worked on" in ada.undo_latest()
     ada.post(f"team/assignments/{work[5:]}close/")
     assert (corpus(ada), Dispute.objects.count(), Hold.objects.count()) == ({}, 1, 1)
-    assert "not counted" in mark(bea, "Tom", SELLER).json()["remark"]
+    assert "has been closed" in mark(bea, "Tom", SELLER).json()["error"]
 
     copy = restored(ada, archive_of(ada))
     [dispute] = copy.get("team/adjudication/").context["data"]["disputes"]
@@ -293,3 +293,75 @@ def test_a_script_hands_out_annotates_and_rules(team):
     assert corpus(ada) == {"Mia": [["Mia"]]}
     assert call(manager, "get", "agreement/")["agreement"]["frames"]["observed"] == 1
     assert call(manager, "get", "assignments/")["results"][0]["counts"]["settled"] == 1
+
+
+def test_closing_asks_first_and_sends_unfinished_sentences_to_adjudication(team):
+    ada, bea, cem = team
+    work = hand_out(ada, kind="documents", names="pool", copies=2)
+    first, *_ = take(bea, work)["sentences"]
+    take(cem, work)
+    mark(bea, "Mia", SELLER)
+    bea.send(sentence=first["id"], complete=True)
+    mark(cem, "Mia", SELLER)
+    mark(cem, "Tom", SELLER, GOODS)
+    close = f"team/assignments/{work[5:]}close/"
+    assert ada.get(close).context["items"] == (2, 2, ["bea", "cem"])
+    assert not ada.project.assignments.get().is_closed
+
+    ada.post(close)
+    disputes = ada.get("team/adjudication/").context["data"]["disputes"]
+    assert [[v["name"] for v in each["versions"]] for each in disputes] == [["bea", "cem"], ["cem"]]
+    assert ada.get("team/agreement/").context["agreement"].items == 0
+    assert "What you had saved before was handed in" in mark(cem, "Tom", SELLER).json()["error"]
+    for each in disputes:
+        ada.send(dispute=each["id"], annotations=each["versions"][0]["annotations"])
+    assert corpus(ada) == {"Mia": [["Mia"]], "Tom": [["Tom", "the carTom"]]}
+    assert not any(sentence.complete for sentence in ada.exported())
+
+
+def test_a_save_after_handing_in_is_told_so(team):
+    ada, bea, _ = team
+    take(bea, work := hand_out(ada))
+    saved = mark(bea, "Mia", SELLER)
+    bea.post(work)
+    assert "You have handed this item in" in mark(bea, "Mia", GOODS, base=saved.token).text
+
+
+@pytest.mark.parametrize("change", ["remove", "role"])
+def test_who_may_no_longer_annotate_holds_nothing_and_hands_nothing_in(team, change):
+    ada, bea, cem = team
+    work = hand_out(ada, people=["bea"])
+    take(bea, work)
+    mark(bea, "Mia", SELLER)
+    ada.post(f"members/{bea.user.pk}/{change}/", rank=Rank.VIEWER)
+    assert not Lease.objects.filter(standing="held").exists()
+    assert "bea (no longer annotates here)" in ada.get("team/").text
+
+    people = f"team/assignments/{work[5:]}people/"
+    assert "No member called bea" in ada.post(people, people=["bea"]).text
+    ada.post(people, people=["cem"])
+    assert len(take(cem, work)["hits"]) == 4
+    ada.post(f"team/assignments/{work[5:]}close/")
+    assert (corpus(ada), Dispute.objects.count()) == ({}, 0)
+
+
+def test_a_lease_that_outlasted_its_holders_removal_lapses(team):
+    ada, bea, _ = team
+    take(bea, hand_out(ada))
+    mark(bea, "Mia", SELLER)
+    ada.project.memberships.filter(user=bea.user).delete()  # as 0.3.0 left it
+    Lease.objects.update(until=timezone.now() - timedelta(minutes=1))
+    ada.get("team/")
+    assert (corpus(ada), {*Lease.objects.values_list("standing", flat=True)}) == ({}, {"lapsed"})
+
+
+def test_a_version_from_a_stale_page_follows_a_renamed_unit(team):
+    ada, bea, _ = team
+    work = hand_out(ada)
+    take(bea, work)
+    opened, frame = ada.project.lexicon_as_of.isoformat(), ada.frame()
+    renaming = {"action": "rename", "unit": frame.units.get().pk, "name": "vend.v"}
+    ada.post(f"lexicon/frames/{frame.pk}/reshape/", **renaming)
+    mark(bea, "Mia", SELLER, as_of=opened)
+    bea.post(work)
+    assert (corpus(ada), [u.name for u in frame.units.all()]) == ({"Mia": [["Mia"]]}, ["vend.v"])

@@ -194,7 +194,8 @@ class Person:
         url = self.server.url + self.page.locator("body").get_attribute("data-project-url")
         answer = self.page.request.post(
             f"{url}export/",
-            form={"format": "jsonl", "alone": "on", "csrfmiddlewaretoken": self.token},
+            form={"format": "jsonl", "status": "approved", "alone": "on"}
+            | {"csrfmiddlewaretoken": self.token},
         )
         (self.folder / "export.jsonl").write_bytes(answer.body())
         return formats.read(self.folder / "export.jsonl").sentences

@@ -83,3 +83,36 @@ def test_two_annotate_blindly_and_a_curator_rules_by_keyboard(person, browser, a
     page.get_by_role("link", name="Agreement").click()
     expect(page.get_by_role("row", name="ada and dora")).to_contain_text("67%")
     check(person, "agreement")
+
+
+def test_ruling_row_by_row_keeps_a_second_frame_that_both_gave(person):
+    person.new_project()
+    merged = person.page.evaluate(
+        """async () => {
+          const here = document.querySelector("script[src$='theme.js']").src;
+          const { Merger } = await import(new URL("../team/merger.js", here));
+          const frames = [1, 2, 3].map((id) => ({ id, roles: [{ id: 10 * id, name: "Agent" }] }));
+          const of = (frame, word) => ({
+            frame, target: [[1, 1]], flags: [], roles: [{ id: 10 * frame, runs: [[word, word]] }],
+          });
+          const rule = (...given) => {
+            const versions = given.map((annotations) => ({ annotations }));
+            const merger = new Merger({ versions }, [null, ...frames]);
+            const asked = [];
+            for (let row; (row = merger.open[0]); merger.take(row, 1)) asked.push(row.label);
+            return [asked, merger.annotations.map((a) => [a.frame, a.roles[0].runs[0][0]])];
+          };
+          return [
+            rule([of(1, 0), of(2, 0)], [of(2, 0), of(1, 3)]),
+            rule([of(1, 0), of(2, 0)], [of(1, 0), of(3, 0)]),
+            rule([of(1, 0), of(2, 0)], [of(1, 0)]),
+            rule([of(1, 0), of(2, 0)], [of(3, 0)]),
+          ];
+        }"""
+    )
+    assert merged == [
+        [["Agent"], [[1, 3], [2, 0]]],
+        [["Further frame"], [[1, 0], [3, 0]]],
+        [["Further frame"], [[1, 0]]],
+        [["Frame", "Further frame", "Further frame"], [[3, 0]]],
+    ]

@@ -4,7 +4,8 @@ from rest_framework import serializers as s
 
 from annotator.api.routing import Call, operation
 from annotator.api.shapes import Output, Paged, lines, page_of, text
-from annotator.projects.models import Event
+from annotator.exchange.retracting import preview_retraction
+from annotator.projects.models import Event, Rank
 from annotator.review import undoing
 from expansion.errors import InputError
 
@@ -29,6 +30,10 @@ class OutcomeSerializer(Output):
     summary = s.CharField(help_text="What happened, in words.")
 
 
+class RetractionSerializer(Output):
+    going, staying = lines(), lines()
+
+
 class EventFilter(Paged):
     kind = text(20, required=False, help_text="Such as import, export, lexicon or bulk.")
     user = text(150, required=False)
@@ -49,6 +54,16 @@ def list_events(call: Call) -> object:
 def get_event(call: Call, event_id: int) -> object:
     """An event with its details"""
     return get_object_or_404(_events(call), pk=event_id)
+
+
+@operation(RetractionSerializer)
+def preview_undo(call: Call, event_id: int) -> object:
+    """What undoing an import would take away, and what would stay"""
+    event = get_object_or_404(call.project.events, pk=event_id)
+    call.actor.require(Rank.MANAGER)
+    if event.kind != "import" or event.token is None or event.is_undone:
+        raise InputError("That event is no import that can be undone.")
+    return preview_retraction(call.actor, event)
 
 
 @operation(OutcomeSerializer)

@@ -41,7 +41,8 @@ class PaceSerializer(Output):
 
 
 class ActivitySerializer(Output):
-    decisions, reviewed = s.IntegerField(), s.IntegerField()
+    decisions = s.IntegerField()
+    reviewed = s.IntegerField(help_text="Proposals, at any time, as `quality/` counts them.")
     accepted, unchanged = s.IntegerField(), s.IntegerField()
     seconds = s.FloatField(allow_null=True, help_text="The median.")
     days, paces = DaySerializer(many=True), PaceSerializer(many=True)

@@ -8,14 +8,23 @@ from rest_framework import serializers as s
 from annotator.api.routing import Call, operation
 from annotator.api.shapes import Input, Output, Paged, filled, identifier, lines, page_of, text
 from annotator.projects.models import Rank
-from annotator.team import assigning, figures
-from annotator.team.forms import MAX_NAMES, AssignmentForm
+from annotator.team import assigning, closing, figures
+from annotator.team.forms import MAX_NAMES, AssignmentForm, PeopleForm
 from annotator.team.leasing import end_expired
 from annotator.team.models import Assignment, Kind
 
 
 def _share(help_text: str) -> s.IntegerField:
     return s.IntegerField(min_value=0, max_value=100, required=False, help_text=help_text)
+
+
+def _people(**options: Any) -> s.ListField:
+    about = "Without any, everybody."
+    return s.ListField(child=text(150), max_length=1000, help_text=about, **options)
+
+
+class PeopleSerializer(Input):
+    people = _people()
 
 
 class NewAssignmentSerializer(Input):
@@ -26,9 +35,7 @@ class NewAssignmentSerializer(Input):
         required=False,
         help_text="Of units, frames or documents.",
     )
-    people = s.ListField(
-        child=text(150), max_length=1000, required=False, help_text="Without any, everybody."
-    )
+    people = _people(required=False)
     title = text(100, required=False)
     copies = s.IntegerField(
         min_value=1, max_value=assigning.MAX_COPIES, required=False, help_text="People an item; 1."
@@ -109,10 +116,22 @@ def hand_out(call: Call) -> object:
     return _records([assigning.assign(call.actor, form.plan())])[0]
 
 
+@operation(AssignmentSerializer, body=PeopleSerializer)
+def set_people(call: Call, assignment_id: int) -> object:
+    """Give an assignment to other people"""
+    call.actor.require(Rank.MANAGER)
+    form = filled(lambda data: PeopleForm(call.project, data), call.body)
+    assigning.reassign(call.actor, assignment_of(call, assignment_id), form.cleaned_data["people"])
+    return _records([assignment_of(call, assignment_id)])[0]
+
+
 @operation(AssignmentSerializer)
 def close_assignment(call: Call, assignment_id: int) -> object:
-    """Close an assignment, and free the items that nobody has done"""
-    assigning.close(call.actor, assignment_of(call, assignment_id))
+    """Close an assignment, and free the items that nobody has done
+
+    Labels that were not handed in go to adjudication.
+    """
+    closing.close(call.actor, assignment_of(call, assignment_id))
     return _records([assignment_of(call, assignment_id)])[0]
 
 

@@ -2,6 +2,7 @@
 import { button, el, fill, kbd, mayAnnotate } from "../../common/dom.js";
 import { ask, explain } from "../../common/server.js";
 import { toolbar } from "../editor/commands.js";
+import { spanOf } from "../runs.js";
 import { Chaining } from "./chaining.js";
 import { Passage } from "./passage.js";
 
@@ -143,6 +144,10 @@ export class Linking {
   #choose(mention) {
     if (!mention || !mayAnnotate) return;
     const { chaining } = this;
+    const { text, context } = this.#passage;
+    const targets = context.annotation.target.map((run) => spanOf(text, run).map((at) => text.start + at));
+    const isTarget = mention.link.every(([start, end]) => targets.some(([a, b]) => a <= start && end <= b));
+    if (isTarget && !chaining.isJoining) return this.#tell("A missing role cannot be linked to its own target.");
     if (!chaining.isJoining) return this.decide({ ...mention, unrecoverable: false });
     this.#passage.selection.clear();
     this.#tell(chaining.pick(this.#passage.context.document.id, mention));
