@@ -62,7 +62,9 @@ class Interleaving(RuleBasedStateMachine):
         super().__init__()
         self.savepoint = transaction.savepoint()
         self.bench, self.bea, self.seen, self.names = bench, bea, seen, count()
-        bench.project = Project.objects.get(pk=bench.project.pk)
+        # What is cached under the project's key is of the last example, which was rolled back.
+        Project.objects.update(key=uuid4())
+        bench.project.refresh_from_db()
         # For each acknowledged annotation, the words of its target and of its roles.
         self.corpus = self.exported()[0]
         self.views, self.undoable, self.marked = [], [], {}
@@ -197,7 +199,7 @@ class Interleaving(RuleBasedStateMachine):
     def purge(self):
         document = self.bench.project.documents.get(name="doc1")
         text = "\n".join(document.sentences.values_list("text", flat=True))
-        answer = self.api("post", f"documents/{document.pk}/purge/", name="doc1")
+        answer = self.api("post", f"documents/{document.pk}/purge/", confirm="doc1")
         assert answer.status_code < 300, answer.text
         self.bench.work()
         gone = set(text.split())

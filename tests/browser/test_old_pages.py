@@ -36,6 +36,8 @@ def test_a_draft_follows_a_unit_that_was_renamed_while_it_lay(reviewer):
         headers={"X-CSRFToken": reviewer.token},
     )
     page.reload()
+    expect(page.get_by_text("This is a draft")).to_be_visible()
+    reviewer.keys("Enter")
     expect(page.get_by_text("Saved as vend.v in Commerce_sell")).to_be_visible()
     assert [u["name"] for u in page.request.get(f"{api}units/").json()["results"]] == ["vend.v"]
 
