@@ -18,8 +18,8 @@ from expansion.formats.source import Layout, Options
 from expansion.progress import Progress
 
 
-def indexed(actor: Actor, corpus: Corpus, progress: Progress) -> tuple[folder.Corpus, bool] | None:
-    """Its sound shards, and whether the upload had to be read. None if it cannot be."""
+def indexed(actor: Actor, corpus: Corpus, progress: Progress) -> folder.Corpus | None:
+    """Its sound shards. None if the upload cannot be read."""
     row = Corpus.objects.filter(pk=corpus.pk)
     try:
         try:
@@ -37,13 +37,15 @@ def indexed(actor: Actor, corpus: Corpus, progress: Progress) -> tuple[folder.Co
     total = shards.header.sentences or 0
     parsed = total - len(shards.unparsed())
     with transaction.atomic():
+        if reading or parsed < corpus.expanded_at:  # what was lost is news when it is back
+            row.update(expanded_at=0, finished_words=[])
         if row.update(sentences=total, parsed=parsed) and reading:
             Event.objects.filter(pk=corpus.event_id).update(details=capped(reading.remarks()))
             source = corpus.source
             source.refresh_from_db()
             source.credits = list(dict.fromkeys([*source.credits, *reading.findings.credits]))
             source.save(update_fields=["credits"])
-    return shards, reading is not None
+    return shards
 
 
 def delete_removed(project: Project) -> None:

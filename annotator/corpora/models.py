@@ -20,6 +20,8 @@ class Corpus(models.Model):
     layout = models.CharField(max_length=10, default="auto")
     sentences = models.PositiveIntegerField(null=True)  # once it has been read
     parsed = models.PositiveIntegerField(default=0)
+    expanded_at = models.PositiveIntegerField(default=0)  # `parsed` at the latest expansion
+    finished_words = models.JSONField(default=list)  # of the lexicon; their sentences are parsed
     problem = models.TextField(blank=True)  # why it cannot be read
     examples_for = models.UUIDField(null=True)  # the stamp of the lexicon whose units have some
 

@@ -1,7 +1,10 @@
 """The job that indexes and parses a project's corpora, and has the queue renewed as they grow."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
+
+from django.db import transaction
 
 from annotator.annotations.models import Origin, Status, instances_of
 from annotator.corpora.actions import request_tending
@@ -15,7 +18,7 @@ from annotator.projects.access import Actor
 from annotator.projects.models import Project, Rank
 from annotator.review.starting import USUAL_PER_SEED, request_expansion, request_training
 from expansion.corpus import folder
-from expansion.corpus.parsing import Turn, Wishes, parse_corpus
+from expansion.corpus.parsing import Wishes, parse_corpus
 from expansion.progress import Progress
 from expansion.syntax.units import unit_key
 
@@ -25,16 +28,15 @@ _FIRST_HELPING, _GROWTH = 1000, 4  # sentences for the first queue, and the fact
 def tend(actor: Actor, progress: Progress) -> None:
     actor.require(Rank.ANNOTATOR)
     delete_removed(actor.project)
-    feeder, ready = _Feeder(actor), []
-    for corpus in actor.project.corpora.filter(problem="").order_by("pk"):
-        if found := indexed(actor, corpus, progress):
-            shards, was_read = found
-            ready.append((corpus, shards))
-            feeder.has_news |= was_read and bool(shards.parsed())
+    ready = [
+        (corpus, shards)
+        for corpus in actor.project.corpora.filter(problem="").order_by("pk")
+        if (shards := indexed(actor, corpus, progress))
+    ]
     for only_wished in (True, False):
         for corpus, shards in ready:
             try:
-                if not feeder.parse(corpus, shards, progress, only_wished):
+                if not _parse(actor, corpus, shards, progress, only_wished):
                     return
             except Cancelled:
                 parsed = (shards.header.sentences or 0) - len(shards.unparsed())
@@ -44,49 +46,49 @@ def tend(actor: Actor, progress: Progress) -> None:
                 note_damage(actor, corpus.name, 1)
                 request_tending(actor)
                 return
-        feeder.feed()
 
 
-class _Feeder:
-    def __init__(self, actor: Actor) -> None:
-        self.actor, self.project, self.has_news = actor, actor.project, False
-        self._due = _FIRST_HELPING
+def _parse(
+    actor: Actor, corpus: Corpus, shards: folder.Corpus, progress: Progress, only_wished: bool
+) -> bool:
+    """False if a later job takes over, because the corpora or the wishes have changed."""
+    project = actor.project
+    wishes = partial(_wishes, project)
+    seeded, others = wishes()
+    turns = parse_corpus(shards, wishes, progress, only_wished=only_wished)
+    with shards.writing(), closing(turns):
+        for turn in turns:
+            Corpus.objects.filter(pk=corpus.pk).update(parsed=turn.parsed)
+            if turn.has_new_wishes:
+                seeded, others = wishes()
+                if not only_wished:
+                    request_tending(actor)  # which begins with them, in every corpus
+            is_wanting = turn.has_new_wishes or turn.still_wished_for
+            _expand_if_due(actor, corpus, [] if is_wanting else seeded)
+            if project.jobs.filter(kind="corpus", state=State.WAITING).exists():
+                return False
+            give_way()
+    _expand_if_due(actor, corpus, [*seeded, *others])
+    return True
 
-    def parse(
-        self, corpus: Corpus, shards: folder.Corpus, progress: Progress, only_wished: bool
-    ) -> bool:
-        """False if a later job takes over, because the corpora or the wishes have changed."""
-        wishes, was_needed = partial(_wishes, self.project), False
-        turns = parse_corpus(shards, wishes, progress, only_wished=only_wished)
-        with shards.writing(), closing(turns):
-            for turn in turns:
-                Corpus.objects.filter(pk=corpus.pk).update(parsed=turn.parsed)
-                self.has_news = True
-                if self._is_due(turn, was_needed):
-                    self.feed()
-                was_needed = turn.still_wished_for > 0
-                if turn.has_new_wishes and not only_wished:
-                    request_tending(self.actor)  # which begins with them, in every corpus
-                if self.project.jobs.filter(kind="corpus", state=State.WAITING).exists():
-                    return False
-                give_way()
-        return True
 
-    def _is_due(self, turn: Turn, was_needed: bool) -> bool:
-        if turn.parsed >= self._due:
-            self._due = _GROWTH * turn.parsed
-            return True
-        return was_needed and not turn.still_wished_for
-
-    def feed(self) -> None:
-        if not self.has_news:
-            return
-        self.has_news = False
-        if instances_of(self.project, Status.APPROVED).exists():
-            run = self.project.runs.filter(origin=Origin.PROJECTION, live=True).first()
-            request_expansion(self.actor, run.per_seed if run else USUAL_PER_SEED)
-        self.project.corpora.update(examples_for=None)
-        request_training(self.actor)  # which draws examples
+@transaction.atomic
+def _expand_if_due(actor: Actor, corpus: Corpus, finished_words: Sequence[str]) -> None:
+    """The corpus's row says what is due, since the job begins anew whenever it has given way."""
+    project, row = actor.project, Corpus.objects.filter(pk=corpus.pk)
+    if not (now := row.first()):
+        return
+    if new_words := set(finished_words).difference(now.finished_words):
+        row.update(finished_words=sorted(new_words.union(now.finished_words)))
+    has_grown = now.parsed >= max(_FIRST_HELPING, _GROWTH * now.expanded_at)
+    if now.parsed == now.expanded_at or not (has_grown or new_words or now.is_complete):
+        return
+    row.update(expanded_at=now.parsed)
+    if instances_of(project, Status.APPROVED).exists():
+        run = project.runs.filter(origin=Origin.PROJECTION, live=True).first()
+        request_expansion(actor, run.per_seed if run else USUAL_PER_SEED)
+    project.corpora.update(examples_for=None)
+    request_training(actor)  # which draws examples
 
 
 def _wishes(project: Project) -> Wishes:

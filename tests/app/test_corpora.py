@@ -8,10 +8,11 @@ from annotator.annotations.models import Revision
 from annotator.custody.restoring import restore_archive
 from annotator.jobs.models import Job
 from annotator.jobs.running import run_job
-from annotator.review import expanding
+from annotator.review import expanding, feeding
 from annotator.review.queues import waiting
 from expansion import formats
 from expansion.corpus import folder
+from expansion.corpus.parsing import Turn
 from expansion.progress import silent
 from tests.writing import NAMES, labelled_sale, long_sale, sale, sales
 
@@ -224,3 +225,25 @@ def test_raw_text_is_parsed_after_a_pause_and_a_preview_can_become_a_corpus(new_
     assert not bench.project.imports.exists()
     assert bench.project.corpora.get().source.credits == ["A farm"]
     assert bench.sentence("sold 2 cows").parse[2].lemma == "sell"
+
+
+def test_a_job_that_steps_aside_after_each_turn_expands_no_more_often(
+    new_bench, no_training, monkeypatch
+):
+    def in_turns_of_ten(shards, wishes, progress, only_wished):
+        last = 20 if only_wished else len(POOL)  # the seed's word is in the first twenty
+        while parsed[-1] < last:
+            parsed.append(parsed[-1] + 10)
+            yield Turn(parsed[-1], max(0, 20 - parsed[-1]), has_new_wishes=False)
+
+    bench, parsed, expanded = new_bench(), [0], []
+    bench.add(labelled_sale("Mia", "bike"))
+    monkeypatch.setattr(feeding, "parse_corpus", in_turns_of_ten)
+    monkeypatch.setattr(folder.Corpus, "unparsed", lambda _: range(parsed[-1], len(POOL)))
+    monkeypatch.setattr(feeding, "_FIRST_HELPING", 10)
+    monkeypatch.setattr(feeding, "request_expansion", lambda *_: expanded.append(parsed[-1]))
+    monkeypatch.setattr("annotator.jobs.turns.is_awaited", lambda: True)
+    add_corpus(bench)
+    assert expanded == [10, 20, 80, 200]
+    bench.post("corpora/resume/")
+    assert len(expanded) == 4
