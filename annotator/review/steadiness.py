@@ -6,7 +6,9 @@ from typing import Concatenate, ParamSpec
 
 from django.db import IntegrityError
 from django.db.models import Max
+from django.utils import timezone
 
+from annotator.annotations.models import Origin
 from annotator.projects.access import Actor
 from annotator.projects.models import Project
 
@@ -20,7 +22,7 @@ def on_steady_ground(step: Step[Arguments]) -> Step[Arguments]:
     @wraps(step)
     def steady(actor: Actor, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
         while True:
-            before = last_upheaval(actor.project)
+            began, before = timezone.now(), last_upheaval(actor.project)
             try:
                 step(actor, *args, **kwargs)
             except (LookupError, IntegrityError):
@@ -29,7 +31,9 @@ def on_steady_ground(step: Step[Arguments]) -> Step[Arguments]:
             else:
                 if last_upheaval(actor.project) == before:
                     return
-            actor.record("training", "Began again, since the lexicon or a sentence had changed.")
+            # Its queue is as old as what it had read, so the next attempt finds it outdated.
+            made = actor.project.runs.filter(origin=Origin.PROJECTION, created__gt=began)
+            made.update(created=began)
 
     return steady
 

@@ -212,3 +212,20 @@ def test_a_job_that_waits_for_the_labeler_can_be_cancelled(new_bench):
     project = new_bench().project
     with if_free(project, "labeler"), pytest.raises(Cancelled):
         once_free(project, "labeler", cancelling).__enter__()
+
+
+def test_a_job_that_begins_again_renews_its_queue_and_leaves_history_alone(bench, monkeypatch):
+    store_run, stored = expanding.store_run, []
+
+    def overtaken(*arguments, **facts):
+        if not stored:
+            bench.actor.record("correction", "Split a word.", is_upheaval=True)
+        stored.append(store_run(*arguments, **facts))
+        return stored[-1]
+
+    monkeypatch.setattr(expanding, "store_run", overtaken)
+    first = bench.actor.record("lexicon", "Added a role.")
+    run_job(request_training(bench.actor).pk)
+    assert len(stored) == 2
+    since = bench.project.events.filter(pk__gt=first.pk)
+    assert [event.summary for event in since] == ["Split a word."]
