@@ -13,6 +13,7 @@ import requests
 from annotator import cli
 from annotator.commands import serve
 from annotator.crowd.worker_views import REQUESTS_A_MINUTE
+from annotator.jobs.posts import was_stopped
 from benchmarks.crowd_workers import SimulatedWorker, check_campaign, open_campaign
 from benchmarks.faults_rig import Annotator, is_alive, sales, small_installation, until
 
@@ -98,7 +99,9 @@ def sigterm_lets_a_request_finish(rig):
             slow.sendall(b"late")
             assert answer.read().endswith(b"\r\nok\n")
     assert rig.server.process.wait() == 0
-    until(lambda: not any(map(is_alive, workers)))
+    # A service manager now kills what is left, so the workers must have said that they stopped.
+    assert not any(map(is_alive, workers))
+    assert was_stopped(rig.server.home, 0)
 
 
 def test_windows_says_that_it_has_one_web_worker(monkeypatch):

@@ -30,13 +30,14 @@ class Kind(NamedTuple):
     trains: bool = False  # so it may read the text of a project that lends its annotations
     erases: bool = False  # so it must outlast every job that has read the text
     is_urgent: bool = False  # so it does not wait to keep the order of jobs
+    recurs: bool = False  # so it is the same work each time, whatever its title
 
 
 _KINDS = {
     "preview": Kind(Part.PREVIEWS, Length.SHORT),
-    "train": Kind(Part.LABELER, Length.SHORT, trains=True),
-    "seed": Kind(Part.NEW_SEEDS, Length.SHORT, is_urgent=True),
-    "frame": Kind(Part.LABELER, Length.SHORT),
+    "train": Kind(Part.LABELER, Length.SHORT, trains=True, recurs=True),
+    "seed": Kind(Part.NEW_SEEDS, Length.SHORT, is_urgent=True, recurs=True),
+    "frame": Kind(Part.LABELER, Length.SHORT, recurs=True),
     "links": Kind(Part.LABELER, Length.SHORT),
     "guess": Kind(Part.LABELER, Length.SHORT),
     # These share the labeler and the review queue with a retraining, by the locks in `sharing`.

@@ -3,13 +3,7 @@
 import multiprocessing
 import os
 import threading
-
-
-def end_with_server() -> None:
-    # Read a copy: on Windows, a waiting read of standard input blocks libraries as they load.
-    lifeline = os.dup(0)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    threading.Thread(target=_wait, args=[lifeline], daemon=True).start()
+from collections.abc import Callable
 
 
 def end_now() -> None:
@@ -18,6 +12,13 @@ def end_now() -> None:
     os._exit(0)  # jobs and saves can be repeated, so nothing needs finishing
 
 
-def _wait(lifeline: int) -> None:
+def end_with_server(end: Callable[[], None] = end_now) -> None:
+    # Read a copy: on Windows, a waiting read of standard input blocks libraries as they load.
+    lifeline = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    threading.Thread(target=_wait, args=[lifeline, end], daemon=True).start()
+
+
+def _wait(lifeline: int, end: Callable[[], None]) -> None:
     os.read(lifeline, 1)
-    end_now()
+    end()

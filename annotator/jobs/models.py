@@ -16,7 +16,8 @@ class State(models.TextChoices):
 
 
 UNFINISHED = (State.WAITING, State.RUNNING)
-IRREVOCABLE = ("tidy", "purge", "index")  # kinds of job that finish what people have seen happen
+# These kinds finish what people have seen happen, so they are not cancelled and never give up.
+IRREVOCABLE = ("tidy", "purge", "index")
 
 
 class Job(models.Model):
@@ -30,7 +31,7 @@ class Job(models.Model):
     worker = models.PositiveSmallIntegerField(default=0)  # the number of the one that took it
     cancel_requested = models.BooleanField(default=False)
     dismissed = models.BooleanField(default=False)
-    failure = models.TextField(blank=True)
+    failure = models.TextField(blank=True)  # a waiting job has one if it is to try again
 
     stage = models.TextField(blank=True)
     done = models.BigIntegerField(default=0)

@@ -4,7 +4,7 @@ The system drops the lock however the process ends, so no heartbeat is needed.
 """
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,20 @@ class Post(NamedTuple):
 
 def lock_file(home: Path, number: int) -> Path:
     return home / (f"worker-{number}.lock" if number else "worker.lock")
+
+
+def note_stop(home: Path, number: int) -> None:
+    """It tells a stop from a crash. A file, since the database may be locked just then."""
+    with suppress(OSError):
+        _stop_file(home, number).touch()
+
+
+def was_stopped(home: Path, number: int) -> bool:
+    return _stop_file(home, number).exists()
+
+
+def forget_stop(home: Path, number: int) -> None:
+    _stop_file(home, number).unlink(missing_ok=True)
 
 
 def is_manned(home: Path, number: int) -> bool:
@@ -35,6 +49,10 @@ def without_workers(home: Path, patience: float) -> Iterator[None]:
         for path in _lock_files(home):
             stack.enter_context(FileLock(path, patience))
         yield
+
+
+def _stop_file(home: Path, number: int) -> Path:
+    return lock_file(home, number).with_suffix(".stopped")
 
 
 def _lock_files(home: Path) -> list[Path]:

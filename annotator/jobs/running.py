@@ -4,30 +4,32 @@ import logging
 import time
 from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 from typing import TypeVar
 
 from django.conf import settings
 from django.db import OperationalError, transaction
 from django.db.models import F
+from django.db.models.functions import Least
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from annotator.jobs import full_disk
+from annotator.jobs.kinds import kind_of
 from annotator.jobs.models import IRREVOCABLE, Job, State
 from annotator.jobs.posts import Post
 from annotator.jobs.scheduling import next_job
 from annotator.jobs.turns import SteppedAside, taking_turns
-from annotator.projects.access import member
+from annotator.projects.access import Actor, a_manager_of, member
 from expansion.errors import InputError
 
 Result = TypeVar("Result")
 
 _REPORT_EVERY = 0.25  # seconds
 _TRY_AGAIN_AFTER = 1.0
-NO_ROOM_TO_FINISH = (
-    "The disk of the computer that runs Frameloom is full. Free some space there and restart "
-    "Frameloom, which then finishes this."
-)
+_LONGEST_PAUSE = 300  # seconds before another attempt at a job that never gives up
+_MOST_COUNTED = 1000  # attempts, for the column is narrow
+_NO_ROOM_TO_FINISH = "The disk of the computer that runs Frameloom is full. Free some space there."
 
 logger = logging.getLogger(__name__)
 
@@ -67,20 +69,27 @@ def run_job(job_id: int, post: Post | None = None) -> bool:
     """
     if not (job := once_there_is_room(lambda: _claim(job_id, post))):
         return False
-    state, failure = State.DONE, ""
     try:
         step = import_string(settings.JOB_STEPS[job.kind])
         with taking_turns(job, post.workers if post else 1):
-            step(member(job.user, job.project_id), Reporter(job_id), **job.arguments)
+            step(_actor_for(job), Reporter(job_id), **job.arguments)
     except SteppedAside:
-        once_there_is_room(lambda: queue_again(job, due=timezone.now(), attempts=0))
-        return True
+        outcome = partial(queue_again, job, due=timezone.now(), attempts=0)
     except Cancelled:
-        state = State.CANCELLED
+        outcome = partial(finish, job, State.CANCELLED)
     except Exception as error:
-        state, failure = State.FAILED, _reason(job, error)
-    once_there_is_room(lambda: finish(job, state, failure))
+        outcome = partial(fail, job, _reason(job, error))
+    else:
+        outcome = partial(finish, job, State.DONE)
+    once_there_is_room(outcome)
     return True
+
+
+def _actor_for(job: Job) -> Actor:
+    """What cannot be taken back is finished even if whoever asked for it has left."""
+    if job.kind in IRREVOCABLE:
+        return a_manager_of(job.project)
+    return member(job.user, job.project_id)
 
 
 @transaction.atomic
@@ -88,8 +97,13 @@ def _claim(job_id: int, post: Post | None) -> Job | None:
     if post and next_job(post.workers) != Job(pk=job_id):
         return None
     row = Job.objects.filter(pk=job_id)
-    start = {"state": State.RUNNING, "started": timezone.now(), "attempts": F("attempts") + 1}
-    is_ours = row.filter(state=State.WAITING).update(worker=post.number if post else 0, **start)
+    is_ours = row.filter(state=State.WAITING).update(
+        state=State.RUNNING,
+        worker=post.number if post else 0,
+        started=timezone.now(),
+        attempts=Least(F("attempts") + 1, _MOST_COUNTED),
+        failure="",
+    )
     return row.get() if is_ours else None
 
 
@@ -110,7 +124,7 @@ def once_there_is_room(write: Callable[[], Result]) -> Result:
 
 def _reason(job: Job, error: Exception) -> str:
     if full_disk.is_full_disk(error):
-        return NO_ROOM_TO_FINISH if job.kind in IRREVOCABLE else full_disk.MESSAGE
+        return _NO_ROOM_TO_FINISH if job.kind in IRREVOCABLE else full_disk.MESSAGE
     if isinstance(error, InputError):
         return str(error)
     logger.error("The job “%s” failed", job.title, exc_info=error)
@@ -124,12 +138,23 @@ def _reason(job: Job, error: Exception) -> str:
 def queue_again(job: Job, **changes: object) -> None:
     row = Job.objects.filter(pk=job.pk, cancel_requested=False)
     if not row.update(state=State.WAITING, total=0, stage_ends=None, **changes):
-        finish(job, State.CANCELLED, "")
+        finish(job, State.CANCELLED)
+
+
+def fail(job: Job, reason: str) -> None:
+    """One that cannot be taken back tries again, after a pause that doubles each time."""
+    if job.kind in IRREVOCABLE:
+        pause = timedelta(seconds=min(2**job.attempts, _LONGEST_PAUSE))
+        queue_again(job, failure=reason, due=timezone.now() + pause)
+    else:
+        finish(job, State.FAILED, reason)
 
 
 @transaction.atomic
-def finish(job: Job, state: State, failure: str) -> None:
-    if state == State.DONE:  # an earlier failure of the same work is no longer news
-        same = Job.objects.filter(project_id=job.project_id, state=State.FAILED, title=job.title)
-        same.update(dismissed=True)
+def finish(job: Job, state: State, failure: str = "") -> None:
+    if state != State.CANCELLED:  # an earlier failure of the same work is no longer news
+        same = Job.objects.filter(project=job.project_id, state=State.FAILED, kind=job.kind)
+        if not kind_of(job).recurs:
+            same = same.filter(title=job.title)
+        same.filter(dismissed=False).update(dismissed=True)
     Job.objects.filter(pk=job.pk).update(state=state, failure=failure, finished=timezone.now())

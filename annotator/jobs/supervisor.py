@@ -1,5 +1,6 @@
 """Keep processes alive for as long as this one lives."""
 
+import atexit
 import logging
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from expansion.compiled import has_compiled_kernels
 # -W: the parser's processes clean up after a worker that was stopped, and need not say so.
 _PYTHON = (sys.executable, "-P", "-W", "ignore:resource_tracker", "-m")
 _RESTART_AFTER = 1  # seconds
+_LONGEST_STOP = 2  # of a job worker
 
 logger = logging.getLogger(__name__)
 
@@ -42,6 +44,13 @@ class Supervised(threading.Thread):
             if self._process:
                 self._process.terminate()
 
+    def release(self) -> None:
+        """Closes its pipe, as the end of this process would."""
+        with self._changing:
+            self._stopping.set()
+            if self._process and self._process.stdin:
+                self._process.stdin.close()
+
     def _run_once(self) -> int:
         with self._changing:
             if self._stopping.is_set():
@@ -56,10 +65,21 @@ class Supervised(threading.Thread):
 
 
 def supervise_job_workers(count: int) -> None:
-    for number in range(count):
+    workers = [
         Supervised(f"Job worker {number + 1}", ["annotator.jobs.worker", number, count])
+        for number in range(count)
+    ]
+    atexit.register(_stop_all, workers)
     # Compiling takes some seconds once: better now than during the first expansion.
     threading.Thread(target=_precompile, daemon=True).start()
+
+
+def _stop_all(workers: Sequence[Supervised]) -> None:
+    """A service manager kills what outlives the server, and that would pass for a crash."""
+    for worker in workers:
+        worker.release()
+    for worker in workers:
+        worker.join(_LONGEST_STOP)
 
 
 def _precompile() -> None:

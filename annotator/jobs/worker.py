@@ -1,6 +1,7 @@
 """A job worker's process, which `frameloom serve` starts."""
 
 import os
+import signal
 import sys
 
 import django
@@ -8,12 +9,17 @@ from filelock import FileLock
 
 from annotator import installation
 from annotator.jobs.lifeline import end_now, end_with_server
-from annotator.jobs.posts import Post, lock_file
+from annotator.jobs.posts import Post, lock_file, note_stop
 from annotator.jobs.precedence import go_last
 
 
 def main(post: Post) -> None:
-    end_with_server()
+    def stop(*_: object) -> None:
+        note_stop(installation.home(), post.number)
+        end_now()
+
+    end_with_server(stop)
+    signal.signal(signal.SIGTERM, stop)  # as at a shutdown, which tells every process at once
     if hasattr(os, "nice"):
         os.nice(15)  # training takes every core, and a save must not wait for it
     go_last()

@@ -45,20 +45,19 @@ def test_a_full_disk_is_named_and_the_same_save_arrives_later(bench, monkeypatch
     assert bench.decide(card, "approved", token=refusal.token).status_code == 200
 
 
-@pytest.mark.parametrize(("kind", "after_restart"), [("expand", "failed"), ("purge", "done")])
-def test_a_job_names_a_full_disk_and_a_purge_goes_on_after_a_restart(
-    new_bench, settings, kind, after_restart
+@pytest.mark.parametrize(("kind", "with_room"), [("expand", "failed"), ("purge", "done")])
+def test_a_job_names_a_full_disk_and_a_purge_goes_on_once_there_is_room(
+    new_bench, settings, kind, with_room
 ):
     bench = new_bench()
     settings.JOB_STEPS = {kind: f"{__name__}.fill_the_disk"}
     job = start_job(bench.actor, kind, "Working")
-    bench.work()
+    running.run_job(job.pk)
     assert "is full" in bench.get("jobs/").text
     settings.JOB_STEPS = {kind: "tests.app.conftest.do_nothing"}
-    resume_jobs(Post(0, 1))
-    bench.work()
+    running.run_job(job.pk)
     job.refresh_from_db()
-    assert job.state == after_restart
+    assert job.state == with_room
 
 
 def test_the_worker_waits_for_room_but_not_for_other_failures(monkeypatch):

@@ -16,7 +16,7 @@ class JobSerializer(Output):
     id = s.IntegerField()
     kind, title = s.CharField(), s.CharField()
     state = s.ChoiceField(State.values)
-    failure = s.CharField(help_text="Why it failed.")
+    failure = s.CharField(help_text="Why it failed. A waiting job that has one tries again.")
     stage = s.CharField(help_text="The step that `done` and `total` count in.")
     done, total = s.IntegerField(), s.IntegerField()
     stage_ends = s.DateTimeField(allow_null=True, help_text="An estimate.")
