@@ -25,39 +25,53 @@ from expansion.progress import Progress
 
 HEADER = "frameloom-backup.json"
 FORMAT = 1
+RESTORING = ".restoring-"  # begins the name of the folder into which a backup is unpacked
 _DATA = (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", "secret-key", "sources", "models")
 _MEMBER = re.compile(rf"{re.escape(DATABASE)}|secret-key|sources/\d+/[\w-]+|models/\d+\.model")
 
 
+class Unreadable(InputError):
+    """The data is damaged, or a later version has made it."""
+
+
 def back_up(home: Path, path: Path, progress: Progress) -> None:
     """People may go on working meanwhile: it holds every save that came before its start."""
-    if not (database_url() or _has_file(home)):
+    if not (database_url() or has_file(home)):
         raise InputError(
             f"{home}: there is no installation here; FRAMELOOM_HOME names its folder, and"
             " DATABASE_URL its database if that is PostgreSQL."
         )
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".frameloom-") as scratch:
-        copy, packed = Path(scratch, DATABASE), Path(scratch, "backup.zip")
         progress("Copying the database", 0, 0)
-        _copy_database(home, copy, progress)
+        _copy_database(home, Path(scratch, DATABASE), progress)
+        made = datetime.now(UTC).isoformat(timespec="seconds")
+        header = {"format": FORMAT, "frameloom": version("frameloom"), "made": made}
         # After the database, so that every upload that it knows of is there.
-        files = (file.relative_to(home).as_posix() for file in home.rglob("*") if file.is_file())
-        names = sorted(name for name in files if name != DATABASE and _MEMBER.fullmatch(name))
-        packed.touch(mode=0o600)
-        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            made = datetime.now(UTC).isoformat(timespec="seconds")
-            header = {"format": FORMAT, "frameloom": version("frameloom"), "made": made}
-            archive.writestr(HEADER, json.dumps(header))
-            progress("Packing", 0, len(names) + 1)
-            archive.write(copy, DATABASE)
-            for done, name in enumerate(names, 1):
-                progress("Packing", done, len(names) + 1)
-                with suppress(FileNotFoundError):  # purged or discarded meanwhile
-                    archive.write(home / name, name)
-        with packed.open("rb+") as file:
-            os.fsync(file.fileno())
-        packed.replace(path)
+        pack(home, Path(scratch, DATABASE), json.dumps(header).encode(), path, progress)
+
+
+def pack(home: Path, database: Path, header: bytes, path: Path, progress: Progress) -> None:
+    """The zip is put together beside `database`, which must lie on the same disk as `path`."""
+    files = (file.relative_to(home).as_posix() for file in home.rglob("*") if file.is_file())
+    names = sorted(name for name in files if name != DATABASE and _MEMBER.fullmatch(name))
+    (packed := database.with_name("backup.zip")).touch(mode=0o600)
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(HEADER, header)
+        progress("Packing", 0, len(names) + 1)
+        archive.write(database, DATABASE)
+        for done, name in enumerate(names, 1):
+            progress("Packing", done, len(names) + 1)
+            with suppress(FileNotFoundError):  # purged or discarded meanwhile
+                archive.write(home / name, name)
+    with packed.open("rb+") as file:
+        os.fsync(file.fileno())
+    packed.replace(path)
+
+
+def header_of(path: Path) -> bytes:
+    with zipfile.ZipFile(path) as archive:
+        return archive.read(HEADER)
 
 
 def _copy_database(home: Path, copy: Path, progress: Progress) -> None:
@@ -89,8 +103,8 @@ def restore(
         )
     stamp = datetime.now(UTC).strftime("%Y%m%d_%H%M%S")
     schema = f"replaced_{stamp}" if has_tables else None
-    with tempfile.TemporaryDirectory(dir=home, prefix=".restoring-") as scratch:
-        applied = _unpack(path, Path(scratch), migrations)
+    with tempfile.TemporaryDirectory(dir=home, prefix=RESTORING) as scratch:
+        applied = unpack(path, Path(scratch), migrations)
         loading: AbstractContextManager[None] = nullcontext()
         if database_url():
             postgresql.refuse_if_in_use()
@@ -122,17 +136,17 @@ def applied_migrations(home: Path) -> set[tuple[str, str]]:
     if database_url():
         return postgresql.applied_migrations()
     try:
-        return _migrations_in(home / DATABASE) if _has_file(home) else set()
+        return _migrations_in(home / DATABASE) if has_file(home) else set()
     except sqlite3.Error as error:
         raise InputError(f"{home / DATABASE}: cannot be read: {error}.") from None
 
 
 def holds_data(home: Path) -> bool:
     """In the folder itself: uploads, or accounts in SQLite."""
-    return any(home.glob("sources/*/*")) or (_has_file(home) and _has_accounts(home / DATABASE))
+    return any(home.glob("sources/*/*")) or (has_file(home) and _has_accounts(home / DATABASE))
 
 
-def _has_file(home: Path) -> bool:
+def has_file(home: Path) -> bool:
     return (home / DATABASE).exists() and bool((home / DATABASE).stat().st_size)
 
 
@@ -155,38 +169,45 @@ def _has_accounts(database: Path) -> bool:
         return True
 
 
-def _unpack(path: Path, folder: Path, migrations: Migrations) -> Migrations:
+def unpack(path: Path, folder: Path, migrations: Migrations) -> Migrations:
     """Returns the migrations that its database has had."""
-    too_new = InputError(f"{path}: a later version of Frameloom made this backup; upgrade first.")
     try:
         with zipfile.ZipFile(path) as archive:
             if HEADER not in archive.namelist():
-                raise InputError(
+                raise Unreadable(
                     f"{path}: this is no backup. A project’s archive is restored on the start page."
                 )
             if json.loads(archive.read(HEADER))["format"] > FORMAT:
-                raise too_new
+                raise _too_new(path)
             members = [entry for entry in archive.infolist() if _MEMBER.fullmatch(entry.filename)]
             if sum(entry.file_size for entry in members) > shutil.disk_usage(folder).free:
                 raise InputError(f"{path}: the disk has no room to unpack it.")
             archive.extractall(folder, members)
-        for file in folder.rglob("*"):
-            file.chmod(0o700 if file.is_dir() else 0o600)
-        with closing(sqlite3.connect(folder / DATABASE)) as database:
-            if database.execute("PRAGMA quick_check").fetchone() != ("ok",):
-                raise ValueError
-        if not (applied := _migrations_in(folder / DATABASE)):
-            raise ValueError
-        if applied - {*migrations}:
-            raise too_new
-        return applied
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        sqlite3.Error,
-        EOFError,
-        LookupError,
-        TypeError,
-        ValueError,
-    ) as error:
-        raise InputError(f"{path}: this is no backup, or a damaged one.") from error
+    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError) as error:
+        raise _damaged(path) from error
+    for file in folder.rglob("*"):
+        file.chmod(0o700 if file.is_dir() else 0o600)
+    return checked_migrations(folder / DATABASE, migrations, path)
+
+
+def checked_migrations(database: Path, known: Migrations, name: Path) -> Migrations:
+    """Those that a file of SQLite's has had, if it is sound. Errors speak of `name`."""
+    try:
+        if not (applied := _migrations_in(database)):
+            raise _damaged(name)
+        with closing(sqlite3.connect(database)) as opened:
+            if opened.execute("PRAGMA quick_check").fetchone() != ("ok",):
+                raise _damaged(name)
+    except (sqlite3.Error, UnicodeError) as error:
+        raise _damaged(name) from error
+    if applied - {*known}:
+        raise _too_new(name)
+    return applied
+
+
+def _too_new(path: Path) -> Unreadable:
+    return Unreadable(f"{path}: a later version of Frameloom made this backup; upgrade first.")
+
+
+def _damaged(path: Path) -> Unreadable:
+    return Unreadable(f"{path}: this is no backup, or a damaged one.")

@@ -49,6 +49,16 @@ def has_data() -> bool:
     return apps.get_model("auth", "User").objects.exists()
 
 
+def replaced_schemas() -> list[str]:
+    """Those to which a restore has moved an installation."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT schemaname FROM pg_tables WHERE tablename = 'projects_project'"
+            " AND schemaname ~ '^replaced_[0-9_]+$' AND schemaname != current_schema() ORDER BY 1"
+        )
+        return [schema for (schema,) in cursor.fetchall()]
+
+
 def refuse_if_in_use() -> None:
     """By a server with another data folder, whose locks we cannot see."""
     with connection.cursor() as cursor:

@@ -1,64 +1,115 @@
 """Delete a document or a project for good, with all that was made from its text."""
 
+import logging
 import shutil
+from dataclasses import asdict, dataclass
 from typing import Any
-from uuid import uuid4
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import QuerySet
 
-from annotator.annotations.models import Revision
-from annotator.batches import batches
+from annotator.annotations.models import SHOWN, instances_of
 from annotator.corpora.models import folder_of
-from annotator.custody.tables import ARCHIVED, rows_of
-from annotator.database.scrubbing import scrub
+from annotator.custody import redacting, traces, uploads
+from annotator.custody.copies import copies, purge_copies
+from annotator.custody.project_data import ProjectData
+from annotator.custody.traces import Order
+from annotator.database.scrubbing import outwait_readers, scrub
 from annotator.database.word_index import WORD_INDEXES
 from annotator.exchange.corpora import remove_corpus
 from annotator.exchange.erasing import erase_hidden
-from annotator.exchange.importing import forget_scans
-from annotator.exchange.models import Export
+from annotator.exchange.importing import forget_scans, undecided_imports
 from annotator.exchange.retracting import hide_documents
 from annotator.jobs.actions import cancel_job, retrain_soon, start_job
-from annotator.jobs.models import UNFINISHED
-from annotator.learning.lessons import teachers_of
-from annotator.learning.models import Version, latest_version, model_path
+from annotator.jobs.models import UNFINISHED, Job, State
 from annotator.projects.access import Actor
-from annotator.projects.models import Event, Project, Rank
-from annotator.review.models import Proposal, ProposedUnit
-from annotator.texts.models import PURGED, Document, Source, UnitCount
-from annotator.texts.sources import forget_source
+from annotator.projects.models import Project, Rank
+from annotator.texts.models import PURGED, Document
 from annotator.wording import counted
 from expansion.progress import Progress, silent
 
 ARRIVING = "\x01"  # begins the name of a project for as long as it is being restored
-_GONE = "a purged file"
+_BEGAN, _DONE = "Began to purge", "Purged"
+
+logger = logging.getLogger(__name__)
 
 
-@transaction.atomic
-def purge_document(actor: Actor, document: Document) -> None:
+@dataclass(frozen=True)
+class Preview:
+    """What a document's purge would do. The lists hold names."""
+
+    annotations: int
+    source_ids: set[int]  # of the uploads that are deleted
+    corpus: str | None
+    uploads: list[str]
+    failed_uploads: list[str]
+    unchecked_uploads: list[str]  # they stay
+    titles: list[str]
+    copies: list[str]
+
+
+def preview_purge(actor: Actor, document: Document) -> Preview:
+    actor.require(Rank.MANAGER)
+    project, data = actor.project, ProjectData(actor.project.pk)
+    holding = uploads.holding(data, [document.pk]) | uploads.lexicons_holding(document)
+    failed = uploads.failed(data) - holding
+    doomed, files = holding | failed, project.sources.exclude(digest__startswith=PURGED)
+    names = {document.name, *uploads.names_of(data, doomed)}
+    titles = redacting.titles_with(data, redacting.Names(data, names, are_hidden=False))
+    return Preview(
+        annotations=instances_of(project, *SHOWN).filter(document=document).count(),
+        source_ids=doomed,
+        corpus=next(iter(_names(project.corpora.filter(source=document.source_id))), None),
+        uploads=_names(files.filter(pk__in=holding, corpus=None)),
+        failed_uploads=_names(files.filter(pk__in=failed)),
+        unchecked_uploads=[
+            *_names(undecided_imports(project).exclude(source__in=doomed)),
+            *_names(project.corpora.exclude(source__in=doomed)),
+        ],
+        titles=[title for *_, title in titles],
+        copies=list(copies()),
+    )
+
+
+def _names(rows: QuerySet[Any]) -> list[str]:
+    return list(rows.order_by("pk").values_list("name", flat=True))
+
+
+def purge_document(actor: Actor, document: Document, preview: Preview | None = None) -> Job:
     """It vanishes at once, and a job deletes it. The history says only that one was purged."""
     actor.require(Rank.MANAGER)
-    project = actor.project
-    hide_documents(project, [document.pk])
-    for corpus in project.corpora.filter(source=document.source_id):
-        Event.objects.filter(pk=corpus.event_id).update(details=[])  # they may quote it
-        remove_corpus(actor, corpus)
-    _forget_files(project, document)
-    _forget_seeds_in(project, document.name)
-    project.events.filter(kind="correction", summary__startswith=f"{document.name}: ").update(
-        summary="Corrected a sentence of a purged document."
-    )
-    Export.objects.filter(event__project=project).delete()  # manifests name files and documents
-    project.jobs.filter(kind="import").exclude(state__in=UNFINISHED).update(
-        title="Importing a file", failure="", dismissed=True
-    )
-    summary = f"Purged a document of {counted(document.sentence_count, 'sentence')}."
-    actor.record("import", summary, is_upheaval=True)
-    start_job(actor, "purge", "Purging a document")
+    project, data = actor.project, ProjectData(actor.project.pk)
+    preview = preview or preview_purge(actor, document)  # it may read files, so saves do not wait
+    with transaction.atomic():
+        if job := purge_of(actor, document.pk):
+            return job
+        sources = preview.source_ids | uploads.holding(data, [document.pk])
+        digests = project.sources.filter(pk__in=sources).values_list("digest", flat=True)
+        summary = f"{_BEGAN} a document of {counted(document.sentence_count, 'sentence')}."
+        order = Order(
+            document_id=document.pk,
+            event_id=actor.record("import", summary, is_upheaval=True).pk,
+            documents=[document.name],
+            files=sorted(uploads.names_of(data, sources)),
+            digests=list(digests),
+        )
+        hide_documents(project, [document.pk])
+        for corpus in project.corpora.filter(source=document.source_id):
+            project.events.filter(pk=corpus.event_id).update(details=[])  # they may quote it
+            remove_corpus(actor, corpus)
+        traces.forget_mentions(data, order, sources)
+        return start_job(actor, "purge", "Purging a document", **asdict(order))
+
+
+def purge_of(actor: Actor, document_id: int) -> Job | None:
+    """The job, if that document's purge has been asked for already."""
+    actor.require(Rank.MANAGER)
+    jobs = actor.project.jobs.filter(kind="purge")
+    return next((job for job in jobs if job.arguments.get("document_id") == document_id), None)
 
 
 @transaction.atomic
-def purge_project(actor: Actor) -> None:
+def purge_project(actor: Actor) -> Job:
     """Only its manager still sees it, empty, for as long as the job takes."""
     actor.require(Rank.MANAGER)
     project = actor.project
@@ -67,34 +118,75 @@ def purge_project(actor: Actor) -> None:
     project.memberships.exclude(user=actor.user).delete()
     project.invitations.all().delete()
     hide_documents(project, list(project.documents.values_list("pk", flat=True)))
-    actor.record("import", "Began to purge the project.", is_upheaval=True)
-    start_job(actor, "purge", "Purging the project", whole=True)
+    actor.record("import", f"{_BEGAN} the project.", is_upheaval=True)
+    return start_job(actor, "purge", "Purging the project", whole=True)
 
 
-def purge(actor: Actor, progress: Progress, whole: bool = False) -> None:
+def purge(actor: Actor, progress: Progress, **arguments: Any) -> None:
     """The job. It starts when no job that has read the text can still write."""
     from annotator.corpora.building import delete_removed
     from expansion.encoding.store import Store  # only the worker needs the encoder's libraries
 
-    project = actor.project
+    project, order = actor.project, Order(**arguments)
     forget_scans()
-    _forget_labelers(project)
+    traces.forget_labelers(ProjectData(project.pk))
     Store().clear()
     delete_removed(project)
-    if whole:
-        _empty(project, progress)
-        project.jobs.exclude(kind="purge").delete()
-        Project.objects.filter(pk=project.pk).update(name="A purged project", flags=[])
+    if order.whole:
+        _purge_project(project, order, progress)
     else:
-        erase_hidden(project, progress)
-        _forget_derived(project)
+        _purge_documents(actor, order, progress)
+
+
+def _purge_documents(actor: Actor, order: Order, progress: Progress) -> None:
+    project, data = actor.project, ProjectData(actor.project.pk)
+    line = project.events.filter(pk=order.event_id or 0)
+    erase_hidden(project, progress)
+    traces.forget_derived(data)
+    if order.documents:  # else an earlier attempt came as far as the scrubbing
+        notes = _purge_copies(project, order, progress)
+        outwait_readers(progress)
+        with transaction.atomic():
+            # Again, for what the jobs and exports that were under way have written since.
+            redacting.redact(data, order.documents, order.files)
+            traces.forget_order(data, order)
+            line.update(details=notes)
+    _scrub(progress)
+    with transaction.atomic():
+        for event in line.filter(summary__startswith=_BEGAN):
+            line.update(summary=" ".join([event.summary.replace(_BEGAN, _DONE), *event.details]))
+            line.update(details=[])
+        retrain_soon(actor)
+
+
+def _purge_project(project: Project, order: Order, progress: Progress) -> None:
+    _empty(project, progress)
+    _purge_copies(project, order, progress)
+    outwait_readers(progress)
+    with transaction.atomic():
+        project.events.all().delete()  # of an export that was under way
+        project.jobs.exclude(kind="purge", state=State.RUNNING).delete()
+        redacting.redact_lender(ProjectData(project.pk))
+        Project.objects.filter(pk=project.pk).update(name="A purged project", flags=[])
+    _scrub(progress)
+    project.delete()  # last, since a job that is killed can only be resumed while it exists
+
+
+def _purge_copies(project: Project, order: Order, progress: Progress) -> list[str]:
+    """Returns a note for each that may still hold the text."""
+    notes = [
+        f"It may still be in {name}, which Frameloom cannot read; that is yours to delete."
+        for name in purge_copies(project.key, order, progress)
+    ]
+    for note in notes:
+        logger.error("A text was purged. %s", note)
+    return notes
+
+
+def _scrub(progress: Progress) -> None:
     for index in WORD_INDEXES:
         index.drop_deleted_terms()
     scrub(progress)
-    if whole:
-        project.delete()  # last, since a job that is killed can only be resumed while it exists
-    else:
-        retrain_soon(actor)
 
 
 def erase_project(project: Project) -> None:
@@ -110,87 +202,9 @@ def erase_abandoned() -> None:
         erase_project(project)
 
 
-def _forget_files(project: Project, document: Document) -> None:
-    """Every upload that may hold its text, and what their imports quoted of it."""
-    holding = {document.source_id}
-    for each in project.imports.select_related("event", "job"):
-        journal = each.event.journal if each.event and each.state == "done" else []
-        held = {pk for label, pk, *_ in journal if label == Document._meta.label}
-        # A file may hold anything if it failed, was a repeat, or gave only its lexicon.
-        if document.pk in held or (not held and each.state in ("failed", "undone", "done")):
-            holding.add(each.source_id)
-    undone = project.events.filter(kind="import", is_undone=True).values_list("summary", flat=True)
-    for summary in list(undone):
-        _forget_name(project, summary.removeprefix("Imported ").rpartition(": ")[0])
-    unknown = project.sources.filter(imports=None, documents=None, corpus=None)
-    for source in project.sources.filter(Q(pk__in=holding) | Q(pk__in=unknown)):
-        for name in {source.name, *source.imports.values_list("name", flat=True)}:
-            _forget_name(project, name)
-        source.imports.all().delete()
-        source.path.unlink(missing_ok=True)
-        source.name, source.digest = _GONE, f"{PURGED}{uuid4()}"
-        source.save()
-
-
-def _forget_seeds_in(project: Project, name: str) -> None:
-    """Imported annotations name their seeds' documents."""
-
-    def without(facts: Any) -> Any:
-        if not isinstance(facts, dict):
-            return facts
-        gone = ("seed", "seed_document") if facts.get("seed_document") == name else ()
-        return {key: without(value) for key, value in facts.items() if key not in gone}
-
-    for rows in (
-        Revision.objects.filter(instance__project=project),
-        Proposal.objects.filter(run__project=project),
-    ):
-        seeded = rows.filter(imported_provenance__icontains="seed_document")
-        for pk, facts in list(seeded.values_list("pk", "imported_provenance")):
-            if (left := without(facts)) != facts:
-                rows.model.objects.filter(pk=pk).update(imported_provenance=left)
-
-
-def _forget_name(project: Project, name: str) -> None:
-    for kind, before, after in (
-        ("import", "Imported ", ": "),
-        ("import", "", " is in the project already"),
-        ("lexicon", " from ", "."),
-        ("job", "ing ", "."),
-    ):
-        phrase = before + name + after
-        for event in project.events.filter(kind=kind, summary__contains=phrase).defer("journal"):
-            event.summary, event.details = event.summary.replace(phrase, before + _GONE + after), []
-            if event.summary.startswith("Undid"):  # it may go on to name documents
-                event.summary = f"Undid the import of {_GONE}."
-            event.save(update_fields=["summary", "details"])
-
-
-def _forget_labelers(project: Project) -> None:
-    """Its own, and those that borrowed from it. Each is trained anew when it is next needed."""
-    for other in Project.objects.all():
-        if other == project or project.pk in teachers_of(latest_version(other)):
-            model_path(other).unlink(missing_ok=True)
-
-
-@transaction.atomic
-def _forget_derived(project: Project) -> None:
-    Version.objects.filter(project=project).update(disputes=[])
-    units = ProposedUnit.objects.filter(frame__project=project)
-    units.filter(refused_by=None).delete()
-    units.update(examples=[], reasons={})
-    UnitCount.objects.filter(project=project, sentences__lte=0).delete()
-    for source in project.sources.filter(digest__startswith=PURGED, documents=None):
-        forget_source(source)
-
-
 def _empty(project: Project, progress: Progress) -> None:
     project.documents.update(ready=False)
     erase_hidden(project, progress)
-    for label in reversed(ARCHIVED):
-        rows = rows_of(project, label)
-        for ids in batches(list(rows.values_list("pk", flat=True))):
-            rows.model._base_manager.filter(pk__in=ids).delete()
-    UnitCount.objects.filter(project=project).delete()
-    for folder in (Source(project=project).path, folder_of(project.pk)):
-        shutil.rmtree(folder, ignore_errors=True)
+    traces.empty(ProjectData(project.pk))
+    if (shards := folder_of(project.pk)).exists():
+        shutil.rmtree(shards)

@@ -12,6 +12,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+from django.apps.registry import Apps
 from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
@@ -70,10 +71,14 @@ def load_from_file(path: Path, applied: Migrations, progress: Progress) -> None:
             editor.deferred_sql[:0] = finishing
 
 
-def _models(applied: Migrations) -> list[Any]:
+def models_after(applied: Migrations) -> Apps:
     loader = MigrationLoader(None)
-    state = loader.project_state(sorted(loader.graph.nodes.keys() & applied))
-    return [MigrationRecorder.Migration, *state.apps.get_models(include_auto_created=True)]
+    return loader.project_state(sorted(loader.graph.nodes.keys() & applied)).apps
+
+
+def _models(applied: Migrations) -> list[Any]:
+    models = models_after(applied).get_models(include_auto_created=True)
+    return [MigrationRecorder.Migration, *models]
 
 
 def _create(editor: Any, tables: Sequence[Any]) -> None:

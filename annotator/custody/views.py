@@ -10,6 +10,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from annotator.annotations.models import SHOWN, instances_of
 from annotator.custody import purging
 from annotator.custody.archiving import write_archive
+from annotator.custody.copies import copies
 from annotator.custody.restoring import restore_archive
 from annotator.jobs.pages import project_page
 from annotator.projects.access import Actor, actor_of, user_of
@@ -51,14 +52,20 @@ def restore(request: HttpRequest) -> HttpResponse:
 @get_or_post
 def purge_document(request: HttpRequest, project_id: int, document_id: int) -> HttpResponse:
     actor = actor_of(request, project_id)
-    document = get_object_or_404(actor.project.documents, pk=document_id, ready=True)
-    if _is_confirmed(request, actor):
-        purging.purge_document(actor, document)
+    if purging.purge_of(actor, document_id):  # a second click, or the way back to this page
         return redirect("texts", project_id)
-    decisions = instances_of(actor.project, *SHOWN).filter(document=document).count()
-    return project_page(
-        request, actor, "custody/purge.html", document=document, decisions=decisions
-    )
+    document = get_object_or_404(actor.project.documents, pk=document_id, ready=True)
+    preview, status = purging.preview_purge(actor, document), 200
+    if _is_confirmed(request, actor):
+        shown = request.POST.get("uploads")
+        if shown is None or set(map(str, preview.source_ids)) <= set(shown.split()):
+            purging.purge_document(actor, document, preview)
+            return redirect("texts", project_id)
+        messages.error(request, "Nothing was deleted: more uploads would go than this page said.")
+        status = 409
+    page = project_page(request, actor, "custody/purge.html", document=document, **vars(preview))
+    page.status_code = status
+    return page
 
 
 @get_or_post
@@ -66,10 +73,12 @@ def purge_project(request: HttpRequest, project_id: int) -> HttpResponse:
     actor = actor_of(request, project_id)
     if _is_confirmed(request, actor):
         purging.purge_project(actor)
-        messages.success(request, "The project is being purged, and will be gone in a moment.")
+        messages.success(
+            request, "The project is being purged, and leaves this list when that is done."
+        )
         return redirect("start")
-    decisions = instances_of(actor.project, *SHOWN).count()
-    return project_page(request, actor, "custody/purge.html", decisions=decisions)
+    count = instances_of(actor.project, *SHOWN).count()
+    return project_page(request, actor, "custody/purge.html", annotations=count, copies=[*copies()])
 
 
 def _is_confirmed(request: HttpRequest, actor: Actor) -> bool:

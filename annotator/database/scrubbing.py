@@ -3,14 +3,15 @@
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
-from django.db import OperationalError, connection, transaction
+from django.db import DEFAULT_DB_ALIAS, OperationalError, connections, transaction
 
-from annotator.database.dialects import is_postgresql
 from expansion.errors import InputError
 from expansion.progress import Progress
 
-_PATIENCE = 1800  # seconds
+_PATIENCE = 60  # seconds, after which a purge lets other jobs work and tries again later
+_BRIEFLY = 200  # milliseconds of waiting for a reader, while others queue up behind us
 _STAGE = "Overwriting what was deleted"
 # PostgreSQL keeps a deleted row for as long as a transaction from before its end might ask for it.
 _IS_PAST = """SELECT pg_snapshot_xmin(pg_current_snapshot()) > %(last)s::xid8 AND NOT EXISTS (
@@ -18,43 +19,64 @@ _IS_PAST = """SELECT pg_snapshot_xmin(pg_current_snapshot()) > %(last)s::xid8 AN
     AND age(backend_xmin) >= age(%(last)s::xid8::xid))"""
 
 
-def scrub(progress: Progress) -> None:
-    progress(_STAGE, 0, 0)
-    if connection.in_atomic_block:  # where both databases refuse to
+def scrub(progress: Progress, using: str = DEFAULT_DB_ALIAS) -> None:
+    """Raises `InputError` if somebody keeps reading the earlier state."""
+    database = connections[using]
+    if database.in_atomic_block:  # where both databases refuse to
         return
-    if is_postgresql():
-        _rewrite_tables(progress)
+    outwait_readers(progress, using)
+    if database.vendor == "postgresql":
+        tables = database.introspection.table_names()
+        for done, table in enumerate(tables):
+            progress(_STAGE, done, len(tables))
+            _wait_until(partial(_rewritten, database, table))
+    else:
+        progress(_STAGE, 0, 0)
+        with database.cursor() as cursor:
+            cursor.execute("VACUUM")
+        _wait_until(partial(_emptied_log, database))
+
+
+def outwait_readers(progress: Progress, using: str = DEFAULT_DB_ALIAS) -> None:
+    """Returns once nobody can still see what has been deleted so far."""
+    database = connections[using]
+    if database.in_atomic_block:
         return
-    with connection.cursor() as cursor:
-        cursor.execute("VACUUM")
-        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    progress("Waiting for exports and backups to end", 0, 0)
+    if database.vendor == "postgresql":
+        with transaction.atomic(using), database.cursor() as cursor:
+            cursor.execute("SELECT pg_current_xact_id()::text")
+            [last] = cursor.fetchone()
+        _wait_until(partial(_is_past, database, last))
+    else:
+        _wait_until(partial(_emptied_log, database))
 
 
-def _rewrite_tables(progress: Progress) -> None:
-    with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute("SELECT pg_current_xact_id()::text")
-        [last] = cursor.fetchone()
-    _wait_until(partial(_is_past, last))
-    tables = connection.introspection.table_names()
-    for done, table in enumerate(tables):
-        progress(_STAGE, done, len(tables))
-        _wait_until(partial(_rewritten, table))
+def _emptied_log(database: Any) -> bool:
+    """SQLite reports a reader that is in the way by its answer, and raises no error."""
+    with database.cursor() as cursor:
+        [usual] = cursor.execute("PRAGMA busy_timeout").fetchone()
+        cursor.execute(f"PRAGMA busy_timeout = {_BRIEFLY}")
+        try:
+            is_busy, *_ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {usual}")
+    return not is_busy
 
 
-def _is_past(transaction_id: str) -> bool:
-    with connection.cursor() as cursor:
+def _is_past(database: Any, transaction_id: str) -> bool:
+    with database.cursor() as cursor:
         cursor.execute(_IS_PAST, {"last": transaction_id})
         return bool(cursor.fetchone()[0])
 
 
-def _rewritten(table: str) -> bool:
-    """It soon gives way to a long export, since all other readers queue up behind it."""
-    with connection.cursor() as cursor:
+def _rewritten(database: Any, table: str) -> bool:
+    with database.cursor() as cursor:
         cursor.execute("SHOW lock_timeout")
         [usual] = cursor.fetchone()
-        cursor.execute("SET lock_timeout = '200ms'")
+        cursor.execute(f"SET lock_timeout = {_BRIEFLY}")
         try:
-            cursor.execute(f"VACUUM FULL {connection.ops.quote_name(table)}")
+            cursor.execute(f"VACUUM FULL {database.ops.quote_name(table)}")
         except OperationalError as error:
             if getattr(error.__cause__, "sqlstate", None) != "55P03":  # lock_not_available
                 raise
@@ -69,8 +91,7 @@ def _wait_until(attempt: Callable[[], bool]) -> None:
     while not attempt():
         if time.monotonic() - began > _PATIENCE:
             raise InputError(
-                "The text is deleted, but PostgreSQL’s files may still hold it, because a"
-                " transaction on that server has been open for half an hour. When it has ended,"
-                " run VACUUM FULL in Frameloom’s database."
+                "The text is deleted, but the database’s files may still hold it until an export,"
+                " a backup or another program has finished reading them."
             )
         time.sleep(0.5)

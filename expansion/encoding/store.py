@@ -63,10 +63,12 @@ class Store:
         if self.path.exists():
             try:
                 with closing(sqlite3.connect(self.path, 60, isolation_level=None)) as database:
-                    database.executescript(
-                        "DROP TABLE IF EXISTS encodings; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"
-                    )
+                    database.executescript("DROP TABLE IF EXISTS encodings; VACUUM")
+                    database.execute("PRAGMA busy_timeout = 200")
+                    is_left, *_ = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
             except sqlite3.Error:
+                is_left = True
+            if is_left:  # a reader keeps the old pages in the file
                 self._delete()
 
     def _delete(self) -> None:

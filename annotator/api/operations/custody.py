@@ -5,7 +5,7 @@ from annotator.api.operations.documents import documents_of
 from annotator.api.operations.jobs import JobSerializer
 from annotator.api.operations.projects import ProjectSerializer, projects_of
 from annotator.api.routing import Call, operation
-from annotator.api.shapes import Input
+from annotator.api.shapes import Input, Output, lines
 from annotator.custody import purging
 from annotator.custody.restoring import restore_archive
 from annotator.custody.views import archive_download
@@ -13,6 +13,16 @@ from annotator.custody.views import archive_download
 
 class PurgeSerializer(Input):
     confirm = s.ChoiceField(["purge"], help_text="There is no undo.")
+
+
+class PurgePreviewSerializer(Output):
+    annotations = s.IntegerField()
+    corpus = s.CharField(allow_null=True, help_text="It holds the text, and is removed.")
+    uploads = lines(help_text="They hold the text, and are deleted.")
+    failed_uploads = lines(help_text="They could not be imported, and are deleted.")
+    unchecked_uploads = lines(help_text="Other corpora, and uploads not yet imported. They stay.")
+    titles = lines(help_text="Of the assignments and campaigns that get a number instead.")
+    copies = lines(help_text="Frameloom’s own backups. They lose the same, and keep the rest.")
 
 
 class ArchiveSerializer(Input):
@@ -32,18 +42,27 @@ def restore_project(call: Call) -> object:
     return projects_of(call).get(pk=restore_archive(call.user, upload.file, upload.name).pk)
 
 
-@operation(JobSerializer, body=PurgeSerializer, status=202)
+@operation(PurgePreviewSerializer)
+def preview_purge(call: Call, document_id: int) -> object:
+    """What purging a document would delete beside it"""
+    return purging.preview_purge(call.actor, get_object_or_404(documents_of(call), pk=document_id))
+
+
+@operation(JobSerializer, body=PurgeSerializer, status=202, locks=False)
 def purge_document(call: Call, document_id: int) -> object:
-    """Delete a document for good, from history and models too"""
-    purging.purge_document(call.actor, get_object_or_404(documents_of(call), pk=document_id))
-    return call.project.jobs.filter(kind="purge").latest("pk")
+    """Delete a document for good, from history, models and Frameloom’s own backups too
+
+    It is purged when the job is done. Asking again gives the same job.
+    """
+    return purging.purge_of(call.actor, document_id) or purging.purge_document(
+        call.actor, get_object_or_404(documents_of(call), pk=document_id)
+    )
 
 
 @operation(JobSerializer, body=PurgeSerializer, status=202)
 def purge_project(call: Call) -> object:
-    """Delete the project for good
+    """Delete the project for good, from Frameloom’s own backups too
 
     When the job is done, it and the project answer 404.
     """
-    purging.purge_project(call.actor)
-    return call.project.jobs.filter(kind="purge").latest("pk")
+    return purging.purge_project(call.actor)
