@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 
 from annotator.batches import batches, many
 from annotator.bulk import quick_rows
+from annotator.custody.authors import author_records
 from annotator.custody.tables import ARCHIVED, rows_of
 from annotator.database.dialects import snapshot
 from annotator.projects.access import Actor
@@ -42,7 +43,7 @@ def write_archive(actor: Actor, file: IO[bytes]) -> None:
             "format": FORMAT,
             "frameloom": version("frameloom"),
             "project": {k: v for k, v in facts.items() if k not in PROJECT_FIELDS_LEFT_OUT},
-            "users": list(User.objects.filter(pk__in=user_ids).values_list("pk", "username")),
+            **author_records(list(User.objects.filter(pk__in=user_ids))),
             "tables": tables,
         }
         archive.writestr(HEADER, compact(header, default=str) + b"\n")

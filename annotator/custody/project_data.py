@@ -69,7 +69,7 @@ class ProjectData:
 
     def _rows(self, label: str, where: Q | None) -> QuerySet[Any]:
         try:
-            rows = self.models.get_model(label)._base_manager.using(self.database)
+            rows: QuerySet[Any] = self.models.get_model(label)._base_manager.using(self.database)
         except LookupError as error:
             raise _NoSuchTable(label) from error
         return rows.filter(where or Q(), **{_WAYS[label]: self.project_id}).order_by("pk")

@@ -7,14 +7,13 @@ import re
 import zipfile
 import zlib
 from array import array
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
 from django.apps import apps
-from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import Error as DatabaseError
@@ -25,6 +24,7 @@ from annotator.annotations.parsing import request_parsing
 from annotator.batches import SIZE, batches
 from annotator.bulk import insert_all, unsaved
 from annotator.custody.archiving import FORMAT, HEADER, PROJECT_FIELDS_LEFT_OUT
+from annotator.custody.authors import Authors
 from annotator.custody.purging import ARRIVING, erase_project
 from annotator.custody.renumbering import MENTIONING, Renumbering, mentioned_ids
 from annotator.custody.tables import ARCHIVED
@@ -43,12 +43,15 @@ _DAMAGE = (
 )
 
 
-def restore_archive(user: User, file: IO[bytes] | Path, name: str) -> Project:
-    """`user` becomes its only member."""
+def restore_archive(
+    user: User, file: IO[bytes] | Path, name: str, same_people: Collection[str] | None = ()
+) -> Project:
+    """`user` becomes its only member. For `same_people`, see `Authors`."""
     project = None
     try:
         with zipfile.ZipFile(file) as archive:
             header = _header(archive, name)
+            authors = Authors(header, same_people)
             facts = {k: v for k, v in header["project"].items() if k not in PROJECT_FIELDS_LEFT_OUT}
             _check_columns(Project, facts, name)
             new = Project(**facts, is_indexed=False)
@@ -56,8 +59,8 @@ def restore_archive(user: User, file: IO[bytes] | Path, name: str) -> Project:
             new.name = ARRIVING + new.name
             new.save()
             project = new
-            _fill(project, archive, header, name)
-        return _hand_over(project, user, name)
+            _fill(project, archive, header, authors.accounts())
+        return _hand_over(project, user, name, authors.notes)
     except BaseException as error:
         if project:
             erase_project(project)
@@ -92,9 +95,10 @@ def _too_new(name: str) -> InputError:
     return InputError(f"{name}: a later version of Frameloom made this archive; upgrade first.")
 
 
-def _fill(project: Project, archive: zipfile.ZipFile, header: Any, name: str) -> None:
+def _fill(
+    project: Project, archive: zipfile.ZipFile, header: Any, users: Mapping[int, int]
+) -> None:
     tables = {label: header["tables"][label] for label in ARCHIVED if label in header["tables"]}
-    users = {pk: _account(username) for pk, username in header["users"]}
     renumbering = Renumbering(project, users, _ids(archive, tables))
     current_ids: list[tuple[int, int]] = []
     for label, columns in tables.items():
@@ -118,13 +122,6 @@ def _fill(project: Project, archive: zipfile.ZipFile, header: Any, name: str) ->
             source.path.parent.parent.mkdir(mode=0o700, exist_ok=True)
             with archive.open(member) as upload:
                 write_file(source.path, iter(partial(upload.read, MEGABYTE), b""))
-
-
-def _account(username: str) -> int:
-    """Somebody who is not known here keeps their name on their work, and cannot log in."""
-    User._meta.get_field("username").clean(username, None)
-    facts = {"is_active": False, "password": make_password(None)}
-    return User.objects.get_or_create(facts, username=username)[0].pk
 
 
 def _lines(archive: zipfile.ZipFile, label: str) -> Iterator[bytes]:
@@ -170,12 +167,12 @@ def _instances(
 
 
 @transaction.atomic
-def _hand_over(project: Project, user: User, name: str) -> Project:
+def _hand_over(project: Project, user: User, name: str, notes: list[str]) -> Project:
     project.name = project.name.removeprefix(ARRIVING)
     project.save()
     project.memberships.create(user=user, rank=Rank.MANAGER)
     actor = Actor(user, project, Rank.MANAGER)
-    actor.record("project", f"Restored the project from {name}.")
+    actor.record("project", f"Restored the project from {name}.", notes)
     start_job(actor, "index", "Indexing the project")
     request_parsing(actor)
     if instances_of(project, Status.APPROVED).exists():

@@ -3,13 +3,14 @@ import tempfile
 from django.contrib import messages
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.text import slugify
 from django.views.decorators.http import require_http_methods, require_POST
 
 from annotator.annotations.models import SHOWN, instances_of
 from annotator.custody import purging
 from annotator.custody.archiving import write_archive
+from annotator.custody.authors import Namesakes
 from annotator.custody.copies import copies
 from annotator.custody.restoring import restore_archive
 from annotator.jobs.pages import project_page
@@ -42,7 +43,11 @@ def restore(request: HttpRequest) -> HttpResponse:
     try:
         if not (upload := request.FILES.get("archive")) or not upload.file:
             raise InputError("Choose the archive first.")
-        project = restore_archive(user_of(request), upload.file, upload.name or "the archive")
+        name = upload.name or "the archive"
+        same_people = request.POST.getlist("same_people") if "asked" in request.POST else None
+        project = restore_archive(user_of(request), upload.file, name, same_people)
+    except Namesakes as question:
+        return render(request, "custody/namesakes.html", {"names": question.names, "file": name})
     except InputError as error:
         messages.error(request, str(error))
         return redirect("start")

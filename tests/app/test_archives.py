@@ -7,6 +7,7 @@ import pytest
 from django.apps import apps
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
 
 from annotator.annotations.models import Revision
 from annotator.custody.tables import ARCHIVED, LEFT_OUT, rows_of
@@ -19,11 +20,11 @@ def archive_of(bench):
     return b"".join(bench.post("archive/").streaming_content)
 
 
-def restored(bench, data):
-    """A bench on the new project, or the page with the refusal."""
+def restored(bench, data, **answers):
+    """A bench on the new project, or the page with the refusal or the question."""
     upload = SimpleUploadedFile("kept.zip", data)
-    response = bench.client.post("/projects/restore/", {"archive": upload}, follow=True)
-    if response.redirect_chain[-1][0] == "/":
+    response = bench.client.post("/projects/restore/", {"archive": upload, **answers}, follow=True)
+    if not response.redirect_chain or response.redirect_chain[-1][0] == "/":
         return response.text
     other = type(bench)(bench.actor.user, bench.folder)
     other.project.delete()
@@ -51,7 +52,7 @@ def test_every_table_of_a_project_is_archived_or_knowingly_left_out():
     "archive", sorted(Path(__file__).parents[1].glob("releases/*.zip")), ids=lambda path: path.stem
 )
 def test_the_archive_of_every_release_restores_whole(new_bench, no_training, archive):
-    other = restored(new_bench(), archive.read_bytes())
+    other = restored(new_bench(), archive.read_bytes(), asked=1, same_people="ada")
     everything = other.export(status=["approved", "proposed"], with_unlabelled="on")
     assert everything == archive.with_suffix(".jsonl").read_bytes()
     assert Revision.objects.filter(status="rejected").exists()
@@ -104,6 +105,31 @@ def test_people_who_are_not_known_here_keep_their_names_and_get_no_access(new_be
         False,
     )
     assert [m.user for m in other.project.memberships.all()] == [User.objects.get(username="ada")]
+
+
+def test_work_is_credited_to_a_namesake_only_if_the_restorer_says_so(new_bench, no_training):
+    def author(project_id):
+        return Revision.objects.get(instance__project=project_id).author.username
+
+    def by_api(**answers):
+        upload = {"file": SimpleUploadedFile("kept.zip", data), **answers}
+        return bench.client.post("/api/v1/projects/restore/", upload).json()
+
+    bench = new_bench()
+    bench.add(labelled_sale("Mia", "bike"))
+    data = archive_of(bench)
+    assert author(restored(bench, data).project) == author(by_api()["id"]) == "ada"  # her own
+
+    User.objects.update(date_joined=timezone.now())  # now it is another installation's ada
+    assert "Are these the same people?" in restored(bench, data)
+    assert "bea: that is not" in by_api(same_people="bea")["error"]
+    assert Project.objects.count() == 3
+    assert author(restored(bench, data, asked=1, same_people="ada").project) == "ada"
+    assert author(by_api(same_people="ada")["id"]) == "ada"
+    User.objects.create_user("Ada.Restored")
+    other = restored(bench, data, asked=1)
+    assert author(other.project) == author(by_api()["id"]) == "ada.restored-2"
+    assert "ada.restored-2" in other.get("members/").text
 
 
 @pytest.mark.parametrize(

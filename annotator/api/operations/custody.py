@@ -5,7 +5,7 @@ from annotator.api.operations.documents import documents_of
 from annotator.api.operations.jobs import JobSerializer
 from annotator.api.operations.projects import ProjectSerializer, projects_of
 from annotator.api.routing import Call, operation
-from annotator.api.shapes import Input, Output, lines
+from annotator.api.shapes import Input, Output, lines, text
 from annotator.custody import purging
 from annotator.custody.restoring import restore_archive
 from annotator.custody.views import archive_download
@@ -27,6 +27,13 @@ class PurgePreviewSerializer(Output):
 
 class ArchiveSerializer(Input):
     file = s.FileField(allow_empty_file=True)
+    same_people = s.ListField(
+        child=text(150),
+        max_length=1000,
+        default=list,
+        help_text="Authors in the archive who are the accounts of the same name here."
+        " Any other whose name is taken becomes NAME.restored.",
+    )
 
 
 @operation("application/zip", locks=False)
@@ -39,7 +46,8 @@ def download_archive(call: Call) -> object:
 def restore_project(call: Call) -> object:
     """Make a new project from an archive, with you as its only member"""
     upload = call.body["file"]
-    return projects_of(call).get(pk=restore_archive(call.user, upload.file, upload.name).pk)
+    project = restore_archive(call.user, upload.file, upload.name, call.body["same_people"])
+    return projects_of(call).get(pk=project.pk)
 
 
 @operation(PurgePreviewSerializer)
