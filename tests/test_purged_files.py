@@ -9,6 +9,7 @@ import sys
 import time
 from contextlib import closing
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 
@@ -73,7 +74,7 @@ def purge_everywhere(folder):
         backups.restore(path, home, backups.applied_migrations(home), silent, replace=True)
         upgrade()
 
-    home, scrubbing._PATIENCE = settings.HOME, 0
+    home = settings.HOME
     Store.path = home / "encodings.sqlite3"
     settings.JOB_STEPS["train"] = "tests.app.conftest.do_nothing"
     user = User.objects.create_user("ada")
@@ -92,7 +93,8 @@ def purge_everywhere(folder):
     address = f"texts/{bench.project.documents.get(name='Meyer').pk}/purge/"
     confirmation = bench.get(address).text
     assert all(name in confirmation for name in (backup.name, "replaced", "Meyer’s walks"))
-    with closing(connection.copy()) as export, export.cursor() as cursor:
+    impatient = patch.object(scrubbing, "_PATIENCE", 0)
+    with impatient, closing(connection.copy()) as export, export.cursor() as cursor:
         is_sqlite = connection.vendor == "sqlite"
         cursor.execute("BEGIN" if is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
         cursor.execute("SELECT count(*) FROM texts_sentence")
