@@ -184,7 +184,9 @@ in_project = [
     route(f"{_CAMPAIGN}judgments/", get=crowd_results.list_judgments),
     route(f"{_CAMPAIGN}judgments/csv/", get=crowd_results.download_judgments),
     route("archive/", post=custody.download_archive),
-    route("documents/<int:document_id>/purge/", post=custody.purge_document),
+    route(
+        "documents/<int:document_id>/purge/", get=custody.preview_purge, post=custody.purge_document
+    ),
     route("purge/", post=custody.purge_project),
 ]
 

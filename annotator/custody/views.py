@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.text import slugify
 from django.views.decorators.http import require_http_methods, require_POST
 
 from annotator.annotations.models import SHOWN, instances_of
@@ -17,6 +16,7 @@ from annotator.jobs.pages import project_page
 from annotator.projects.access import Actor, actor_of, user_of
 from annotator.projects.models import Rank
 from expansion.errors import InputError
+from expansion.formats.file_names import download_name
 
 get_or_post = require_http_methods(["GET", "POST"])
 
@@ -34,7 +34,7 @@ def archive_download(actor: Actor) -> FileResponse:
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     write_archive(actor, file)
     file.seek(0)
-    name = f"{slugify(actor.project.name) or 'project'}.frameloom.zip"
+    name = download_name(actor.project.name, ".frameloom.zip")
     return FileResponse(file, as_attachment=True, filename=name)
 
 

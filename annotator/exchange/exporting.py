@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from django.db import transaction
+from django.utils import timezone
 
 from annotator.annotations.parsing import parse_sentences, request_parsing
 from annotator.batches import many
 from annotator.database.dialects import snapshot
+from annotator.errors import Outdated
 from annotator.exchange.manifests import credits_of, narrowing_record, sources_of, without_names
 from annotator.exchange.models import Export
 from annotator.exchange.selecting import Narrowing, Selection
@@ -65,7 +67,7 @@ def export_corpus(actor: Actor, order: Order) -> Exported:
             f"{writable.title} has neither offsets nor sentence ids, so nobody could put the text"
             " back. For offsets only, choose another format."
         )
-    stem = download_name(project.name, "")
+    stem, began = download_name(project.name, ""), timezone.now()
     file = tempfile.TemporaryFile()  # noqa: SIM115
     with tempfile.TemporaryDirectory() as scratch:
         while True:
@@ -79,7 +81,11 @@ def export_corpus(actor: Actor, order: Order) -> Exported:
         paths = [Path(scratch, entry["name"]) for entry in manifest["files"]]
         name = _pack(file, paths, None if order.alone else manifest, f"{stem}{writable.suffix}")
     file.seek(0)
-    return Exported(file, name, _record(actor, writable.title, manifest))
+    with transaction.atomic():
+        if project.jobs.filter(kind="purge", created__gte=began).exists():
+            file.close()
+            raise Outdated("A purge has begun during this export. Export again.")
+        return Exported(file, name, _record(actor, writable.title, manifest))
 
 
 def _parse_now(actor: Actor, ids: list[int]) -> None:

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from typing import TypeVar
@@ -11,6 +12,7 @@ from django.conf import settings
 from django.db import OperationalError, transaction
 from django.db.models import F
 from django.db.models.functions import Least
+from django.http import Http404
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -21,6 +23,7 @@ from annotator.jobs.posts import Post
 from annotator.jobs.scheduling import next_job
 from annotator.jobs.turns import SteppedAside, taking_turns
 from annotator.projects.access import Actor, a_manager_of, member
+from annotator.projects.models import Rank
 from expansion.errors import InputError
 
 Result = TypeVar("Result")
@@ -86,10 +89,15 @@ def run_job(job_id: int, post: Post | None = None) -> bool:
 
 
 def _actor_for(job: Job) -> Actor:
-    """What cannot be taken back is finished even if whoever asked for it has left."""
-    if job.kind in IRREVOCABLE:
-        return a_manager_of(job.project)
-    return member(job.user, job.project_id)
+    """A manager stands in for what cannot be taken back, and for somebody who has left.
+
+    A version that they had handed in may still be settled, and so ask for a retraining.
+    """
+    if job.kind not in IRREVOCABLE:
+        with suppress(Http404):
+            if (actor := member(job.user, job.project_id)).rank >= Rank.ANNOTATOR:
+                return actor
+    return a_manager_of(job.project)
 
 
 @transaction.atomic

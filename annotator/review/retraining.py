@@ -55,7 +55,8 @@ def _is_outdated(run: Run) -> bool:
         or since.filter(reopened | Q(current_of__retry__gt=0)).exists()
         or ever_in_it.exclude(seed=None).exclude(is_current).exists()
         or run.project.events.filter(
-            kind__in=("lexicon", "training", "correction"), created__gt=run.created
+            Q(kind__in=("lexicon", "training", "correction")) | Q(is_upheaval=True),
+            created__gt=run.created,
         ).exists()
     )
 

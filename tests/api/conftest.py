@@ -8,9 +8,9 @@ from django.test import Client
 from annotator.api.tokens import create_token
 from annotator.api.views import openapi_schema
 from annotator.jobs.models import Job, State
-from annotator.jobs.running import run_job
 from annotator.review.models import ProposedUnit
 from expansion import formats
+from tests.app.conftest import run_waiting
 from tests.writing import labelled_sale, sale
 
 SALE = {
@@ -63,8 +63,7 @@ class Api:
 
     def work(self, *, trains=False):
         waiting = Job.objects.filter(state=State.WAITING).exclude(kind="" if trains else "train")
-        while job := waiting.order_by("pk").first():
-            run_job(job.pk)
+        run_waiting(waiting)
 
     def sentence(self, word):
         [found] = self.all("sentences/", q=word)

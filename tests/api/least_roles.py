@@ -70,7 +70,7 @@ API = {
         events/N/undo/
         invitations/ unclaimed-names/ campaigns/ campaigns/N/ campaigns/N/templates/
         campaigns/N/preview/ campaigns/N/report/ campaigns/N/workers/ campaigns/N/workers/csv/
-        campaigns/N/judgments/ campaigns/N/judgments/csv/
+        campaigns/N/judgments/ campaigns/N/judgments/csv/ documents/N/purge/
     """,
     ("PATCH", "curator"): """
         frames/N/ roles/N/ units/N/ relations/N/

@@ -140,6 +140,7 @@ def test_files_come_and_go(api):
     archive = api.post("archive/")
     api.post(f"events/{api.get(path)['event']}/undo/")
     [document] = api.all("documents/")
+    assert api.get(f"documents/{document['id']}/purge/")["uploads"] == ["text.jsonl"]
     api.post(f"documents/{document['id']}/purge/", confirm="purge")
     assert api.all("sentences/") == []
     api.project = api.upload("kept.zip", archive, "/projects/restore/")["id"]

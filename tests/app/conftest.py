@@ -35,6 +35,13 @@ def do_nothing(actor, progress):
     pass
 
 
+def run_waiting(waiting):
+    while job := waiting.order_by("pk").first():
+        run_job(job.pk)
+        # Some kinds try again for ever, and the test would hang.
+        assert not (stuck := waiting.filter(pk=job.pk).exclude(failure="")), stuck[0].failure
+
+
 class Workbench:
     """A project as its manager uses it: through HTTP, with jobs run on the spot."""
 
@@ -54,8 +61,7 @@ class Workbench:
         return response
 
     def work(self):
-        while job := Job.objects.filter(state=State.WAITING).order_by("pk").first():
-            run_job(job.pk)
+        run_waiting(Job.objects.filter(state=State.WAITING))
 
     def upload(self, name, data):
         """With its preview confirmed, unless it cannot be read."""

@@ -257,3 +257,9 @@ def test_a_split_keeps_copies_and_links_together_and_the_test_set_in_test(new_be
     assert len(homes) == len(sold)
     assert dict(homes)[sold[0].text.lower()] == dict(homes)[sold[9].text.lower()]
     assert sold[30].text in parts["test"]
+
+
+def test_an_archive_keeps_the_letters_of_the_project(mixed):
+    mixed.project.name = "Straße"
+    mixed.project.save()
+    assert mixed.post("archive/")["Content-Disposition"].endswith(quote("straße.frameloom.zip"))

@@ -13,6 +13,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from annotator.custody import purging
 from annotator.custody.project_data import ProjectData
 from annotator.custody.redacting import Names
+from annotator.exchange import exporting
+from annotator.exchange.models import Export
 from annotator.jobs.running import run_job
 from annotator.learning.models import model_path
 from annotator.projects.models import Membership, Project, Rank
@@ -190,3 +192,20 @@ def test_the_cache_of_encodings_is_cleared_even_beside_a_reader(no_training):
         )
         Store().clear()
         assert not list(Store.path.parent.glob(f"{Store.path.name}*"))
+
+
+def test_an_export_that_a_purge_overtakes_leaves_no_manifest(
+    new_bench, no_training, own_encodings, monkeypatch
+):
+    bench, pack = new_bench(), exporting._pack
+    bench.add(labelled_sale("Mia", "quokka"), name="quokka.jsonl")
+
+    def purging_first(*arguments):
+        document = bench.project.documents.get()
+        bench.post(f"texts/{document.pk}/purge/", confirm=document.name)
+        assert not bench.project.documents.exists()
+        return pack(*arguments)
+
+    monkeypatch.setattr(exporting, "_pack", purging_first)
+    answer = bench.client.post(f"/api/v1{bench.url}export/", {}, "application/json")
+    assert (answer.status_code, Export.objects.count()) == (409, 0)

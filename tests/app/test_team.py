@@ -365,3 +365,15 @@ def test_a_version_from_a_stale_page_follows_a_renamed_unit(team):
     mark(bea, "Mia", SELLER, as_of=opened)
     bea.post(work)
     assert (corpus(ada), [u.name for u in frame.units.all()]) == ({"Mia": [["Mia"]]}, ["vend.v"])
+
+
+def test_a_removed_members_handed_in_version_counts_and_fails_no_job(team):
+    ada, bea, cem = team
+    work = hand_out(ada, copies=2)
+    for person in (bea, cem):
+        take(person, work)
+        mark(person, "Mia", SELLER)
+        person.post(work)
+        ada.post(f"members/{bea.user.pk}/remove/")
+    assert corpus(ada) == {"Mia": [["Mia"]]}
+    assert not ada.project.jobs.filter(state="failed").exists()

@@ -82,7 +82,8 @@ def test_an_undo_in_bulk_review_brings_the_row_back_as_it_was_edited(reviewer):
 def test_a_missing_role_is_not_linked_to_its_target(reviewer):
     reviewer.go("Label")
     reviewer.open("sold")
-    reviewer.keys("Shift+G")
+    reviewer.word("bike").click()
+    reviewer.keys("Backspace", "Shift+G")
     reviewer.word("sold", ".passage").click()
     reviewer.keys("Space")
     expect(reviewer.page.get_by_text("cannot be linked to its own target")).to_be_visible()
