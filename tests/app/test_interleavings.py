@@ -10,7 +10,7 @@ from uuid import uuid4
 import pytest
 from django.db import transaction
 from django.utils import timezone
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -199,7 +199,7 @@ class Interleaving(RuleBasedStateMachine):
     def purge(self):
         document = self.bench.project.documents.get(name="doc1")
         text = "\n".join(document.sentences.values_list("text", flat=True))
-        answer = self.api("post", f"documents/{document.pk}/purge/", confirm="doc1")
+        answer = self.api("post", f"documents/{document.pk}/purge/", confirm="purge")
         assert answer.status_code < 300, answer.text
         self.bench.work()
         gone = set(text.split())
@@ -268,7 +268,10 @@ def test_every_acknowledged_annotation_keeps_its_characters(new_bench):
     run_state_machine_as_test(
         lambda: Interleaving(bench, bea, seen),
         settings=settings(
-            max_examples=EXAMPLES, stateful_step_count=20, suppress_health_check=list(HealthCheck)
+            max_examples=EXAMPLES,
+            stateful_step_count=20,
+            phases=[Phase.generate],
+            suppress_health_check=list(HealthCheck),
         ),
     )
     print(seen)

@@ -202,7 +202,7 @@ def test_an_export_that_a_purge_overtakes_leaves_no_manifest(
 
     def purging_first(*arguments):
         document = bench.project.documents.get()
-        bench.post(f"texts/{document.pk}/purge/", confirm=document.name)
+        bench.post(f"texts/{document.pk}/purge/", word="purge")
         assert not bench.project.documents.exists()
         return pack(*arguments)
 
