@@ -21,6 +21,7 @@ from expansion.errors import InputError
 
 MAX_QUESTIONS = 8
 FIXED_BY_OPENING = ("title", "design", "judgments")
+_WORDING = ("text", "lead", "position", "example")
 
 
 def campaigns_of(actor: Actor) -> QuerySet[Campaign]:
@@ -78,9 +79,13 @@ def set_template(
     actor: Actor, campaign: Campaign, frame: Frame, questions: Sequence[Mapping[str, Any]]
 ) -> None:
     """Each question names its role by id. They are asked in this order."""
-    if not campaigns_of(actor).filter(pk=campaign.pk, stage=Stage.DRAFT).exists():
-        raise InputError("Questions can only change in a draft, so that all answer the same.")
+    is_draft = campaigns_of(actor).filter(pk=campaign.pk, stage=Stage.DRAFT).exists()
     old = campaign.questions.filter(frame=frame)
+    wanted = [{key: question[key] for key in ("role", *_WORDING)} for question in questions]
+    if wanted and wanted == list(old.values("role", *_WORDING)):
+        return
+    if not is_draft:
+        raise InputError("Questions can only change in a draft, so that all answer the same.")
     names = dict(frame.roles.values_list("pk", "name"))
     role_ids = [question["role"] for question in questions]
     if not (known := dict(old.values_list("role", "name"))):
@@ -96,7 +101,7 @@ def set_template(
             frame=frame,
             role_id=role_id,
             name=(names | known)[role_id],
-            **{key: question[key] for key in ("text", "lead", "position", "example")},
+            **{key: question[key] for key in _WORDING},
         )
         for role_id, question in zip(role_ids, questions, strict=True)
     )
@@ -120,13 +125,16 @@ def set_open(actor: Actor, campaign: Campaign, is_open: bool) -> None:
 
 @transaction.atomic
 def replace_link(actor: Actor, campaign: Campaign) -> None:
-    actor.require(Rank.MANAGER)
-    _store(actor, campaign, "Replaced the link of", key=uuid4())
+    """It replaces the link that the caller read, unless that has just been done."""
+    if campaigns_of(actor).filter(pk=campaign.pk, key=campaign.key).exists():
+        _store(actor, campaign, "Replaced the link of", key=uuid4())
+    campaign.refresh_from_db()
 
 
 @transaction.atomic
 def delete_campaign(actor: Actor, campaign: Campaign) -> None:
-    actor.require(Rank.MANAGER)
+    if not campaigns_of(actor).filter(pk=campaign.pk).exists():
+        return
     if Answer.objects.filter(lease__worker__campaign=campaign).exists():
         raise InputError("Workers have answered, and their work is kept. Close the campaign.")
     actor.record("crowd", f"Deleted the campaign “{campaign.title}”.")

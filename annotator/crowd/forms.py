@@ -1,10 +1,11 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django import forms
 
+from annotator.crowd.campaigns import FIXED_BY_OPENING
 from annotator.crowd.choosing import TEMPLATES, Choice
-from annotator.crowd.models import Design
+from annotator.crowd.models import Campaign, Design, Stage
 from annotator.exchange.forms import Names
 from annotator.fulltext import name_key
 from annotator.lexicon.loading import units_called
@@ -46,6 +47,7 @@ STRATEGIES = {
     "context": "Its sense in context",
 }
 _LABELS = PRESETS | STRATEGIES | TEMPLATES | {"": "None"}
+_OF_INSTRUCTIONS = "Optional. Workers read them beside the built-in instructions and examples."
 
 
 def _number(name: str, label: str) -> forms.IntegerField:
@@ -60,14 +62,24 @@ def _one_of(values: Iterable[str], **options: Any) -> forms.ChoiceField:
 
 class SettingsForm(forms.Form):
     title = forms.CharField(max_length=80)
-    instructions = forms.CharField(max_length=MAX_INSTRUCTIONS, required=False)
+    instructions = forms.CharField(
+        max_length=MAX_INSTRUCTIONS,
+        required=False,
+        widget=forms.Textarea({"rows": 2, "placeholder": _OF_INSTRUCTIONS}),
+    )
     design = forms.ChoiceField(choices=Design.choices, required=False)
     judgments = _number("judgments", "Judgments an item")
     per_worker = _number("per_worker", "Items a worker")
     gold_every = _number("gold_every", "One gold item in (0: none)")
     lease_minutes = _number("lease_minutes", "Minutes for an item")
     max_workers = _number("max_workers", "At most so many workers")
-    code = forms.CharField(label="Completion code", max_length=64, required=False)
+    code = forms.CharField(
+        label="Completion code",
+        max_length=64,
+        required=False,
+        widget=forms.TextInput({"placeholder": "Empty: each worker gets their own"}),
+    )
+    requires_id = forms.BooleanField(label="Require an id in the link", required=False)
 
     def clean_title(self) -> str:
         return " ".join(self.cleaned_data["title"].split())
@@ -83,6 +95,21 @@ class SettingsForm(forms.Form):
 
     def settings(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in SettingsForm.base_fields}
+
+
+class ChangeForm(SettingsForm):
+    """The page sends back what it showed, so that a stale one changes only what was edited."""
+
+    def __init__(self, campaign: Campaign, data: Mapping[str, Any] | None) -> None:
+        super().__init__(data, initial=vars(campaign))
+        for name, field in self.fields.items():
+            field.show_hidden_initial = True
+            # What was typed while the campaign was a draft is refused, not dropped.
+            is_fixed = name in FIXED_BY_OPENING and campaign.stage != Stage.DRAFT
+            field.disabled = is_fixed and name not in (data or ())
+
+    def settings(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.changed_data}
 
 
 class CampaignForm(SettingsForm):
@@ -142,8 +169,21 @@ class CampaignForm(SettingsForm):
 
 
 class QuestionForm(forms.Form):
-    role = forms.IntegerField()
+    role = forms.IntegerField(widget=forms.HiddenInput)
     text = forms.CharField(label="Question", max_length=MAX_WORDING)
     lead = forms.CharField(label="Words before the gap", max_length=MAX_WORDING, required=False)
     position = _one_of(POSITIONS)
     example = forms.CharField(max_length=MAX_WORDING, required=False)
+
+
+class _Questions(forms.BaseFormSet[QuestionForm]):
+    def add_fields(self, form: QuestionForm, index: int | None) -> None:
+        """With what the page showed, a stale one that was not edited changes nothing."""
+        super().add_fields(form, index)
+        for field in form.fields.values():
+            field.show_hidden_initial = True
+
+
+QuestionForms = forms.formset_factory(
+    QuestionForm, _Questions, 0, can_order=True, can_delete=True, max_num=200, absolute_max=200
+)

@@ -21,11 +21,9 @@ from annotator.prepared import insert, prepared
 from expansion.errors import InputError
 
 JOINS_A_MINUTE = 120
-# The link's parameters for a worker's id and for their submission, in lower case.
-_PLATFORMS = {
-    "Prolific": ("prolific_pid", "session_id"),
-    "Mechanical Turk": ("workerid", "assignmentid"),
-}
+PROLIFIC = "Prolific"
+# The link's parameters for a worker's id, in lower case, with the platform that each stands for.
+_ID_PARAMETERS = {"prolific_pid": PROLIFIC, "workerid": ""}
 _ID = re.compile(r"[\w.@-]{1,64}", re.ASCII)
 _CODE_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
 
@@ -45,15 +43,26 @@ class Closed(Exception):
     pass
 
 
+class Forbidden(Exception):
+    pass
+
+
 class TooMany(Exception):
     pass
 
 
-def join(campaign: Campaign, parameters: Mapping[str, str]) -> Worker:
-    """Somebody who comes back with the same id on their platform is the same worker."""
+def join(campaign: Campaign, parameters: Mapping[str, str], earlier: Sequence[UUID]) -> Worker:
+    """Somebody who comes back with the same id is the same worker.
+
+    `earlier` has the keys of those who have joined from the same browser.
+    """
     who = _identity(parameters)
-    if who and (known := campaign.workers.filter(name=who["name"], platform=who["platform"])):
-        return known[0]
+    if who and (known := campaign.workers.filter(name=who["name"]).first()):
+        return known
+    if campaign.workers.filter(key__in=earlier, is_excluded=True).exists():
+        raise Forbidden("Somebody who used this browser has been excluded from this task.")
+    if campaign.requires_id and not who:
+        raise InputError(_no_id())
     if campaign.stage != Stage.OPEN:
         raise Closed("This task is closed.")
     if campaign.workers.count() >= campaign.max_workers:
@@ -99,8 +108,9 @@ def next_step(worker: Worker) -> dict[str, Any]:
     campaign, record = worker.campaign, _record(worker=worker.pk)
     judged = [is_gold for standing, is_gold in record if standing in JUDGED]
     step: dict[str, Any] = {"done": len(judged), "of": campaign.per_worker}
-    may_go_on = campaign.stage == Stage.OPEN and not worker.is_excluded and not worker.code
-    if may_go_on and len(judged) < campaign.per_worker:
+    if worker.is_excluded:
+        return step | {"task": None, "code": "", "is_excluded": True}
+    if campaign.stage == Stage.OPEN and not worker.code and len(judged) < campaign.per_worker:
         is_between_items = len(judged) == len(record)
         if lease := _lease_for(worker, judged, is_between_items):
             return step | {"task": task_data(campaign, lease.item) | {"lease": str(lease.token)}}
@@ -175,11 +185,15 @@ def _as_stored(time: datetime) -> str:
 
 def _identity(parameters: Mapping[str, str]) -> dict[str, str]:
     given = {key.lower(): value.strip() for key, value in parameters.items()}
-    for platform, (worker_key, work_key) in _PLATFORMS.items():
-        if name := given.get(worker_key):
+    for parameter, platform in _ID_PARAMETERS.items():
+        if name := given.get(parameter):
             if not _ID.fullmatch(name):
-                raise InputError(f"This link lacks your id. Please open it from {platform}.")
-            work = given.get(work_key, "")
+                raise InputError(_no_id(platform))
+            work = given.get("session_id", "")
             assignment = work if _ID.fullmatch(work) else ""
             return {"platform": platform, "name": name, "assignment": assignment}
     return {}
+
+
+def _no_id(platform: str = "") -> str:
+    return f"This link lacks your id. Please open it from {platform or 'where you found the task'}."

@@ -39,6 +39,7 @@ class Campaign(models.Model):
     lease_minutes = models.PositiveIntegerField()
     max_workers = models.PositiveIntegerField()
     code = models.TextField(blank=True)  # for all workers; else each has their own
+    requires_id = models.BooleanField(default=False)  # in the link, of whoever joins
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "title"], name="one_campaign")]

@@ -44,7 +44,7 @@ def filler_of(item: Item, marked: Sequence[int] | None) -> Filler:
     if marked is None:
         return None
     first, last = marked
-    for tokens in item.sentences if type(first) is type(last) is int else ():
+    for tokens in item.sentences:
         if 0 <= first <= last < len(tokens):
             return item.offset + tokens[first][0], item.offset + tokens[last][1]
         first, last = first - len(tokens), last - len(tokens)

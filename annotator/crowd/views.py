@@ -7,28 +7,27 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.forms import formset_factory
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from annotator.crowd import campaigns, downloads
-from annotator.crowd.forms import CampaignForm, QuestionForm, SettingsForm
+from annotator.crowd.forms import CampaignForm, ChangeForm, QuestionForms
+from annotator.crowd.leasing import PROLIFIC
 from annotator.crowd.links import link_of
-from annotator.crowd.models import Campaign, Stage
+from annotator.crowd.models import Campaign
 from annotator.crowd.previews import preview_tasks, templates_of, unasked_questions
 from annotator.crowd.reports import report_of, workers_of
 from annotator.crowd.worker_views import task_page
 from annotator.jobs.pages import project_page
+from annotator.middleware import address_for_others, is_local
 from annotator.projects.access import Actor, actor_of
 from annotator.projects.models import Rank
 from expansion.errors import InputError
 
 WORKERS_A_PAGE = 100
 _get_or_post = require_http_methods(["GET", "POST"])
-_Questions = formset_factory(
-    QuestionForm, extra=0, can_order=True, can_delete=True, max_num=200, absolute_max=200
-)
 
 
 def _of_campaign(view: Callable[..., HttpResponse | None]) -> Callable[..., HttpResponse]:
@@ -37,7 +36,10 @@ def _of_campaign(view: Callable[..., HttpResponse | None]) -> Callable[..., Http
     @wraps(view)
     def found(request: HttpRequest, project_id: int, campaign_id: int, **ids: int) -> HttpResponse:
         actor, response = actor_of(request, project_id), None
-        campaign = get_object_or_404(campaigns.campaigns_of(actor), pk=campaign_id)
+        named = campaigns.campaigns_of(actor).filter(pk=campaign_id)
+        if request.POST.get("action") == "delete" and not named:  # the second of two clicks
+            return redirect("crowds", project_id)
+        campaign = get_object_or_404(named)
         try:
             response = view(request, actor, campaign, **ids)
         except InputError as error:
@@ -77,28 +79,48 @@ def new_campaign(request: HttpRequest, project_id: int) -> HttpResponse:
 @_get_or_post
 @_of_campaign
 def campaign(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponse | None:
-    form = SettingsForm(request.POST or None, initial=vars(campaign))
-    for name in campaigns.FIXED_BY_OPENING if campaign.stage != Stage.DRAFT else ():
-        form.fields[name].disabled = True
+    form = ChangeForm(campaign, request.POST or None)
     if form.is_valid():
-        campaigns.change_campaign(actor, campaign, form.settings())
-        messages.success(request, "The settings are saved.")
-        return None
-    link = link_of(campaign)
-    facts = {"counts": campaigns.counts_of(campaign), "templates": templates_of(campaign)}
-    address = link and request.build_absolute_uri(link)
-    return _page(request, actor, campaign, "campaign", form=form, link=address, **facts)
+        try:
+            campaigns.change_campaign(actor, campaign, form.settings())
+            if form.has_changed() or "action" not in request.POST:
+                messages.success(request, "The settings are saved.")
+            return _act(request, actor, campaign)
+        except InputError as error:
+            form.add_error(None, str(error))
+    path = link_of(campaign)
+    link = path and address_for_others(request, path)
+    facts = {
+        "counts": campaigns.counts_of(campaign),
+        "templates": templates_of(campaign),
+        "link": link,
+        "path": path,
+        "is_local": link and is_local(link),
+        "lacks_code": not campaign.code and campaign.workers.filter(platform=PROLIFIC).exists(),
+    }
+    return _page(request, actor, campaign, "campaign", form=form, **facts)
 
 
 @require_POST
 @_of_campaign
 def act(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponse | None:
+    return _act(request, actor, campaign)
+
+
+def _act(
+    request: HttpRequest, actor: Actor, campaign: Campaign, frame_id: int | None = None
+) -> HttpResponse | None:
+    """Does what the pressed button says. A page with a form has saved that first."""
     action = request.POST.get("action")
+    if action == "preview":
+        query = {"frame": frame_id} if frame_id else None
+        return redirect(reverse("crowd_preview", args=[actor.project.pk, campaign.pk], query=query))
     if action == "delete":
         campaigns.delete_campaign(actor, campaign)
         return redirect("crowds", actor.project.pk)
     if action == "replace":
-        campaigns.replace_link(actor, campaign)
+        if request.POST.get("shown") == link_of(campaign):
+            campaigns.replace_link(actor, campaign)
         messages.success(request, "The old link no longer works.")
     elif action in ("open", "close"):
         campaigns.set_open(actor, campaign, action == "open")
@@ -107,19 +129,24 @@ def act(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponse 
 
 @_get_or_post
 @_of_campaign
-def template(request: HttpRequest, actor: Actor, campaign: Campaign, frame_id: int) -> HttpResponse:
+def template(
+    request: HttpRequest, actor: Actor, campaign: Campaign, frame_id: int
+) -> HttpResponse | None:
     asked = campaign.questions.filter(frame=frame_id)
     frame = get_object_or_404(actor.project.frames, pk__in=asked.values("frame"))
     rows = [
         asdict(each.plain()) | {"role": each.role_id} for each in asked.filter(role__removed=False)
     ]
     rows += [row | {"DELETE": True} for row in unasked_questions(campaign, frame)]
-    forms = _Questions(request.POST or None, initial=rows)
+    forms = QuestionForms(request.POST or None, initial=rows)
     if forms.is_valid():
         try:
-            questions = [form.cleaned_data for form in forms.ordered_forms]
-            campaigns.set_template(actor, campaign, frame, questions)
-            messages.success(request, "The questions are saved.")
+            if forms.has_changed() or "action" not in request.POST:
+                questions = [form.cleaned_data for form in forms.ordered_forms]
+                campaigns.set_template(actor, campaign, frame, questions)
+                messages.success(request, "The questions are saved.")
+            if "action" in request.POST:
+                return _act(request, actor, campaign, frame_id)
             return redirect("crowd_template", actor.project.pk, campaign.pk, frame_id)
         except InputError as error:
             messages.error(request, str(error))

@@ -1,22 +1,21 @@
 """All that is open to somebody with a campaign's link. No cookie counts here, so no CSRF token."""
 
-import json
 from collections.abc import Callable
-from functools import wraps
 from typing import Any
-from uuid import UUID
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET, require_POST
+from rest_framework.serializers import Serializer
 from rest_framework.throttling import SimpleRateThrottle
 
 from annotator.crowd import leasing
-from annotator.crowd.leasing import Closed, TooMany
+from annotator.crowd.leasing import Closed, Forbidden, TooMany
 from annotator.crowd.links import key_in, pass_of, secret_of
 from annotator.crowd.models import Campaign, Stage, Worker
+from annotator.crowd.worker_requests import Joining, Working, read
 from annotator.middleware import answering_in_json
 from annotator.prepared import prepared
 from annotator.review.deciding import one_writer
@@ -24,6 +23,9 @@ from annotator.review.deciding import one_writer
 MAX_BYTES = 4096
 REQUESTS_A_MINUTE = 120
 _NO_LINK = "This link does not work, or no longer. Ask whoever gave it to you for a new one."
+_STATUSES = {Forbidden: 403, Closed: 410, TooMany: 429}
+
+_Step = Callable[[Campaign, dict[str, Any]], dict[str, Any]]
 
 _campaigns = prepared(
     lambda key: Campaign.objects.filter(
@@ -42,10 +44,6 @@ class _Pace(SimpleRateThrottle):
         return f"crowd-{view.key}"
 
 
-class _Unknown(Exception):
-    pass
-
-
 def task_page(request: HttpRequest, campaign: Campaign, **data: object) -> HttpResponse:
     context = {"campaign": campaign, "language": campaign.project.language, "data": data}
     response = render(request, "crowd/task.html", context)
@@ -62,45 +60,54 @@ def task(request: HttpRequest, link: str) -> HttpResponse:
     return task_page(request, campaign, storage=secret_of(campaign, "storage"), closed=is_closed)
 
 
-def _for_workers(step: Callable[[Campaign, Any], dict[str, Any]]) -> Callable[..., HttpResponse]:
-    @login_not_required
-    @csrf_exempt
-    @require_POST
-    @answering_in_json
-    @wraps(step)
-    def view(request: HttpRequest, link: str) -> HttpResponse:
-        if not key_in(link, "link"):  # before the lock, which a stranger must not get
-            return _refusal(404, _NO_LINK)
-        if len(body := request.read(MAX_BYTES + 1)) > MAX_BYTES:
-            return _refusal(413, f"A request has up to {MAX_BYTES:,} bytes.")
-        try:
-            with one_writer():
-                if not (campaign := _campaign(link)):
-                    return _refusal(404, _NO_LINK)
-                return JsonResponse(step(campaign, json.loads(body)))
-        except (_Unknown, Closed, TooMany) as error:
-            return _refusal({_Unknown: 403, Closed: 410, TooMany: 429}[type(error)], str(error))
-
-    return view
+@login_not_required
+@csrf_exempt
+@require_POST
+def join(request: HttpRequest, link: str) -> HttpResponse:
+    return _respond(request, link, Joining, _join)
 
 
-@_for_workers
-def join(campaign: Campaign, message: Any) -> dict[str, Any]:
-    return {"worker": pass_of(leasing.join(campaign, message["parameters"]))}
+@login_not_required
+@csrf_exempt
+@require_POST
+def work(request: HttpRequest, link: str) -> HttpResponse:
+    return _respond(request, link, Working, _work)
 
 
-@_for_workers
-def work(campaign: Campaign, message: Any) -> dict[str, Any]:
+@answering_in_json
+def _respond(
+    request: HttpRequest, link: str, shape: type[Serializer[Any]], step: _Step
+) -> HttpResponse:
+    if not key_in(link, "link"):  # before the lock, which a stranger must not get
+        return _refusal(404, _NO_LINK)
+    if len(body := request.read(MAX_BYTES + 1)) > MAX_BYTES:
+        return _refusal(413, f"A request has up to {MAX_BYTES:,} bytes.")
+    message = read(shape, body)
+    try:
+        with one_writer():
+            if not (campaign := _campaign(link)):
+                return _refusal(404, _NO_LINK)
+            return JsonResponse(step(campaign, message))
+    except (Forbidden, Closed, TooMany) as error:
+        return _refusal(_STATUSES[type(error)], str(error))
+
+
+def _join(campaign: Campaign, message: dict[str, Any]) -> dict[str, Any]:
+    earlier = [key for each in message["passes"] if (key := key_in(each, "pass"))]
+    return {"worker": pass_of(leasing.join(campaign, message["parameters"], earlier))}
+
+
+def _work(campaign: Campaign, message: dict[str, Any]) -> dict[str, Any]:
     """Stores the answer, if there is one, and says what comes next."""
     key = key_in(message["worker"], "pass")
     if not key or not (found := _workers(key=key, campaign=campaign.pk)):
-        raise _Unknown("You have not joined this task.")
+        raise Forbidden("You have not joined this task.")
     worker: Any = found[0]
     worker.campaign = campaign
     if not _Pace().allow_request(None, worker):  # type: ignore[arg-type]
         raise TooMany(f"A worker can send {REQUESTS_A_MINUTE} requests in a minute.")
     if "lease" in message:
-        leasing.answer(worker, UUID(message["lease"]), message["marks"])
+        leasing.answer(worker, message["lease"], message["marks"])
     return leasing.next_step(worker) | {"stored": message.get("lease")}
 
 

@@ -4,8 +4,10 @@ import { Shelf } from "../common/storage.js";
 
 const PATIENCE = 40_000;
 const LONGEST_WAIT = 15_000;
+const FAULT = { error: "Something went wrong on the server." };
 const IDS = ["prolific_pid", "workerid"];
-const OF_THE_PLATFORM = [...IDS, "session_id", "assignmentid"];
+const OF_THE_PLATFORM = [...IDS, "session_id"];
+const MOST_PASSES = 30; // as many fit into a request
 
 export class Session {
   #parameters = Object.fromEntries(
@@ -15,6 +17,8 @@ export class Session {
   );
   // Two people may share a phone.
   #shelf = new Shelf(JSON.stringify(IDS.map((name) => this.#parameters[name] ?? "")));
+  // Whatever the id, so that an excluded worker cannot join under another.
+  #device = new Shelf("device");
   #onTrouble;
 
   /** `onTrouble` gets what to tell the worker, and nothing once it is over. */
@@ -32,8 +36,10 @@ export class Session {
 
   /** Sends the answer that is kept, if any, and returns what comes next. */
   async next() {
-    if (!this.hasJoined) this.#shelf.put("pass", (await this.#post("join/", { parameters: this.#parameters })).worker);
+    const passes = this.#device.get("passes") ?? [];
+    if (!this.hasJoined) this.#shelf.put("pass", (await this.#post("join/", { parameters: this.#parameters, passes })).worker);
     const [worker, answer] = [this.#shelf.get("pass"), this.#shelf.get("answer")];
+    this.#device.put("passes", [...new Set([worker, ...passes])].slice(0, MOST_PASSES));
     try {
       const step = await this.#post("work/", { worker, ...answer });
       // Another tab may have put a later answer there.
@@ -58,7 +64,7 @@ export class Session {
         credentials: "omit",
         signal: AbortSignal.timeout(PATIENCE),
       })
-        .then(async (response) => [response.status, await response.json()])
+        .then(async (response) => [response.status, response.status === 500 ? FAULT : await response.json()])
         .catch(() => [503, {}]);
       if (status < 500 && status !== 429) {
         this.#onTrouble();

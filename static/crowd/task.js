@@ -43,10 +43,11 @@ async function doTask() {
   if (!session.hasJoined) await instruct();
   help.hidden = false;
   for (;;) {
-    const { task, done, of, code, refusal } = await session.next();
+    const { task, done, of, code, refusal, is_excluded } = await session.next();
     work.inert = false;
     tell(refusal);
     progress.textContent = task ? `${done + 1} of ${of}` : "";
+    if (is_excluded) return end("You have been excluded from this task.", el("p", {}, "Please ask whoever gave you the link."));
     if (!task) return code ? showCode(code) : end("There are no texts for you at the moment.");
     session.keep(task.lease, await answerItem(work, task));
     work.inert = true;

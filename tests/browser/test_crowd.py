@@ -31,6 +31,13 @@ def test_two_workers_answer_by_touch_and_by_key_and_their_result_is_reviewed(per
     page.get_by_label("Judgments an item").fill("2")
     page.get_by_label("One gold item in").fill("0")
     person.press("Create draft")
+    page.get_by_role("link", name="Edit Walking").click()
+    page.get_by_label("Question", exact=True).first.fill("Who?")
+    page.keyboard.press("Enter")  # which must not open the campaign
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Draft")
+    expect(page.get_by_text("The questions are saved.")).to_be_visible()
+    page.get_by_label("Question", exact=True).first.fill("Who goes there?")
+    check(page, "questions")
     person.press("Open to workers")
     link = page.get_by_label("Link for workers").input_value()
     check(page, "campaign")
@@ -41,13 +48,17 @@ def test_two_workers_answer_by_touch_and_by_key_and_their_result_is_reviewed(per
     expect(phone.get_by_role("navigation")).to_have_count(0)
     tap("Start")
     expect(phone.locator(".context")).to_contain_text("It rained Mia woke in the barn Mia walked")
+    expect(phone.locator(".question")).to_have_text("Who goes there?")
     tap("Mia", "Next", "the", "mill")
     expect(phone.locator(".gap")).to_have_text(["Mia", "the mill"])
     check(phone, "phone")
     phone.context.set_offline(True)
     tap("Send")
     expect(phone.get_by_role("alert")).to_contain_text("Your answer is kept")
+    phone.route("**/work/", lambda route: route.fulfill(status=500, body="<h1>"), times=1)
     phone.context.set_offline(False)
+    expect(phone.get_by_role("alert")).to_contain_text("on the server. Your answer is kept")
+    phone.reload()
     expect(phone.locator(".code")).to_have_text("C0DE")
 
     phone.goto(f"{link}?workerId=m2")  # somebody else on the same device
@@ -57,7 +68,6 @@ def test_two_workers_answer_by_touch_and_by_key_and_their_result_is_reviewed(per
     for key in ["n", *["ArrowRight"] * 2, "Space", "ArrowRight", "Space", "Enter"]:
         phone.keyboard.press(key)
     expect(phone.locator(".code")).to_have_text("C0DE")
-    phone.close()
 
     page.get_by_role("link", name="Workers", exact=True).click()
     expect(page.get_by_role("row")).to_contain_text(["Worker", "p1", "m2"])
@@ -69,3 +79,16 @@ def test_two_workers_answer_by_touch_and_by_key_and_their_result_is_reviewed(per
     person.keys("a")
     walked = person.exported()[-1]
     assert [walked.words(role.spans) for role in walked.frames[0].roles] == ["to the mill"]
+
+    person.go("Crowds")
+    page.get_by_role("link", name="Walks").click()
+    page.get_by_role("link", name="Workers", exact=True).click()
+    page.get_by_role("row", name="p1").get_by_role("button").click()
+    expect(page.get_by_role("button", name="Let back in")).to_be_visible()
+    phone.goto(f"{link}?PROLIFIC_PID=p1")
+    expect(phone.get_by_role("status")).to_contain_text("You have been excluded")
+    check(phone, "excluded")
+    phone.goto(link)
+    tap("Start")
+    expect(phone.get_by_role("status")).to_contain_text("who used this browser has been excluded")
+    phone.close()

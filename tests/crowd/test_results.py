@@ -118,6 +118,8 @@ def test_a_drafted_template_is_edited_until_the_campaign_opens(walks):
     assert [q["text"] for q in task["questions"]] == ["Where to, in walked?"]
     assert not task["lines"]
     campaign.post("open/")
+    api.send("PUT", address, **template)  # sent again
+    template["questions"][0]["text"] = "Whither?"
     api.send("PUT", address, expect=422, **template)
     api.send("PATCH", campaign.path, expect=422, judgments=3)
     assert api.send("PATCH", campaign.path, per_worker=3)["per_worker"] == 3

@@ -8,7 +8,7 @@ from django.test import Client
 from django.utils import timezone
 
 from annotator.crowd import leasing, worker_views
-from annotator.crowd.models import Answer, Lease
+from annotator.crowd.models import Answer, Lease, Worker
 from tests.crowd.conftest import Campaign
 
 
@@ -80,14 +80,49 @@ def test_a_platforms_id_names_the_worker_who_gets_a_code_after_their_share(walks
     again = campaign.join(prolific_pid=" p1")
     last = again.answer_all()
     assert (last["done"], last["code"]) == (2, "C0DE")
-    campaign.join(workerId="A2", assignmentId="3X")
+    campaign.join(workerId="A2")
     refusal = again.post("join/", 400, parameters={"PROLIFIC_PID": "{{%PROLIFIC_PID%}}"})
     assert "from Prolific" in refusal["error"]
     columns = "platform", "name", "assignment", "code"
     assert [tuple(row[c] for c in columns) for row in campaign.all("workers/")] == [
         ("Prolific", "p1", "s1", "C0DE"),
-        ("Mechanical Turk", "A2", "3X", ""),
+        ("", "A2", "", ""),
     ]
+
+
+def test_a_worker_who_was_stored_with_another_platforms_name_comes_back(walks):
+    campaign = Campaign(walks())
+    first = campaign.join(workerId="A2")
+    Worker.objects.update(platform="Closed down")
+    assert campaign.join(workerId="A2").secret == first.secret
+
+
+def test_a_campaign_that_requires_an_id_takes_nobody_without_one(walks):
+    campaign = Campaign(walks(), requires_id=True)
+    worker = campaign.join(PROLIFIC_PID="p1")
+    for parameters in ({}, {"PROLIFIC_PID": " "}, {"SESSION_ID": "s1"}):
+        assert "lacks your id" in worker.post("join/", 400, parameters=parameters)["error"]
+    assert campaign.api.send("PATCH", campaign.path, per_worker=3)["requires_id"]
+    campaign.join(workerId="A2")
+    assert campaign.get()["counts"]["workers"] == 2
+
+
+@pytest.mark.parametrize("has_finished", [False, True])
+def test_an_excluded_worker_gets_no_code_and_no_second_identity(walks, has_finished):
+    campaign = Campaign(walks(items=2), code="C0DE")
+    worker, honest = campaign.join(PROLIFIC_PID="p1"), campaign.join()
+    task = worker.answer()["task"]
+    if has_finished:
+        worker.answer(task=task)
+    [row] = (row for row in campaign.all("workers/") if row["name"])
+    campaign.exclude(row["id"])
+    for step in (worker.answer(task=task), campaign.join(PROLIFIC_PID="p1").step()):
+        assert (step["task"], step["code"], step["is_excluded"]) == (None, "", True)
+    for parameters in ({}, {"PROLIFIC_PID": "p2"}):
+        worker.post("join/", 403, parameters=parameters, passes=[honest.secret, worker.secret])
+    worker.post("join/", parameters={}, passes=[honest.secret, "damaged"])
+    campaign.exclude(row["id"], False)
+    assert worker.step()["code"] == "C0DE"
 
 
 def test_gold_comes_once_a_round_and_looks_like_any_item(walks):
@@ -113,6 +148,22 @@ def test_bad_answers_are_refused_and_store_nothing(walks):
     worker.step(lease=lease, marks=[None] * 4, padding="x" * 5000, expect=413)
     worker.post("work/", 403, worker=worker.secret[:-1])
     assert not Answer.objects.exists()
+
+
+def test_a_request_of_the_wrong_shape_is_bad_input_and_no_fault_of_ours(walks):
+    worker = Campaign(walks()).join()
+    known = {"worker": worker.secret, "lease": worker.step()["task"]["lease"], "marks": [None] * 4}
+    unreadable = [b"", b"\xff", b"[" * 3000, b"null", b"[]", b"7", b"{}", b'{"worker": "\\ud800"}']
+    wrong = {
+        "join/": [{"parameters": each} for each in (None, [], "a", {"workerId": ["a"]})]
+        + [{"parameters": {}, "passes": each} for each in ("a", [None], [[]])],
+        "work/": [known | {name: each} for name in known for each in (None, {}, [[]], "\0")]
+        + [known | {"lease": "x"}, {name: known[name] for name in ("worker", "lease")}],
+    }
+    for path, bodies in wrong.items():
+        for body in unreadable + [json.dumps(each) for each in bodies]:
+            response = worker.client.generic("POST", worker.path + path, body, "application/json")
+            assert response.status_code == 400, body
 
 
 def test_the_link_opens_nothing_else_and_can_be_replaced(walks):

@@ -71,7 +71,8 @@ def list_workers(call: Call, campaign_id: int) -> object:
 def exclude_worker(call: Call, campaign_id: int, worker_id: int) -> None:
     """Exclude a worker, or let them back in
 
-    The results of their items are made anew, and their places go to other workers.
+    The results of their items are made anew, and their places go to other workers. They are
+    shown no completion code.
     """
     worker = get_object_or_404(campaign_of(call, campaign_id).workers, pk=worker_id)
     campaigns.set_excluded(call.actor, worker, call.body["is_excluded"])

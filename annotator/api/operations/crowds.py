@@ -11,6 +11,7 @@ from annotator.crowd.choosing import TEMPLATES
 from annotator.crowd.links import link_of
 from annotator.crowd.models import Campaign, Design, Stage
 from annotator.crowd.previews import preview_tasks, templates_of
+from annotator.middleware import address_for_others
 from expansion.crowd.templates import AFTER, POSITIONS
 
 
@@ -33,7 +34,10 @@ class CampaignSettingsSerializer(Input):
     gold_every = _number("gold_every", "One in so many of a worker's items is gold; 0 for none.")
     lease_minutes = _number("lease_minutes", "After so long, an item goes to somebody else.")
     max_workers = _number("max_workers", "How many may join.")
-    code = text(64, required=False, help_text="For all workers. Else each gets their own.")
+    code = text(64, required=False, help_text="For all, as on Prolific. Else each has their own.")
+    requires_id = s.BooleanField(
+        required=False, help_text="Whether joining takes `PROLIFIC_PID` or `workerId` in the link."
+    )
 
 
 class NewCampaignSerializer(CampaignSettingsSerializer):
@@ -62,6 +66,7 @@ class CampaignSerializer(Output):
     title, instructions, design, code = (s.CharField() for _ in range(4))
     judgments, per_worker, gold_every = (s.IntegerField() for _ in range(3))
     lease_minutes, max_workers = s.IntegerField(), s.IntegerField()
+    requires_id = s.BooleanField()
     counts = CampaignCountsSerializer()
 
 
@@ -107,7 +112,7 @@ def _record(call: Call, campaign: Campaign) -> dict[str, Any]:
     return _settings(campaign) | {
         "id": campaign.pk,
         "stage": campaign.stage,
-        "link": link and call.request.build_absolute_uri(link),
+        "link": link and address_for_others(call.request, link),
         "counts": campaigns.counts_of(campaign),
     }
 
