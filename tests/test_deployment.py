@@ -8,7 +8,7 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
 from urllib.parse import urlencode
 
@@ -23,6 +23,7 @@ from annotator import cli, installation
 from annotator.accounts.limits import address_of
 from annotator.accounts.logs import WithoutSecrets
 from annotator.commands.health import with_health_check
+from annotator.commands.web_server import allow_files
 from expansion.errors import InputError
 from tests.api.test_every_route import addresses
 
@@ -138,6 +139,44 @@ def test_without_a_proxy_no_header_is_believed_and_sigterm_lets_a_request_finish
             slow.sendall(b"late")
             assert b"127.0.0.1 late" in answer.read()
         assert process.wait() == 0
+
+
+def limited(soft, hard, taken=0):
+    """The echoing server, with limits on open files and some of them in use."""
+    return (
+        f"import os, resource; resource.setrlimit(resource.RLIMIT_NOFILE, ({soft}, {hard}))\n"
+        f"taken = [os.dup(1) for _ in range({taken})]" + ECHO
+    )
+
+
+def echoes(connection):
+    connection.request("GET", "/")
+    return connection.getresponse().read() == b"http 127.0.0.1 "
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it has no limit on open files to set")
+@pytest.mark.parametrize(
+    "source",
+    [limited(256, 4096), limited(1024, 1024), limited(1024, 4096, taken=900)],
+    ids=["as on macOS", "with a low hard limit", "beyond the numbers that select takes"],
+)
+def test_500_idle_connections_are_held(source):
+    allow_files(1024)
+    with running(source) as (_, port, _), ExitStack() as stack:
+        held = [HTTPConnection("127.0.0.1", port, timeout=10) for _ in range(500)]
+        assert all(echoes(stack.enter_context(closing(each))) for each in held)
+        assert all(map(echoes, held[::50]))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it has no limit on open files to set")
+def test_a_full_server_closes_its_longest_idle_connection_and_no_busy_one():
+    with running(limited(64, 64)) as (_, port, _), ExitStack() as stack:
+        slow, *held = (HTTPConnection("127.0.0.1", port, timeout=10) for _ in range(80))
+        stack.enter_context(closing(slow)).request("POST", "/", headers={"Content-Length": 4})
+        assert all(echoes(stack.enter_context(closing(each))) for each in held)
+        assert held[0].sock.recv(1) == b""
+        slow.send(b"late")
+        assert slow.getresponse().read().endswith(b"late")
 
 
 def test_the_health_check_fails_without_a_readable_database_and_says_no_more(tmp_path):

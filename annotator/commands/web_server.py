@@ -1,8 +1,9 @@
-"""Waitress: whom it believes about a request, and how it stops."""
+"""Waitress: whom it believes about a request, how many it holds, and how it stops."""
 
 import logging
 import signal
 import socket
+import sys
 import time
 from contextlib import suppress
 from typing import Any
@@ -15,6 +16,9 @@ from waitress.server import BaseWSGIServer
 from expansion.formats.limits import MAX_FILE_BYTES, MEGABYTE
 
 HOST = "127.0.0.1"
+_CONNECTIONS = 1000
+_ON_WINDOWS = 512  # it has no poll(), and its select() takes no more sockets
+_IDLE_SECONDS = 1  # after which a connection may have to make room
 _LAST_REQUESTS = 20  # seconds that they get to finish
 # Of several addresses only the last counts: the proxy wrote that one, and the sender the others.
 _BELIEVING_THE_PROXY = {
@@ -32,11 +36,13 @@ class Server:
     ) -> None:
         self._sockets: dict[int, Any] = {}
         self._is_stopping = False
+        self._limit = _connection_limit()
         self._waitress = create_server(
             application,
             map=self._sockets,
             sockets=listeners,
             threads=6,
+            connection_limit=self._limit,
             max_request_body_size=MAX_FILE_BYTES + MEGABYTE,
             **(_BELIEVING_THE_PROXY if is_proxied else {}),
         )
@@ -54,7 +60,18 @@ class Server:
         self._is_stopping = True
 
     def _turn(self) -> None:
-        wasyncore.loop(timeout=0.2, map=self._sockets, count=1)
+        if len(self._sockets) >= self._limit:
+            self._make_room()
+        # select() fails on a file whose number is 1024 or more.
+        wasyncore.loop(timeout=0.2, use_poll=True, map=self._sockets, count=1)
+
+    def _make_room(self) -> None:
+        """Waitress would let a newcomer wait until an idle connection times out."""
+        channels = (each for each in list(self._sockets.values()) if isinstance(each, HTTPChannel))
+        idle = (each for each in channels if not _is_busy(each) and not each.will_close)
+        oldest = min(idle, key=lambda each: each.last_activity, default=None)
+        if oldest is not None and time.time() - oldest.last_activity > _IDLE_SECONDS:
+            oldest.will_close = True
 
     def _finish_requests(self) -> None:
         """Waitress's own shutdown drops those that wait for a thread, and cuts long answers."""
@@ -66,6 +83,24 @@ class Server:
         self._turn()
         while any(map(_is_busy, self._sockets.values())) and time.monotonic() < deadline:
             self._turn()
+
+
+def _connection_limit() -> int:
+    """Half of the files are left for the database, uploads and long answers."""
+    if sys.platform == "win32":
+        return _ON_WINDOWS
+    return min(_CONNECTIONS, allow_files(4 * _CONNECTIONS) // 2)
+
+
+def allow_files(wanted: int) -> int:
+    """Raises the soft limit on open files, often 256 or 1024, and says how many are allowed."""
+    import resource  # which Windows lacks
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    if soft != resource.RLIM_INFINITY and soft < allowed:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
+    return allowed
 
 
 def _is_busy(each: Any) -> bool:
