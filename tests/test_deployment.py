@@ -10,6 +10,7 @@ import sys
 import time
 from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
+from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
@@ -218,6 +219,48 @@ def test_nothing_listens_beside_the_proxy(monkeypatch):
     monkeypatch.setenv("FRAMELOOM_PUBLIC_URL", f"https://{NAME}")
     with pytest.raises(SystemExit, match="past the proxy"):
         cli.main(["serve", "--host", "localhost"])
+
+
+@pytest.fixture
+def wrapper(tmp_path):
+    """Runs the wrapper of the docs, moved into a folder, around a command that shows its setting."""
+    page = (Path(__file__).parents[1] / "docs/deployment.md").read_text()
+    [source] = re.findall(r"sbin/frameloom <<'END'\n(.*?)\nEND", page, re.DOTALL)
+    scripts = {
+        "wrapper": re.sub("/etc|/var/lib/frameloom|/opt/frameloom/bin", str(tmp_path), source),
+        "runuser": '#!/bin/sh\nshift 3; exec "$@"',
+        "frameloom": '#!/bin/sh\nprintf "%s\\n" "$DATABASE_URL" "$FRAMELOOM_HOME" "$@"',
+    }
+    for name, script in scripts.items():
+        (tmp_path / name).write_text(script)
+        (tmp_path / name).chmod(0o755)
+
+    def run(settings):
+        if settings:
+            (tmp_path / "frameloom.env").write_text(settings)
+        own = {"PATH": f"{tmp_path}:{os.defpath}", "DATABASE_URL": "postgresql:///roots-own"}
+        command = [tmp_path / "wrapper", "backup", "a b.zip"]
+        return subprocess.run(command, env=own, stdout=subprocess.PIPE, text=True)
+
+    return run
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the wrapper is a shell script")
+@pytest.mark.parametrize("quote", ["", "'", '"'])
+def test_the_wrapper_reads_settings_as_the_service_does(wrapper, quote):
+    url = "postgresql://ada:a$b;c(d)*`e`@db/frames?sslmode=require&options=-c a=b"
+    settings = (
+        f"# it's a note\n; so is this\n\nFRAMELOOM_HOME=/a b\nDATABASE_URL={quote}{url}{quote}"
+    )
+    assert wrapper(settings).stdout.splitlines() == [url, "/a b", "backup", "a b.zip"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the wrapper is a shell script")
+def test_the_wrapper_uses_no_other_database_than_the_service(wrapper):
+    for unreadable in (None, "DATABASE_URL = postgresql:///frames\n"):
+        done = wrapper(unreadable)
+        assert (bool(done.returncode), done.stdout) == (True, "")
+    assert wrapper("FRAMELOOM_HOME=/a\n").stdout.splitlines()[:2] == ["", "/a"]
 
 
 def test_an_ipv6_network_counts_as_one_address():
