@@ -27,6 +27,17 @@ def pytest_itemcollected(item):
         item.add_marker("both_databases")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """CI must have all that tests need. It skips only those for another system or database."""
+    report = yield
+    is_for_another = any(mark.args[0] for mark in item.iter_markers("skipif"))
+    if report.skipped and os.environ.get("CI") and not is_for_another:
+        report.outcome = "failed"
+        report.longrepr = f"With CI set, this may not be skipped: {report.longrepr}"
+    return report
+
+
 @pytest.fixture(scope="session")
 def framenet():
     return resources.fetch(resources.FRAMENET)

@@ -223,7 +223,7 @@ def test_nothing_listens_beside_the_proxy(monkeypatch):
 
 @pytest.fixture
 def wrapper(tmp_path):
-    """Runs the wrapper of the docs, moved into a folder, around a command that shows its setting."""
+    """Runs the docs' wrapper, moved into a folder, around a command that prints its settings."""
     page = (Path(__file__).parents[1] / "docs/deployment.md").read_text()
     [source] = re.findall(r"sbin/frameloom <<'END'\n(.*?)\nEND", page, re.DOTALL)
     scripts = {
