@@ -69,7 +69,7 @@ def measure() -> dict[str, Figure]:
         )
         project = page.url.removesuffix("review/")
         figures |= _reviewing(page)
-        page.locator(".job").first.wait_for(state="detached", timeout=120_000)
+        wait_for_jobs(page)
         figures["suggestion_over_http_ms"] = _suggestions(page, project)
         slowest = max(_median(partial(page.goto, project + path)) for path in PAGES)
         figures["slowest_page_ms"] = Figure(1000 * slowest)
@@ -79,6 +79,11 @@ def measure() -> dict[str, Figure]:
         server.kill()
         restart = seconds(server.start) + seconds(lambda: urllib.request.urlopen(server.url).read())
         return figures | {"restart_seconds": Figure(restart, at_most=5)}
+
+
+def wait_for_jobs(page: Page, title: str = "") -> None:
+    """Until no job's title has these words. Several may, and other jobs' stages do not count."""
+    page.locator(".job > strong", has_text=title).first.wait_for(state="detached", timeout=600_000)
 
 
 def _reviewing(page: Page) -> dict[str, Figure]:
@@ -113,8 +118,7 @@ def _importing(page: Page, project: str, folder: Path) -> dict[str, Figure]:
     stored = seconds(page.get_by_role("button", name="Upload").click)
     stored += seconds(page.get_by_role("button", name="Import", exact=True).click)
     stored += seconds(page.get_by_text("Imported big.jsonl").wait_for)
-    parsing = page.locator(".job", has_text="Parsing")
-    parsed = stored + seconds(lambda: parsing.wait_for(state="detached", timeout=600_000))
+    parsed = stored + seconds(partial(wait_for_jobs, page, "Parsing"))
     return {"import_seconds": Figure(stored), "import_and_parse_seconds": Figure(parsed)}
 
 
