@@ -225,7 +225,8 @@ def breaking_off_once() -> Iterator[resources.Resource]:
     with HTTPServer(("127.0.0.1", 0), Maker) as maker, patch.dict(os.environ, no_proxy="*"):
         threading.Thread(target=maker.serve_forever, args=[0.01], daemon=True).start()
         try:
-            yield replace(resources.WORDNET, url=f"http://127.0.0.1:{maker.server_port}/a.zip")
+            url = f"http://127.0.0.1:{maker.server_port}/a.zip"
+            yield replace(resources.WORDNET, url=url, files_sha256="")
         finally:
             maker.shutdown()
 

@@ -1,5 +1,6 @@
 """Pipelines and corpora that other people publish, fetched on first need into one cache."""
 
+import hashlib
 import os
 import shutil
 import subprocess
@@ -21,9 +22,24 @@ from expansion.errors import MissingResource
 from expansion.progress import Progress, silent
 
 SPACY_RELEASES = "https://github.com/explosion/spacy-models/releases/download"
-NLTK_CORPORA = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora"
+# NLTK changes its files in place, so a checksum holds only for one commit.
+_NLTK_COMMIT = "444941def3726b7d12605b5cfdbf2f906af152a9"
+NLTK_CORPORA = f"https://raw.githubusercontent.com/nltk/nltk_data/{_NLTK_COMMIT}/packages/corpora"
 CONDA_CLIENTS = ("micromamba", "mamba", "conda")
 MEGABYTE = 1 << 20
+
+# As spaCy states them: `checksum_whl` in meta/ of explosion/spacy-models.
+_WHEELS = {
+    "en_core_web_md-3.8.0": "5e6329fe3fecedb1d1a02c3ea2172ee0fede6cea6e4aefb6a02d832dba78a310",
+    "de_core_news_md-3.8.0": "b903f59220f1e76dd672acdaa7fa454d6703fe056c5ccd6457820e70874116d0",
+}
+# NLTK states only MD5 for these. Ours are `_files_sha256` of the unpacked corpora of that commit.
+_CORPORA = {
+    "framenet_v17": "891304bd6177994d4a835f9d79757795b18af26ef8a3bd1f5499bc9babaa90d4",
+    "wordnet": "cb3a0b733c9b523adbf0e137f0079c9feb210f1f524c0ba556a067da0498da1c",
+    "propbank": "e454b944c323dd7fe86506ba4690ea28610bcde21877f610c4ac0d17c30fe67c",
+    "nombank.1.0": "11357d2422d9c06378ddb42a8f925442859901f40bcd56a4bfe9f882284bc624",
+}
 
 
 @dataclass(frozen=True)
@@ -32,17 +48,21 @@ class Resource:
     folder: str  # its name inside the maker's archive, the conda package and our cache
     landmark: str  # a file that the folder must hold
     url: str
-    conda_package: str
+    conda_package: str  # whose checksum the conda client takes from its channel
+    archive_sha256: str = ""  # of the maker's archive
+    files_sha256: str = ""  # of all that it holds, once unpacked
 
 
 def pipeline(name: str, version: str = "3.8.0") -> Resource:
     release = f"{name}-{version}"
     url = f"{SPACY_RELEASES}/{release}/{release}-py3-none-any.whl"
-    return Resource(f"spaCy's {name}", release, "config.cfg", url, f"spacy-model-{name}={version}")
+    package, checksum = f"spacy-model-{name}={version}", _WHEELS.get(release, "")
+    return Resource(f"spaCy's {name}", release, "config.cfg", url, package, archive_sha256=checksum)
 
 
 def _corpus(title: str, name: str, landmark: str) -> Resource:
-    return Resource(title, name, landmark, f"{NLTK_CORPORA}/{name}.zip", "nltk_data")
+    url = f"{NLTK_CORPORA}/{name}.zip"
+    return Resource(title, name, landmark, url, "nltk_data", files_sha256=_CORPORA[name])
 
 
 FRAMENET = _corpus("FrameNet 1.7", "framenet_v17", "frameIndex.xml")
@@ -58,6 +78,11 @@ def cache_folder() -> Path:
 
 def is_cached(resource: Resource) -> bool:
     return (cache_folder() / resource.folder / resource.landmark).is_file()
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def fetch(resource: Resource, progress: Progress = silent) -> Path:
@@ -126,12 +151,26 @@ def _from_maker(resource: Resource, scratch: Path, progress: Progress) -> Path:
             progress(f"Downloading {resource.title} (MB)", done, size // MEGABYTE)
         if out.tell() < size:
             raise OSError(f"the download broke off after {out.tell():,} of {size:,} bytes")
+    if resource.archive_sha256 and sha256_of(archive) != resource.archive_sha256:
+        raise OSError("the download has the wrong checksum")
+    unpacked = scratch / "unpacked"
     with zipfile.ZipFile(archive) as unzipped:
         members = unzipped.infolist()
         for done, member in enumerate(members, 1):
-            unzipped.extract(member, scratch / "unpacked")
+            unzipped.extract(member, unpacked)
             progress(f"Unpacking {resource.title}", done, len(members))
-    return scratch / "unpacked"
+    if resource.files_sha256:
+        progress(f"Checking {resource.title}", 0, 0)
+        if _files_sha256(unpacked) != resource.files_sha256:
+            raise OSError("the download has the wrong checksum")
+    return unpacked
+
+
+def _files_sha256(folder: Path) -> str:
+    """The checksum of what `sha256sum` prints for all its files, in the order of their names."""
+    names = sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*") if p.is_file())
+    listing = "".join(f"{sha256_of(folder / name)}  {name}\n" for name in names)
+    return hashlib.sha256(listing.encode()).hexdigest()
 
 
 def _from_conda(resource: Resource, scratch: Path, progress: Progress) -> Path:

@@ -1,3 +1,4 @@
+import hashlib
 import os
 import sys
 import zipfile
@@ -8,12 +9,13 @@ import pytest
 from benchmarks.faults_damage import breaking_off_once
 from expansion import resources
 from expansion.errors import MissingResource
+from expansion.languages import settings_of
 
 
 @pytest.fixture
 def resource(tmp_path, monkeypatch):
     """Its maker is a file, and there is no conda client."""
-    made = replace(resources.WORDNET, url=(tmp_path / "wordnet.zip").as_uri())
+    made = replace(resources.WORDNET, url=(tmp_path / "wordnet.zip").as_uri(), files_sha256="")
     monkeypatch.setenv("FRAMELOOM_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("PATH", str(tmp_path))
     return made
@@ -37,6 +39,30 @@ def test_a_broken_download_leaves_nothing_and_says_what_to_do(resource, tmp_path
     assert resource.url in str(failure.value)
     assert str(tmp_path / "cache") in str(failure.value)
     assert not [path for path in (tmp_path / "cache").iterdir() if path.is_dir()]
+
+
+@pytest.mark.parametrize("field", ["archive_sha256", "files_sha256"])
+def test_a_download_with_another_checksum_is_not_kept(resource, tmp_path, field):
+    def publish(nouns):
+        with zipfile.ZipFile(tmp_path / "wordnet.zip", "w") as archive:
+            archive.writestr(zipfile.ZipInfo("wordnet/data.noun"), nouns)
+        return (tmp_path / "wordnet.zip").read_bytes()
+
+    listing = f"{hashlib.sha256(b'nouns').hexdigest()}  wordnet/data.noun\n".encode()
+    checked = {"archive_sha256": publish("nouns"), "files_sha256": listing}[field]
+    pinned = replace(resource, **{field: hashlib.sha256(checked).hexdigest()})
+    publish("verbs")
+    with pytest.raises(MissingResource, match="wrong checksum"):
+        resources.fetch(pinned)
+    assert not [path for path in (tmp_path / "cache").iterdir() if path.is_dir()]
+    publish("nouns")
+    assert (resources.fetch(pinned) / "data.noun").read_text() == "nouns"
+
+
+def test_whatever_we_choose_to_download_has_a_checksum():
+    ours = [each for each in vars(resources).values() if isinstance(each, resources.Resource)]
+    ours += [resources.pipeline(settings_of(code).pipeline) for code in ("en", "de")]
+    assert {len(each.archive_sha256 or each.files_sha256) for each in ours} == {64}
 
 
 def test_an_interrupted_download_is_named_and_the_next_succeeds(resource):
