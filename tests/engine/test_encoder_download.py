@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -16,10 +17,11 @@ import sys, time
 from expansion.encoding.download import fetch_encoder
 from expansion.errors import MissingResource
 time.sleep = lambda seconds: None  # between the client's own tries
-try:
-    fetch_encoder("maker/tiny", 1)
-except MissingResource as error:
-    print(error)
+for name in sys.argv[1:]:
+    try:
+        fetch_encoder(name, 1)
+    except MissingResource as error:
+        print(error)
 """
 
 
@@ -28,6 +30,8 @@ def test_an_interrupted_download_is_named_and_the_next_succeeds(tiny, tmp_path):
 
     class Hub(BaseHTTPRequestHandler):
         def do_HEAD(self):
+            if re.fullmatch("/maker/old/.*/tokenizer.json", self.path):
+                return self.send_error(404)  # as a mirror does
             data = (folder / self.path.rpartition("/")[2]).read_bytes()
             start = int(self.headers.get("Range", "0-").removeprefix("bytes=").rstrip("-"))
             self.send_response(206 if start else 200)
@@ -46,9 +50,13 @@ def test_an_interrupted_download_is_named_and_the_next_succeeds(tiny, tmp_path):
         own = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
         own |= {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "no_proxy": "*"}
         own |= {"HF_HOME": str(tmp_path / "hub"), "HF_HUB_DISABLE_TELEMETRY": "1"}
-        command, fetched = [sys.executable, "-c", FETCH], encoder_folder("maker/tiny", 1)
+        command, fetched = (
+            [sys.executable, "-c", FETCH, "maker/tiny"],
+            encoder_folder("maker/tiny", 1),
+        )
         try:
-            said = subprocess.check_output(command, env=own, text=True)
+            said = subprocess.check_output([*command, "maker/old"], env=own, text=True)
+            assert "maker/old has no tokenizer.json" in said
             assert "could not be fetched from Hugging Face" in said
             assert not any(path.is_dir() for path in fetched.parent.iterdir())
             is_mended.set()
