@@ -8,8 +8,9 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
+from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
@@ -23,6 +24,7 @@ from annotator import cli, installation
 from annotator.accounts.limits import address_of
 from annotator.accounts.logs import WithoutSecrets
 from annotator.commands.health import with_health_check
+from annotator.commands.web_server import allow_files
 from expansion.errors import InputError
 from tests.api.test_every_route import addresses
 
@@ -140,6 +142,44 @@ def test_without_a_proxy_no_header_is_believed_and_sigterm_lets_a_request_finish
         assert process.wait() == 0
 
 
+def limited(soft, hard, taken=0):
+    """The echoing server, with limits on open files and some of them in use."""
+    return (
+        f"import os, resource; resource.setrlimit(resource.RLIMIT_NOFILE, ({soft}, {hard}))\n"
+        f"taken = [os.dup(1) for _ in range({taken})]" + ECHO
+    )
+
+
+def echoes(connection):
+    connection.request("GET", "/")
+    return connection.getresponse().read() == b"http 127.0.0.1 "
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it has no limit on open files to set")
+@pytest.mark.parametrize(
+    "source",
+    [limited(256, 4096), limited(1024, 1024), limited(1024, 4096, taken=900)],
+    ids=["as on macOS", "with a low hard limit", "beyond the numbers that select takes"],
+)
+def test_500_idle_connections_are_held(source):
+    allow_files(1024)
+    with running(source) as (_, port, _), ExitStack() as stack:
+        held = [HTTPConnection("127.0.0.1", port, timeout=10) for _ in range(500)]
+        assert all(echoes(stack.enter_context(closing(each))) for each in held)
+        assert all(map(echoes, held[::50]))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it has no limit on open files to set")
+def test_a_full_server_closes_its_longest_idle_connection_and_no_busy_one():
+    with running(limited(64, 64)) as (_, port, _), ExitStack() as stack:
+        slow, *held = (HTTPConnection("127.0.0.1", port, timeout=10) for _ in range(80))
+        stack.enter_context(closing(slow)).request("POST", "/", headers={"Content-Length": 4})
+        assert all(echoes(stack.enter_context(closing(each))) for each in held)
+        assert held[0].sock.recv(1) == b""
+        slow.send(b"late")
+        assert slow.getresponse().read().endswith(b"late")
+
+
 def test_the_health_check_fails_without_a_readable_database_and_says_no_more(tmp_path):
     def health():
         statuses, environ = [], RequestFactory().get("/health/").environ
@@ -179,6 +219,48 @@ def test_nothing_listens_beside_the_proxy(monkeypatch):
     monkeypatch.setenv("FRAMELOOM_PUBLIC_URL", f"https://{NAME}")
     with pytest.raises(SystemExit, match="past the proxy"):
         cli.main(["serve", "--host", "localhost"])
+
+
+@pytest.fixture
+def wrapper(tmp_path):
+    """Runs the docs' wrapper, moved into a folder, around a command that prints its settings."""
+    page = (Path(__file__).parents[1] / "docs/deployment.md").read_text()
+    [source] = re.findall(r"sbin/frameloom <<'END'\n(.*?)\nEND", page, re.DOTALL)
+    scripts = {
+        "wrapper": re.sub("/etc|/var/lib/frameloom|/opt/frameloom/bin", str(tmp_path), source),
+        "runuser": '#!/bin/sh\nshift 3; exec "$@"',
+        "frameloom": '#!/bin/sh\nprintf "%s\\n" "$DATABASE_URL" "$FRAMELOOM_HOME" "$@"',
+    }
+    for name, script in scripts.items():
+        (tmp_path / name).write_text(script)
+        (tmp_path / name).chmod(0o755)
+
+    def run(settings):
+        if settings:
+            (tmp_path / "frameloom.env").write_text(settings)
+        own = {"PATH": f"{tmp_path}:{os.defpath}", "DATABASE_URL": "postgresql:///roots-own"}
+        command = [tmp_path / "wrapper", "backup", "a b.zip"]
+        return subprocess.run(command, env=own, stdout=subprocess.PIPE, text=True)
+
+    return run
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the wrapper is a shell script")
+@pytest.mark.parametrize("quote", ["", "'", '"'])
+def test_the_wrapper_reads_settings_as_the_service_does(wrapper, quote):
+    url = "postgresql://ada:a$b;c(d)*`e`@db/frames?sslmode=require&options=-c a=b"
+    settings = (
+        f"# it's a note\n; so is this\n\nFRAMELOOM_HOME=/a b\nDATABASE_URL={quote}{url}{quote}"
+    )
+    assert wrapper(settings).stdout.splitlines() == [url, "/a b", "backup", "a b.zip"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the wrapper is a shell script")
+def test_the_wrapper_uses_no_other_database_than_the_service(wrapper):
+    for unreadable in (None, "DATABASE_URL = postgresql:///frames\n"):
+        done = wrapper(unreadable)
+        assert (bool(done.returncode), done.stdout) == (True, "")
+    assert wrapper("FRAMELOOM_HOME=/a\n").stdout.splitlines()[:2] == ["", "/a"]
 
 
 def test_an_ipv6_network_counts_as_one_address():
