@@ -6,11 +6,11 @@ from statistics import fmean, median
 from typing import Any, NamedTuple
 
 from annotator.annotations.content import Content, Fill, fillings_of
+from annotator.annotations.forwarding import Forwarder
 from annotator.annotations.models import Instance, Status
 from annotator.batches import batches, many
 from annotator.crowd.models import Campaign, Item, Question
 from annotator.crowd.results import Judgment, judgments_of, result_of
-from annotator.lexicography.forwarding import Forwarder
 from annotator.lexicon.models import FrameRole
 from expansion.crowd import figures
 from expansion.crowd.canonical import EVIDENCE

@@ -7,9 +7,9 @@ from datetime import datetime
 from statistics import fmean
 
 from annotator.annotations.content import Content, Fill
+from annotator.annotations.forwarding import Forwarder
 from annotator.crowd.models import Answer, Campaign, Item, Question, Stage, Standing
 from annotator.crowd.tasks import questions_of
-from annotator.lexicography.forwarding import Forwarder
 from annotator.lexicon.presenting import outlines, role_names
 from annotator.prepared import prepared
 from annotator.review.models import CROWD, Proposal

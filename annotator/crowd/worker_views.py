@@ -15,7 +15,7 @@ from annotator.crowd import leasing
 from annotator.crowd.leasing import Closed, Forbidden, TooMany
 from annotator.crowd.links import key_in, pass_of, secret_of
 from annotator.crowd.models import Campaign, Stage, Worker
-from annotator.crowd.worker_requests import Joining, Working, read
+from annotator.crowd.worker_requests import Joining, Working
 from annotator.middleware import answering_in_json
 from annotator.prepared import prepared
 from annotator.review.deciding import one_writer

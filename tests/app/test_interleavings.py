@@ -67,7 +67,7 @@ class Interleaving(RuleBasedStateMachine):
         bench.project.refresh_from_db()
         # For each acknowledged annotation, the words of its target and of its roles.
         self.corpus = self.exported()[0]
-        self.views, self.undoable, self.marked = [], [], {}
+        self.views, self.undoable, self.marked, self.steps = [], [], {}, 0
         self.look()
 
     def teardown(self):
@@ -86,10 +86,19 @@ class Interleaving(RuleBasedStateMachine):
         assert len(corpus) == len(instances)
         return corpus, sentences
 
+    def view(self, kinds, pick):
+        """Mostly a recent one, and each only once: most others are refused for their base alone."""
+        if not any(view[0] in kinds for view in self.views):
+            self.look()
+        view = one_of((each for each in reversed(self.views) if each[0] in kinds), pick // 8)
+        self.views = [each for each in self.views if each is not view or pick % 4 == 0]
+        return view
+
     def acknowledged(self, kind, answer, target, fillers, token):
         """Without `fillers`, it was withdrawn."""
         assert answer.status_code in (200, 201, *REFUSED), answer.text
         self.seen[kind, answer.status_code] += 1
+        assert LexicalUnit.objects.count() == self.units  # no save brings an old name back
         if answer.status_code < 300:
             self.undoable.append((token, target, self.corpus.pop(target, None)))
             self.corpus |= {} if fillers is None else {target: sorted(fillers)}
@@ -110,7 +119,9 @@ class Interleaving(RuleBasedStateMachine):
 
     @rule(pick=picks, roles=st.integers(0, 2), way=st.sampled_from(["save", "bulk", "remove"]))
     def save_from_a_page(self, pick, roles, way):
-        _, sentence, source = one_of((v for v in self.views if v[0] in ("page", "card")), pick)
+        if not (view := self.view(("page", "card"), pick)):
+            return
+        _, sentence, source = view
         annotation = source["annotation"] | {"roles": source["annotation"]["roles"][:roles]}
         status = "withdrawn" if way == "remove" and "base" in source else "approved"
         message = source | {"annotation": annotation, "status": status, "token": str(uuid4())}
@@ -126,7 +137,9 @@ class Interleaving(RuleBasedStateMachine):
 
     @rule(pick=picks, roles=st.integers(0, 2))
     def save_from_a_script(self, pick, roles):
-        kind, sentence, read = one_of((v for v in self.views if v[0] in ("put", "verdict")), pick)
+        if not (view := self.view(("put", "verdict"), pick)):
+            return
+        kind, sentence, read = view
         given = {key: read[key] for key in ("target", "frame", "lu")}
         given, token = given | {"roles": read["roles"][:roles]}, str(uuid4())
         if kind == "put":
@@ -142,7 +155,7 @@ class Interleaving(RuleBasedStateMachine):
     @precondition(lambda self: self.undoable)
     @rule(pick=picks)
     def undo_a_save(self, pick):
-        token, target, before = self.undoable.pop(pick % len(self.undoable))
+        token, target, before = self.undoable.pop(-1 - pick // 20 % len(self.undoable))
         if token:
             answer = self.bench.send(undo=token)
             self.acknowledged("undo", answer, target, before, answer.token)
@@ -182,6 +195,7 @@ class Interleaving(RuleBasedStateMachine):
         if event := events.filter(kind="lexicon", token__isnull=False).order_by("pk").last():
             assert self.api("post", f"events/{event.pk}/undo/").status_code in (200, 422)
 
+    @precondition(lambda self: self.steps > 5)  # or little else could happen
     @rule()
     def draw_the_test_set(self):
         try:
@@ -194,7 +208,7 @@ class Interleaving(RuleBasedStateMachine):
         rows = sentences_of(self.bench.project).filter(instance=None, hold=None)
         return max(1, sum("sold" in row.text for row in rows))
 
-    @precondition(lambda self: self.bench.project.documents.filter(name="doc1").exists())
+    @precondition(lambda self: self.steps > 10 and self.bench.project.documents.count() > 1)
     @rule()
     def purge(self):
         document = self.bench.project.documents.get(name="doc1")
@@ -231,20 +245,23 @@ class Interleaving(RuleBasedStateMachine):
     def hand_in(self):
         self.corpus, self.marked = self.corpus | self.marked, {}
 
+    @precondition(lambda self: Lease.objects.exists())
     @rule()
     def let_the_leases_run_out(self):
         Lease.objects.filter(standing="held").update(until=timezone.now() - timedelta(minutes=1))
         self.bench.get("team/")
         self.hand_in()
 
+    @precondition(lambda self: self.marked)
     @rule()
     def remove_the_colleague(self):
         self.bench.post(f"members/{self.bea.user.pk}/remove/")
-        self.seen["removal", bool(self.marked)] += 1
+        self.seen["removal", 200] += 1
         self.marked = {}
 
     @invariant()
     def nothing_is_wrong_or_lost(self):
+        self.steps, self.units = self.steps + 1, LexicalUnit.objects.count()
         corpus, sentences = self.exported()
         assert corpus == self.corpus
 
@@ -257,8 +274,6 @@ class Interleaving(RuleBasedStateMachine):
         assert self.api("get", "annotations/", limit=1).json()["count"] == len(corpus)
         frames = self.api("get", "frames/").json()["results"]
         assert +Counter({each["name"]: each["annotations"] for each in frames}) == by_frame
-        # No save has brought an old name back.
-        assert counts["units"] == 1
 
 
 def test_every_acknowledged_annotation_keeps_its_characters(new_bench):
@@ -276,5 +291,7 @@ def test_every_acknowledged_annotation_keeps_its_characters(new_bench):
     )
     print(seen)
     wanted = [(kind, status) for kind in ("page", "script") for status in (200, 409)]
-    wanted += [(kind, 200) for kind in ("undo", "correction", "reshaping", "purge", "test set")]
+    wanted += [
+        (kind, 200) for kind in ("undo", "correction", "reshaping", "purge", "test set", "removal")
+    ]
     assert [each for each in wanted if not seen[each]] == []

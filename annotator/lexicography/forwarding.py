@@ -1,3 +1,0 @@
-from annotator.annotations.forwarding import Forwarder
-
-__all__ = ["Forwarder"]
