@@ -16,6 +16,7 @@ from annotator.crowd.leasing import Closed, Forbidden, TooMany
 from annotator.crowd.links import key_in, pass_of, secret_of
 from annotator.crowd.models import Campaign, Stage, Worker
 from annotator.crowd.worker_requests import Joining, Working
+from annotator.json_requests import json_object, validated
 from annotator.middleware import answering_in_json
 from annotator.prepared import prepared
 from annotator.review.deciding import one_writer
@@ -82,7 +83,7 @@ def _respond(
         return _refusal(404, _NO_LINK)
     if len(body := request.read(MAX_BYTES + 1)) > MAX_BYTES:
         return _refusal(413, f"A request has up to {MAX_BYTES:,} bytes.")
-    message = read(shape, body)
+    message = validated(shape, json_object(body))
     try:
         with one_writer():
             if not (campaign := _campaign(link)):
