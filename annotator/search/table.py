@@ -4,13 +4,14 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 
+from annotator.annotations.content import content_of
 from annotator.annotations.corpus import sentences_in_order
-from annotator.annotations.history import outcome_of
+from annotator.annotations.history import _filler, outcome_of
 from annotator.annotations.models import Revision
 from annotator.batches import batches
 from annotator.search.query import Search
 from annotator.texts.models import Sentence
-from annotator.texts.tokens import words_of
+from annotator.texts.places import Homes, homes_of
 from expansion.formats.tables.formulas import as_text
 from expansion.sentences import Spans, shifted
 
@@ -32,21 +33,28 @@ def csv_lines(search: Search) -> Iterator[str]:
     revisions = revisions.select_related("instance__sentence__document")
     for batch in batches(search.instances().ids().tolist()):
         loaded = revisions.prefetch_related("fillings__role").filter(current_of__in=batch)
-        yield _lines(map(_annotation, loaded.order_by("instance_id")))
+        rows = list(loaded.order_by("instance_id"))
+        homes = homes_of(
+            (row.instance.document_id, f.antecedent) for row in rows for f in row.fillings.all()
+        )
+        yield _lines(_annotation(row, homes) for row in rows)
+
+
+def around(text: str, spans: Spans) -> tuple[str, str, str]:
+    """Cut a sentence into what is before a hit, the hit, and what is after it."""
+    start, end = spans[0][0], spans[-1][1]
+    return text[:start], text[start:end], text[end:]
 
 
 def _context(sentence: Sentence, spans: Spans) -> tuple[object, ...]:
-    text, start, end = sentence.text, spans[0][0], spans[-1][1]
-    place = sentence.document.name, sentence.key, start, end
-    return *place, text[:start], text[start:end], text[end:]
+    place = sentence.document.name, sentence.key, spans[0][0], spans[-1][1]
+    return *place, *around(sentence.text, spans)
 
 
-def _annotation(revision: Revision) -> tuple[object, ...]:
+def _annotation(revision: Revision, homes: Homes) -> tuple[object, ...]:
     sentence = revision.instance.sentence
-    roles = (
-        f"{f.role.name}: {words_of(sentence, f.spans) or f.null_type}"
-        for f in revision.fillings.all()
-    )
+    fills = zip(revision.fillings.all(), content_of(revision).fills, strict=True)
+    roles = (f"{row.role.name}: {_filler(sentence, fill, homes)}" for row, fill in fills)
     return (
         *_context(sentence, shifted(revision.target, -sentence.start)),
         revision.frame.name if revision.frame else "",

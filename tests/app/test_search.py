@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from annotator.texts.models import Document
-from expansion.sentences import Sentence
-from tests.writing import annotate, labelled_sale, parse, sale, sales
+from expansion.sentences import NOT_RECOVERABLE, Mention, Sentence
+from tests.writing import annotate, labelled_sale, market, parse, sale, sales
 
 pytestmark = pytest.mark.usefixtures("no_training")
 
@@ -96,6 +96,26 @@ def test_an_export_holds_all_hits_and_no_formula(bench):
     assert (first[4:], second[4]) == (["Mia ", "sold", " the bike"], "'=1+1 ")
     assert b"Seller: Mia | Goods: the bike" in download("role=Seller")
     assert download("unit=vend.v", "jsonl").count(b"\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("facts", "said"),
+    [
+        ({"antecedent": Mention("s3", ((0, 3), (6, 11)))}, "DNI → “The … baker”"),
+        ({"antecedent": Mention("s6", ((0, 3),))}, "DNI → “Zoe”"),
+        ({"flags": (NOT_RECOVERABLE,)}, "DNI, not recoverable"),
+        ({}, "DNI"),
+    ],
+)
+def test_an_export_says_what_a_missing_role_refers_to(new_bench, facts, said):
+    bench = new_bench()
+    bench.add(*market("Buyer", **facts))
+    page = bench.post("search/export/?role=Buyer")
+    api = bench.client.get(f"/api/v1{bench.url}search/csv/", {"role": "Buyer"})
+    for response in (page, api):
+        text = b"".join(response.streaming_content).decode("utf-8-sig")
+        [row] = csv.DictReader(io.StringIO(text))
+        assert row["roles"] == f"Seller: Mia | Goods: the bike | Buyer: {said}"
 
 
 def test_a_word_is_found_however_the_tokenizer_has_cut_it(new_bench):
