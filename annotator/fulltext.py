@@ -1,18 +1,13 @@
 """Terms and queries for the full-text indexes. People's text never reaches their syntax."""
 
-import operator
-import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import product
 
 from annotator.database.word_index import Combination, Phrase, Query
 
 # The tokenizer ends a term at ASCII punctuation and at nothing else, so that is moved out of ASCII.
 _HIDDEN = {code: 0xE000 + code for code in range(128) if not chr(code).isalnum()}
-_SHORT = 6  # characters
-_CUTS = (r"\S+", r"\w+(?=n't\b)|n't\b|'\w{1,2}\b|\w+|[^\w\s]", r"\w+|[^\w\s]")
 
 
 def folded(word: str) -> str:
@@ -31,7 +26,11 @@ def terms(words: Iterable[str]) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def _term(word: str) -> str:
-    return folded(word).translate(_HIDDEN)
+    return escaped(folded(word))
+
+
+def escaped(word: str) -> str:
+    return word.translate(_HIDDEN)
 
 
 def words_in(stored: str) -> list[str]:
@@ -39,24 +38,9 @@ def words_in(stored: str) -> list[str]:
     return [term.translate(shown) for term in stored.split(" ") if term]
 
 
-def cuts_of(typed: str) -> list[tuple[str, ...]]:
-    """The ways in which a tokenizer may have cut what somebody typed."""
-    typed = folded(typed)
-    cuts = [tuple(re.findall(cut, typed)) for cut in _CUTS]
-    if len(typed) <= _SHORT and all(unicodedata.east_asian_width(c) == "W" for c in typed):
-        # Chinese and Japanese do not show where a word ends.
-        for marks in product(("", " "), repeat=len(typed)):
-            cuts.append(tuple("".join(map(operator.add, typed, marks)).split()))
-    return list(dict.fromkeys(cuts))
-
-
 def phrase(columns: str, words: Sequence[str]) -> Query:
     """The words in a row, in any of the columns."""
     return Phrase(columns.split(), [term for term in map(_term, words) if term])
-
-
-def typed_phrase(columns: str, typed: str) -> Query:
-    return any_of(phrase(columns, words) for words in cuts_of(typed))
 
 
 def any_of(queries: Iterable[Query]) -> Query:

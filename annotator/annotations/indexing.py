@@ -11,9 +11,10 @@ from annotator.annotations.models import Instance, Revision, Status
 from annotator.annotations.valence import pattern_of
 from annotator.batches import batches
 from annotator.database.dialects import among, packed
-from annotator.database.word_index import FILLERS
+from annotator.database.word_index import FILLERS, Query
 from annotator.lexicon.presenting import outlines, role_names
 from annotator.projects.models import Project
+from annotator.texts.segments import Typed, terms_of, terms_within
 from expansion.progress import Progress, silent
 from expansion.sentences import shifted
 from expansion.syntax.mapping import covered_nodes
@@ -47,7 +48,7 @@ def index_fillers(
         frames = outlines(project, (content.frame_id for _, content in saved)).values()
         names = {pk: name for frame in frames for pk, name in role_names(frame).items()}
     rows: list[tuple[int | str, ...]] = [
-        (instance.pk * _ROWS + number, *map(fulltext.terms, columns))
+        (instance.pk * _ROWS + number, *columns)
         for instance, content in saved
         for number, columns in zip(
             range(_ROWS),
@@ -100,23 +101,20 @@ def forget_fillers(instance_ids: Sequence[int]) -> None:
 
 def _columns(
     instance: Instance, content: Content, names: Mapping[int, str]
-) -> Iterator[tuple[Sequence[str], ...]]:
+) -> Iterator[tuple[str, str, str, str]]:
     sentence = instance.sentence
     if content.flags:
-        yield content.flags, (), (), ()
+        yield fulltext.terms(content.flags), "", "", ""
     for fill in content.fills:
-        role = [fulltext.name_key(names.get(fill.role_id, ""))]
-        if fill.spans and sentence.parse:
-            graph = sentence.graph
-            nodes = covered_nodes(graph, shifted(fill.spans, -sentence.start))
-            yield (
-                fill.flags,
-                role,
-                [*map(graph.word, nodes)],
-                [*map(graph.lemma, nodes), fill.null_type],
-            )
-        else:
-            yield fill.flags, role, (), [fill.null_type]
+        spans = shifted(fill.spans, -sentence.start)
+        nodes = covered_nodes(sentence.graph, spans) if spans and sentence.parse else []
+        lemmas = [*(sentence.graph.lemma(node) for node in nodes), fill.null_type]
+        yield (
+            fulltext.terms(fill.flags),
+            fulltext.terms([fulltext.name_key(names.get(fill.role_id, ""))]),
+            " ".join(terms_within(sentence.text, spans, (sentence.parse[n] for n in nodes))),
+            " ".join(terms_of(" ".join(lemmas))),
+        )
 
 
 def with_current(instances: QuerySet[Instance]) -> QuerySet[Instance]:
@@ -146,6 +144,12 @@ def reindex(project: Project, chosen: QuerySet[Instance], progress: Progress = s
 def having(role: str = "", filler: str = "", flag: str = "") -> list[int]:
     """The ids of any project's instances. Role and filler must meet in one role."""
     parts = [fulltext.phrase("role", [fulltext.name_key(role)])] if role else []
-    parts += [fulltext.typed_phrase("forms lemmas", filler)] if filler else []
+    parts += [_by_filler(filler)] if filler else []
     parts += [fulltext.phrase("flags", [flag])] if flag else []
     return FILLERS.find(fulltext.all_of(parts), _ROWS)
+
+
+def _by_filler(filler: str) -> Query:
+    # Pages show a filler's parts with " … " between them.
+    ways = map(Typed, dict.fromkeys([filler, filler.replace(" … ", " ")]))
+    return fulltext.any_of(q for way in ways for q in (way.query("forms"), way.as_phrase("lemmas")))

@@ -4,7 +4,8 @@ A column holds terms with a space between them. No term has any other ASCII than
 """
 
 import json
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -30,6 +31,18 @@ class Phrase:
 class Combination:
     operator: Literal["AND", "OR", "NOT"]  # the first without the second
     parts: Sequence["Query"]
+
+
+@dataclass(frozen=True)
+class Pattern(Combination):
+    """The rows in whose column, with a space on either side, a regular expression is found.
+
+    Its parts are joined by OR. The first finds rows that surely match, and the second all others
+    that may, which are read to try it. A NOT cannot leave a pattern out.
+    """
+
+    column: str
+    expression: re.Pattern[str]
 
 
 Query = Phrase | Combination
@@ -66,19 +79,27 @@ class WordIndex:
 
     def find(self, query: Query, ids_for_each: int = 1) -> list[int]:
         """The ids of the rows that match, divided by `ids_for_each`, in order."""
-        if is_postgresql():
-            gathering, (condition, values) = "json_agg", self._postgresql_condition(query)
-        else:
-            gathering, condition, values = (
-                "json_group_array",
-                f"{self.table} MATCH %s",
-                [_fts(query)],
-            )
+        gathering = "json_agg" if is_postgresql() else "json_group_array"
+        condition, values = self._condition(_surely(query))
         finding = f"SELECT rowid / {ids_for_each} AS id FROM {self.table} WHERE {condition}"
         with connection.cursor() as cursor:
             # As one string, since a row for each would take most of the time.
             cursor.execute(f"SELECT CAST({gathering}(id) AS text) FROM ({finding}) AS ids", values)
-            return sorted(json.loads(cursor.fetchone()[0] or "[]"))
+            ids: list[int] = json.loads(cursor.fetchone()[0] or "[]")
+        if more := [rowid // ids_for_each for rowid in self._found_by_reading(query)]:
+            return sorted({*ids, *more})
+        return sorted(ids)
+
+    def _found_by_reading(self, query: Query) -> Iterator[int]:
+        if not (doubts := [pattern.parts[1] for pattern in _patterns(query)]):
+            return
+        condition, values = self._condition(Combination("AND", [Combination("OR", doubts), query]))
+        reading = f"SELECT rowid, {', '.join(self.columns)} FROM {self.table} WHERE {condition}"
+        with connection.cursor() as cursor:
+            cursor.execute(reading, values)
+            for rowid, *row in cursor.fetchall():
+                if _holds(query, dict(zip(self.columns, row, strict=True))):
+                    yield rowid
 
     def drop_deleted_terms(self) -> None:
         """FTS5 keeps them through a VACUUM."""
@@ -102,7 +123,9 @@ class WordIndex:
             f" ELSE '{_UNLISTED}'::tsvector END"
         )
 
-    def _postgresql_condition(self, query: Query) -> tuple[str, list[str]]:
+    def _condition(self, query: Query) -> tuple[str, list[str]]:
+        if not is_postgresql():
+            return f"{self.table} MATCH %s", [_fts(query)]
         values = [f"{_narrowing(query)} | {_UNLISTED}"]
         exactly = _exactly(query, values)
         if _is_settled_by_terms(query):
@@ -113,6 +136,34 @@ class WordIndex:
 SENTENCES = WordIndex("sentence_index", ("scope", "forms", "lemmas", "units"))
 FILLERS = WordIndex("filler_index", ("flags", "role", "forms", "lemmas"))
 WORD_INDEXES = (SENTENCES, FILLERS)
+
+
+def _patterns(query: Query) -> list[Pattern]:
+    if isinstance(query, Phrase):
+        return []
+    if isinstance(query, Pattern):
+        return [query]
+    return [pattern for part in query.parts for pattern in _patterns(part)]
+
+
+def _surely(query: Query) -> Query:
+    if isinstance(query, Phrase):
+        return query
+    if isinstance(query, Pattern):
+        return query.parts[0]
+    return Combination(query.operator, [_surely(part) for part in query.parts])
+
+
+def _holds(query: Query, row: Mapping[str, str]) -> bool:
+    if isinstance(query, Pattern):
+        return bool(query.expression.search(f" {row[query.column]} "))
+    if isinstance(query, Phrase):
+        wanted = f" {' '.join(query.terms)} "
+        return bool(query.terms) and any(wanted in f" {row[c]} " for c in query.columns)
+    found = (_holds(part, row) for part in query.parts)
+    if query.operator == "NOT":
+        return next(found) and not any(found)
+    return all(found) if query.operator == "AND" else any(found)
 
 
 def _fts(query: Query) -> str:

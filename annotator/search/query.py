@@ -20,6 +20,7 @@ from annotator.lexicon.presenting import frames_called
 from annotator.projects.models import Project
 from annotator.texts import index
 from annotator.texts.models import Sentence
+from annotator.texts.segments import MAX_PHRASE, Typed
 from expansion.sentences import Spans
 from expansion.syntax.lemmas import lemmas
 from expansion.syntax.units import UnitIndex, unit_key
@@ -28,13 +29,13 @@ STATUSES = {status.value: status.label for status in Status if status != Status.
 _SHOWN_OF_A_FACET = 8
 
 
-def _typed() -> forms.CharField:
-    return forms.CharField(max_length=200, required=False)
+def _typed(longest: int = 200) -> forms.CharField:
+    return forms.CharField(max_length=longest, required=False)
 
 
 class SearchForm(forms.Form):
-    word, lemma = _typed(), _typed()
-    frame, unit, role, filler = _typed(), _typed(), _typed(), _typed()
+    word, lemma = _typed(MAX_PHRASE), _typed()
+    frame, unit, role, filler = _typed(), _typed(), _typed(), _typed(MAX_PHRASE)
     annotator, flag = _typed(), _typed()
     status = forms.ChoiceField(
         choices=[("", "Not chosen"), *STATUSES.items(), ("any", "Any")],
@@ -70,23 +71,16 @@ class Search:
 
     def hits_in(self, sentences: Sequence[Sentence]) -> Iterator[list[Spans]]:
         """With a word and a lemma, the word must have that lemma."""
+        typed = Typed(self.word)
         for sentence in sentences:
-            found = self._forms_in(sentence) if self.word else self._lemmas_in(sentence)
-            if self.word and self.lemma:
+            if not self.word:
+                yield self._lemmas_in(sentence)
+                continue
+            found: list[Spans] = list(zip(typed.spans_in(sentence.text, sentence.parse)))
+            if self.lemma:
                 starts = {spans[0][0] for spans in self._lemmas_in(sentence)}
                 found = [spans for spans in found if spans[0][0] in starts]
             yield found
-
-    def _forms_in(self, sentence: Sentence) -> list[Spans]:
-        parse = sentence.parse
-        words = tuple(fulltext.folded(sentence.text[t.start : t.end]) for t in parse)
-        found = {
-            ((parse[at].start, parse[at + len(cut) - 1].end),)
-            for cut in fulltext.cuts_of(self.word)
-            for at in range(len(words))
-            if words[at : at + len(cut)] == cut
-        }
-        return sorted(found)
 
     def _lemmas_in(self, sentence: Sentence) -> list[Spans]:
         key, graph, language = unit_key(self.lemma), sentence.graph, self.project.language

@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
@@ -8,13 +10,15 @@ from django.views.decorators.http import require_GET, require_POST
 
 from annotator.annotations.history import outcome_of
 from annotator.annotations.models import Revision
+from annotator.annotations.parsing import ensure_parsed
 from annotator.exchange.export_views import download
 from annotator.exchange.exporting import Order
 from annotator.exchange.selecting import Narrowing
 from annotator.jobs.pages import project_page
 from annotator.projects.access import actor_of
 from annotator.search.query import Search, SearchForm, facets_of
-from annotator.search.table import csv_lines
+from annotator.search.table import around, csv_lines
+from annotator.texts.models import unparsed
 from annotator.workbench.concordance import LINES, Hit, concordance_data, stretch_of
 from expansion.sentences import shifted
 
@@ -33,8 +37,8 @@ def search(request: HttpRequest, project_id: int) -> HttpResponse:
 def _words(request: HttpRequest, query: Search) -> dict[str, object]:
     ids = query.sentence_ids()
     stretch = stretch_of(ids, request.GET.get("from", ""), query.hits_in)
-    data = concordance_data(query.project, stretch.hits)
-    return {"sentences": len(ids), "stretch": stretch, "data": data, "is_exact": query.is_exact}
+    found = {"sentences": len(ids), "stretch": stretch, "is_exact": query.is_exact}
+    return found | _lines(query, stretch.hits)
 
 
 def _annotations(request: HttpRequest, query: Search) -> dict[str, object]:
@@ -51,7 +55,17 @@ def _annotations(request: HttpRequest, query: Search) -> dict[str, object]:
         "page": page,
         "facets": facets_of(instances),
         "narrower": urlencode({name: value for name, value in query.given.items() if value}),
-        "data": concordance_data(query.project, hits),
+    } | _lines(query, hits)
+
+
+def _lines(query: Search, hits: Sequence[Hit]) -> dict[str, object]:
+    """Where the parser is missing, a hit has no words to draw, and is shown as plain text."""
+    ensure_parsed(hit.sentence for hit in hits)
+    return {
+        "has_hits": bool(hits),
+        "data": concordance_data(query.project, [hit for hit in hits if hit.sentence.parse]),
+        "plain_hits": [around(row.text, target) for row, target, *_ in hits if not row.parse],
+        "unparsed": unparsed(query.project).count() if query.lemma else 0,
     }
 
 

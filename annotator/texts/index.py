@@ -1,4 +1,4 @@
-"""The index of parsed sentences by word form, lemma and one-word unit."""
+"""The index of sentences by their text and, once parsed, by lemma and one-word unit."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -9,42 +9,52 @@ from django.db import connection
 from annotator import fulltext
 from annotator.batches import batches
 from annotator.database.dialects import unique_text
-from annotator.database.word_index import SENTENCES, Query
+from annotator.database.word_index import SENTENCES, Phrase, Query
 from annotator.projects.models import Project
 from annotator.texts.models import Sentence, arriving_documents
+from annotator.texts.segments import Typed, terms_of, token_edges
 from expansion.syntax.lemmas import lemmas
 from expansion.syntax.patterns import first_tokens, read_pattern
 from expansion.syntax.units import plain_units, unit_key
 
 
 def index_sentences(project: Project, sentences: Iterable[Sentence]) -> None:
-    """Those of them that are parsed. None may be in the index already."""
-    rows: list[tuple[int | str, ...]] = []
+    """What the index had of them is replaced."""
+    rows: dict[int, tuple[str, ...]] = {}
     counts, language = Counter[str](), project.language
     for sentence in sentences:
-        if sentence.is_parsed:
-            graph = sentence.graph
-            nodes, units = range(len(graph)), plain_units(graph, language)
-            counts.update(units)
-            scope = f"p{project.pk} s{sentence.document.source_id}"
-            listed = [lemma for node in nodes for lemma in lemmas(graph, node, language)[0]]
-            columns = map(fulltext.terms, (map(graph.word, nodes), listed, units))
-            rows.append((sentence.pk, scope, *columns))
-    SENTENCES.add(rows)
+        graph = sentence.graph
+        units = plain_units(graph, language)
+        counts.update(units)
+        scope = f"{_scope(project, is_parsed=sentence.is_parsed)} s{sentence.document.source_id}"
+        forms = " ".join(terms_of(sentence.text, token_edges(sentence.parse)))
+        listed = (lemma for node in range(len(graph)) for lemma in lemmas(graph, node, language)[0])
+        rows[sentence.pk] = scope, forms, fulltext.terms(listed), fulltext.terms(units)
+    counts.subtract(_remove(list(rows)))
+    SENTENCES.add((pk, *columns) for pk, columns in rows.items())
     _count_units(project, counts)
+
+
+def _scope(project: Project, *, is_parsed: bool) -> str:
+    return f"{'p' if is_parsed else 'u'}{project.pk}"
 
 
 def forget_sentences(project: Project, ids: Sequence[int]) -> None:
     counts: Counter[str] = Counter()
+    counts.subtract(_remove(ids))
+    _count_units(project, counts)
+
+
+def _remove(ids: Sequence[int]) -> list[str]:
+    """Returns the units that each of them had."""
+    units: list[str] = []
     with connection.cursor() as cursor:
         for batch in batches(ids):
             chosen = f"FROM sentence_index WHERE rowid IN ({', '.join(['%s'] * len(batch))})"
             cursor.execute(f"SELECT units {chosen}", batch)
-            counts.subtract(
-                key for (units,) in cursor.fetchall() for key in fulltext.words_in(units)
-            )
+            units += [key for (stored,) in cursor.fetchall() for key in fulltext.words_in(stored)]
             cursor.execute(f"DELETE {chosen}", batch)
-    _count_units(project, counts)
+    return units
 
 
 def stamp_texts(project: Project) -> None:
@@ -69,7 +79,7 @@ def _count_units(project: Project, counts: Counter[str]) -> None:
 
 
 def by_form(typed: str) -> Query:
-    return fulltext.typed_phrase("forms", typed)
+    return Typed(typed).query("forms")
 
 
 def by_lemma(typed: str) -> Query:
@@ -84,31 +94,43 @@ def by_lemma(typed: str) -> Query:
 
 
 def by_any_spelling(words: Iterable[str]) -> Query:
-    return fulltext.any_of(fulltext.phrase("forms lemmas", [word]) for word in words)
+    """Any of them as a token or as a lemma."""
+    return fulltext.any_of(
+        way
+        for word in words
+        for way in (Phrase(["forms"], terms_of(word)), fulltext.phrase("lemmas", [word]))
+    )
 
 
 def by_unit(name: str, patterns: Iterable[str] = ()) -> Query:
     """Exact for a one-word unit without patterns. Otherwise the words may stand anywhere."""
     key = unit_key(name)
-    ways = [
-        by_lemma(name) if key.is_plain else fulltext.all_of(by_any_spelling([w]) for w in key.words)
-    ]
+    if key.is_plain:
+        ways = [by_lemma(name)]
+    elif len(key.words) == 1:
+        ways = [by_form(key.words[0]), fulltext.phrase("lemmas", key.words)]
+    else:
+        ways = [fulltext.all_of(by_any_spelling([word]) for word in key.words)]
     for pattern in map(read_pattern, patterns):
         steps = ([token for word in step for token in first_tokens(word)] for step in pattern)
         ways.append(fulltext.all_of(by_any_spelling(step) for step in steps if step))
     return fulltext.any_of(ways)
 
 
-def find_sentences(project: Project, query: Query) -> list[int]:
+def find_sentences(project: Project, query: Query, *, only_parsed: bool = False) -> list[int]:
     """Their ids, in order."""
-    query = fulltext.all_of([fulltext.phrase("scope", [f"p{project.pk}"]), query])
+    scopes = (
+        _scope(project, is_parsed=each) for each in ([True] if only_parsed else [True, False])
+    )
+    query = fulltext.all_of([fulltext.any_of(fulltext.phrase("scope", [s]) for s in scopes), query])
     for source_id in arriving_documents(project).values_list("source", flat=True).distinct():
         query = fulltext.without(query, fulltext.phrase("scope", [f"s{source_id}"]))
     return SENTENCES.find(query)
 
 
 def sentences_with_any(project: Project, words: Iterable[str]) -> set[int]:
+    """The parsed ones that may have one of the words, as a token or as a lemma."""
     # A few at a time, since either index tries each word on each sentence that it finds.
     groups = batches(sorted(words), size=50)
-    found = (find_sentences(project, by_any_spelling(some)) for some in groups)
+    found = (find_sentences(project, by_any_spelling(some), only_parsed=True) for some in groups)
     return set().union(*found)

@@ -12,24 +12,27 @@ from annotator.api.shapes import Input, Output, filled, identifier, text
 from annotator.search.query import STATUSES, Search, SearchForm, facets_of
 from annotator.search.table import csv_lines
 from annotator.texts.models import Sentence
+from annotator.texts.segments import MAX_PHRASE
 from annotator.workbench.concordance import stretch_of
 from expansion.errors import InputError
 from expansion.sentences import Spans
 
 
-def _typed(meaning: str) -> s.CharField:
-    return text(200, required=False, help_text=meaning)
+def _typed(meaning: str, longest: int = 200) -> s.CharField:
+    return text(longest, required=False, help_text=meaning)
 
 
 class Words(Input):
-    word = _typed("A word or phrase in the sentence.")
+    word = _typed("A word or phrase in the sentence, as it is written.", MAX_PHRASE)
     lemma = _typed("A lemma in the sentence; `sell.v` in that part of speech alone.")
 
 
 class SearchFilter(Words):
     frame, role = _typed("The whole name."), _typed("The whole name.")
     unit = _typed("The whole name, with or without its suffix.")
-    filler = _typed("Words, lemmas or a null type in a role; in `role`, if that is given.")
+    filler = _typed(
+        "Words, lemmas or a null type in a role; in `role`, if that is given.", MAX_PHRASE
+    )
     annotator, flag = _typed("The whole name."), _typed("The whole name.")
     status = s.ChoiceField([*STATUSES, "any"], required=False, help_text="Approved, if not given.")
     origin = s.ChoiceField(Origin.values, required=False)
