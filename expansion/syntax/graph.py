@@ -56,6 +56,10 @@ class Graph:
                 children[head].append(node)
         return children
 
+    @cached_property
+    def words(self) -> list[str]:
+        return [self.text[token.start : token.end] for token in self.tokens]
+
     def word(self, node: int) -> str:
         return self.text[self.tokens[node].start : self.tokens[node].end]
 

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import pairwise
 
-from expansion.sentences import Role, Span, Spans, overlap, united
+from expansion.sentences import Role, Span, Spans, united
 from expansion.syntax.graph import Graph, may_be_argument
 
 _PAIRS = {
@@ -19,21 +20,39 @@ _PAIRS = {
 }
 _SIGNS = frozenset("$£€¥%§")
 
+Run = tuple[int, int]
+"""The first and the last of some words or signs, with no other phrase's word between them."""
+
 
 def phrase(graph: Graph, node: int, target: int) -> Spans:
     """The node's yield. Above the target it leaves out the target's branch and all beyond it."""
     if node == target:
-        return _spans(graph, [[node]])
+        return _spans(graph, _runs(graph, [node]))
     above = list(graph.upwards(target))
     if node not in above:
         return _spans(graph, _runs(graph, graph.subtree(node)))
     runs = _runs(graph, graph.subtree(node, without=above[above.index(node) - 1]))
-    return _spans(graph, [run for run in runs if node in run])
+    return _spans(graph, _around(graph, node, runs))
+
+
+def _each_phrase(graph: Graph, target: int) -> dict[int, Spans]:
+    """The `phrase` of every node, each built from those below it so that a deep tree is quick."""
+    towards_target = {upper: lower for lower, upper in pairwise(graph.upwards(target))}
+    downwards = [node for node, head in enumerate(graph.heads) if head == node]
+    for node in downwards:
+        downwards += graph.children[node]
+    runs: dict[int, list[Run]] = {}
+    for node in reversed(downwards):
+        below = [child for child in graph.children[node] if child != towards_target.get(node)]
+        runs[node] = _runs(graph, [node], (run for child in below for run in runs[child]))
+    runs |= {node: _around(graph, node, runs[node]) for node in towards_target}
+    runs[target] = _runs(graph, [target])
+    return {node: _spans(graph, its) for node, its in runs.items()}
 
 
 def span_around(graph: Graph, node: int, nodes: Iterable[int]) -> Span | None:
-    """Of the nodes, which are in order, the unbroken stretch that holds `node`."""
-    return _trimmed(graph, next(run for run in _runs(graph, list(nodes)) if node in run))
+    """Of the nodes, the unbroken stretch that holds `node`."""
+    return next(iter(_spans(graph, _around(graph, node, _runs(graph, nodes)))), None)
 
 
 def roles_at(graph: Graph, target: int, heads: Iterable[tuple[str, int]]) -> tuple[Role, ...]:
@@ -47,21 +66,26 @@ def roles_at(graph: Graph, target: int, heads: Iterable[tuple[str, int]]) -> tup
 
 def all_phrases(graph: Graph, target: int) -> Spans:
     """The steps by which a selection can grow along the parse, shortest first."""
-    spans = {span for node in range(len(graph)) for span in phrase(graph, node, target)}
+    spans = {span for some in _each_phrase(graph, target).values() for span in some}
     return tuple(sorted(spans, key=lambda span: (span[1] - span[0], span)))
 
 
 def likely_roles(graph: Graph, target: int) -> Spans:
     """Phrases that do not overlap: the target's dependents, then those above and beside it."""
     found: list[Span] = []
-    branch = list(graph.upwards(target))
-    for node in branch + graph.conjuncts(target):
-        is_noun_above = node in branch[1:] and graph.tokens[node].pos in ("NOUN", "PROPN", "PRON")
-        heads = [n for n in graph.children[node] if n not in branch]
+    phrases, taken = _each_phrase(graph, target), set[int]()
+    branch = dict.fromkeys(graph.upwards(target))
+    for node in [*branch, *graph.conjuncts(target)]:
+        is_above = node in branch and node != target
+        is_noun_above = is_above and graph.tokens[node].pos in ("NOUN", "PROPN", "PRON")
+        bound = {*graph.particles(node), *graph.companions(node)}
+        heads = [n for n in graph.children[node] if n not in branch and n not in bound]
         heads = [n for n in heads if may_be_argument(graph.relations[n])]
-        heads = [n for n in heads if n not in graph.particles(node) + graph.companions(node)]
         for head in [node] * is_noun_above + heads:
-            found += [span for span in phrase(graph, head, target) if not overlap(found, (span,))]
+            for span in phrases[head]:
+                if taken.isdisjoint(range(*span)):
+                    found.append(span)
+                    taken.update(range(*span))
     return tuple(found)
 
 
@@ -72,36 +96,51 @@ def span_of_words(graph: Graph, first: int, last: int) -> Span:
     if graph.word(last)[-1:].isdigit() and last + 1 < len(graph):
         following = graph.word(last + 2)[:1] if last + 2 < len(graph) else ""
         last += graph.word(last + 1) in _SIGNS - {"§"} and not following.isdigit()
-    whole = graph.tokens[first].start, graph.tokens[last].end
-    return _trimmed(graph, [first, last]) or whole
+    if kept := [node for node in (first, last) if _counts(graph, node)]:
+        return _with_brackets(graph, kept[0], kept[-1])
+    return graph.tokens[first].start, graph.tokens[last].end
 
 
-def _runs(graph: Graph, nodes: list[int]) -> list[list[int]]:
-    """Split where words are missing. Parsers attach punctuation too loosely for it to count."""
-    runs = [[nodes[0]]]
-    for node in nodes[1:]:
-        if any(map(graph.is_word, range(runs[-1][-1] + 1, node))):
-            runs.append([])
-        runs[-1].append(node)
+def _counts(graph: Graph, node: int) -> bool:
+    """Parsers attach punctuation too loosely for it to count."""
+    return graph.is_word(node) or graph.word(node) in _SIGNS
+
+
+def _runs(graph: Graph, nodes: Iterable[int], more: Iterable[Run] = ()) -> list[Run]:
+    """Join the nodes and further runs, except where words are missing between them."""
+    runs: list[Run] = []
+    for first, last in sorted([*((n, n) for n in nodes if _counts(graph, n)), *more]):
+        if runs and not _has_word_between(graph, runs[-1][1], first):
+            runs[-1] = runs[-1][0], max(last, runs[-1][1])
+        else:
+            runs.append((first, last))
     return runs
 
 
-def _spans(graph: Graph, runs: list[list[int]]) -> Spans:
-    return tuple(span for run in runs if (span := _trimmed(graph, run)))
+def _around(graph: Graph, node: int, runs: list[Run]) -> list[Run]:
+    return [
+        (first, last)
+        for first, last in runs
+        if not (_has_word_between(graph, last, node) or _has_word_between(graph, node, first))
+    ]
 
 
-def _trimmed(graph: Graph, run: list[int]) -> Span | None:
-    """Drop punctuation at the edges, except a bracket or quote whose partner stays inside."""
-    words = [node for node in run if graph.is_word(node) or graph.word(node) in _SIGNS]
-    if not words:
-        return None
-    first, last = words[0], words[-1]
-    inside = [graph.word(node) for node in range(first, last + 1)]
+def _has_word_between(graph: Graph, left: int, right: int) -> bool:
+    return any(map(graph.is_word, range(left + 1, right)))
+
+
+def _spans(graph: Graph, runs: list[Run]) -> Spans:
+    return tuple([_with_brackets(graph, *run) for run in runs])
+
+
+def _with_brackets(graph: Graph, first: int, last: int) -> Span:
+    """The span of a run, with a bracket or quote at its edge whose partner is inside."""
     before = graph.word(first - 1) if first else ""
     after = graph.word(last + 1) if last + 1 < len(graph) else ""
     for opening, closing in _PAIRS.items():
         if before != opening and after != closing:
             continue
+        inside = graph.words[first : last + 1]
         unclosed = inside.count(opening) - inside.count(closing)
         is_odd = opening == closing and inside.count(opening) % 2 == 1
         if after == closing and (unclosed > 0 or is_odd):
