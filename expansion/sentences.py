@@ -113,6 +113,11 @@ def overlap(first: Iterable[Span], second: Spans) -> bool:
     return any(a < d and c < b for a, b in first for c, d in second)
 
 
+def characters(*targets: Iterable[Span]) -> set[int]:
+    """The offsets in them, with which many spans are compared at once."""
+    return {at for spans in targets for start, end in spans for at in range(start, end)}
+
+
 def shifted(spans: Iterable[Iterable[int]], by: int) -> Spans:
     return tuple([(start + by, end + by) for start, end in spans])
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -26,7 +27,7 @@ from expansion.learning.scorer import Questions, Schedule, Scorer, yes_or_no_los
 _AT_LEAST, _AT_MOST = 8, 20
 _HOPELESS = -6  # log odds
 _MAX_LESSONS = 3000
-_SITES_AT_ONCE = 250
+_SPANS_AT_ONCE = 150_000  # that the sites might have: those of some 250 in ordinary sentences
 _SCHEDULE = Schedule(width=16, epochs=2, batch=8)
 # No content words: the lessons' own spans would then pass more easily than new ones.
 _TEMPLATES = (
@@ -68,9 +69,11 @@ class Sieve:
             guesses.append(first_guess(words, spans))
             sizes.append(np.bincount(spans[:, SITE], minlength=len(words.targets)))
             wanted = [
-                (start + first << 32) + start + last
-                for start, lesson in zip(words.starts[:-1].tolist(), whole[at:], strict=False)
+                (shift + first << 32) + shift + last
+                for shift, lesson in zip(words.shifts.tolist(), whole[at:], strict=False)
                 for first, last in lesson.roles
+                # Rows beyond the window are another site's.
+                if lesson.site.window.start <= first and last < lesson.site.window.stop
             ]
             is_role.append(np.isin((spans[:, FIRST] << 32) + spans[:, LAST], wanted))
         questions = Questions.unlabelled(np.concatenate(features), np.concatenate(sizes))
@@ -86,7 +89,7 @@ class Sieve:
             order = np.lexsort((-scores, spans[:, SITE]))
             ranks = np.arange(len(spans)) - questions.example_starts[spans[:, SITE]]
             kept = order[ranks < np.where(scores[order] > _HOPELESS, _AT_MOST, _AT_LEAST)]
-            yield sites[at : at + _SITES_AT_ONCE], words, spans[np.sort(kept)]
+            yield sites[at : at + len(sizes)], words, spans[np.sort(kept)]
 
 
 def first_guess(words: Words, spans: Spans) -> Floats:
@@ -97,8 +100,10 @@ def first_guess(words: Words, spans: Spans) -> Floats:
 
 
 def _looked_at(sites: Sequence[Site]) -> Iterator[tuple[int, Words, Spans, Keys]]:
-    for at in range(0, len(sites), _SITES_AT_ONCE):
-        some = sites[at : at + _SITES_AT_ONCE]
+    sizes = np.array([site.window.stop - site.window.start for site in sites], np.int64)
+    groups = np.cumsum(sizes * (sizes + 1) // 2) // _SPANS_AT_ONCE
+    for at, end in pairwise([*np.flatnonzero(np.diff(groups, prepend=-1)).tolist(), len(sites)]):
+        some = sites[at:end]
         words = Words(some)
         spans = all_spans(words)
         yield at, words, spans, joined(describe(some, words, spans), _TEMPLATES)

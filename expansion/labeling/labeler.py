@@ -18,7 +18,7 @@ from expansion.labeling.words import Site, Text
 from expansion.learning.evidence import Evidence, weigh
 from expansion.learning.scorer import sigmoid
 from expansion.progress import Progress, silent
-from expansion.sentences import Instance, NullType, Role, Sentence, Span, overlap
+from expansion.sentences import Instance, NullType, Role, Sentence, characters
 from expansion.syntax.graph import Graph
 from expansion.syntax.units import Target
 
@@ -112,10 +112,11 @@ class Labeler:
                 for instance in sentence.frames
                 if not instance.overt_roles or any(r.null == "unknown" for r in instance.roles)
             ]
+        refused = characters(*sentence.non_targets)
         return [
             (target, None)
             for target in listed_targets(self.index, graph, any_tag=self.model.targets.judges_all)
-            if not any(overlap(target.spans, spans) for spans in sentence.non_targets)
+            if refused.isdisjoint(characters(target.spans))
         ]
 
     def read(
@@ -184,12 +185,13 @@ class Labeler:
             return readings
         sites = [reading.site for reading in open_]
         shares, is_likely = model.targets.probabilities(sites, model.memory, model.inventory)
-        taken: dict[int, list[Span]] = defaultdict(list)
+        taken: dict[int, set[int]] = defaultdict(set)
         kept = set()
         for number in (-shares).argsort(kind="stable").tolist():
             reading = open_[number]
-            if is_likely[number] and not overlap(taken[reading.sentence], reading.given.target):
-                taken[reading.sentence] += reading.given.target
+            own = characters(reading.given.target)
+            if is_likely[number] and taken[reading.sentence].isdisjoint(own):
+                taken[reading.sentence] |= own
                 reading.target_probability = float(shares[number])
                 kept.add(reading)
         return [reading for reading in readings if reading.is_marked or reading in kept]

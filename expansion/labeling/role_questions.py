@@ -71,7 +71,7 @@ class RoleQuestions:
             columns["corpus"] = keys(site.corpus for site in some)[owners]
             features.append(joined(columns, _TEMPLATES + _AUGMENTED))
             sizes.append(np.bincount(owners, minlength=len(some)))
-            local = spans[:, [FIRST, LAST, TOP]] - words.starts[owners, None]
+            local = spans[:, [FIRST, LAST, TOP]] - words.shifts[owners, None]
             attention = _attention(some, local, starts_of(sizes[-1]))
             dense.append(np.concatenate([*_vectors(some, words, spans), attention], axis=1))
             edges.append(local[:, :2].astype(np.int32))
@@ -119,7 +119,9 @@ class RoleQuestions:
 
 def _vectors(sites: Sequence[Site], words: Words, spans: Spans) -> list[NDArray[np.int8]]:
     """The dimensions come strongest first, so a word that matters less gets fewer."""
-    table = np.concatenate([*(site.text.vectors for site in sites), 0 * sites[0].text.vectors[:1]])
+    windows = [site.text.vectors[site.window] for site in sites]
+    table = np.concatenate([*windows, 0 * windows[0][:1]])
+    contents = [s.text.vectors[s.text.columns["content_node"][s.window], :128] for s in sites]
     site, first, last, top = spans[:, [SITE, FIRST, LAST, TOP]].T
     lengths = last - first + 1
     shares = np.repeat(lengths**-0.75, lengths).astype(np.float32)
@@ -129,7 +131,7 @@ def _vectors(sites: Sequence[Site], words: Words, spans: Spans) -> list[NDArray[
         table[top],
         table[words.targets[site]],
         rounded(means @ table),
-        table[words.columns["content"][top], :128],
+        np.concatenate(contents)[top],
         table[first, :64],
         table[last, :64],
         table[np.where(first > words.starts[site], first - 1, -1), :64],

@@ -9,11 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from expansion.compiled import kernel
-from expansion.labeling.words import Site, Words
+from expansion.labeling.words import REACH, Site, Words
 from expansion.learning.keys import Keys, keys
 
-REACH = 70
-"""Tokens on either side of a target within which roles are sought."""
 _MAX_BREAKS = 4  # edges of the parse that cross a span's border, its own included
 
 SITE, FIRST, LAST, TOP, TOPS, OTHER_TOP, CUTS, CUT, TARGET_WORDS = range(9)
@@ -57,6 +55,8 @@ def _fill(
                         cuts += 1
                         if cut < 0 or steps[word] < steps[cut]:
                             cut = word
+                    if tops + cuts > _MAX_BREAKS and not in_target[first]:
+                        break
                 if top >= 0 and (tops + cuts <= _MAX_BREAKS or inside == last - first + 1):
                     for column, value in enumerate(
                         (site, first, last, top, tops, other, cuts, cut, inside)
@@ -83,16 +83,14 @@ def describe(sites: Sequence[Site], words: Words, spans: Spans) -> dict[str, Key
         "valence": keys(site.valence for site in sites)[site],
         "target_pos": column["pos"][target],
         "target_relation": column["relation"][target],
-        "governor": column["lemma"][column["head"][target]],
+        "governor": column["parent"][target],
         "side": side,
         "distance": side * _bucket(np.maximum(first - target, target - last)),
         "length": _bucket(last - first + 1),
         "inside": np.minimum(inside, 2),
         "tops": tops,
         "cuts": cuts,
-        "content": column["lemma"][column["content"][top]],
-        "content_tag": column["tag"][column["content"][top]],
-        "parent": column["lemma"][column["head"][top]],
+        **{name: column[name][top] for name in ("content", "content_tag", "parent")},
         **{name: column[name][top] for name in ("path", "short_path", "steps", "relation")},
         **{name: column[name][top] for name in ("pos", "tag", "lemma", "cue")},
         "other_path": of("short_path", other),

@@ -27,7 +27,7 @@ from expansion.learning.scorer import (
     starts_of,
     yes_or_no_loss,
 )
-from expansion.sentences import Sentence, overlap
+from expansion.sentences import Sentence, characters
 from expansion.syntax.graph import Graph
 from expansion.syntax.units import Target, UnitIndex, unit_key
 
@@ -119,12 +119,14 @@ def _answers(
     listed = listed_targets(index, graph, any_tag=any_tag)
     marked = {(i.target, unit_key(i.lu or "")) for i in sentence.frames}
     named = marked.intersection((target.spans, unit_key(target.unit)) for target in listed)
+    marked_spans, named_spans = {spans for spans, _ in marked}, {spans for spans, _ in named}
+    refused = characters(*sentence.non_targets)
     for target in listed:
-        if any(target.spans == spans for spans, _ in marked):
+        if target.spans in marked_spans:
             # Of several readings of the same words, only the one that was named, if one was.
-            units = {unit for spans, unit in named if spans == target.spans}
-            yield target, not units or unit_key(target.unit) in units
-        elif sentence.complete or any(overlap(target.spans, s) for s in sentence.non_targets):
+            is_named = (target.spans, unit_key(target.unit)) in named
+            yield target, is_named or target.spans not in named_spans
+        elif sentence.complete or not refused.isdisjoint(characters(target.spans)):
             yield target, False
 
 

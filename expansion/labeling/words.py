@@ -1,8 +1,9 @@
-"""The sentences of many targets laid end to end, with each word as its target sees it."""
+"""The surroundings of many targets laid end to end, with each word as its target sees it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,8 @@ from expansion.syntax.graph import Graph
 from expansion.syntax.mapping import covered_nodes
 from expansion.syntax.units import Target, unit_key
 
+REACH = 70
+"""Tokens on either side of a target within which roles are sought."""
 _FAR = 6  # steps, beyond which all paths are one
 _OPEN_CLASSES = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "NUM", "X"})
 
@@ -31,16 +34,21 @@ class Text:
     @cached_property
     def columns(self) -> dict[str, Keys]:
         graph, nodes = self.graph, range(len(self.graph))
-        content = [(graph.companions(node) or [node])[0] for node in nodes]
+        heads = np.array(graph.heads)
+        content = np.array([(graph.companions(node) or [node])[0] for node in nodes])
+        tags = keys(token.tag or token.pos for token in graph.tokens)
+        lemmas = keys(graph.lemma(node) for node in nodes)
         return {
-            "head": np.array(graph.heads),
-            "depth": np.array([sum(1 for _ in graph.upwards(node)) for node in nodes]),
+            "head": heads,
             "is_word": np.array(self.is_word, np.int64),
-            "content": np.array(content),
             "relation": keys(graph.relations),
             "pos": keys(token.pos for token in graph.tokens),
-            "tag": keys(token.tag or token.pos for token in graph.tokens),
-            "lemma": keys(graph.lemma(node) for node in nodes),
+            "tag": tags,
+            "lemma": lemmas,
+            "parent": lemmas[heads],
+            "content_node": content,
+            "content": lemmas[content],
+            "content_tag": tags[content],
             # Function words and punctuation stand for themselves, other words for their class.
             "cue": keys(
                 t.pos if t.pos in _OPEN_CLASSES else graph.word(node).lower()
@@ -62,6 +70,12 @@ class Site:
         return covered_nodes(self.text.graph, self.target.spans)
 
     @cached_property
+    def window(self) -> slice:
+        """The tokens within reach, and the neighbour on either side of those."""
+        node = self.target.node
+        return slice(max(node - REACH - 1, 0), min(node + REACH + 2, len(self.text.graph)))
+
+    @cached_property
     def unit(self) -> str:
         return str(unit_key(self.target.unit))
 
@@ -77,44 +91,50 @@ class Site:
 
 
 class Words:
-    """Every column has a row for each word of each site; `head` and `content` name such rows."""
+    """Every column has a row for each token in each site's window.
+
+    `head` names such a row. For a head beyond the window, it lies outside the site's rows.
+    """
 
     def __init__(self, sites: Sequence[Site]) -> None:
-        sizes = [len(site.text.graph) for site in sites]
+        sizes = [site.window.stop - site.window.start for site in sites]
         self.starts = np.cumsum([0, *sizes])
-        self.targets = self.starts[:-1] + [site.target.node for site in sites]
+        # What is added to the number of a site's token to give its row.
+        self.shifts = self.starts[:-1] - [site.window.start for site in sites]
+        self.targets = self.shifts + [site.target.node for site in sites]
         self.columns = {
-            name: np.concatenate([site.text.columns[name] for site in sites])
+            name: np.concatenate([site.text.columns[name][site.window] for site in sites])
             for name in sites[0].text.columns
         }
-        for name in ("head", "content"):
-            self.columns[name] += np.repeat(self.starts[:-1], sizes)
+        self.columns["head"] += np.repeat(self.shifts, sizes)
         seen = np.array([row for site in sites for row in _as_seen(site)], np.int64)
         names = ("path", "short_path", "steps", "in_target")
         self.columns |= dict(zip(names, np.ascontiguousarray(seen.T), strict=True))
 
 
-def _as_seen(site: Site) -> list[tuple[int, int, int, bool]]:
+def _as_seen(site: Site) -> Iterator[tuple[int, int, int, bool]]:
     """For each word: its path from the target, that path in short, and the number of steps."""
-    graph = site.text.graph
+    graph, heads, inside = site.text.graph, site.text.graph.heads, set(site.nodes)
     found = {site.target.node: ("", "", 0)}
-    waiting = [site.target.node]
-    for source in waiting:
-        path, short, steps = found[source]
-        for goal in (graph.heads[source], *graph.children[source]):
-            if goal in found or steps == _FAR:
-                continue
-            relation, is_upwards = graph.step(source, goal)
-            step = f"^{relation}" if is_upwards else f" {relation}"
-            # Control, raising and coordination put any number of verbs between a target and
-            # its subject.
-            if is_upwards and graph.tokens[goal].pos in ("VERB", "AUX"):
-                found[goal] = path + step, short.removesuffix("^") + "^", steps + 1
-            else:
-                found[goal] = path + step, short + step, steps + 1
-            waiting.append(goal)
-    inside = site.nodes
-    seen = [(0, 0, _FAR + 1, node in inside) for node in range(len(graph))]
-    for node, (path, short, steps) in found.items():
-        seen[node] = key(path), key(short), steps, node in inside
-    return seen
+    for lower, upper in pairwise(islice(graph.upwards(site.target.node), _FAR + 1)):
+        path, short, steps = found[lower]
+        step = f"^{graph.relations[lower]}"
+        # Control, raising and coordination put any number of verbs between a target and its
+        # subject.
+        is_verb = graph.tokens[upper].pos in ("VERB", "AUX")
+        short = short.removesuffix("^") + "^" if is_verb else short + step
+        found[upper] = path + step, short, steps + 1
+    # From each word upwards, since a search from the target would visit all of a long list.
+    for node in range(site.window.start, site.window.stop):
+        upper, below = node, list[int]()
+        while upper not in found and len(below) < _FAR:
+            below.append(upper)
+            upper = heads[upper]
+        if upper not in found or found[upper][2] + len(below) > _FAR:
+            yield 0, 0, _FAR + 1, node in inside
+            continue
+        path, short, steps = found[upper]
+        for lower in reversed(below):
+            step = f" {graph.relations[lower]}"
+            path, short, steps = found[lower] = path + step, short + step, steps + 1
+        yield key(path), key(short), steps, node in inside

@@ -1,10 +1,14 @@
 """From annotated spans to graph nodes, with a mismatch score (Fürstenau 2011, 2.2)."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from operator import attrgetter
 
 from expansion.sentences import Instance, Spans
 from expansion.syntax.graph import Graph
 from expansion.syntax.phrases import phrase
+
+_START, _END = attrgetter("start"), attrgetter("end")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,9 +58,11 @@ def target_node(graph: Graph, target: Spans) -> int:
 
 def covered_nodes(graph: Graph, spans: Spans) -> list[int]:
     tokens = graph.tokens
-    nodes = sorted(
-        {n for start, end in spans for n, t in enumerate(tokens) if t.start < end and start < t.end}
+    runs = (
+        range(bisect_right(tokens, start, key=_END), bisect_left(tokens, end, key=_START))
+        for start, end in spans
     )
+    nodes = sorted({node for run in runs for node in run})
     return nodes or [min(range(len(tokens)), key=lambda n: abs(tokens[n].start - spans[0][0]))]
 
 
@@ -73,7 +79,8 @@ def _map_spans(graph: Graph, target: int, name: str, spans: Spans) -> RoleNode:
 
 def _tops(graph: Graph, nodes: list[int]) -> list[int]:
     """Those that depend on none of the others."""
-    return [node for node in nodes if graph.heads[node] == node or graph.heads[node] not in nodes]
+    among = set(nodes)
+    return [node for node in nodes if graph.heads[node] == node or graph.heads[node] not in among]
 
 
 def _letters(text: str, spans: Spans) -> set[int]:
