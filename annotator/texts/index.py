@@ -26,17 +26,13 @@ def index_sentences(project: Project, sentences: Iterable[Sentence]) -> None:
         graph = sentence.graph
         units = plain_units(graph, language)
         counts.update(units)
-        scope = f"{_scope(project, is_parsed=sentence.is_parsed)} s{sentence.document.source_id}"
+        scope = f"p{project.pk} s{sentence.document.source_id}" + " parsed" * sentence.is_parsed
         forms = " ".join(terms_of(sentence.text, token_edges(sentence.parse)))
         listed = (lemma for node in range(len(graph)) for lemma in lemmas(graph, node, language)[0])
         rows[sentence.pk] = scope, forms, fulltext.terms(listed), fulltext.terms(units)
     counts.subtract(_remove(list(rows)))
     SENTENCES.add((pk, *columns) for pk, columns in rows.items())
     _count_units(project, counts)
-
-
-def _scope(project: Project, *, is_parsed: bool) -> str:
-    return f"{'p' if is_parsed else 'u'}{project.pk}"
 
 
 def forget_sentences(project: Project, ids: Sequence[int]) -> None:
@@ -119,10 +115,8 @@ def by_unit(name: str, patterns: Iterable[str] = ()) -> Query:
 
 def find_sentences(project: Project, query: Query, *, only_parsed: bool = False) -> list[int]:
     """Their ids, in order."""
-    scopes = (
-        _scope(project, is_parsed=each) for each in ([True] if only_parsed else [True, False])
-    )
-    query = fulltext.all_of([fulltext.any_of(fulltext.phrase("scope", [s]) for s in scopes), query])
+    scopes = [f"p{project.pk}"] + ["parsed"] * only_parsed
+    query = fulltext.all_of([*(fulltext.phrase("scope", [scope]) for scope in scopes), query])
     for source_id in arriving_documents(project).values_list("source", flat=True).distinct():
         query = fulltext.without(query, fulltext.phrase("scope", [f"s{source_id}"]))
     return SENTENCES.find(query)
