@@ -12,6 +12,7 @@ NAMES = (
     "ablations",
     "unknown",
     "effort",
+    "long_sentences",
     "align",
     "mapping",
     "similarity",

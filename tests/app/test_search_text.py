@@ -4,14 +4,15 @@ import csv
 import io
 import unicodedata
 from dataclasses import replace
+from importlib import import_module
 from itertools import accumulate, pairwise
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from annotator.annotations.parsing import parse_rest
+from annotator.home.upgrading import rebuild_indexes
 from annotator.texts import index
 from annotator.texts.models import Sentence as Row
 from annotator.texts.models import UnitCount
@@ -157,10 +158,21 @@ def test_a_sentence_is_found_before_it_is_parsed_and_once_after(new_bench, monke
 
     monkeypatch.setattr("annotator.annotations.parsing.parse_texts", parser)
     assert marked(bench, "cannot") == ["cannot"]
-    parse_rest(bench.actor, silent)
     assert marked(bench, "not sell") == ["not sell"]
     assert len(index.sentences_with_any(bench.project, ["sell"])) == 1
     assert UnitCount.objects.get(key="sell.n").sentences == 1
+
+
+def test_an_index_of_tokens_is_rebuilt_after_the_upgrade(new_bench):
+    bench = new_bench()
+    bench.add(cut("I can|not"))
+    [step] = import_module("annotator.texts.migrations.0006_segments").Migration.operations
+    with connection.cursor() as cursor:
+        cursor.execute("UPDATE sentence_index SET forms = 'i can not'")
+        assert marked(bench, "cannot") == []
+        cursor.execute(step.sql)
+    rebuild_indexes(silent)
+    assert marked(bench, "cannot") == ["cannot"]
 
 
 # Few kinds of glyph, so that they meet often, and then any other.
