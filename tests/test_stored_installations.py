@@ -16,6 +16,7 @@ pytestmark = pytest.mark.both_databases
 BACKUPS = sorted(Path(__file__).with_name("releases").glob("installations/*.zip"))
 # What a start may change: its own records, and what it rebuilds.
 NOT_KEPT = ("django_migrations", "django_tasks_", "sqlite_", "sentence_index_", "filler_index_")
+REBUILT = {"sentence_index", "filler_index"}
 RENEWED = {"is_indexed", "text_stamp", "lexicon_stamp"}
 # In one process, since each takes seconds to start.
 OPEN_AND_LOOK = """
@@ -76,6 +77,9 @@ def test_every_row_and_answer_is_as_it_was(backup, tmp_path):
     assert tables_in(before_upgrade, tmp_path) == (tables, last_ids)
     opened, _ = tables_in(tmp_path / "opened.zip", tmp_path)
     for name, rows in tables.items():
+        if name in REBUILT:
+            assert len(opened[name]) >= len(rows), name
+            continue
         # New tables bring their content types and permissions.
         assert as_far_as_in(rows, opened[name][: len(rows)]) == rows, name
     assert execute(home, "SELECT max(id) FROM lexicon_frame") == [(last_ids["lexicon_frame"] + 1,)]

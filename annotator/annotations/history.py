@@ -46,7 +46,7 @@ def history_of(project: Project, sentence: Sentence, node: int) -> dict[str, Any
     }
 
 
-def _filler(sentence: Sentence, fill: Fill, homes: Homes) -> str:
+def filler_of(sentence: Sentence, fill: Fill, homes: Homes) -> str:
     if fill.antecedent:
         home = homes[sentence.document_id, fill.antecedent[0][0]]
         return f"{fill.null_type} → “{words_of(home, fill.antecedent)}”"
@@ -69,7 +69,7 @@ def _entry(
         "flags": content.flags,
         "note": content.note,
         "roles": [
-            [filling.role.name, _filler(sentence, fill, homes)]
+            [filling.role.name, filler_of(sentence, fill, homes)]
             for filling, fill in zip(revision.fillings.all(), content.fills, strict=True)
         ],
     }

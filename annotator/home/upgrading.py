@@ -6,18 +6,22 @@ from annotator.annotations.corpus import sentences_in_order
 from annotator.annotations.indexing import reindex
 from annotator.annotations.valence import pattern_of
 from annotator.batches import batches
+from annotator.database.word_index import WORD_INDEXES
 from annotator.lexicon.models import LexicalUnit, unit_naming
 from annotator.projects.access import Actor
 from annotator.projects.models import Project
 from annotator.review.models import Proposal
-from annotator.texts.index import forget_sentences, index_sentences
+from annotator.texts.index import index_sentences
 from expansion.progress import Progress
 
 
 def rebuild_indexes(progress: Progress) -> None:
     """It can be interrupted and run again."""
-    for project in Project.objects.filter(is_indexed=False):
+    projects = Project.objects.filter(is_indexed=False)
+    for project in projects:
         _rebuild(project, progress)
+    for index in WORD_INDEXES if projects else ():
+        index.drop_deleted_terms()  # which every search would have to skip
 
 
 def index_project(actor: Actor, progress: Progress) -> None:
@@ -34,7 +38,6 @@ def _rebuild(project: Project, progress: Progress) -> None:
     ids = list(project.sentence_set.order_by("pk").values_list("pk", flat=True))
     for batch in batches(ids, progress, "Indexing sentences"):
         with transaction.atomic():
-            forget_sentences(project, batch)
             index_sentences(project, sentences_in_order(batch))
     reindex(project, project.instance_set.all(), progress)
     with transaction.atomic():

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from annotator.annotations.content import content_of
 from annotator.annotations.corpus import sentences_in_order
-from annotator.annotations.history import _filler, outcome_of
+from annotator.annotations.history import filler_of, outcome_of
 from annotator.annotations.models import Revision
 from annotator.batches import batches
 from annotator.search.query import Search
@@ -54,7 +54,7 @@ def _context(sentence: Sentence, spans: Spans) -> tuple[object, ...]:
 def _annotation(revision: Revision, homes: Homes) -> tuple[object, ...]:
     sentence = revision.instance.sentence
     fills = zip(revision.fillings.all(), content_of(revision).fills, strict=True)
-    roles = (f"{row.role.name}: {_filler(sentence, fill, homes)}" for row, fill in fills)
+    roles = (f"{row.role.name}: {filler_of(sentence, fill, homes)}" for row, fill in fills)
     return (
         *_context(sentence, shifted(revision.target, -sentence.start)),
         revision.frame.name if revision.frame else "",

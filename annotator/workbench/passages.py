@@ -54,6 +54,7 @@ def passages(
         sentence_data(row)
         | {
             "document": {"id": row.document_id, "name": row.document.name},
+            "unparsed": None if row.is_parsed else row.text,
             "complete": row.complete,
             "isTest": row.is_test,
             "isHeld": row.pk in handed_out,

@@ -15,6 +15,7 @@ from annotator.projects.access import actor_of
 from annotator.projects.models import Project
 from annotator.texts.editions import present_id
 from annotator.texts.models import Sentence, in_ready_documents, sentences_of, unparsed
+from annotator.texts.segments import MAX_PHRASE
 from annotator.workbench.concordance import concordance_data, stretch_of
 from annotator.workbench.occurrences import Occurrences, sentences_with
 from annotator.workbench.passages import passages
@@ -45,7 +46,7 @@ def _chosen(project: Project, query: QueryDict) -> QuerySet[Sentence, int] | lis
         sentences = sentences.filter(pk=present_id(project, int(number[:18])))
     elif query.get("test"):
         return sorted(sentences_of(project).filter(is_test=True).values_list("pk", flat=True))
-    elif words := query.get("q", "").strip()[:200]:
+    elif words := query.get("q", "").strip()[:MAX_PHRASE]:
         return sentences_with(project, words)
     return sentences.order_by("document", "start").values_list("pk", flat=True)
 
@@ -72,9 +73,6 @@ def document(request: HttpRequest, project_id: int, document_id: int) -> HttpRes
         "done": in_order.filter(complete=Value(True)).count(),
         "total": paginator.count,
     }
-    waiting = {row.pk: row.text for row in sentences if not row.is_parsed}
-    for row in data["sentences"]:
-        row["unparsed"] = waiting.get(row["id"])
     return project_page(
         request,
         actor,
@@ -82,7 +80,7 @@ def document(request: HttpRequest, project_id: int, document_id: int) -> HttpRes
         document=shown,
         page=page,
         data=data,
-        unparsed=len(waiting),
+        unparsed=sum(not row.is_parsed for row in sentences),
     )
 
 

@@ -10,6 +10,7 @@ from expansion.sentences import Spans
 
 _WORD = re.compile(r"[^\W\d]+")
 _AROUND = 5  # words on either side of the target
+_NEAR = 300  # characters within which those are sought
 # What each earlier proposal of the same seed, and of the same unit, takes off a confidence.
 _SEED_STEP, _UNIT_STEP, _MAX_LOSS = 0.02, 0.01, 0.15
 _STEPS = 10_000  # of a confidence
@@ -25,9 +26,9 @@ class Entry(NamedTuple):
 
 def wording(text: str, target: Spans) -> Hashable:
     """The same for two targets whose near words differ only in case, numbers or punctuation."""
-    before, after = (
-        _WORD.findall(part.lower()) for part in (text[: target[0][0]], text[target[0][0] :])
-    )
+    start = target[0][0]
+    parts = text[max(start - _NEAR, 0) : start], text[start : start + _NEAR]
+    before, after = (_WORD.findall(part.lower()) for part in parts)
     return (*before[-_AROUND:], "", *after[: _AROUND + 1])
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from expansion.sentences import Instance, Sentence, Spans, overlap
+from expansion.sentences import Instance, Sentence, Spans, characters
 from expansion.syntax.graph import Graph
 from expansion.syntax.lemmas import lemmas
 from expansion.syntax.looks import AUXILIARY, Look, look_of
@@ -163,10 +163,12 @@ class UnitIndex:
         `firsts` are the nodes with one of the `first_words`, if those are known.
         """
         found: list[Target] = []
+        taken: set[int] = set()
         for node in range(len(graph)) if firsts is None else firsts:
             for target in self.starting_at(graph, node):
-                if not any(overlap(target.spans, other.spans) for other in found):
+                if taken.isdisjoint(own := characters(target.spans)):
                     found.append(target)
+                    taken |= own
                     break
         return found
 
@@ -176,10 +178,11 @@ class UnitIndex:
             return []
         if sentence.frames or sentence.complete:
             return [(self.of_instance(graph, i), i) for i in sentence.frames if not i.overt_roles]
+        refused = characters(*sentence.non_targets)
         return [
             (target, Instance(target.spans))
             for target in self.find(graph)
-            if not any(overlap(target.spans, spans) for spans in sentence.non_targets)
+            if refused.isdisjoint(characters(target.spans))
         ]
 
     def starting_at(self, graph: Graph, node: int, *, any_tag: bool = False) -> list[Target]:
@@ -216,11 +219,8 @@ class UnitIndex:
 
     def readings(self, graph: Graph, node: int) -> list[Target]:
         """The units that a word may be part of. Those that fit its tag, if any do."""
-        word = ((graph.tokens[node].start, graph.tokens[node].end),)
         for any_tag in (False, True):
-            starting = (self.starting_at(graph, n, any_tag=any_tag) for n in range(len(graph)))
-            found = [target for some in starting for target in some if overlap(target.spans, word)]
-            if found:
+            if found := _readings_by_word(self, graph, any_tag).get(node):
                 return sorted(found, key=lambda t: -len(covered_nodes(graph, t.spans)))
         return []
 
@@ -240,6 +240,16 @@ class UnitIndex:
             graph.lemma(n) if is_verb and n == node else graph.word(n).lower() for n in words
         )
         return Target(node, instance.target, f"{' '.join(spelled)}.{'v' if is_verb else 'idio'}")
+
+
+@lru_cache(maxsize=2)  # a sentence's targets are asked about one after another
+def _readings_by_word(index: UnitIndex, graph: Graph, any_tag: bool) -> dict[int, list[Target]]:
+    found = defaultdict(list)
+    for first in range(len(graph)):
+        for target in index.starting_at(graph, first, any_tag=any_tag):
+            for node in covered_nodes(graph, target.spans):
+                found[node].append(target)
+    return found
 
 
 def _further_words(graph: Graph, node: int, key: UnitKey) -> list[int] | None:

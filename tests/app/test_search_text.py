@@ -104,6 +104,8 @@ def test_a_pasted_sentence_is_found_whole(new_bench):
         == len(api(bench, "search/words/", word=long.text)["results"])
         == 1
     )
+    assert len(api(bench, "sentences/", q=long.text)["results"]) == 1
+    assert len(bench.get("label/", q=long.text).context["page"]) == 1
     assert "at most 1000 characters" in bench.get("search/", word="a" * (MAX_PHRASE + 1)).text
 
 

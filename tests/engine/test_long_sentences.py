@@ -79,6 +79,15 @@ def test_phrases_take_calls_in_proportion(shape, find):
     assert work(200) < 4.4 * work(50)
 
 
+def test_units_are_found_with_calls_in_proportion(labeler):
+    def find(graph):
+        for target in labeler.index.find(graph):
+            labeler.index.of_instance(graph, Instance(target.spans))
+
+    few, many = (calls(find, Graph(s.text, s.tokens)) for s in (chain(50), chain(200)))
+    assert many < 4.4 * few
+
+
 def test_roles_are_learned_and_found_all_along_a_long_sentence():
     sentence = chain(60)
     at = [(token.start, token.end) for token in sentence.tokens]

@@ -20,6 +20,7 @@ from annotator.api.shapes import MAX_ID, Input, Output, Paged, identifier, page_
 from annotator.batches import many
 from annotator.texts.editions import present_id
 from annotator.texts.models import Sentence, in_ready_documents, sentences_of
+from annotator.texts.segments import MAX_PHRASE
 from annotator.workbench.correcting import PARTS_OF_SPEECH, correct
 from annotator.workbench.occurrences import sentences_with
 from expansion.formats.limits import MAX_SENTENCE_LENGTH
@@ -48,7 +49,7 @@ class CorrectedSerializer(Output):
 class SentenceFilter(Paged):
     document = identifier(required=False)
     key = text(500, required=False, help_text="Its `id` in files.")
-    q = text(200, default="", help_text="A word in any of its forms, a unit’s name, or a phrase.")
+    q = text(MAX_PHRASE, default="", help_text="A word in any form, a unit’s name, or a phrase.")
     complete, is_test = s.BooleanField(required=False), s.BooleanField(required=False)
     is_parsed = s.BooleanField(required=False)
 
