@@ -70,6 +70,8 @@ def test_every_row_and_answer_is_as_it_was(backup, tmp_path):
     printed = script(home, OPEN_AND_LOOK % str(recorded), RESTORE=str(backup))
     then, now = json.loads(recorded.read_text()), json.loads(printed.splitlines()[-1])
     assert now["export"] == then["export"]
+    for answers in (then["answers"], now["answers"]):  # a release may order the queue anew
+        answers["/api/v1/projects/1/queues/review/"]["results"].sort(key=lambda each: each["id"])
     assert as_far_as_in(then["answers"], now["answers"]) == then["answers"]
 
     tables, last_ids = tables_in(backup, tmp_path)

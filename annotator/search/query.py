@@ -19,6 +19,7 @@ from annotator.lexicon.models import Frame, LexicalUnit
 from annotator.lexicon.presenting import frames_called
 from annotator.projects.models import Project
 from annotator.texts import index
+from annotator.texts.editions import TextOrder
 from annotator.texts.models import Sentence
 from annotator.texts.segments import MAX_PHRASE, Typed
 from expansion.sentences import Spans
@@ -67,7 +68,7 @@ class Search:
         return not self.lemma or (not self.word and len(unit_key(self.lemma).words) == 1)
 
     def sentence_ids(self) -> list[int]:
-        return index.find_sentences(self.project, self._words())
+        return TextOrder(self.project).sorted(index.find_sentences(self.project, self._words()))
 
     def hits_in(self, sentences: Sequence[Sentence]) -> Iterator[list[Spans]]:
         """With a word and a lemma, the word must have that lemma."""

@@ -36,7 +36,7 @@ def search(request: HttpRequest, project_id: int) -> HttpResponse:
 
 def _words(request: HttpRequest, query: Search) -> dict[str, object]:
     ids = query.sentence_ids()
-    stretch = stretch_of(ids, request.GET.get("from", ""), query.hits_in)
+    stretch = stretch_of(query.project, ids, request.GET.get("from", ""), query.hits_in)
     found = {"sentences": len(ids), "stretch": stretch, "is_exact": query.is_exact}
     return found | _lines(query, stretch.hits)
 

@@ -1,6 +1,10 @@
 """A browser's token numbers mean the sentence as it saw it, which may have been corrected since."""
 
+from bisect import bisect_right
+from collections.abc import Iterable
+
 from annotator.errors import Outdated
+from annotator.json_requests import MAX_ID
 from annotator.prepared import prepared
 from annotator.projects.models import Project
 from annotator.texts.models import FormerSentence, Sentence, sentences_of
@@ -58,6 +62,26 @@ def present_id(project: Project, sentence_id: int) -> int:
     formers = FormerSentence.objects.filter(document__project=project, number=sentence_id)
     former = formers.order_by("edition").last()
     return sentence_at(former.document_id, former.start).pk if former else sentence_id
+
+
+class TextOrder:
+    """Ids follow the text, but for the new id that a split gives a sentence's second half."""
+
+    def __init__(self, project: Project) -> None:
+        formers = FormerSentence.objects.filter(document__project=project, edition=0)
+        originals = sorted(formers.values_list("document", "start", "number"))
+        corrected = Sentence.objects.filter(document__in=formers.values("document"), edition__gt=0)
+        self.halves: dict[int, tuple[int, int]] = {}  # each after the id that it was a part of
+        for pk, *place in corrected.values_list("pk", "document", "start") if originals else ():
+            *_, number = originals[bisect_right(originals, (*place, MAX_ID)) - 1]
+            if number != pk:
+                self.halves[pk] = number, place[1]
+
+    def key(self, sentence_id: int) -> tuple[int, int]:
+        return self.halves.get(sentence_id, (sentence_id, 0))
+
+    def sorted(self, ids: Iterable[int]) -> list[int]:
+        return sorted(ids, key=self.key if self.halves else None)
 
 
 def keep_edition(sentence: Sentence) -> None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from annotator.annotations.corpus import sentences_in_order
 from annotator.annotations.parsing import ensure_parsed
 from annotator.projects.models import Project
+from annotator.texts.editions import TextOrder
 from annotator.texts.models import Sentence
 from annotator.texts.tokens import local_runs
 from annotator.workbench.passages import passages
@@ -30,10 +31,16 @@ class Stretch(NamedTuple):
 
 
 def stretch_of(
-    ids: Sequence[int], first_id: str, find: Callable[[Sequence[Sentence]], Iterable[list[Spans]]]
+    project: Project,
+    ids: Sequence[int],
+    first_id: str,
+    find: Callable[[Sequence[Sentence]], Iterable[list[Spans]]],
 ) -> Stretch:
     """From the sentence `first_id` on, so that labelling a page does not shift the next one."""
-    first = at = bisect_left(ids, int(first_id[:18])) if first_id.isdecimal() else 0
+    first = at = 0
+    if first_id.isdecimal():
+        key = TextOrder(project).key
+        first = at = bisect_left(ids, key(int(first_id[:18])), key=key)
     hits: list[Hit] = []
     while len(hits) < LINES and at < min(len(ids), first + _READ_AT_MOST):
         some = ids[at : at + (LINES if at == first else 2 * LINES)]

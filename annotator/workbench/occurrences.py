@@ -8,6 +8,7 @@ from annotator.annotations.corpus import targets_by_sentence
 from annotator.annotations.models import SHOWN, Revision, Status, instances_with
 from annotator.lexicon.models import LexicalUnit
 from annotator.projects.models import Project
+from annotator.texts.editions import TextOrder
 from annotator.texts.index import by_form, by_unit, find_sentences
 from annotator.texts.models import Sentence
 from expansion.sentences import Span, Spans, overlap, shifted
@@ -17,7 +18,7 @@ from expansion.syntax.units import UnitIndex, unit_key
 def sentences_with(project: Project, words: str) -> list[int]:
     """A word finds all its forms, a unit's name its uses, and anything else itself."""
     ways = [by_unit(words)] + [by_form(words)] * (not words.isalnum())
-    return find_sentences(project, fulltext.any_of(ways))
+    return TextOrder(project).sorted(find_sentences(project, fulltext.any_of(ways)))
 
 
 class Occurrences:
@@ -33,7 +34,7 @@ class Occurrences:
         for sentence_id, start, end in own.values_list("sentence", "start", "end"):
             self._own[sentence_id].append((start, end))
         self.annotated = sum(map(len, self._own.values()))
-        self.ids = sorted({*find_sentences(project, query), *self._own})
+        self.ids = TextOrder(project).sorted({*find_sentences(project, query), *self._own})
 
     def in_sentences(self, sentences: Sequence[Sentence]) -> Iterator[list[Spans]]:
         shown = Revision.objects.filter(current_of__sentence__in=sentences, status__in=SHOWN)

@@ -13,7 +13,7 @@ from annotator.jobs.pages import project_page
 from annotator.lexicon.loading import unit_of
 from annotator.projects.access import actor_of
 from annotator.projects.models import Project
-from annotator.texts.editions import present_id
+from annotator.texts.editions import TextOrder, present_id
 from annotator.texts.models import Sentence, in_ready_documents, sentences_of, unparsed
 from annotator.texts.segments import MAX_PHRASE
 from annotator.workbench.concordance import concordance_data, stretch_of
@@ -45,7 +45,8 @@ def _chosen(project: Project, query: QueryDict) -> QuerySet[Sentence, int] | lis
     if (number := query.get("sentence", "")).isdecimal():
         sentences = sentences.filter(pk=present_id(project, int(number[:18])))
     elif query.get("test"):
-        return sorted(sentences_of(project).filter(is_test=True).values_list("pk", flat=True))
+        test_set = sentences_of(project).filter(is_test=True)
+        return TextOrder(project).sorted(test_set.values_list("pk", flat=True))
     elif words := query.get("q", "").strip()[:MAX_PHRASE]:
         return sentences_with(project, words)
     return sentences.order_by("document", "start").values_list("pk", flat=True)
@@ -90,7 +91,9 @@ def unit(request: HttpRequest, project_id: int, unit_id: int) -> HttpResponse:
     project = actor.project
     shown = unit_of(project, unit_id)
     occurrences = Occurrences(project, shown, only_open="open" in request.GET)
-    stretch = stretch_of(occurrences.ids, request.GET.get("from", ""), occurrences.in_sentences)
+    stretch = stretch_of(
+        project, occurrences.ids, request.GET.get("from", ""), occurrences.in_sentences
+    )
     data = concordance_data(project, stretch.hits)
     return project_page(
         request,

@@ -289,7 +289,6 @@ def test_every_acknowledged_annotation_keeps_its_characters(new_bench):
             suppress_health_check=list(HealthCheck),
         ),
     )
-    print(seen)
     wanted = [(kind, status) for kind in ("page", "script") for status in (200, 409)]
     wanted += [
         (kind, 200) for kind in ("undo", "correction", "reshaping", "purge", "test set", "removal")

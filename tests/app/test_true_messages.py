@@ -153,3 +153,18 @@ def test_a_missing_role_cannot_be_linked_to_its_own_target(new_bench, no_trainin
     message = link | {"base": base, "token": str(uuid4())}
     answer = bench.client.post(f"{bench.url}links/decisions/", message, "application/json")
     assert "its own target" in answer.json()["error"]
+
+
+def test_a_split_sentences_second_half_is_listed_in_its_place(new_bench, no_training):
+    bench = new_bench()
+    words = "Al/PROPN/1/nsubj sold/VERB/1/root/sell Bo/PROPN/3/nsubj sells/VERB/1/conj/sell"
+    bench.add(parse(words), labelled_sale("Mia", "bike"))
+    correction = {"edition": 0, "action": "split sentence", "word": 2}
+    tokens = f"{bench.url}sentences/{bench.sentence('Bo').pk}/tokens/"
+    bench.client.post(tokens, correction, "application/json")
+    unit, second = f"lexicon/units/{bench.frame().units.get().pk}/", bench.sentence("Bo").pk
+    assert bench.hits(lemma="sell") == bench.hits(unit) == ["sold", "sells", "sold"]
+    assert bench.hits(unit, **{"from": second}) == ["sells", "sold"]
+    listed = bench.get("label/", q="sell").context["data"]["sentences"]
+    by_api = bench.client.get(f"/api/v1{bench.url}sentences/").json()["results"]
+    assert listed[1]["id"] == by_api[1]["id"] == second

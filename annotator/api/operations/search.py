@@ -85,7 +85,7 @@ def concordance(
     *,
     is_exact: bool,
 ) -> object:
-    stretch = stretch_of(ids, str(call.query.get("start", "")), find)
+    stretch = stretch_of(call.project, ids, str(call.query.get("start", "")), find)
     here = call.request.build_absolute_uri()
     return {
         "sentences": len(ids),

@@ -18,7 +18,7 @@ from annotator.api.records import revision_records, sentence_record
 from annotator.api.routing import Call, operation
 from annotator.api.shapes import MAX_ID, Input, Output, Paged, identifier, page_of, text
 from annotator.batches import many
-from annotator.texts.editions import present_id
+from annotator.texts.editions import TextOrder, present_id
 from annotator.texts.models import Sentence, in_ready_documents, sentences_of
 from annotator.texts.segments import MAX_PHRASE
 from annotator.workbench.correcting import PARTS_OF_SPEECH, correct
@@ -104,7 +104,7 @@ def _records(ids: Sequence[int]) -> list[dict[str, Any]]:
 def list_sentences(call: Call) -> object:
     """Sentences with their tokens and annotations
 
-    Those of one `document` come in its order, and otherwise by id.
+    They come in the order of the text.
     """
     project, query = call.project, call.query
     # As a Value it is compared with “=”, without which SQLite leaves the index aside.
@@ -122,7 +122,8 @@ def list_sentences(call: Call) -> object:
         rows = rows.filter(document__in=project.documents.filter(ready=True))
     else:
         rows = in_ready_documents(project, rows)
-    in_order = rows.order_by("start" if "document" in query else "pk")
+    by_id = "document" not in query and not TextOrder(project).halves  # the same, and quicker
+    in_order = rows.order_by("pk") if by_id else rows.order_by("document", "start")
     return call.page(in_order.values_list("pk", flat=True), _records)
 
 
