@@ -63,7 +63,7 @@ def _is_form(request: HttpRequest) -> bool:
 
 
 def _asks_for_login(redirect: HttpResponse) -> bool:
-    return redirect["Location"].startswith(resolve_url(settings.LOGIN_URL))
+    return bool(redirect["Location"].startswith(resolve_url(settings.LOGIN_URL)))
 
 
 class _Submission:
