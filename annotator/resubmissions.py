@@ -59,11 +59,11 @@ def _is_form(request: HttpRequest) -> bool:
     if request.method != "POST" or is_script:
         return False
     # A program may send the cookie's own value, which is shorter and always the same.
-    return len(request.POST.get("csrfmiddlewaretoken", "")) == CSRF_TOKEN_LENGTH
+    return bool(len(request.POST.get("csrfmiddlewaretoken", "")) == CSRF_TOKEN_LENGTH)
 
 
 def _asks_for_login(redirect: HttpResponse) -> bool:
-    return bool(redirect["Location"].startswith(resolve_url(settings.LOGIN_URL)))
+    return redirect["Location"].startswith(resolve_url(settings.LOGIN_URL))
 
 
 class _Submission:
