@@ -163,7 +163,8 @@ def test_a_copy_from_an_earlier_release_is_purged_and_keeps_its_schema(
     with closing(sqlite3.connect(old / backups.DATABASE)) as database:
         key, name, text = database.execute(
             "SELECT p.key, d.name, s.text FROM texts_sentence s JOIN texts_document d"
-            " ON d.id = document_id JOIN projects_project p ON p.id = d.project_id ORDER BY s.id"
+            " ON d.id = document_id JOIN projects_project p ON p.id = d.project_id"
+            " GROUP BY s.text HAVING count(*) = 1 ORDER BY s.id"
         ).fetchone()
     (path := home / "backups" / "before-upgrade-1.zip").parent.mkdir(parents=True)
     backups.pack(old, old / backups.DATABASE, json.dumps({"format": 1}).encode(), path, silent)

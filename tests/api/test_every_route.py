@@ -70,7 +70,7 @@ def bodies(ids):
         "parent": ids["frame_id"], "child": ids["frame_id"] + 1, "annotations": [], "link": "x",
         "rank": "viewer", "questions": [], "is_excluded": True, "account": 1, "password": "x",
         "new_password": "x", "role": "Seller", "mentions": [], "change": str(uuid4()),
-        "mention": {"sentence": "1", "spans": [[0, 3]]},
+        "mention": {"sentence": "1", "spans": [[0, 3]]}, "people": [],
     }  # fmt: skip
     renaming = {"action": "rename", "name": "X"}
     special = {

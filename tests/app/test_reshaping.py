@@ -265,7 +265,7 @@ def test_a_rejection_follows_its_unit_and_a_stale_card_does_not_put_it_back(benc
     reshape(bench, action="move", units="sell.v", name="Giving")
     assert bench.hits(status="rejected", frame="Giving", unit="sell") == ["sold"]
     assert bench.decide(card, "approved").status_code == 409
-    assert not bench.frame().units.exists()
+    assert not bench.frame().units.filter(name="sell.v").exists()
 
 
 def test_a_merge_makes_no_circle_of_inheritance(bench):

@@ -36,7 +36,9 @@ def test_a_table_is_previewed_imported_archived_and_undone(person):
     page.get_by_role("button", name="Restore").click()
     person.go("Texts")
     expect(page.get_by_role("link", name="talk", exact=True)).to_be_visible()
-    page.get_by_role("button", name="Undo: Imported talk.csv").click()
+    page.get_by_role("link", name="Undo: Imported talk.csv").click()
+    expect(page.get_by_text("1 document: talk")).to_be_visible()
+    person.press("Undo the import")
     person.go("Texts")
     expect(page.get_by_text("No text yet")).to_be_visible()
 

@@ -39,7 +39,7 @@ def test_in_a_recheck_skipping_and_undoing_lose_nothing(person):
     page.get_by_role("link", name="Recheck them").click()
     expect(page.locator("#remaining")).to_have_text("2 to go")
     person.keys("s", "r", "u", "a")
-    expect(page.get_by_text("Nothing to recheck")).to_be_visible()
+    expect(page.get_by_text("Only what you skipped is left")).to_be_visible()
     person.wait_until_saved()
     page.reload()
     expect(page.locator("#remaining")).to_have_text("1 to go")

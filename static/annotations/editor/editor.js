@@ -375,6 +375,8 @@ export class Editor {
     if (!this.work.frame || this.isChoosing) this.complain("Choose a frame first.");
     else if (this.#isSiblingsFrame())
       this.complain(`This target has ${this.work.frame.name} already. Choose another frame.`);
+    else if (!this.work.annotation.unit && this.loading)
+      this.loading.then(() => this.#listening.signal.aborted || this.save(wantsFurther));
     else if (!this.work.annotation.unit) this.complain("Give the lexical unit a name, such as sell.v.");
     else this.close("approved", { wantsFurther });
   }
