@@ -5,6 +5,7 @@ from typing import Any
 from uuid import uuid5
 
 from django.db.models import Q, QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 
@@ -139,6 +140,8 @@ def decide_proposal(call: Call, proposal_id: int) -> object:
 
     def change() -> Revision:
         proposal = _published(call).filter(pk=proposal_id).first()
+        if proposal is None and Proposal.objects.filter(pk=proposal_id).exists():
+            raise Http404  # it has not gone, but is not this project's
         return decide(call.actor, _decision(call, proposal, call.body | {"proposal": proposal_id}))
 
     return once(call, change)
