@@ -12,6 +12,7 @@ from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
+from django.shortcuts import redirect
 from django.utils.encoding import escape_uri_path
 
 from annotator.errors import Outdated
@@ -63,6 +64,8 @@ class LoginRequired(LoginRequiredMiddleware):
         # A script would follow the redirect, and could take the login page for a success.
         if "HX-Request" in request.headers or request.headers.get("Accept") == "application/json":
             return JsonResponse({"error": "Please log in again."}, status=401)
+        if request.method == "POST":  # after the login, its address could only be asked for by GET
+            return redirect(settings.LOGIN_URL)
         return super().handle_no_permission(request, view_func)
 
 

@@ -106,6 +106,7 @@ def test_the_name_of_the_output_chooses_its_format(tmp_path, capsys):
         ("label model pool.txt -o x.out", "jsonl"),
         ("expand seeds.jsonl pool.txt --method thesis -o x.conllu", "conll"),
         ("convert x.conllu -o x.framenet.zip", "framenet"),
+        ("convert x.conllu -o x.tsv --to conll", "conll"),
     ):
         frameloom(line)
         contents = formats.read(tmp_path / line.partition("-o ")[2].split()[0])
@@ -121,11 +122,6 @@ def test_the_name_of_the_output_chooses_its_format(tmp_path, capsys):
         ("find pool.txt --preset motion -o x.jsonl.gz", "cannot be written"),
         ("expand seeds.jsonl pool.txt -o x.zip", "add --to framenet or --to xmi"),
         ("convert seeds.jsonl -o x.conll", "--to conll or --to conll2009"),
-        ("convert seeds.jsonl --to jsonl -o x.csv", "does not hold JSON Lines"),
-        ("convert seeds.jsonl -o x --manifest x.csv", "will be JSON"),
-        ("train seeds.jsonl -o x.csv", "will be a model"),
-        ("experiment size seeds.jsonl -o x.csv", "will be a folder"),
-        ("corpus pool.txt -o x.jsonl", "will be a folder"),
     ],
 )
 def test_a_name_that_promises_something_else_is_refused(line, cause, tmp_path):

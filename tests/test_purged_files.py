@@ -15,6 +15,7 @@ import pytest
 
 from annotator.custody import backups
 from annotator.custody.copies import purge_copies
+from annotator.custody.fingerprints import fingerprint_of
 from annotator.custody.traces import Order
 from expansion.progress import silent
 from tests.test_installation import script
@@ -22,6 +23,9 @@ from tests.test_stored_installations import BACKUPS, tables_in
 from tests.test_upgrade import RELEASES, install
 
 pytestmark = pytest.mark.both_databases
+
+# The text of the document "more" in the stored installation of 0.3.0.
+MORE = "Ida sold the boat\nMax sold the sofa\nAnn sold the coat\nEve sold the rug Tom sold the vase"
 
 # In another process, since closing a file here would drop SQLite's locks.
 _SEARCH = """
@@ -178,3 +182,25 @@ def test_a_copy_from_an_earlier_release_is_purged_and_keeps_its_schema(
     assert after["lexicon_frame"] == before["lexicon_frame"]
     assert after["texts_document"] == [d for d in before["texts_document"] if d["name"] != name]
     assert os.name == "nt" or not path.stat().st_mode & 0o077
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "goes"),
+    [
+        ("renamed", MORE, True),
+        ("more", "A later draft\nMax sold the sofa", True),
+        ("more", "Another text under the same name", False),
+        ("renamed", "Max sold the sofa", False),
+    ],
+)
+def test_a_copy_loses_the_document_with_that_text_whatever_it_was_called(
+    db, settings, tmp_path, name, text, goes
+):
+    settings.HOME = home = tmp_path / "home"
+    shutil.unpack_archive(BACKUPS[1], old := home / "replaced-1")
+    with closing(sqlite3.connect(old / backups.DATABASE)) as database:
+        [key] = database.execute("SELECT key FROM projects_project WHERE id = 1").fetchone()
+    order = Order(documents=[name], fingerprint=fingerprint_of(text))
+    assert purge_copies(key, order, silent) == []
+    assert (files_with("sofa", home) == []) is goes
+    assert files_with("the lamp", home)

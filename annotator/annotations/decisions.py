@@ -179,6 +179,8 @@ def mark_complete(actor: Actor, sentence: Sentence, complete: bool, *, token: UU
             document=sentence.document_id, start__gte=sentence.start, start__lt=sentence.end
         )
         inside = [row.pk for row in touched if row.end <= sentence.end or not complete]
+        if complete and not inside:
+            raise Outdated("The sentence has been joined to another since. Look at all of it.")
         Sentence.objects.filter(pk__in=inside).update(complete=complete)
         retrain_soon(actor)
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from annotator.commands.outputs import check_ending
 from annotator.commands.terminal import progress_bar, remark, remark_all
 from annotator.wording import counted
 from expansion.corpus.folder import Corpus, DamagedShard
@@ -21,7 +20,6 @@ def corpus(options: Namespace) -> None:
     path, folder = options.input, options.output
     if folder.resolve().is_relative_to(path.resolve()):
         raise InputError(f"{folder}: lies within the input; choose another folder.")
-    check_ending(folder, "a folder")
     choices = Options(options.language, options.text_column, options.layout)
     with progress_bar() as progress, advising_on_damage(), _kept_if_begun(folder):
         made = Corpus.begin(folder, options.language)

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from annotator.commands.files import lexicon_of, read_input, with_parses
 from annotator.commands.outputs import (
-    check_ending,
     check_output,
     for_format,
     output_format,
@@ -33,7 +32,6 @@ def convert(options: Namespace) -> None:
     path, language, tally = options.input, options.language, Tally()
     format = output_format(options)
     if options.manifest:
-        check_ending(options.manifest, "JSON", ".json")
         check_output(options.manifest, path, options.output)
     with progress_bar() as progress:
         choices = formats.Options(language, options.text_column, options.layout)

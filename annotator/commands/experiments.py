@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from annotator.commands.files import lexicon_of, read_input, with_context, with_parses
-from annotator.commands.outputs import check_ending
 from annotator.commands.terminal import progress_bar, remark, remark_all
 from annotator.wording import counted
 from expansion import formats
@@ -36,7 +35,6 @@ def experiment(options: Namespace) -> None:
     language, folder = options.language, options.output
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: is a file; give the name of a folder.")
-    check_ending(folder, "a folder")
     is_of_links = options.study in _OF_LINKS
     if options.pool if is_of_links else options.others:
         raise InputError(

@@ -14,7 +14,6 @@ from annotator.commands.files import (
     with_parses,
 )
 from annotator.commands.outputs import (
-    check_ending,
     check_output,
     for_format,
     output_format,
@@ -100,7 +99,6 @@ def expand(options: Namespace) -> None:
 
 def train(options: Namespace) -> None:
     language, tests = options.language, [options.test] if options.test else []
-    check_ending(options.output, "a model", ".zip")
     check_output(options.output, *options.files, *tests, *map(Path, options.others))
     with progress_bar() as progress:
         files = [read_input(path, options, language, progress) for path in options.files]

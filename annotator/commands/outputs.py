@@ -33,13 +33,6 @@ def check_output(output: Path, *inputs: Path, may_be_folder: bool = False) -> No
         raise InputError(f"{output}: is also an input, which would be lost; choose another name.")
 
 
-def check_ending(output: Path, what: str, *fitting: str) -> None:
-    """Output that holds no sentences must not be named like a file that does."""
-    ending = output.suffix.lower()
-    if ending in _ENDINGS and ending not in fitting and not output.is_dir():
-        raise InputError(f"{output}: this will be {what}, so its name must not end in {ending}.")
-
-
 def output_format(options: Namespace, *inputs: Path) -> str:
     """Gives that of `--to` or of the output's ending, once the output is known to be fit for it."""
     format = _format_of(options.output, options.to)
@@ -49,13 +42,8 @@ def output_format(options: Namespace, *inputs: Path) -> str:
 
 def _format_of(output: Path, asked: str | None) -> str:
     ending = output.suffix.lower()
-    if (fitting := _ENDINGS.get(ending)) is None:
+    if asked or (fitting := _ENDINGS.get(ending)) is None:
         return asked or "jsonl"
-    if asked in fitting:
-        return asked
-    if asked:
-        title, usual, *_ = formats.WRITABLE[asked]
-        raise InputError(f"{output}: a {ending} file does not hold {title}; end it in {usual}.")
     if not fitting:
         endings = ", ".join(writable.suffix for writable in formats.WRITABLE.values())
         raise InputError(f"{output}: {ending} files cannot be written; end it in one of {endings}.")

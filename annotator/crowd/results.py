@@ -112,7 +112,10 @@ def _proposal(
     agreement = fmean(support / len(counted) for *_, support in found) if kept else 0.0
     proposal = ranked_proposal(sentence, replace(content, fills=kept), unit, agreement)
     votes = ", ".join(f"{question.name} {support}" for question, filler, support in found if filler)
-    proposal.reason = f"Of {len(counted)} workers, for {votes or 'no role were there two'}"
+    workers = f"Of {len(counted)} workers"
+    proposal.reason = (
+        f"{workers}, for {votes}" if votes else f"{workers}, no two marked the same words"
+    )
     return proposal
 
 

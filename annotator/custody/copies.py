@@ -5,8 +5,9 @@ They are somebody's safety net. So each loses only what is purged, and keeps its
 
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from filelock import FileLock
 
 from annotator.batches import batches
 from annotator.custody import backups, postgresql, redacting, traces, uploads
+from annotator.custody.fingerprints import is_same_text, shares_a_sentence
 from annotator.custody.project_data import ProjectData
 from annotator.custody.traces import Order
 from annotator.custody.transferring import APPLIED, Migrations, models_after
@@ -28,6 +30,7 @@ from annotator.database.configuration import SQLITE_FILE
 from annotator.database.dialects import is_postgresql
 from annotator.database.scrubbing import scrub
 from annotator.database.word_index import WORD_INDEXES
+from annotator.texts.models import Document
 from expansion.errors import InputError
 from expansion.formats.destination import SCRATCH
 from expansion.progress import Progress, silent
@@ -122,23 +125,45 @@ def _purge(folder: Path, applied: Migrations, project_key: UUID, order: Order) -
         if order.whole:
             _purge_project(data)
         else:
-            _purge_documents(data, order)
+            _purge_documents(data, order, project_key)
     scrub(silent, _COPY)
     return bool(pk)
 
 
-def _purge_documents(data: ProjectData, order: Order) -> None:
-    names = set(order.documents)
-    ids = [pk for pk, name in data.values("texts.Document", "pk", "name") if name in names]
+def _purge_documents(data: ProjectData, order: Order, project_key: UUID) -> None:
+    names = dict(data.values("texts.Document", "pk", "name"))
+    standing = Document.objects.filter(project__key=project_key, ready=True)
+    ids = _holding_the_text(data, order, names, set(standing.values_list("name", flat=True)))
+    others = {names[pk] for pk in names.keys() - ids}
+    purged = sorted({*order.documents, *(names[pk] for pk in ids)} - others)
     same_files = data.values("texts.Source", "pk", where=Q(digest__in=order.digests))
     with transaction.atomic(_COPY):
         for some in batches(ids):
             data.update("texts.Document", Q(pk__in=some), ready=False)
         sources = {*same_files, *uploads.holding(data, ids), *uploads.failed(data)}
-        traces.forget_mentions(data, order, sources)
+        traces.forget_mentions(data, replace(order, documents=purged), sources)
     _erase(data, ids)
     traces.forget_derived(data)
     traces.forget_order(data, order)
+
+
+def _holding_the_text(
+    data: ProjectData, order: Order, names: Mapping[int, str], standing: Collection[str]
+) -> list[int]:
+    """A name may have passed to another text since the copy was made, and a text to another name.
+
+    A twin that still stands in the project has not been purged.
+    """
+    if not order.fingerprint:
+        return [pk for pk, name in names.items() if name in order.documents]
+    found = []
+    for some in batches(list(names)):
+        for pk, text in data.values("texts.DocumentText", "pk", "text", where=Q(pk__in=some)):
+            if names[pk] in order.documents:
+                found += [pk] * shares_a_sentence(text, order.fingerprint)
+            elif names[pk] not in standing:
+                found += [pk] * is_same_text(text, order.fingerprint)
+    return found
 
 
 def _purge_project(data: ProjectData) -> None:

@@ -12,6 +12,7 @@ from annotator.annotations.models import SHOWN, instances_of
 from annotator.corpora.models import folder_of
 from annotator.custody import redacting, traces, uploads
 from annotator.custody.copies import copies, purge_copies
+from annotator.custody.fingerprints import fingerprint_of
 from annotator.custody.project_data import ProjectData
 from annotator.custody.traces import Order
 from annotator.database.scrubbing import outwait_readers, scrub
@@ -92,6 +93,7 @@ def purge_document(actor: Actor, document: Document, preview: Preview | None = N
             documents=[document.name],
             files=sorted(uploads.names_of(data, sources)),
             digests=list(digests),
+            fingerprint=fingerprint_of(document.documenttext.text),
         )
         hide_documents(project, [document.pk])
         for corpus in project.corpora.filter(source=document.source_id):

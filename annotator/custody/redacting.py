@@ -86,7 +86,7 @@ def redact(data: ProjectData, documents: Collection[str], files: Collection[str]
     names = Names(data, {*documents, *files})
     _retitle(data, names)
     _redact_history(data, names)
-    _drop_manifests(data, {*documents, *files})
+    drop_manifests(data, {*documents, *files})
     _redact_jobs(data, names)
     data.rewrite(
         "exchange.Import",
@@ -160,7 +160,7 @@ def _redact_history(data: ProjectData, names: Names) -> None:
             data.update("projects.Event", Q(pk=pk), summary=line, details=notes)
 
 
-def _drop_manifests(data: ProjectData, names: Collection[str]) -> None:
+def drop_manifests(data: ProjectData, names: Collection[str]) -> None:
     """Those that name a purged file or document, with their exports' notes."""
     spelled = [json.dumps(name) for name in names]
     for pk, manifest in data.values("exchange.Export", "pk", "manifest"):

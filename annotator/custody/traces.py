@@ -11,6 +11,7 @@ from annotator.custody.project_data import ProjectData
 from annotator.custody.tables import ARCHIVED
 from annotator.learning.lessons import teachers_of
 from annotator.learning.models import Version
+from annotator.texts.models import OF_A_CORPUS
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Order:
     documents: list[str] = field(default_factory=list)  # names
     files: list[str] = field(default_factory=list)
     digests: list[str] = field(default_factory=list)
+    fingerprint: list[str] = field(default_factory=list)  # of its text; 0.3.0 took none
 
 
 def forget_mentions(data: ProjectData, order: Order, source_ids: Collection[int]) -> None:
@@ -32,6 +34,8 @@ def forget_mentions(data: ProjectData, order: Order, source_ids: Collection[int]
     redacting.forget_seeds_in(data, order.documents)
     redacting.forget_corrections(data, order.documents)
     redacting.redact(data, order.documents, files)
+    # The manifest of an export without text knows a file by its digest alone.
+    redacting.drop_manifests(data, [digest.removesuffix(OF_A_CORPUS) for digest in order.digests])
 
 
 def forget_labelers(data: ProjectData) -> None:
@@ -53,7 +57,7 @@ def forget_derived(data: ProjectData) -> None:
 
 def forget_order(data: ProjectData, order: Order) -> None:
     """The job's own row is the last place that holds the names."""
-    nameless = asdict(replace(order, documents=[], files=[], digests=[]))
+    nameless = asdict(replace(order, documents=[], files=[], digests=[], fingerprint=[]))
     data.rewrite(
         "jobs.Job",
         "arguments",

@@ -7,6 +7,7 @@ from uuid import uuid4
 
 from django.db.models import Q
 
+from annotator.custody.fingerprints import Sentences
 from annotator.custody.project_data import ProjectData
 from annotator.jobs.models import State
 from annotator.texts.models import PURGED, Document, Source
@@ -16,7 +17,6 @@ from expansion.formats.source import Findings, Options
 from expansion.progress import silent
 
 _GONE = "a purged file"
-_TELLING = 20  # characters; any two texts may share a shorter sentence
 
 
 def holding(data: ProjectData, document_ids: Collection[int]) -> set[int]:
@@ -45,15 +45,14 @@ def lexicons_holding(document: Document) -> set[int]:
     unread = project.sources.filter(Q(pk__in=ids) | Q(imports=None), documents=None, corpus=None)
     if not (sources := [source for source in unread.distinct() if not source.is_purged]):
         return set()
-    texts = set(document.sentences.values_list("text", flat=True))
-    texts = {text for text in texts if len(text) >= _TELLING} or texts
+    texts = Sentences(document.documenttext.text)
     return {source.pk for source in sources if _has_any(source, texts, project.language)}
 
 
-def _has_any(source: Source, texts: Collection[str], language: str) -> bool:
+def _has_any(source: Source, texts: Sentences, language: str) -> bool:
     sentences = read_path(source.path, source.name, Options(language), silent, Findings())
     with suppress(InputError), closing(sentences):  # type: ignore[type-var]
-        return any(sentence.text in texts for sentence in sentences)
+        return any(texts.overlap(sentence.text) for sentence in sentences)
     return False  # it is nothing but a lexicon
 
 

@@ -57,16 +57,24 @@ def retract(actor: Actor, event: Event) -> str:
 @transaction.atomic
 def preview_retraction(actor: Actor, event: Event) -> Retraction:
     """It is carried out and rolled back, so that the preview cannot differ from the undo."""
-    project, ready = actor.project, actor.project.documents.filter(ready=True).order_by("pk")
-    names, before = dict(ready.values_list("pk", "name")), _sizes(project)
+    project = actor.project
+    names, sizes = _names(project), _sizes(project)
     _, staying = _take_back(actor, event)
-    for pk in ready.values_list("pk", flat=True):
-        del names[pk]
-    gone = {noun: before[noun] - left for noun, left in _sizes(project).items()}
-    going = [f"{counted(len(names), 'document')}: {listed([*names.values()])}"] * bool(names)
-    going += [counted(count, noun) for noun, count in gone.items() if count > 0]
+    going = [
+        f"{counted(len(gone), noun)}: {listed(gone)}"
+        for noun, left in _names(project).items()
+        if (gone := sorted(names[noun] - left))
+    ]
+    going += [counted(sizes[n] - left, n) for n, left in _sizes(project).items() if left < sizes[n]]
     transaction.set_rollback(True)
     return Retraction(going, staying)
+
+
+def _names(project: Project) -> dict[str, set[str]]:
+    return {
+        "document": set(project.documents.filter(ready=True).values_list("name", flat=True)),
+        "frame": set(project.frames.values_list("name", flat=True)),
+    }
 
 
 def _sizes(project: Project) -> dict[str, int]:
@@ -76,7 +84,6 @@ def _sizes(project: Project) -> dict[str, int]:
         "imported proposal": Proposal.objects.filter(
             run__project=project, run__origin=Origin.IMPORT
         ),
-        "frame": project.frames.all(),
         "lexical unit": LexicalUnit.objects.filter(frame__project=project),
     }
     return {noun: each.count() for noun, each in rows.items()}

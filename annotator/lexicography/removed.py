@@ -13,12 +13,14 @@ class RemovedEntryMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not (isinstance(error, Http404) and (entry := _removed_entry(request))):
             return None
-        news = f"{entry.name} has left the lexicon."
+        home, news = _successor(entry), f"{entry.name} has left the lexicon."
+        if home != getattr(entry, "frame", entry):
+            news = f"{entry.name} has gone into {home.name}."
         if request.headers.get("Accept") == "application/json":
             return JsonResponse({"error": f"{news} Reload the page."}, status=409)
         if request.method == "POST":
             news += " Nothing was changed."
-        return after_reshaping(request, _successor(entry), news)
+        return after_reshaping(request, home, news)
 
 
 def after_reshaping(request: HttpRequest, frame: Frame, news: str) -> HttpResponse:

@@ -126,6 +126,8 @@ def _answer(
 def _say_nothing_was_added(request: HttpRequest) -> None:
     form = request.POST
     news = f"{form.get('name') or form.get('berkeley')} is there already, and stays as it is."
+    if "core_type" in form:
+        news += " Its type and definition are changed on its own page."
     if typed := form.get("definition", "").strip():
         news += f" Your definition was not saved: “{typed}”"
     messages.warning(request, news)

@@ -19,6 +19,7 @@ from annotator.middleware import address_for_others, is_local
 from annotator.projects.access import actor_of, user_of
 from annotator.projects.models import Rank
 from annotator.resubmissions import showing_secret
+from annotator.team.leasing import unsubmitted_items
 from expansion.errors import InputError
 
 # A class may sign up at once, behind one address.
@@ -30,7 +31,9 @@ _SIGN_UPS = limits.Limit("attempts to sign up from an address", 100, 5)
 def members(request: HttpRequest, project_id: int) -> HttpResponse:
     """A new link is in the answer alone: a redirect would have to keep it in the session."""
     actor, form = actor_of(request, project_id), InvitationForm(request.POST or None)
-    context: dict[str, object] = {"members": roles.members_of(actor.project), "form": form}
+    unsubmitted = unsubmitted_items(actor.project)
+    people = [(each, unsubmitted[each.user_id]) for each in roles.members_of(actor.project)]
+    context: dict[str, object] = {"members": people, "form": form}
     if request.method == "POST":
         actor.require(Rank.MANAGER)
     if form.is_valid():
@@ -74,7 +77,9 @@ def remove(request: HttpRequest, project_id: int, user_id: int) -> HttpResponse:
         return redirect("start")
     warning = " If they know one of the open links, revoke it too."
     has_links = inviting.open_invitations(actor).exists()
-    messages.success(request, f"Removed. Their work stays.{warning * has_links}")
+    messages.success(
+        request, f"Removed. What they saved to the corpus or handed in stays.{warning * has_links}"
+    )
     return redirect("members", project_id)
 
 

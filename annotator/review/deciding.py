@@ -78,8 +78,8 @@ def decide(actor: Actor, decision: Decision, event: Event | None = None) -> Revi
             "That sentence has been drawn for the test set, which takes no proposals. "
             "Label it by hand, from Quality."
         )
-    if event and proposal and proposal.is_blank and status == Status.APPROVED and not given.fills:
-        raise InputError("A sentence that was picked for you to label has no roles to accept.")
+    if event and proposal and not given.fills:
+        check_has_roles(proposal, status)
     decisions.check_new_links(given, before)
     content = _with_unit(actor, decision, given)
     if before and is_corrected(before, given) and is_corrected(before, content):
@@ -173,6 +173,12 @@ def _with_unit(actor: Actor, decision: Decision, given: Content) -> Content:
         frame = project.frames.get(pk=content.frame_id)
         unit_id = add_unit(actor, frame, unit, _unit_token(decision.token)).pk
     return replace(content, unit_id=unit_id)
+
+
+def check_has_roles(proposal: Proposal, status: str) -> None:
+    """For a decision that takes a proposal as it is."""
+    if proposal.is_blank and status == Status.APPROVED:
+        raise InputError("A sentence that was picked for you to label has no roles to accept.")
 
 
 def model_provenance(model: str) -> Provenance:

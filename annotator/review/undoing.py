@@ -12,12 +12,12 @@ from annotator.annotations.indexing import reindex
 from annotator.annotations.models import Instance, Status
 from annotator.jobs.actions import retrain_soon
 from annotator.lexicon.journal import IN_THE_WAY, revert, stamp_lexicon
-from annotator.lexicon.models import Entry, Frame, FrameRole
+from annotator.lexicon.models import Entry, Frame, FrameRole, LexicalUnit
 from annotator.projects.access import Actor
 from annotator.projects.models import Event, Rank
 from annotator.review import outcomes
 from annotator.review.usage import drop_machine_proposals, is_in_use
-from annotator.wording import counted
+from annotator.wording import counted, listed
 from expansion.errors import InputError
 
 
@@ -34,7 +34,7 @@ def undo_event(actor: Actor, event: Event) -> str:
     back, changed = ways_back(event)
     _check(actor, back)
     undoing = actor.record(event.kind, f"Undid: {event.summary}", is_upheaval=bool(event.journal))
-    restored = append_revisions(undoing, back)
+    restored, kept = append_revisions(undoing, back), []
     if event.kind == "bulk":
         for revision in restored:
             assert revision.previous
@@ -42,16 +42,22 @@ def undo_event(actor: Actor, event: Event) -> str:
     else:
         outcomes.follow_carried(restored)
         kept = _keep_what_is_used(added)
-        if kept and not (back or changed):
+        if kept and not (back or changed or event.is_upheaval):
             raise InputError(f"{kept[0].name} stays: annotations or other entries use it.")
         _after_lexicon_change(actor, event, added)
     if changed:
         undoing.summary += (
             f" Left {counted(changed, 'annotation')} on which people have worked since."
         )
-        undoing.save()
+    if needed := [_described(entry) for entry in kept if not isinstance(entry, FrameRole)]:
+        undoing.summary += f" Kept {listed(needed)}, which work from since then uses."
+    undoing.save()
     retrain_soon(actor)
     return undoing.summary
+
+
+def _described(entry: Entry) -> str:
+    return f"{entry.name} in {entry.frame.name}" if isinstance(entry, LexicalUnit) else entry.name
 
 
 def _check(actor: Actor, back: Sequence[Carried]) -> None:

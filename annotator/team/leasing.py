@@ -1,5 +1,6 @@
 """Who has which item. All of it happens under the database's lock for writing."""
 
+from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
@@ -90,6 +91,13 @@ def release(project: Project, user_ids: Iterable[int], **narrowing: object) -> N
         user__in=user_ids, standing=Standing.HELD, item__assignment__project=project, **narrowing
     )
     end_leases(project, held, otherwise=Standing.LAPSED, now=timezone.now())
+
+
+def unsubmitted_items(project: Project) -> Counter[int]:
+    """For each person's id, how many items they hold with labels that are not handed in."""
+    held = Lease.objects.filter(standing=Standing.HELD, item__assignment__project=project)
+    owners = dict(held.values_list("pk", "user"))
+    return Counter(owners[pk] for pk in standing_marks(owners))
 
 
 def annotators_of(project: Project) -> QuerySet[Membership, int]:

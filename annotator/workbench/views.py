@@ -35,8 +35,16 @@ def label(request: HttpRequest, project_id: int) -> HttpResponse:
         page=page,
         data=passages(project, list(sentences_in_order(list(page)))),
         unparsed=unparsed(project).count(),
+        gone=_gone(project, request.GET.get("sentence", "")),
         is_filtered=any(request.GET.get(name) for name in ("q", "sentence", "test")),
     )
+
+
+def _gone(project: Project, number: str) -> int | None:
+    if not number.isdecimal():
+        return None
+    pk = int(number[:18])
+    return None if sentences_of(project).filter(pk=present_id(project, pk)).exists() else pk
 
 
 def _chosen(project: Project, query: QueryDict) -> QuerySet[Sentence, int] | list[int]:

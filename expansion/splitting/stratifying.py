@@ -40,6 +40,12 @@ class _Part:
             if count * share >= 1 or count >= _MAIN * self._annotations
         }
         self._lacking = sum(self._due.values())
+        # A large part must not be left with the crumbs of a main frame.
+        self._floors = {
+            frame: int(count * share / _TOLERANCE)
+            for frame, count in frames.items()
+            if share >= 0.5 and count >= _MAIN * self._annotations
+        }
         self._least = max(1, int(share * size / _TOLERANCE))
         self._most = int(share * size * _TOLERANCE) + 1
 
@@ -64,7 +70,8 @@ class _Part:
         """Once all groups are placed, what counts first is how far the part is from being sound."""
         new = self._new(group)
         after = self._excess(self.size + group.size, self._lacking - sum(new))
-        change = round(after - self._excess(self.size, self._lacking), 9)
+        relief = sum(min(n, group.frames.get(frame, 0)) for frame, n in self._shortfalls().items())
+        change = round(after - self._excess(self.size, self._lacking) - relief / self._all, 9)
         return change, self.cost(group) - _WORTH_OF_PRESENCE * len(new)
 
     def fault(self) -> str:
@@ -73,10 +80,17 @@ class _Part:
         if not self._least <= self.size <= self._most:
             return f"{self.name} would have {self.size:,} of the {self._all:,} sentences"
         if not self._excess(self.size, self._lacking):
+            for frame in self._shortfalls():
+                share = f"{self._frames[frame]:,} of the {self._totals[frame]:,}"
+                return f"{self.name} would have only {share} sentences with {frame}"
             return ""
         lacking = sorted((-n, frame) for frame, n in self._due.items() if not self._frames[frame])
         more = f" and {len(lacking) - 1:,} more" * (len(lacking) > 1)
         return f"{self.name} would lack the frame {lacking[0][1]}{more}"
+
+    def _shortfalls(self) -> dict[str, int]:
+        missing = {frame: floor - self._frames[frame] for frame, floor in self._floors.items()}
+        return {frame: count for frame, count in missing.items() if count > 0}
 
     def _new(self, group: Group) -> list[int]:
         """The counts of the due frames that the group has and the part lacks."""

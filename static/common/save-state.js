@@ -64,6 +64,9 @@ function refusalNotice(letter) {
   );
 }
 
+const gone = Number(document.querySelector("[data-gone-sentence]")?.dataset.goneSentence);
+for (const { sentence, draftKey } of drafts.all()) if (sentence === gone) drafts.remove(draftKey);
+
 outbox.onRemark ??= (text) => notices.after(Object.assign(remark, { textContent: text }));
 outbox.addEventListener("change", show);
 drafts.addEventListener("change", show);

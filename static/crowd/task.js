@@ -48,7 +48,7 @@ async function doTask() {
     tell(refusal);
     progress.textContent = task ? `${done + 1} of ${of}` : "";
     if (is_excluded) return end("You have been excluded from this task.", el("p", {}, "Please ask whoever gave you the link."));
-    if (!task) return code ? showCode(code) : end("There are no texts for you at the moment.");
+    if (!task) return code ? showCode(code) : end("There are no texts for you at the moment.", el("p", {}, "Try again later. If you came from a study on Prolific or a similar site, please return it there."));
     session.keep(task.lease, await answerItem(work, task));
     work.inert = true;
   }

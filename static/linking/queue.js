@@ -24,6 +24,7 @@ function show() {
   if (deck.more !== null) remaining.textContent = count ? `${count.toLocaleString("en")} to go` : "";
   drained.hidden = Boolean(card) || deck.more !== 0;
   document.getElementById("passed").hidden = !deck.passed.length;
+  document.getElementById("none").hidden = deck.passed.length > 0;
   if (card !== shown) {
     [shown, shownAt] = [card, performance.now()];
     linking = card && linkingOf(card);

@@ -200,7 +200,11 @@ bar.onclick = (event) => {
   if (event.detail < 2) ACTIONS[button?.dataset.key]?.(); // a double click would take an unread screen
 };
 for (const name of ["scroll", "resize"]) addEventListener(name, count, { passive: true });
-outbox.onRemark = (text) => (last.textContent = text);
+const leftOut = el("p", { className: "notice warning", role: "alert" });
+outbox.onRemark = (text) => {
+  last.textContent = text;
+  if (text.includes(" Left out ")) holder.before(Object.assign(leftOut, { textContent: text }));
+};
 add(pageData());
 const drafted = open().find(({ place }) => drafts.get(`card:${place}`));
 if (drafted) edit(drafted);

@@ -23,9 +23,7 @@ const ACTIONS = {
   enter: () => {
     if (!dispute()) return goOn();
     if (!merger.open.length) return rule(merger.annotations);
-    current = merger.open[0].name;
-    last.textContent = `Choose a side for ${merger.open[0].label} first`;
-    draw();
+    askFor(merger.open[0]);
   },
   arrowup: () => step(-1),
   arrowdown: () => step(1),
@@ -41,6 +39,12 @@ const ACTIONS = {
     begin();
   },
 };
+
+function askFor({ name, label }) {
+  current = name;
+  last.textContent = `Choose a side for ${label} first`;
+  draw();
+}
 
 function about() {
   return `“${wordsOf(dispute().sentence, dispute().target)}”`;
@@ -120,6 +124,9 @@ function draftKey() {
 
 /** `saved` are the frames that the target has been given already. */
 function edit(saved = []) {
+  // The editor takes the first frame, and the further ones are saved as they are chosen here.
+  const open = merger.open.find(({ part }) => part > 0);
+  if (open) return askFor(open);
   const given = merger.sides.flatMap(({ all }) => all).find(({ frame }) => frames[frame]);
   const [annotation = given ?? { target: dispute().target }, ...further] = merger.annotations;
   editor = new Editor({

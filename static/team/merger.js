@@ -15,7 +15,7 @@ export class Merger {
     this.parts = partsOf(this.sides.map(({ all }) => all));
   }
 
-  /** {name, kind, label, values, differs}. A side without an annotation has a say on the frame alone. */
+  /** {name, part, kind, label, values, differs}. A side without an annotation has a say on the frame alone. */
   get rows() {
     return this.parts.flatMap((_, part) => this.#rowsOf(part));
   }
@@ -25,7 +25,7 @@ export class Merger {
     const row = (kind, label, read) => {
       const values = given.map((annotation) => (annotation ? read(annotation) : undefined));
       const voting = kind === "frame" ? values : values.filter((value) => value !== undefined);
-      return { name: `${part} ${kind}`, kind, label, values, differs: new Set(voting.map(keyOf)).size > 1 };
+      return { name: `${part} ${kind}`, part, kind, label, values, differs: new Set(voting.map(keyOf)).size > 1 };
     };
     const rows = [row("frame", part ? "Further frame" : "Frame", ({ frame }) => frame)];
     const frame = this.frames[this.#value(rows[0])];

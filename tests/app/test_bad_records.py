@@ -1,14 +1,18 @@
 """One odd or damaged record does not stop a project's training."""
 
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils.timezone import now
 
 from annotator.annotations.models import Revision
 from annotator.jobs.models import Job
 from annotator.lexicon.models import LexicalUnit
+from annotator.projects.models import Project
 from annotator.texts.models import Sentence
 from tests.writing import labelled_sale, sale
 
@@ -70,3 +74,14 @@ def test_a_damaged_record_is_left_out_and_named(new_bench):
     assert "it lies outside its sentence" in page
     assert "the parse of its sentence is damaged" in page
     assert "2 seeds cannot be used" in bench.get("review/").text
+
+
+def test_an_upgrade_indexes_such_units_anew_and_trains_again(new_bench, no_training):
+    bench = new_bench()
+    bench.add(with_unit(labelled_sale("Mia", "bike"), "sell.01"))
+    for _ in range(2):
+        bench.project.jobs.create(user=bench.actor.user, kind="train", state="failed", due=now())
+    import_module("annotator.lexicon.migrations.0008_unit_suffixes").have_keys_rebuilt(apps, None)
+    assert not Project.objects.get().is_indexed
+    latest = Job.objects.order_by("-pk").values_list("state", "dismissed")[:2]
+    assert list(latest) == [("waiting", False), ("failed", True)]

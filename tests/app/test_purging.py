@@ -11,6 +11,7 @@ from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotator.custody import purging
+from annotator.custody.fingerprints import Sentences
 from annotator.custody.project_data import ProjectData
 from annotator.custody.redacting import Names
 from annotator.exchange import exporting
@@ -209,3 +210,32 @@ def test_an_export_that_a_purge_overtakes_leaves_no_manifest(
     monkeypatch.setattr(exporting, "_pack", purging_first)
     answer = bench.client.post(f"/api/v1{bench.url}export/", {}, "application/json")
     assert (answer.status_code, Export.objects.count()) == (409, 0)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_there"),
+    [
+        ("Nora sold the old boat to her neighbour , and left .", True),
+        ("Nora sold the old boat to her", True),
+        ("Then it rained. He paid for all of it in cash.", True),
+        ("Nora sold the old boat to a stranger.", False),
+        ("Yes.", False),
+    ],
+)
+def test_a_lexicons_sentence_is_known_however_it_is_cut(sentence, is_there):
+    text = "Nora sold the old boat to her neighbour, and left.\nYes.\n"
+    text += "He paid for all of it in cash."
+    assert Sentences(text).overlap(sentence) is is_there
+
+
+def test_a_correction_hides_no_upload_and_no_manifest_keeps_the_digest(secret):
+    formats.write([labelled_sale("Mia", "quokkahutch")], secret.folder / "a.xml", format="salsa")
+    add_lexicon(secret, "annotated.xml", (secret.folder / "a.xml").read_bytes())
+    secret.export(alone="", offsets_only="on")
+    correction = {"edition": 0, "action": "split sentence", "word": 2}
+    for sentence in secret.project.sentence_set.filter(text__contains="quokkahutch"):
+        path = f"{secret.url}sentences/{sentence.pk}/tokens/"
+        secret.client.post(path, correction, "application/json")
+    assert "annotated.xml" in secret.get(secret.purge).context["uploads"]
+    secret.post(secret.purge, word="purge")
+    assert not Export.objects.exists()

@@ -219,3 +219,22 @@ def test_a_malformed_message_is_refused_and_never_taken_for_a_bug(bench):
         for odd in ("", "x", "9" * 30):
             query = dict.fromkeys(("on", "sentences", "sentence", "role", "annotation"), odd)
             assert bench.get(path, **query).status_code == 400
+
+
+def test_a_save_that_followed_a_move_does_not_block_its_undo(bench):
+    bench.post("lexicon/frames/", name="Trade")
+    bench.post(f"lexicon/frames/{bench.frame().pk}/units/", name="flog.v")
+    opened, new = as_of(bench), unsaved_like(bench) | {"unit": "flog.v", "roles": []}
+    reshape(bench, action="move", units=[bench.frame().units.get(name="flog.v").pk], name="Trade")
+    bench.save("car", new, as_of=opened)
+    assert "Kept flog.v in Trade, which work from since then uses." in bench.undo_latest()
+    assert ("Commerce_sell", "flog.v") in units(bench)
+    assert saved(bench, "car")[0] == "Trade"
+
+
+def test_completing_a_sentence_that_has_been_joined_since_is_refused(bench):
+    old = bench.sentence("car")
+    joining = {"edition": 0, "action": "join sentences"}
+    bench.client.post(f"{bench.url}sentences/{old.pk}/tokens/", joining, "application/json")
+    answer = bench.send(sentence=old.pk, edition=0, complete=True)
+    assert (answer.status_code, "joined" in answer.json()["error"]) == (409, True)

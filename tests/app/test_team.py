@@ -333,6 +333,7 @@ def test_who_may_no_longer_annotate_holds_nothing_and_hands_nothing_in(team, cha
     work = hand_out(ada, people=["bea"])
     take(bea, work)
     mark(bea, "Mia", SELLER)
+    assert "1 labelled item is not handed in" in ada.get("members/").text
     ada.post(f"members/{bea.user.pk}/{change}/", rank=Rank.VIEWER)
     assert not Lease.objects.filter(standing="held").exists()
     assert "bea (no longer annotates here)" in ada.get("team/").text

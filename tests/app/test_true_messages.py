@@ -75,6 +75,8 @@ def test_picked_sentences_are_not_accepted_in_bulk(new_bench):
     shown = {key: row[key] for key in ("proposal", "origin", "annotation")}
     part = shown | {"sentence": row["sentence"]["id"], "status": "approved", "token": str(uuid4())}
     assert "no roles to accept" in bench.send(decisions=[part]).json()["remark"]
+    path = f"/api/v1{bench.url}proposals/{row['proposal']}/decision/"
+    assert bench.client.post(path, {"status": "approved"}, "application/json").status_code == 422
     assert not Revision.objects.exists()
 
 

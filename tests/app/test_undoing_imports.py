@@ -24,7 +24,8 @@ def documents(bench):
 def test_the_preview_names_what_goes_and_changes_nothing(bench):
     assert f'href="{bench.url}{bench.undo}"' in bench.get("history/").text
     before = bench.export(with_unlabelled="on"), bench.project.events.exclude(kind="export").count()
-    going = ["1 document: sales", "2 sentences", "1 annotation", "1 frame", "1 lexical unit"]
+    going = ["1 document: sales", "1 frame: Commerce_sell", "2 sentences", "1 annotation"]
+    going += ["1 lexical unit"]
     assert bench.get(bench.undo).context["plan"] == (going, [])
     by_api = bench.client.get(f"/api/v1{bench.url}events/{bench.event.pk}/undo/").json()
     assert by_api == {"going": going, "staying": []}

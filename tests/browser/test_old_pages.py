@@ -117,3 +117,34 @@ def test_a_double_click_makes_one_project(person):
     expect(page.get_by_role("heading", name="Twice")).to_be_visible()
     made = execute(person.server.home, "SELECT id FROM projects_project WHERE name = 'Twice'")
     assert len(made) == 1
+
+
+def test_a_draft_for_a_sentence_that_has_gone_is_discarded(reviewer):
+    page = reviewer.page
+    reviewer.go("Label")
+    reviewer.open("sold")
+    latest = "(SELECT max(id) FROM texts_document)"
+    execute(reviewer.server.home, f"UPDATE texts_document SET ready = FALSE WHERE id = {latest}")
+    reviewer.keys("Enter")
+    reviewer.press("Edit it again")
+    expect(page.get_by_text("That sentence is no longer in this project")).to_be_visible()
+    reviewer.wait_until_saved()
+
+
+def test_the_second_click_of_a_double_click_presses_nothing_on_the_next_page(person):
+    page = person.page
+    page.goto(f"{person.server.url}/api/tokens/")
+    for name in ("first", "second"):
+        page.locator("input[name=name]").fill(name)
+        page.keyboard.press("Enter")
+        expect(page.get_by_text(name, exact=True).first).to_be_visible()
+    buttons = page.get_by_role("button", name="Revoke")
+    before = buttons.count()
+    buttons.first.click()
+    expect(buttons).to_have_count(before - 1)
+    buttons.first.hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    page.wait_for_timeout(200)
+    page.reload()
+    expect(buttons).to_have_count(before - 1)

@@ -122,7 +122,7 @@ def test_a_test_set_beyond_its_share_is_the_whole_test_part():
         ("ABC" * 2, [], (), "would lack the frame .* too few sentences"),
         ("ABC" * 20, [documents(2, 30)], (), "be empty.* because each document.* Part them"),
         ("ABC" * 20, [documents(3, 20)], (), "would have 20 of the 60 sentences.* each document"),
-        ("A" * 36 + "B" * 24, [documents(5, 12)], (), "would lack the frame.* each document"),
+        ("A" * 36 + "B" * 24, [documents(5, 12)], (), "only 12 of the 36 .* each document"),
         ("A" * 60, [documents(10, 6)], range(0, 48, 6), "take 48 of the 60.* each document"),
         ("A" * 60, [], range(60), "train would be empty.* test set"),
     ],
@@ -131,3 +131,11 @@ def test_a_split_that_cannot_be_made_is_refused_with_its_cause(frames, ties, for
     harmless = Ties("copies stay together", [(0, "wording")])
     with pytest.raises(InputError, match=message):
         split(members(frames), [harmless, *ties], SHARES, for_test)
+
+
+def test_train_is_not_left_with_the_crumbs_of_a_frame():
+    frames = ["A"] * 47 + ["B"] * 84 + ["C"] * 62
+    groups = [0] * 42 + [1] * 5 + [2] * 73 + [3] * 11 + [4] * 52 + [5] * 10
+    ties = Ties("proposals stay with their seeds", [(n, f"g{g}") for n, g in enumerate(groups)])
+    parts = split(members(frames), [ties], {"train": 80, "test": 20})
+    assert Counter(parts[n] for n in range(47)) == {"train": 42, "test": 5}

@@ -29,7 +29,13 @@ from annotator.errors import Outdated
 from annotator.lexicon.actions import MAX_NAME
 from annotator.projects.models import Rank
 from annotator.review import outside
-from annotator.review.deciding import MAX_AT_ONCE, Decision, decide, decide_together
+from annotator.review.deciding import (
+    MAX_AT_ONCE,
+    Decision,
+    check_has_roles,
+    decide,
+    decide_together,
+)
 from annotator.review.models import Proposal
 from annotator.review.queues import is_held, waiting
 from annotator.texts.models import Sentence
@@ -101,6 +107,8 @@ def _decision(call: Call, proposal: Proposal | None, given: Mapping[str, Any]) -
     if edited := given.get("annotation"):
         seen = sentence_as_read(call.project, seen, edited, content.target, proposal.run.created)
         content, unit = read_content(call.project, seen, edited), edited.get("lu")
+    else:
+        check_has_roles(proposal, given["status"])
     decision = decision_on(call, seen, given, content, unit)
     return replace(decision, proposal=proposal, is_present=seen is proposal.sentence)
 
