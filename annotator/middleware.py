@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
-from django.shortcuts import redirect
 from django.utils.encoding import escape_uri_path
 
 from annotator.errors import Outdated
@@ -64,9 +64,16 @@ class LoginRequired(LoginRequiredMiddleware):
         # A script would follow the redirect, and could take the login page for a success.
         if "HX-Request" in request.headers or request.headers.get("Accept") == "application/json":
             return JsonResponse({"error": "Please log in again."}, status=401)
-        if request.method == "POST":  # after the login, its address could only be asked for by GET
-            return redirect(settings.LOGIN_URL)
+        if request.method == "POST":  # its address may take no GET, so go back to the form's page
+            return redirect_to_login(_page_before(request))
         return super().handle_no_permission(request, view_func)
+
+
+def _page_before(request: HttpRequest) -> str:
+    try:
+        return urlsplit(request.headers.get("Referer", "")).path or "/"
+    except ValueError:
+        return "/"
 
 
 def answering_in_json(view: Callable[Arguments, HttpResponse]) -> Callable[Arguments, HttpResponse]:

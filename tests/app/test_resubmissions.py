@@ -106,7 +106,7 @@ def test_a_refused_form_is_tried_anew(ada, twice):
     assert "Your password is changed" in answer.again().text
 
 
-def test_logging_out_twice_leads_to_the_plain_login_page(ada):
+def test_logging_out_twice_leads_to_a_login_that_goes_on_to_a_page(ada):
     tokens = [token_on(ada.get("/")) for _ in range(2)]
     answers = [ada.post("/logout/", {"csrfmiddlewaretoken": token}) for token in tokens]
-    assert [answer["Location"] for answer in answers] == ["/login/", "/login/"]
+    assert [answer["Location"] for answer in answers] == ["/login/", "/login/?next=/"]
