@@ -22,6 +22,7 @@ from annotator.annotations.models import (
     Status,
     instances_of,
 )
+from annotator.annotations.usage import ANNOTATED
 from annotator.batches import many
 from annotator.exchange.additions import withdraw_additions
 from annotator.exchange.models import Stage
@@ -31,7 +32,6 @@ from annotator.projects.access import Actor
 from annotator.projects.models import Event, Project, Rank
 from annotator.review import outcomes
 from annotator.review.models import Proposal, Run
-from annotator.review.usage import ANNOTATED
 from annotator.texts.index import stamp_texts
 from annotator.texts.models import Document, FormerSentence, Sentence, sentences_of
 from annotator.wording import counted, listed

@@ -11,9 +11,9 @@ from django.db.models import OuterRef, QuerySet, Subquery
 
 from annotator.annotations.census import census
 from annotator.annotations.models import Status
+from annotator.lexicon.lookup import matching_frames
 from annotator.lexicon.models import LexicalUnit
 from annotator.lexicon.presenting import frames_called
-from annotator.lexicon.views import matching_frames
 from annotator.projects.models import Project
 from annotator.texts.models import UnitCount
 

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from annotator.annotations.editing import line_data
 from annotator.annotations.models import Revision
+from annotator.annotations.usage import annotations_using
 from annotator.errors import Outdated
 from annotator.jobs.pages import project_page
 from annotator.lexicography import editing
@@ -26,7 +27,6 @@ from annotator.lexicon.presenting import outlines
 from annotator.projects.access import Actor, actor_of
 from annotator.projects.actions import set_flags
 from annotator.projects.models import Event
-from annotator.review.usage import annotations_using
 from expansion.errors import InputError
 
 Ids = ParamSpec("Ids")

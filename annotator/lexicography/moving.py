@@ -1,4 +1,4 @@
-"""Carry annotations and imported proposals to other frames, roles and units."""
+"""Carry annotations to other frames, roles and units."""
 
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -6,10 +6,11 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.annotations.carrying import Carried, append_revisions, current_revisions
-from annotator.annotations.content import content_of, stored_roles
+from annotator.annotations.content import content_of
 from annotator.annotations.forwarding import Route
 from annotator.annotations.models import Instance, Status
-from annotator.annotations.valence import pattern_of
+from annotator.annotations.signals import annotations_carried, frame_rerouted
+from annotator.annotations.usage import ANNOTATED, decisions_on
 from annotator.lexicon.journal import Journal
 from annotator.lexicon.models import (
     ForwardedRole,
@@ -18,14 +19,6 @@ from annotator.lexicon.models import (
     FrameRelation,
     FrameRole,
     LexicalUnit,
-)
-from annotator.review.models import Proposal
-from annotator.review.outcomes import follow_carried
-from annotator.review.usage import (
-    ANNOTATED,
-    decisions_on,
-    drop_machine_proposals,
-    imported_proposals,
 )
 
 
@@ -50,23 +43,7 @@ def carry_annotations(journal: Journal, chosen: QuerySet[Instance], route: Route
             changes.append(Carried(instance, revision, Status.WITHDRAWN, content))
         elif (moved := route.moved(content)) != content:
             changes.append(Carried(instance, revision, revision.status, moved))
-    follow_carried(append_revisions(journal.event, changes))
-
-
-def carry_proposals(
-    journal: Journal, frame: Frame, imported: QuerySet[Proposal], route: Route
-) -> None:
-    names = {old.name: new.name for old, new in route.units.items()}
-    for proposal in imported.select_related("sentence"):
-        moved = route.moved(proposal.content)
-        journal.change(
-            proposal,
-            frame_id=route.frame.pk,
-            unit=names.get(proposal.unit, proposal.unit),
-            roles=stored_roles(moved),
-            pattern=pattern_of(proposal.sentence, moved),
-        )
-    drop_machine_proposals([frame.pk])
+    annotations_carried.send(None, revisions=append_revisions(journal.event, changes))
 
 
 def relations_of(frame: Frame) -> QuerySet[FrameRelation]:
@@ -93,16 +70,14 @@ def reroute(
     """Send all work on the frame along the route, or only that on some of its units."""
     decided = decisions_on(frame)
     carry_annotations(journal, decided.filter(unit__in=units) if units else decided, route)
-    imported = imported_proposals(frame.pk)
-    if units:
-        imported = imported.filter(unit__in=[unit.name for unit in units])
-    carry_proposals(journal, frame, imported, route)
-    record_forwarding(journal, frame, route, units)
+    forward(journal, frame, route, units)
 
 
-def record_forwarding(
+def forward(
     journal: Journal, frame: Frame, route: Route, units: Collection[LexicalUnit] | None
 ) -> None:
+    """Send the work that is not in the corpus yet along the route."""
+    frame_rerouted.send(None, journal=journal, frame=frame, route=route, units=units)
     names = {unit.name: route.units.get(unit, unit).name for unit in units} if units else None
     forwarding = Forwarding.objects.create(
         event=journal.event, frame=frame, destination=route.frame, units=names

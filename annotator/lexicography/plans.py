@@ -7,12 +7,12 @@ from django.db.models import Count, Manager
 from django.http import QueryDict
 
 from annotator.annotations.models import Filling
+from annotator.annotations.usage import further_ranks, pending_work
 from annotator.errors import Outdated
 from annotator.lexicography import reshaping
 from annotator.lexicography.reshaping import ADD, DROP, SPARE, Move, Reshaping
 from annotator.lexicon.actions import checked_name, namesake
 from annotator.lexicon.models import Frame, FrameRole, LexicalUnit, RoleRelation
-from annotator.review.usage import further_ranks, roles_outside_the_corpus
 from expansion.errors import InputError
 
 
@@ -67,7 +67,7 @@ def role_mapping(move: Move) -> list[Mapped]:
     uses = Counter(dict(fillings.values_list("role").annotate(Count("pk"))))
     ranked = further_ranks(move.annotations())
     uses.update({role.pk: ranked[role.name] for role in move.frame.roles.all()})
-    awaited = set[int]().union(*roles_outside_the_corpus(move.frame))
+    awaited = {pk for work in pending_work(move.frame) for pk in work.role_ids}
     named = {role.name.lower(): role.pk for role in move.destination.roles.all()}
     related: dict[int, int] = {}
     for near, far in (("child", "parent"), ("parent", "child")):

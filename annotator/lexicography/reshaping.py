@@ -11,11 +11,13 @@ from annotator.annotations.content import content_of
 from annotator.annotations.forwarding import Route
 from annotator.annotations.indexing import reindex
 from annotator.annotations.models import Filling, Instance, Revision
+from annotator.annotations.signals import entry_removed
+from annotator.annotations.usage import annotations_using, is_annotated
 from annotator.lexicography.editing import ancestors
 from annotator.lexicography.moving import (
     carry_annotations,
     doubled,
-    record_forwarding,
+    forward,
     relations_of,
     reroute,
     retire,
@@ -34,12 +36,6 @@ from annotator.lexicon.models import (
 )
 from annotator.projects.access import Actor
 from annotator.projects.models import Event
-from annotator.review.usage import (
-    annotations_using,
-    drop_machine_proposals,
-    imported_proposals,
-    is_annotated,
-)
 from annotator.wording import counted, listed
 from expansion.errors import InputError
 
@@ -99,10 +95,7 @@ class Rename(Reshaping):
         entry, frame, old = self.entry, self.frame, copy(self.entry)
         if isinstance(entry, LexicalUnit) and isinstance(old, LexicalUnit):
             journal.change(entry, **unit_naming(self.name))
-            record_forwarding(journal, frame, Route(frame, units={old: entry}), [old])
-            for proposal in imported_proposals(frame.pk).filter(unit=old.name):
-                journal.change(proposal, unit=self.name)
-            drop_machine_proposals([frame.pk])
+            forward(journal, frame, Route(frame, units={old: entry}), [old])
             return frame
         journal.change(entry, name=self.name)
         if isinstance(entry, FrameRole) and isinstance(old, FrameRole):
@@ -323,6 +316,6 @@ def remove_entry(actor: Actor, entry: Entry) -> Event:
             raise InputError(
                 f"{entry.name} stays: annotations, proposals or open work use it. Merge it instead."
             )
-        drop_machine_proposals([entry.pk if isinstance(entry, Frame) else entry.frame_id])
+        entry_removed.send(None, frame_id=entry.pk if isinstance(entry, Frame) else entry.frame_id)
         retire(journal, [entry])
     return journal.event

@@ -9,31 +9,15 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 
-from annotator.fulltext import name_key
 from annotator.lexicon import actions
 from annotator.lexicon.berkeley import adopt_frame, missing_frames
-from annotator.lexicon.models import CoreType, Frame, LexicalUnit
-from annotator.lexicon.presenting import frame_data, frames_called, frames_data
+from annotator.lexicon.lookup import matching_frames
+from annotator.lexicon.models import CoreType, Frame
+from annotator.lexicon.presenting import frame_data, frames_data
 from annotator.projects.access import Actor, actor_of
-from annotator.projects.models import Project
 from expansion.errors import InputError
-from expansion.syntax.units import unit_key
 
 _OFFERED = 6
-
-
-def matching_frames(project: Project, query: str) -> list[int]:
-    """By a part of the name or by a word that evokes them, the closest first."""
-    query = query[: actions.MAX_NAME]
-    wanted, units = name_key(query), LexicalUnit.objects.filter(first_word=unit_key(query).words[0])
-    evoked = set(units.values_list("frame", flat=True))
-    found = sorted(
-        (name != wanted, not name.startswith(wanted), len(name), name, pk)
-        for name, ids in frames_called(project).items()
-        for pk in ids
-        if wanted in name or pk in evoked
-    )
-    return [pk for *_, pk in found]
 
 
 @require_GET

@@ -10,13 +10,14 @@ from annotator.annotations.carrying import Carried, append_revisions, ways_back
 from annotator.annotations.decisions import check_content
 from annotator.annotations.indexing import reindex
 from annotator.annotations.models import Instance, Status
+from annotator.annotations.usage import is_in_use
 from annotator.jobs.actions import retrain_soon
 from annotator.lexicon.journal import IN_THE_WAY, revert, stamp_lexicon
 from annotator.lexicon.models import Entry, Frame, FrameRole, LexicalUnit
 from annotator.projects.access import Actor
 from annotator.projects.models import Event, Rank
 from annotator.review import outcomes
-from annotator.review.usage import drop_machine_proposals, is_in_use
+from annotator.review.receivers import drop_machine_proposals
 from annotator.wording import counted, listed
 from expansion.errors import InputError
 

@@ -19,7 +19,8 @@ from annotator.projects.access import actor_of
 from annotator.search.query import Search, SearchForm, facets_of
 from annotator.search.table import around, csv_lines
 from annotator.texts.models import unparsed
-from annotator.workbench.concordance import LINES, Hit, concordance_data, stretch_of
+from annotator.workbench.concordance import LINES, Hit, stretch_of
+from annotator.workbench.passages import concordance_data
 from expansion.sentences import shifted
 
 

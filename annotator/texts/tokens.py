@@ -80,3 +80,8 @@ def _span_of(sentence: Sentence, first: int, last: int, skipped: int = 0, droppe
     if min(skipped, dropped) < 0 or start >= min(end, parse[first].end) or end <= parse[last].start:
         raise InputError("That part of a word has no letters.")
     return sentence.start + start, sentence.start + end
+
+
+def is_cut(spans: Sequence[Span], sentence: Sentence, halves: Sequence[Sentence]) -> bool:
+    """Whether spans of the sentence would lie in both of its halves."""
+    return holds(sentence, spans) and not any(holds(half, spans) for half in halves)

@@ -2,15 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from annotator.annotations.corpus import sentences_in_order
-from annotator.annotations.parsing import ensure_parsed
 from annotator.projects.models import Project
 from annotator.texts.editions import TextOrder
 from annotator.texts.models import Sentence
-from annotator.texts.tokens import local_runs
-from annotator.workbench.passages import passages
 from expansion.sentences import Spans
 
 LINES = 40
@@ -53,18 +50,3 @@ def stretch_of(
         at += len(some)
     before = ids[max(first - LINES, 0)] if first and ids else None
     return Stretch(hits, before, ids[at] if at < len(ids) else None)
-
-
-def concordance_data(project: Project, hits: Sequence[Hit]) -> dict[str, Any]:
-    sentences = list(dict.fromkeys(hit.sentence for hit in hits))
-    ensure_parsed(hit.sentence for hit in hits)
-    lines = [
-        {
-            "sentence": hit.sentence.pk,
-            "target": local_runs(hit.sentence, hit.target),
-            "base": hit.base,
-            "outcome": hit.outcome,
-        }
-        for hit in hits
-    ]
-    return passages(project, sentences, with_known=False) | {"hits": lines}

@@ -7,28 +7,26 @@ from itertools import count
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Q
 
 from annotator.annotations.chains import Coreference
 from annotator.annotations.content import content_of
 from annotator.annotations.decisions import held_spans
 from annotator.annotations.indexing import reindex, with_current
-from annotator.annotations.models import Completion, Filling, Instance, Origin
-from annotator.annotations.valence import pattern_of
+from annotator.annotations.models import Completion, Filling, Instance
+from annotator.annotations.signals import answers_to, sentences_corrected
+from annotator.annotations.usage import ANNOTATED
 from annotator.errors import Outdated
 from annotator.jobs.actions import retrain_soon
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
-from annotator.review.models import Proposal, SeedCheck
-from annotator.review.usage import ANNOTATED
 from annotator.texts.editions import has_had_key, keep_edition
 from annotator.texts.index import forget_sentences, index_sentences
 from annotator.texts.models import Document, Sentence
-from annotator.texts.tokens import holds
-from annotator.wording import counted
+from annotator.texts.tokens import holds, is_cut
 from expansion.errors import InputError
 from expansion.formats.limits import check_length
-from expansion.sentences import Parse, Span, shifted
+from expansion.sentences import Parse, shifted
 from expansion.syntax import retokenising
 from expansion.syntax.pipeline import has_pipeline, load_pipeline, parse_tokens
 
@@ -198,8 +196,8 @@ def _store(actor: Actor, old: list[Sentence], new: list[Sentence], summary: str)
     forget_sentences(project, old_ids)
     for row in new:
         row.save()
-        for model in (Instance, Proposal):
-            model.objects.filter(sentence__in=old_ids, start__gte=row.start).update(sentence=row)
+        Instance.objects.filter(sentence__in=old_ids, start__gte=row.start).update(sentence=row)
+    summary += "".join(answers_to(sentences_corrected, old=old, new=new))
     new_ids = [row.pk for row in new]
     present.exclude(pk__in=new_ids).delete()
     size = F("sentence_count") + len(new) - len(old)
@@ -207,53 +205,9 @@ def _store(actor: Actor, old: list[Sentence], new: list[Sentence], summary: str)
 
     index_sentences(project, new)
     reindex(project, Instance.objects.filter(sentence__in=new_ids))
-    SeedCheck.objects.filter(revision__instance__sentence__in=new_ids).delete()
-    trimmed = _mend_proposals(Proposal.objects.filter(sentence__in=new_ids))
-    trimmed += _unlink_proposals(old[0], new) if len(new) > len(old) else 0
-    summary += f" {counted(trimmed, 'imported proposal')} lost what lay beyond it." * bool(trimmed)
     actor.record("correction", f"{old[0].document.name}: {summary}", is_upheaval=True)
     retrain_soon(actor)
     return new_ids
-
-
-def _mend_proposals(proposals: QuerySet[Proposal]) -> int:
-    """The engine's came from the old parse, and will be made anew. Returns how many were cut."""
-    proposals.exclude(run__origin=Origin.IMPORT).delete()
-    trimmed = 0
-    for proposal in proposals.select_related("sentence"):
-        row = proposal.sentence
-
-        def clipped(spans: Sequence[Span], row: Sentence = row) -> list[Span]:
-            return [
-                (max(a, row.start), min(b, row.end))
-                for a, b in spans
-                if a < row.end and row.start < b
-            ]
-
-        trimmed += not holds(row, proposal.content.spans())
-        proposal.target, proposal.end = clipped(proposal.target), min(proposal.end, row.end)
-        roles = [(role, clipped(spans), *rest) for role, spans, *rest in proposal.roles]
-        proposal.roles = [role for role in roles if role[1] or role[2]]
-        proposal.pattern = pattern_of(row, proposal.content)
-        proposal.save()
-    return trimmed
-
-
-def _unlink_proposals(sentence: Sentence, halves: Sequence[Sentence]) -> int:
-    """Those of the whole document whose antecedent would lie in both. Returns how many."""
-    missing = Proposal.objects.filter(
-        sentence__document=sentence.document_id, roles__icontains="DNI"
-    )
-    count = 0
-    for pk, roles in missing.values_list("pk", "roles"):
-        kept = [r[:3] if r[3:] and _is_cut(r[3], sentence, halves) else r for r in roles]
-        if kept != roles:
-            count += Proposal.objects.filter(pk=pk).update(roles=kept)
-    return count
-
-
-def _is_cut(spans: Sequence[Span], sentence: Sentence, halves: Sequence[Sentence]) -> bool:
-    return holds(sentence, spans) and not any(holds(half, spans) for half in halves)
 
 
 def _check_nothing_is_cut(sentence: Sentence, halves: Sequence[Sentence]) -> None:
@@ -266,8 +220,8 @@ def _check_nothing_is_cut(sentence: Sentence, halves: Sequence[Sentence]) -> Non
         ~Q(antecedent=[]), revision__current_of__document=sentence.document
     )
     for spans in links.values_list("antecedent", flat=True):
-        if _is_cut(spans, sentence, halves):
+        if is_cut(spans, sentence, halves):
             raise InputError("A missing role is linked to words that would lie in both.")
     for mention in Coreference([sentence.document_id]).of(sentence):
-        if _is_cut(shifted(mention.spans, sentence.start), sentence, halves):
+        if is_cut(shifted(mention.spans, sentence.start), sentence, halves):
             raise InputError("A mention in a chain would lie in both. Take it out of that first.")

@@ -17,6 +17,7 @@ from annotator.projects.models import Project
 from annotator.texts.models import Sentence
 from annotator.texts.places import homes_of
 from annotator.texts.tokens import local_runs, sentence_data
+from annotator.workbench.concordance import Hit
 
 
 def passages(
@@ -65,3 +66,18 @@ def passages(
     ]
     used = (revision.frame_id for revision in revisions)
     return {"sentences": rows, "frames": outlines(project, used)}
+
+
+def concordance_data(project: Project, hits: Sequence[Hit]) -> dict[str, Any]:
+    sentences = list(dict.fromkeys(hit.sentence for hit in hits))
+    ensure_parsed(hit.sentence for hit in hits)
+    lines = [
+        {
+            "sentence": hit.sentence.pk,
+            "target": local_runs(hit.sentence, hit.target),
+            "base": hit.base,
+            "outcome": hit.outcome,
+        }
+        for hit in hits
+    ]
+    return passages(project, sentences, with_known=False) | {"hits": lines}

@@ -16,9 +16,9 @@ from annotator.projects.models import Project
 from annotator.texts.editions import TextOrder, present_id
 from annotator.texts.models import Sentence, in_ready_documents, sentences_of, unparsed
 from annotator.texts.segments import MAX_PHRASE
-from annotator.workbench.concordance import concordance_data, stretch_of
+from annotator.workbench.concordance import stretch_of
 from annotator.workbench.occurrences import Occurrences, sentences_with
-from annotator.workbench.passages import passages
+from annotator.workbench.passages import concordance_data, passages
 
 PAGE_SIZE = 25
 

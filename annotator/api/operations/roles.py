@@ -4,6 +4,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 
+from annotator.annotations.usage import annotations_using
 from annotator.api.operations.frames import (
     NewEntrySerializer,
     RoleSerializer,
@@ -16,7 +17,6 @@ from annotator.lexicography import editing
 from annotator.lexicography.reshaping import remove_entry
 from annotator.lexicon import actions
 from annotator.lexicon.models import CoreType, FrameRole
-from annotator.review.usage import annotations_using
 from expansion.errors import InputError
 
 
