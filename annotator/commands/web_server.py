@@ -43,6 +43,7 @@ class Server:
             sockets=listeners,
             threads=6,
             connection_limit=self._limit,
+            asyncore_use_poll=True,  # as in `_turn`, or it drops what select() could not watch
             max_request_body_size=MAX_FILE_BYTES + MEGABYTE,
             **(_BELIEVING_THE_PROXY if is_proxied else {}),
         )
