@@ -1,21 +1,18 @@
 """Store and read very many rows. `bulk_create` spends most of its time compiling each value."""
 
-import json
-from collections.abc import Callable, Sequence
-from functools import cache, lru_cache, partial
-from operator import attrgetter
+from collections.abc import Sequence
+from functools import cache
 from typing import Any, TypeVar, cast
 
 from django.db import connection, models
 from django.db.models import QuerySet
 from django.db.models.base import ModelState
 
-from annotator.database.dialects import insert_rows, last_id, set_last_id
+from annotator.database.rows import give_ids as give_ids
+from annotator.database.rows import insert_all as insert_all
 from expansion.formats.validation import parse_value
 
 Row = TypeVar("Row", bound=models.Model)
-
-_encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def unsaved(model: type[Row], /, **values: Any) -> Row:
@@ -32,33 +29,6 @@ def unsaved(model: type[Row], /, **values: Any) -> Row:
         columns[f"{name}_id"] = linked.pk
     columns.update(values)
     return row
-
-
-def reserve_ids(model: type[models.Model], count: int) -> range:
-    """Ids that no other row will get. Call it in a transaction."""
-    table = model._meta.db_table
-    last = last_id(table)
-    set_last_id(table, last + count)
-    return range(last + 1, last + count + 1)
-
-
-def give_ids(rows: Sequence[models.Model]) -> None:
-    """So that rows can point to each other before any is stored."""
-    for row, pk in zip(rows, reserve_ids(type(rows[0]), len(rows)) if rows else (), strict=True):
-        row.pk = pk
-
-
-def insert_all(rows: Sequence[models.Model]) -> None:
-    """Rows of one model, exactly as they are: even a time of creation is not filled in."""
-    if not rows:
-        return
-    names, values_of, adapters = _insertion(type(rows[0]))
-    columns: list[Any] = list(zip(*map(values_of, rows), strict=True))
-    for at, adapt in adapters:
-        columns[at] = [None if value is None else adapt(value) for value in columns[at]]
-    insert_rows(rows[0]._meta.db_table, names, zip(*columns, strict=True))
-    for row in rows:
-        row._state.adding, row._state.db = False, connection.alias
 
 
 def quick_rows(rows: QuerySet[Any, Any]) -> list[list[Any]]:
@@ -92,21 +62,3 @@ def _blank(model: Any) -> tuple[dict[str, Any], list[tuple[str, Any]], set[str]]
         [(f.attname, f.default) for f in fields if f.has_default() and callable(f.default)],
         {field.name for field in fields if field.is_relation},
     )
-
-
-@cache
-def _insertion(model: Any) -> tuple[list[str], Callable[[Any], Any], list[tuple[int, Any]]]:
-    fields = model._meta.concrete_fields
-    names = [field.column for field in fields]
-    adapters = [(at, adapt) for at, field in enumerate(fields) if (adapt := _adapter(field))]
-    return names, attrgetter(*(field.attname for field in fields)), adapters
-
-
-def _adapter(field: Any) -> Callable[[Any], object] | None:
-    if isinstance(field, models.JSONField):
-        return lambda value: "[]" if value == () or value == [] else _encode(value)
-    if isinstance(field, models.UUIDField):
-        return attrgetter("hex")
-    if isinstance(field, models.DateTimeField):
-        return lru_cache(maxsize=1)(partial(field.get_db_prep_save, connection=connection))
-    return None

@@ -1,4 +1,4 @@
-"""Django's sessions and users, read with compiled queries: every request needs both."""
+"""Django's sessions and users, read in plain SQL: every request needs both."""
 
 from typing import Any
 
@@ -8,15 +8,13 @@ from django.contrib.sessions.backends import db
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 
-from annotator.prepared import prepared
-
-_sessions = prepared(lambda key: Session.objects.filter(session_key=key))
-_users = prepared(lambda pk: User.objects.filter(pk=pk, is_active=True))
+_SESSION = "SELECT * FROM django_session WHERE session_key = %s"
+_USER = "SELECT * FROM auth_user WHERE id = %s AND is_active"
 
 
 class SessionStore(db.SessionStore):
     def load(self) -> dict[str, Any]:
-        for session in _sessions(key=self.session_key):
+        for session in Session.objects.raw(_SESSION, [self.session_key]):
             if session.expire_date > timezone.now():
                 return self.decode(session.session_data)
         return super().load()
@@ -24,4 +22,4 @@ class SessionStore(db.SessionStore):
 
 class Backend(ModelBackend):
     def get_user(self, user_id: int) -> User | None:
-        return next(iter(_users(pk=user_id)), None)
+        return next(iter(User.objects.raw(_USER, [user_id])), None)

@@ -14,15 +14,10 @@ from rest_framework.request import Request
 
 from annotator.accounts.links import digest_of
 from annotator.api.models import Token
-from annotator.prepared import prepared
 from expansion.errors import InputError
 
 MAX_NAME, MAX_TOKENS = 100, 50
 _NOTED_EVERY = timedelta(minutes=1)  # or every read would wait for the disk
-
-_tokens = prepared(
-    lambda digest: Token.objects.filter(digest=digest, user__is_active=True).select_related("user")
-)
 
 
 def tokens_of(user: User) -> QuerySet[Token]:
@@ -54,7 +49,8 @@ class BearerAuthentication(BaseAuthentication):
         scheme, _, secret = header.partition(b" ")
         if scheme.lower() != b"bearer":
             raise AuthenticationFailed("Send the token as “Authorization: Bearer <token>”.")
-        for token in _tokens(digest=digest_of(secret.strip())):
+        known = Token.objects.filter(digest=digest_of(secret.strip()), user__is_active=True)
+        for token in known.select_related("user"):
             now = timezone.now()
             if token.last_used is None or now - token.last_used > _NOTED_EVERY:
                 Token.objects.filter(pk=token.pk).update(last_used=now)

@@ -3,7 +3,7 @@
 import random
 import re
 from collections.abc import Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
@@ -17,7 +17,6 @@ from annotator.crowd.links import secret_of
 from annotator.crowd.models import JUDGED, Answer, Campaign, Item, Lease, Stage, Standing, Worker
 from annotator.crowd.results import publish
 from annotator.crowd.tasks import filler_of, questions_of, task_data
-from annotator.prepared import insert, prepared
 from expansion.errors import InputError
 
 JOINS_A_MINUTE = 120
@@ -26,17 +25,6 @@ PROLIFIC = "Prolific"
 _ID_PARAMETERS = {"prolific_pid": PROLIFIC, "workerid": ""}
 _ID = re.compile(r"[\w.@-]{1,64}", re.ASCII)
 _CODE_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
-
-_leases = prepared(lambda **wanted: Lease.objects.filter(**wanted).select_related("item"))
-_record = prepared(
-    lambda worker: Lease.objects.filter(worker=worker).values_list("standing", "item__is_gold")
-)
-_expired = prepared(lambda now: Lease.objects.filter(expires__lte=now).values_list("pk", "item"))
-_answered = prepared(
-    lambda item: Lease.objects.filter(
-        item=item, standing=Standing.ANSWERED, worker__is_excluded=False
-    ).values("pk")
-)
 
 
 class Closed(Exception):
@@ -76,9 +64,9 @@ def join(campaign: Campaign, parameters: Mapping[str, str], earlier: Sequence[UU
 def answer(worker: Worker, token: UUID, marks: Sequence[Any]) -> None:
     """The first answer to a lease stands, so sending it twice stores it once."""
     campaign, now = worker.campaign, timezone.now()
-    if not (found := _leases(token=token, worker=worker.pk)):
+    if not (lease := worker.leases.select_related("item").filter(token=token).first()):
         raise InputError("That text is no longer part of the task.")
-    if (lease := found[0]).standing in JUDGED:
+    if lease.standing in JUDGED:
         return
     is_closed = campaign.stage != Stage.OPEN
     if is_closed and now > lease.handed + timedelta(minutes=campaign.lease_minutes):
@@ -90,22 +78,22 @@ def answer(worker: Worker, token: UUID, marks: Sequence[Any]) -> None:
     has_lapsed, standing = lease.standing == Standing.LAPSED, Standing.ANSWERED
     if has_lapsed and not item.is_gold and item.free <= 0:
         standing = Standing.LATE
-    insert(
-        *(
-            Answer(lease_id=lease.pk, role_id=question.role_id, start=start, end=end)
-            for question, (start, end) in zip(questions, fillers, strict=True)
-        )
+    Answer.objects.bulk_create(
+        Answer(lease_id=lease.pk, role_id=question.role_id, start=start, end=end)
+        for question, (start, end) in zip(questions, fillers, strict=True)
     )
     Lease.objects.filter(pk=lease.pk).update(standing=standing, answered=now, expires=None)
     if has_lapsed:
         recount(Item.objects.filter(pk=item.pk))
-    if not item.is_gold and (is_closed or len(_answered(item=item.pk)) == campaign.judgments):
+    counted = item.leases.filter(standing=Standing.ANSWERED, worker__is_excluded=False)
+    if not item.is_gold and (is_closed or counted.count() == campaign.judgments):
         publish(campaign, [item])
 
 
 def next_step(worker: Worker) -> dict[str, Any]:
     """The item that they hold, or a new one, or else their completion code."""
-    campaign, record = worker.campaign, _record(worker=worker.pk)
+    campaign = worker.campaign
+    record = worker.leases.order_by("pk").values_list("standing", "item__is_gold")
     judged = [is_gold for standing, is_gold in record if standing in JUDGED]
     step: dict[str, Any] = {"done": len(judged), "of": campaign.per_worker}
     if worker.is_excluded:
@@ -141,32 +129,26 @@ def recount(items: QuerySet[Item]) -> None:
 
 def _lease_for(worker: Worker, judged: list[bool], is_between_items: bool) -> Lease | None:
     campaign, now = worker.campaign, timezone.now()
-    if expired := _expired(now=_as_stored(now)):
-        lapse(Lease.objects.filter(pk__in=many(pk for pk, _ in expired)))
-    expires = now + timedelta(minutes=campaign.lease_minutes)
-    if not is_between_items:
-        for held in _leases(worker=worker.pk, standing=Standing.HELD.value):
-            return held
-    mine = {"campaign": campaign.pk, "worker": worker.pk}
-    if not (wanted := _unseen(False, **mine)):
+    expired = Lease.objects.filter(expires__lte=now, item__campaign=campaign)
+    if expired.exists():
+        lapse(expired)
+    if not is_between_items and (held := worker.leases.filter(standing=Standing.HELD).first()):
+        return held
+    if not (item := _unseen(worker, is_gold=False).first()):  # so items are finished one by one
         return None
-    gold = _unseen(True, **mine) if _is_gold_due(worker, judged) else []
-    # The oldest first, so that items are finished one by one.
-    item = Item.objects.get(pk=random.choice(gold) if gold else wanted[0])
+    if _is_gold_due(worker, judged):
+        gold = list(_unseen(worker, is_gold=True).values_list("pk", flat=True))
+        item = Item.objects.get(pk=random.choice(gold)) if gold else item
     if not item.is_gold:
         Item.objects.filter(pk=item.pk).update(free=F("free") - 1)
-    lease = Lease(item=item, worker=worker, handed=now, expires=expires)
-    insert(lease)
-    return lease
+    expires = now + timedelta(minutes=campaign.lease_minutes)
+    return Lease.objects.create(item=item, worker=worker, handed=now, expires=expires)
 
 
-@prepared
-def _unseen(is_gold: bool, campaign: int, worker: int) -> QuerySet[Item, int]:
+def _unseen(worker: Worker, *, is_gold: bool) -> QuerySet[Item]:
     seen = Lease.objects.filter(item=OuterRef("pk"), worker=worker)
-    items = Item.objects.filter(
-        ~Exists(seen), campaign=campaign, is_gold=Value(is_gold), free__gt=0, document__ready=True
-    )
-    return items.order_by("pk").values_list("pk", flat=True)[: None if is_gold else 1]
+    items = worker.campaign.items.filter(is_gold=Value(is_gold), free__gt=0, document__ready=True)
+    return items.filter(~Exists(seen)).order_by("pk")
 
 
 def _is_gold_due(worker: Worker, judged: list[bool]) -> bool:
@@ -177,10 +159,6 @@ def _is_gold_due(worker: Worker, judged: list[bool]) -> bool:
     round_, place = divmod(len(judged), every)
     chance = random.Random(f"{secret_of(campaign, 'gold')} {worker.pk} {round_}")
     return place >= chance.randrange(every) and not any(judged[round_ * every :])
-
-
-def _as_stored(time: datetime) -> str:
-    return str(time.replace(tzinfo=None))
 
 
 def _identity(parameters: Mapping[str, str]) -> dict[str, str]:

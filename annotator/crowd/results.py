@@ -8,27 +8,16 @@ from statistics import fmean
 
 from annotator.annotations.content import Content, Fill
 from annotator.annotations.forwarding import Forwarder
+from annotator.batches import many
 from annotator.crowd.models import Answer, Campaign, Item, Question, Stage, Standing
 from annotator.crowd.tasks import questions_of
 from annotator.lexicon.presenting import outlines, role_names
-from annotator.prepared import prepared
 from annotator.review.models import CROWD, Proposal
 from annotator.review.outside import outside_run, ranked_proposal
 from annotator.texts.editions import sentence_at
 from annotator.texts.models import Sentence
 from expansion.crowd.canonical import EVIDENCE, Canonical, Filler, canonical, with_lead
 from expansion.sentences import Span, Spans, shifted
-
-_answers = prepared(
-    lambda items: (
-        Answer.objects.filter(lease__item__in=items)
-        .order_by("lease__answered", "pk")
-        .values_list(
-            *("lease__item", "lease__token", "lease__worker", "lease__worker__is_excluded"),
-            *("lease__standing", "lease__handed", "lease__answered", "role", "start", "end"),
-        )
-    )
-)
 
 
 @dataclass
@@ -46,7 +35,11 @@ def judgments_of(campaign: Campaign, items: Sequence[Item]) -> dict[int, list[Ju
     offsets = {item.pk: item.offset for item in items}
     found: dict[int, list[Judgment]] = defaultdict(list)
     room = dict.fromkeys(offsets, campaign.judgments)
-    for row in _answers(items=list(offsets)):
+    answers = Answer.objects.filter(lease__item__in=many(offsets)).order_by("lease__answered", "pk")
+    for row in answers.values_list(
+        *("lease__item", "lease__token", "lease__worker", "lease__worker__is_excluded"),
+        *("lease__standing", "lease__handed", "lease__answered", "role", "start", "end"),
+    ):
         pk, token, worker_id, is_excluded, standing, handed, answered, role_id, start, end = row
         if not found[pk] or found[pk][-1].worker_id != worker_id:
             counts = standing == Standing.ANSWERED and not is_excluded and room[pk] > 0

@@ -4,17 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from annotator.crowd.models import Campaign, Design, Item, Question
-from annotator.prepared import prepared
 from expansion.crowd.canonical import Filler
 from expansion.crowd.templates import WORD, Predicate, gap_lines
 from expansion.errors import InputError
 from expansion.sentences import overlap, shifted
 
-_questions = prepared(lambda **wanted: Question.objects.filter(**wanted))
-
 
 def questions_of(item: Item) -> list[Question]:
-    return _questions(campaign=item.campaign_id, frame=item.frame_id)
+    return list(Question.objects.filter(campaign=item.campaign_id, frame=item.frame_id))
 
 
 def task_data(campaign: Campaign, item: Item) -> dict[str, Any]:

@@ -14,11 +14,10 @@ from rest_framework.throttling import SimpleRateThrottle
 from annotator.crowd import leasing
 from annotator.crowd.leasing import Closed, Forbidden, TooMany
 from annotator.crowd.links import key_in, pass_of, secret_of
-from annotator.crowd.models import Campaign, Stage, Worker
+from annotator.crowd.models import Campaign, Stage
 from annotator.crowd.worker_requests import Joining, Working
 from annotator.json_requests import json_object, validated
 from annotator.middleware import answering_in_json
-from annotator.prepared import prepared
 from annotator.review.deciding import one_writer
 
 MAX_BYTES = 4096
@@ -27,13 +26,6 @@ _NO_LINK = "This link does not work, or no longer. Ask whoever gave it to you fo
 _STATUSES = {Forbidden: 403, Closed: 410, TooMany: 429}
 
 _Step = Callable[[Campaign, dict[str, Any]], dict[str, Any]]
-
-_campaigns = prepared(
-    lambda key: Campaign.objects.filter(
-        key=key, stage__in=(Stage.OPEN, Stage.CLOSED)
-    ).select_related("project")
-)
-_workers = prepared(lambda **wanted: Worker.objects.filter(**wanted))
 
 
 class _Pace(SimpleRateThrottle):
@@ -101,10 +93,8 @@ def _join(campaign: Campaign, message: dict[str, Any]) -> dict[str, Any]:
 def _work(campaign: Campaign, message: dict[str, Any]) -> dict[str, Any]:
     """Stores the answer, if there is one, and says what comes next."""
     key = key_in(message["worker"], "pass")
-    if not key or not (found := _workers(key=key, campaign=campaign.pk)):
+    if not key or not (worker := campaign.workers.filter(key=key).first()):
         raise Forbidden("You have not joined this task.")
-    worker: Any = found[0]
-    worker.campaign = campaign
     if not _Pace().allow_request(None, worker):  # type: ignore[arg-type]
         raise TooMany(f"A worker can send {REQUESTS_A_MINUTE} requests in a minute.")
     if "lease" in message:
@@ -114,7 +104,8 @@ def _work(campaign: Campaign, message: dict[str, Any]) -> dict[str, Any]:
 
 def _campaign(link: str) -> Campaign | None:
     key = key_in(link, "link")
-    return next(iter(_campaigns(key=key)), None) if key else None
+    published = Campaign.objects.filter(stage__in=(Stage.OPEN, Stage.CLOSED))
+    return published.select_related("project").filter(key=key).first() if key else None
 
 
 def _refusal(status: int, message: str) -> HttpResponse:

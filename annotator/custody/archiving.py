@@ -8,7 +8,6 @@ from typing import IO
 from django.contrib.auth.models import User
 
 from annotator.batches import batches, many
-from annotator.bulk import quick_rows
 from annotator.custody.authors import author_records
 from annotator.custody.tables import ARCHIVED, rows_of
 from annotator.database.dialects import snapshot
@@ -61,7 +60,7 @@ def _write_table(
     with archive.open(f"tables/{label}.jsonl", "w", force_zip64=True) as member:
         for ids in batches(list(rows.values_list("pk", flat=True))):
             some = rows.model._base_manager.filter(pk__in=many(ids)).order_by("pk")
-            batch = quick_rows(some.values_list(*columns))
+            batch = list(some.values_list(*columns))
             member.write(b"".join([compact(row, default=str) + b"\n" for row in batch]))
             user_ids.update(row[at] for row in batch for at in people)
     return columns

@@ -3,7 +3,7 @@
 import secrets
 from array import array
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 from uuid import UUID
@@ -13,7 +13,7 @@ from django.contrib.auth.models import User
 from django.db import models, transaction
 from django.utils.dateparse import parse_datetime
 
-from annotator.bulk import reserve_ids
+from annotator.database.dialects import reserve_ids
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
 from annotator.review.drawing import Node
@@ -31,11 +31,11 @@ class Renumbering:
         self._project, self._users = project, users
         # The same archive may be restored twice, or beside its original, and tokens are unique.
         self._salt = secrets.randbits(128)
-        self._ids: dict[str, tuple[array[int], int]] = {}
+        self._ids: dict[str, tuple[array[int], Sequence[int]]] = {}
         with transaction.atomic():
             for label, some in ids.items():
                 old = array("q", sorted(set(some)))
-                self._ids[label] = old, reserve_ids(apps.get_model(label), len(old)).start
+                self._ids[label] = old, reserve_ids(apps.get_model(label)._meta.db_table, len(old))
 
     def converter(self, field: Any) -> Convert | None:
         """None for a column that stays as it is. None of them is called for a null."""
@@ -54,10 +54,10 @@ class Renumbering:
         return parse_datetime if isinstance(field, models.DateTimeField) else None
 
     def new(self, label: str, pk: int) -> int:
-        old, first = self._ids[label]
+        old, new = self._ids[label]
         if old[at := bisect_left(old, pk)] != pk:
             raise LookupError(f"{label} {pk}")
-        return first + at
+        return new[at]
 
     def _frame(self, pk: int | None) -> int | None:
         return pk and self.new("lexicon.Frame", pk)

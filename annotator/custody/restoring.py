@@ -22,12 +22,12 @@ from django.db import connection, transaction
 from annotator.annotations.models import Status, instances_of
 from annotator.annotations.parsing import request_parsing
 from annotator.batches import SIZE, batches
-from annotator.bulk import insert_all, unsaved
 from annotator.custody.archiving import FORMAT, HEADER, PROJECT_FIELDS_LEFT_OUT
 from annotator.custody.authors import Authors
 from annotator.custody.purging import ARRIVING, erase_project
 from annotator.custody.renumbering import MENTIONING, Renumbering, mentioned_ids
 from annotator.custody.tables import ARCHIVED
+from annotator.database.rows import insert_all
 from annotator.jobs.actions import retrain_soon, start_job
 from annotator.projects.access import Actor
 from annotator.projects.models import Project, Rank
@@ -163,7 +163,7 @@ def _instances(
         for at, convert in converters:
             if row[at] is not None:
                 row[at] = convert(row[at])
-        yield unsaved(model, **dict(zip(columns, row, strict=True)))
+        yield model(**dict(zip(columns, row, strict=True)))
 
 
 @transaction.atomic

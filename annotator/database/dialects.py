@@ -1,6 +1,7 @@
 """The few things that the app asks of a database in SQL of its own, in the words of each."""
 
 import json
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -80,6 +81,21 @@ def set_last_id(table: str, last: int) -> None:
             cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, last])
         elif last:
             cursor.execute("SELECT setval(pg_get_serial_sequence(%s, 'id'), %s)", [table, last])
+
+
+def reserve_ids(table: str, count: int) -> Sequence[int]:
+    """Return ascending ids that no other row will get. Call it in a transaction."""
+    if not is_postgresql():
+        last = last_id(table)
+        set_last_id(table, last + count)
+        return range(last + 1, last + count + 1)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT array_agg(nextval((SELECT pg_get_serial_sequence(%s, 'id')::regclass)))"
+            " FROM generate_series(1, %s)",
+            [table, count],
+        )
+        return array("q", sorted(cursor.fetchone()[0] or ()))
 
 
 @contextmanager

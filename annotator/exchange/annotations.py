@@ -23,7 +23,7 @@ from annotator.annotations.indexing import index_fillers, mirror
 from annotator.annotations.models import Completion, Hold, Instance, Origin, Revision, Status
 from annotator.annotations.parsing import ensure_parsed
 from annotator.batches import batches
-from annotator.bulk import give_ids, insert_all, unsaved
+from annotator.database.rows import give_ids, insert_all
 from annotator.exchange.chains import ChainWriter
 from annotator.exchange.placing import Place, identity
 from annotator.lexicon.loading import Ids
@@ -185,8 +185,7 @@ class AnnotationWriter:
     ) -> None:
         content = self._content(given, row.start, starts)
         start, end = anchor_of(row, content.target)
-        instance = unsaved(
-            Instance,
+        instance = Instance(
             project_id=row.project_id,
             document_id=row.document_id,
             sentence=row,

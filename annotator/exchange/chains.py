@@ -6,7 +6,7 @@ from typing import Any
 
 from annotator.annotations.models import CoreferenceChain
 from annotator.batches import many
-from annotator.bulk import give_ids, insert_all, unsaved
+from annotator.database.rows import give_ids, insert_all
 from annotator.projects.models import Event
 from expansion import sentences as plain
 from expansion.sentences import Spans, shifted
@@ -27,8 +27,7 @@ class ChainWriter:
         """What the project has joined or taken apart stands. Returns entries for the journal."""
         decided = _ever_chained(document_id for document_id, _ in self._chains)
         rows = [
-            unsaved(
-                CoreferenceChain,
+            CoreferenceChain(
                 author_id=event.user_id,
                 created=event.created,
                 document_id=document_id,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from annotator.bulk import give_ids, insert_all, unsaved
+from annotator.database.rows import give_ids, insert_all
 from annotator.exchange.placing import Place
 from annotator.texts.index import index_sentences
 from annotator.texts.models import Document, DocumentText, Sentence, Source
@@ -26,8 +26,7 @@ class DocumentWriter:
         self._begin({place.name: place for place, _ in batch if place.name not in self.documents})
         rows, finished = [], []
         for place, sentence in batch:
-            row = unsaved(
-                Sentence,
+            row = Sentence(
                 project_id=project.pk,
                 document=self.documents[place.name],
                 start=place.starts[sentence.id],

@@ -1,19 +1,19 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from annotator.jobs.kinds import kind_of
 from annotator.jobs.models import IRREVOCABLE, UNFINISHED, Job, State, last_training_time
-from annotator.prepared import prepared
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
 
 _RETRAIN_AFTER = timedelta(seconds=2)
 _ORDER_AFTER = timedelta(seconds=0.1)  # so that jobs which are asked for with it go first
 
-_waiting = prepared(lambda **wanted: Job.objects.filter(state=State.WAITING, **wanted).values("pk"))
+_TRAINING_WAITS = """SELECT 1 FROM jobs_job
+    WHERE project_id = %s AND state = 'waiting' AND kind = 'train'"""
 
 
 @transaction.atomic
@@ -33,8 +33,11 @@ def start_job(
 
 
 def retrain_soon(actor: Actor) -> None:
-    if _waiting(project=actor.project.pk, kind="train"):
-        return
+    """Queue a retraining. Every save calls this, so it looks for a waiting one in plain SQL."""
+    with connection.cursor() as cursor:
+        cursor.execute(_TRAINING_WAITS, [actor.project.pk])
+        if cursor.fetchone():
+            return
     start_job(actor, "train", "Retraining the labeler", delay=retraining_delay(actor))
 
 

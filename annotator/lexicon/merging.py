@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import BigIntegerField, Model
 
 from annotator.batches import batches, many
-from annotator.bulk import give_ids, insert_all
+from annotator.database.rows import give_ids, insert_all
 from annotator.lexicon import models
 from annotator.lexicon.journal import stamp_lexicon
 from annotator.lexicon.loading import LONG_ID, Ids

@@ -8,10 +8,14 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest
 
-from annotator.prepared import prepared
+from annotator.json_requests import MAX_ID
 from annotator.projects.models import Event, Membership, Project, Rank
 
 MAX_DETAILS = 10_000
+# Every request asks this, and the ORM takes longer to compile it than the database to answer.
+_WITH_RANK = """SELECT project.*, membership.rank FROM projects_project AS project
+    JOIN projects_membership AS membership ON membership.project_id = project.id
+    WHERE membership.user_id = %s AND project.id = %s"""
 
 
 def capped(details: Sequence[str]) -> list[str]:
@@ -39,15 +43,11 @@ class Actor:
         )
 
 
-_memberships = prepared(
-    lambda **wanted: Membership.objects.select_related("project").filter(**wanted)
-)
-
-
 def member(user: User, project_id: int) -> Actor:
     """To a non-member, a project does not exist."""
-    for membership in _memberships(user=user.pk, project=project_id):
-        return Actor(user, membership.project, membership.rank)
+    if project_id <= MAX_ID:
+        for project in Project.objects.raw(_WITH_RANK, [user.pk, project_id]):
+            return Actor(user, project, project.rank)
     raise Http404
 
 

@@ -3,70 +3,80 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
+from django.db.models import BooleanField, Case, Exists, F, Func, OuterRef, Q, QuerySet, Value, When
 
 from annotator.annotations.content import fillings_of
 from annotator.annotations.editing import annotation_data, line_data
-from annotator.annotations.models import DECIDED, Filling, Hold, Instance, Origin
+from annotator.annotations.models import DECIDED, Filling, Hold, Origin
 from annotator.fulltext import name_key
 from annotator.lexicon.loading import units_called
 from annotator.lexicon.presenting import FrameData, frames_called, frames_data
-from annotator.prepared import prepared
 from annotator.projects.models import Project
 from annotator.review.drawing import draw_alignment
 from annotator.review.models import CROWD, Proposal, Run
 from annotator.review.outcomes import Record, flagged_seeds
-from annotator.texts.models import Sentence
 from annotator.texts.tokens import runs_of, sentence_data
 
 _ORIGINS = {"review": (Origin.PROJECTION, Origin.IMPORT), "suggested": (Origin.LABELER,)}
-_BULKY = ("tree", "metadata")
+_LIVE_RUNS = """SELECT id, origin, model FROM review_run
+    WHERE project_id = %s AND live = %s ORDER BY id DESC"""
+_WITH_CARD = Proposal.objects.select_related(
+    "run", "sentence__document", "seed__unit", "seed__instance__sentence"
+).defer(
+    *(f"{at}sentence__{name}" for at in ("", "seed__instance__") for name in ("tree", "metadata"))
+)
 
 
-@prepared
-def _live_runs(queue: str, project: Project) -> QuerySet[Run, int]:
-    runs = Run.objects.filter(project=project, live=Value(True), origin__in=_ORIGINS[queue])
-    # One card decides a word, so people's answers must come before the engine's guess for it.
-    crowds_first = Case(When(model__startswith=CROWD, then=Value(0)), default=Value(1))
-    return runs.order_by(crowds_first, "-pk").values_list("pk", flat=True)
-
-
-_SAME_WORD = {
-    "sentence": OuterRef("sentence"),
-    "start__lt": OuterRef("end"),
-    "end__gt": OuterRef("start"),
-}
+def _live_runs(project: Project, queue: str) -> list[int]:
+    """One card decides a word, so a crowd's run comes before the engine's, and then the latest."""
+    live = Run.objects.raw(_LIVE_RUNS, [project.pk, True])
+    runs = [run for run in live if run.origin in _ORIGINS[queue]]
+    return [run.pk for run in sorted(runs, key=lambda run: not run.model.startswith(CROWD))]
 
 
 def is_held() -> Exists:
-    """Of a proposal: its word is handed out."""
-    return Exists(Hold.objects.filter(**_SAME_WORD))
+    """Return the condition that a proposal's word is handed out."""
+    same_word = Q(start__lt=OuterRef("end"), end__gt=OuterRef("start"))
+    return Exists(Hold.objects.filter(same_word, sentence=OuterRef("sentence")))
 
 
-def _open(by_score: bool, **wanted: object) -> QuerySet[Proposal]:
-    """Decisions are looked up now, not when the run was made, so that none is missed."""
-    decided = Instance.objects.filter(
-        Q(retry=0) | ~Q(retry=OuterRef("answers")),
-        **_SAME_WORD,
-        status__in=DECIDED,
-    )
-    seed_is_unchanged = Exists(Instance.objects.filter(current=OuterRef("seed")))
-    return Proposal.objects.filter(
-        ~Exists(decided),
-        ~is_held(),
-        Q(seed=None) | seed_is_unchanged,
-        Exists(Sentence.objects.filter(pk=OuterRef("sentence"), complete=False, is_test=False)),
-        **wanted,
-    ).order_by("-run_id", *["-score"] * by_score, "rank")
+class _IsOpen(Func):
+    """The condition that a proposal still awaits a decision.
+
+    Decisions are looked up now, not when the run was made, so that none is missed. It is plain SQL
+    because the ORM takes longer to compile four subqueries than the rest of a card takes.
+    """
+
+    output_field = BooleanField()
+    _COLUMNS = ("sentence", "start", "end", "seed", "answers")
+    _SAME_WORD = 'o.sentence_id = {sentence} AND o.start < {end} AND o."end" > {start}'
+    _SQL = f"""NOT EXISTS (SELECT 1 FROM annotations_instance AS o WHERE {_SAME_WORD}
+            AND o.status IN {tuple(map(str, DECIDED))} AND (o.retry = 0 OR o.retry != {{answers}}))
+        AND NOT EXISTS (SELECT 1 FROM annotations_hold AS o WHERE {_SAME_WORD})
+        AND ({{seed}} IS NULL
+            OR EXISTS (SELECT 1 FROM annotations_instance AS o WHERE o.current_id = {{seed}}))
+        AND EXISTS (SELECT 1 FROM texts_sentence AS o
+            WHERE o.id = {{sentence}} AND NOT o.complete AND NOT o.is_test)"""
+
+    def __init__(self) -> None:
+        super().__init__(*self._COLUMNS)
+
+    def as_sql(self, compiler: Any, *args: Any, **kwargs: Any) -> tuple[str, Any]:
+        columns = (compiler.compile(column)[0] for column in self.get_source_expressions())
+        return self._SQL.format_map(dict(zip(self._COLUMNS, columns, strict=True))), []
+
+
+def _open(runs: list[int], by_score: bool, **wanted: object) -> QuerySet[Proposal]:
+    by_run: Any = "-run_id"  # an order that the index gives
+    if runs != sorted(runs, reverse=True):
+        by_run = Case(*(When(run=run, then=Value(number)) for number, run in enumerate(runs)))
+    best_first = [F("score").desc(nulls_last=True)] * by_score
+    proposals = Proposal.objects.filter(_IsOpen(), run__in=runs, **wanted)
+    return proposals.order_by(by_run, *best_first, "rank", "pk")
 
 
 def waiting(project: Project, queue: str, *, by_score: bool = False) -> QuerySet[Proposal]:
-    runs = _live_runs(queue, project=project.pk)
-    proposals = _open(by_score, run__in=runs)
-    if runs == sorted(runs, reverse=True):  # an order that the index gives
-        return proposals
-    turn = Case(*(When(run=run, then=Value(number)) for number, run in enumerate(runs)))
-    return proposals.order_by(turn, *["-score"] * by_score, "rank")
+    return _open(_live_runs(project, queue), by_score)
 
 
 def narrowing(project: Project, query: Mapping[str, Any]) -> dict[str, object]:
@@ -87,18 +97,6 @@ def place(sentence_id: int, start: int) -> str:
     return f"{sentence_id}:{start}"
 
 
-@prepared
-def _first(by_score: bool, most: int, **wanted: object) -> QuerySet[Proposal, tuple[int, int, int]]:
-    return _open(by_score, **wanted).values_list("pk", "sentence", "start")[:most]
-
-
-@prepared
-def _loaded(ids: list[int]) -> QuerySet[Proposal]:
-    proposals = Proposal.objects.filter(pk__in=ids).select_related("run", "sentence__document")
-    unneeded = (f"{at}sentence__{field}" for at in ("", "seed__instance__") for field in _BULKY)
-    return proposals.select_related("seed__unit", "seed__instance__sentence").defer(*unneeded)
-
-
 def next_cards(
     project: Project, queue: str, count: int, without: set[str], query: Mapping[str, Any]
 ) -> dict[str, Any]:
@@ -107,17 +105,17 @@ def next_cards(
     Whoever asks for a single card is waiting for it, so the others are not counted then.
     """
     by_score, wanted = query.get("sort") == "score", narrowing(project, query)
-    runs = _live_runs(queue, project=project.pk)
-    most = 1 << (count + len(without) - 1).bit_length()  # few sizes, since each is compiled
+    runs = _live_runs(project, queue)
     chosen: dict[str, int] = {}
     held = []
     for run in runs:
-        for pk, sentence_id, start in _first(by_score, most, run=run, **wanted):
+        first = _open([run], by_score, **wanted)[: count + len(without)]
+        for pk, sentence_id, start in first.values_list("pk", "sentence", "start"):
             if place(sentence_id, start) in without:
                 held.append(pk)
             elif len(chosen) < count:
                 chosen.setdefault(place(sentence_id, start), pk)
-    found = {proposal.pk: proposal for proposal in _loaded(ids=list(chosen.values()))}
+    found = {proposal.pk: proposal for proposal in _WITH_CARD.filter(pk__in=chosen.values())}
     frames = frames_data(project, (proposal.frame_id for proposal in found.values()))
     shown = [found[pk] for pk in chosen.values() if pk in found and found[pk].frame_id in frames]
     seeds = [proposal.seed_id for proposal in shown]
@@ -125,7 +123,7 @@ def next_cards(
     more = None
     if count > 1 or not shown:
         # Without those that the browser has, since it alone knows what became of them.
-        rest = _open(by_score, run__in=runs, **wanted).exclude(pk__in=[*held, *chosen.values()])
+        rest = _open(runs, by_score, **wanted).exclude(pk__in=[*held, *chosen.values()])
         more = rest.count()
     cards = [_card(p, frames[p.frame_id], flags.get(p.seed_id or 0), fillings) for p in shown]
     return {"cards": cards, "frames": frames, "more": more}

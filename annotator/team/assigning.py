@@ -12,7 +12,6 @@ from annotator.annotations.corpus import sentences_in_order
 from annotator.annotations.models import Hold, Instance, Status
 from annotator.annotations.parsing import parse_rest
 from annotator.batches import batches, many
-from annotator.bulk import give_ids, insert_all
 from annotator.errors import Outdated
 from annotator.jobs.actions import start_job
 from annotator.lexicon.models import LexicalUnit
@@ -127,9 +126,7 @@ def fill(
                 for n in batch
                 if id(found[n]) in still_free
             ]
-            holds = [item.hold for item in items if item.hold]
-            give_ids(holds)
-            insert_all(holds)
+            Hold.objects.bulk_create(item.hold for item in items if item.hold)
             Item.objects.bulk_create(items)
     renew_guesses(actor, progress)
     count = counted(assignment.items.count(), "item")

@@ -5,17 +5,20 @@ from collections.abc import Iterable
 
 from annotator.errors import Outdated
 from annotator.json_requests import MAX_ID
-from annotator.prepared import prepared
 from annotator.projects.models import Project
-from annotator.texts.models import FormerSentence, Sentence, sentences_of
+from annotator.texts.models import FormerSentence, Sentence
 
-_sentences = prepared(lambda project, **wanted: sentences_of(project).filter(**wanted))
+# Every save asks this, and the ORM takes longer to compile it than the database to answer.
+_AS_SEEN = """SELECT sentence.* FROM texts_sentence AS sentence
+    JOIN texts_document AS document ON document.id = sentence.document_id AND document.ready
+    WHERE sentence.project_id = %s AND sentence.id = %s AND sentence.edition = %s"""
 
 
 def sentence_as_seen(project: Project, sentence_id: int, edition: int) -> tuple[Sentence, bool]:
-    """And whether it still is so. If not, it is no row of the database."""
-    for sentence in _sentences(project=project.pk, pk=sentence_id, edition=edition):
-        return sentence, True
+    """Return the sentence in that edition, and whether it still is so and thus a stored row."""
+    if max(sentence_id, edition) <= MAX_ID:
+        for sentence in Sentence.objects.raw(_AS_SEEN, [project.pk, sentence_id, edition]):
+            return sentence, True
     editions = FormerSentence.objects.filter(
         document__project=project, document__ready=True, number=sentence_id
     )
@@ -58,7 +61,7 @@ def sentence_at(document_id: int, offset: int) -> Sentence:
 
 
 def present_id(project: Project, sentence_id: int) -> int:
-    """Of the sentence, or of the one that it has been joined to."""
+    """Return the sentence's id, or the id of the one that it has been joined to."""
     formers = FormerSentence.objects.filter(document__project=project, number=sentence_id)
     former = formers.order_by("edition").last()
     return sentence_at(former.document_id, former.start).pk if former else sentence_id
