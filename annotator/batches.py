@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
-from django.db import transaction
-
 from annotator.database.dialects import Many, packed
+from annotator.database.locks import installation_lock, project_lock
 from expansion.progress import Progress, silent
 
 Item = TypeVar("Item")
@@ -23,17 +22,17 @@ def batches(
 
 
 def many(ids: Iterable[int]) -> Many:
-    """For an `__in` lookup with more ids than a query may have parameters."""
+    """Return the values for an `__in` lookup with more ids than a query may have parameters."""
     return Many(packed(list(ids)))
 
 
 @contextmanager
-def short_transaction() -> Iterator[None]:
-    """For a job's batch. Beside loaded models, collecting garbage takes longer than the batch."""
+def short_transaction(project_id: int | None = None) -> Iterator[None]:
+    """Lock the project for a job's batch, without collecting garbage, which would take longer."""
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        with transaction.atomic():
+        with installation_lock() if project_id is None else project_lock(project_id):
             yield
     finally:
         if was_collecting:

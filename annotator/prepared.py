@@ -21,6 +21,11 @@ class _Parameter(NamedTuple):
     name: str
 
 
+class _Tokens(Many):
+    def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        return "(SELECT unnest(%s::uuid[]))", self.params
+
+
 def prepared(build: Callable[..., QuerySet[Any, Row]]) -> Callable[..., list[Row]]:
     """Keyword arguments become parameters of the SQL, and a list one for an `__in` lookup.
 
@@ -30,7 +35,9 @@ def prepared(build: Callable[..., QuerySet[Any, Row]]) -> Callable[..., list[Row
     @cache
     def compiled(options: tuple[Hashable, ...], names: tuple[tuple[str, bool], ...]) -> Any:
         slots = {
-            name: Many(_Parameter(name)) if is_list else RawSQL("%s", [_Parameter(name)])
+            name: (_Tokens if name == "tokens" else Many)(_Parameter(name))
+            if is_list
+            else RawSQL("%s", [_Parameter(name)])
             for name, is_list in names
         }
         queryset = build(*options, **slots)

@@ -1,8 +1,10 @@
 """What only PostgreSQL needs: its address, its lock for writers, and its schema."""
 
+import gzip
 import os
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from django.contrib.auth.models import User
@@ -14,10 +16,11 @@ from annotator.database import configuration, scrubbing
 from annotator.database.dialects import snapshot
 from annotator.jobs.full_disk import is_full_disk
 from annotator.projects.models import Project
-from benchmarks.databases import environment_for, new_database, server_url
+from benchmarks.databases import environment_for, execute, new_database, server_url
 from expansion.errors import InputError
 from expansion.progress import silent
-from tests.test_installation import frameloom
+from tests.test_installation import frameloom, script
+from tests.test_stored_installations import BACKUPS, REBUILT, as_far_as_in, tables_in
 from tests.test_upgrade import RELEASES, install, upgrade_and_look
 
 on_postgresql = pytest.mark.skipif(not server_url(), reason="runs in the pass on PostgreSQL")
@@ -179,9 +182,34 @@ SELECT tablename, regexp_replace(indexdef, 'INDEX [^ ]+', '') FROM pg_indexes
 WHERE schemaname = 'public'
 UNION SELECT conrelid::regclass::text, pg_get_constraintdef(oid) FROM pg_constraint
 WHERE connamespace = 'public'::regnamespace
-UNION SELECT table_name, concat_ws(' ', column_name, data_type, collation_name, is_nullable)
+UNION SELECT table_name, concat_ws(' ', column_name, data_type,
+    character_maximum_length, collation_name, is_nullable)
 FROM information_schema.columns WHERE table_schema = 'public'
 """
+
+
+@on_postgresql
+def test_a_database_of_our_former_backend_keeps_its_rows_and_gets_the_same_schema(db, tmp_path):
+    """The dump is of 0.3.0's stored installation, restored by the backend of that release."""
+    home, dump = tmp_path / "home", Path(__file__).with_name("releases") / "0.3.0.postgresql.sql.gz"
+    execute(home, gzip.decompress(dump.read_bytes()).decode())
+    # As that backend stored "a\0b\ufdd0", and JSON that jsonb would change.
+    odd = """'a\ufdd0b\ufdd1\ufdd0', metadata = '{"z": "\\u0000", "a": 1e+22}'"""
+    execute(home, f"UPDATE texts_document SET name = {odd} WHERE id = 1")
+    script(home, 'cli.main(["backup", str(folder / "after.zip")])')
+
+    assert set(execute(home, SCHEMA)) == schema()
+    [stored] = (path for path in BACKUPS if path.stem == "0.3.0")
+    (before, last_ids), (after, ids) = (
+        tables_in(b, tmp_path) for b in (stored, tmp_path / "after.zip")
+    )
+    before["texts_document"][0] |= {
+        "name": "a\0b\ufdd0",
+        "metadata": '{"z": "\\u0000", "a": 1e+22}',
+    }
+    for name in (name for name in before if name not in REBUILT):
+        assert as_far_as_in(before[name], after[name][: len(before[name])]) == before[name], name
+    assert all(ids[name] >= last_ids[name] for name in last_ids)
 
 
 def schema():

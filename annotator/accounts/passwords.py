@@ -19,6 +19,7 @@ from django.utils import timezone
 from annotator.accounts.limits import Limit, counting_failure
 from annotator.accounts.links import DeadLink, new_secret, unexpired
 from annotator.accounts.models import ResetLink
+from annotator.database.fields import ByCodePoint
 from expansion.errors import InputError
 
 RESET_HOURS = 24
@@ -43,7 +44,7 @@ def accounts_for(administrator: User) -> QuerySet[User]:
 
 
 def resettable_accounts() -> QuerySet[User]:
-    return (User.objects.filter(is_active=True) | placeholders()).order_by("username")
+    return (User.objects.filter(is_active=True) | placeholders()).order_by(ByCodePoint("username"))
 
 
 def change_password(user: User, old: str, new: str) -> None:

@@ -8,6 +8,8 @@ from django.contrib.sessions.backends import db
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 
+from annotator.database.locks import NO_PROJECT, project_lock
+
 _SESSION = "SELECT * FROM django_session WHERE session_key = %s"
 _USER = "SELECT * FROM auth_user WHERE id = %s AND is_active"
 
@@ -18,6 +20,10 @@ class SessionStore(db.SessionStore):
             if session.expire_date > timezone.now():
                 return self.decode(session.session_data)
         return super().load()
+
+    def save(self, must_create: bool = False) -> None:
+        with project_lock(NO_PROJECT):  # or a page's message would wait for all projects
+            super().save(must_create)
 
 
 class Backend(ModelBackend):

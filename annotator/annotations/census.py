@@ -13,7 +13,7 @@ import numpy as np
 from django.db.models import Exists, Max, OuterRef, QuerySet
 from numpy.typing import NDArray
 
-from annotator.annotations.models import Instance, Origin, Revision, Status
+from annotator.annotations.models import Instance, Origin, Status, latest_revision_id
 from annotator.projects.models import Project
 from annotator.texts.models import Document, in_ready_documents
 
@@ -53,15 +53,15 @@ class Census:
 def census(project: Project, *statuses: str) -> Census:
     # These two change instances without a new revision.
     upheaval = project.events.filter(kind__in=("import", "correction")).aggregate(last=Max("pk"))
-    latest = Revision.objects.aggregate(last=Max("pk"))["last"] or 0
+    latest = latest_revision_id(project)
     kept = _kept(project.key)
     known_upheaval, seen, table = kept[0] if kept else (None, 0, None)
     if table is None or known_upheaval != upheaval:
         table = _read(in_ready_documents(project, Instance.objects.all()))
     elif seen < latest:
-        is_ours = Document.objects.filter(pk=OuterRef("document"), project=project, ready=True)
-        revised = Revision.objects.filter(pk__gt=seen).values("instance")
-        table = _updated(table, _read(Instance.objects.filter(Exists(is_ours), pk__in=revised)))
+        is_ready = Exists(Document.objects.filter(pk=OuterRef("document"), ready=True))
+        revised = Instance.objects.filter(project=project, current__gt=seen).values("pk")
+        table = _updated(table, _read(Instance.objects.filter(is_ready, pk__in=revised)))
     kept[:] = [(upheaval, latest, table)]
     return Census(table, np.ones(table.shape[1], np.bool_)).having("status", statuses)
 

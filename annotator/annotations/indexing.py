@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import QuerySet
 
 from annotator import fulltext
@@ -11,6 +11,7 @@ from annotator.annotations.models import Instance, Revision, Status
 from annotator.annotations.valence import pattern_of
 from annotator.batches import batches
 from annotator.database.dialects import among, packed
+from annotator.database.locks import project_lock
 from annotator.database.word_index import FILLERS, Query
 from annotator.lexicon.presenting import outlines, role_names
 from annotator.projects.models import Project
@@ -131,7 +132,7 @@ def store_instances(instances: Sequence[Instance], fields: Sequence[str]) -> Non
 def reindex(project: Project, chosen: QuerySet[Instance], progress: Progress = silent) -> None:
     ids = list(chosen.order_by("pk").values_list("pk", flat=True))
     for batch in batches(ids, progress, "Indexing annotations"):
-        with transaction.atomic():
+        with project_lock(project.pk):
             saved = []
             for instance in with_current(Instance.objects.filter(pk__in=batch)):
                 if instance.current:

@@ -5,9 +5,11 @@ from typing import Any
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import Exists, F, Max, OuterRef, Q
 
-from annotator.lexicon.models import Frame, FrameRole, LexicalUnit
+from annotator.database import fields
+from annotator.database.layouts import Derived
+from annotator.lexicon.models import Frame, FrameId, FrameRole, LexicalUnit
 from annotator.projects.models import Event, Project
 from annotator.texts.models import Document, Sentence, in_ready_documents
 
@@ -46,13 +48,14 @@ class Instance(Anchored):
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, **_COPIED)
     frame = models.ForeignKey(Frame, models.RESTRICT, **_COPIED)
     unit = models.ForeignKey(LexicalUnit, models.RESTRICT, **_COPIED)
-    pattern = models.TextField(blank=True)  # see valence.py
+    pattern = fields.TextField(blank=True, layout=Derived)  # see valence.py
     retry = models.PositiveSmallIntegerField(default=0)  # its rejections, if the last gave a reason
 
     class Meta(Anchored.Meta):
         indexes = [
-            models.Index(fields=["project", "status", "frame", "unit"]),
-            models.Index(fields=["unit", "status", "pattern"]),
+            fields.Index(fields=["project", "status", "frame", "unit"]),
+            fields.Index(fields=["unit", "status", "pattern"]),
+            models.Index(fields=["project", "current"], name="latest_revision"),
         ]
 
     def clashes_with(self, status: str, frame_id: int | None) -> bool:
@@ -135,15 +138,16 @@ class Revision(AppendOnly):
     seed = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
     score = models.FloatField(null=True)
     labeler_version = models.PositiveIntegerField(null=True)
-    imported_provenance = models.JSONField(default=dict)
+    imported_provenance = fields.JSONField(default=dict)
 
-    target = models.JSONField()
+    target = fields.JSONField()
     frame = models.ForeignKey(Frame, models.RESTRICT, null=True)
     unit = models.ForeignKey(LexicalUnit, models.RESTRICT, null=True)
-    flags = models.JSONField(default=list)
-    labels = models.JSONField(default=list)  # further layers: [layer, name, spans, rank]
-    note = models.TextField(blank=True)
-    reasons = models.JSONField(default=list)  # [reason, frame id, edition] of each rejection
+    flags = fields.JSONField(default=list)
+    labels = fields.JSONField(default=list)  # further layers: [layer, name, spans, rank]
+    note = fields.TextField(blank=True)
+    # The reason, frame and edition of each rejection.
+    reasons = fields.JSONField(default=list, layout=list[tuple[str, FrameId | None, int]])
 
     class Meta:
         indexes = [models.Index(fields=["created"], condition=Q(way__isnull=False), name="decided")]
@@ -154,10 +158,10 @@ class Filling(models.Model):
 
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="fillings")
     role = models.ForeignKey(FrameRole, models.RESTRICT)
-    spans = models.JSONField(default=list)
+    spans = fields.JSONField(default=list)
     null_type = models.CharField(max_length=10, blank=True)
-    antecedent = models.JSONField(default=list)  # spans anywhere in the document
-    flags = models.JSONField(default=list)
+    antecedent = fields.JSONField(default=list)  # spans anywhere in the document
+    flags = fields.JSONField(default=list)
 
     class Meta:
         ordering = ["pk"]
@@ -186,13 +190,19 @@ class Completion(AppendOnly):
     end = models.PositiveIntegerField()
     complete = models.BooleanField()
 
+    class Meta:
+        ordering = ["pk"]
+
 
 class CoreferenceChain(AppendOnly):
     """The mentions of one entity, after a change. See chains.py."""
 
     document = models.ForeignKey(Document, models.CASCADE)
     previous = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
-    mentions = models.JSONField()  # a list of spans for each
+    mentions = fields.JSONField()  # a list of spans for each
+
+    class Meta:
+        ordering = ["pk"]
 
 
 def corpus_revisions(project: Project, *statuses: Status) -> models.QuerySet[Revision]:
@@ -200,6 +210,14 @@ def corpus_revisions(project: Project, *statuses: Status) -> models.QuerySet[Rev
     return Revision.objects.filter(
         current_of__project=project, current_of__document__ready=True, status__in=statuses
     )
+
+
+def latest_revision_id(project: Project) -> int:
+    """Return an id that all of the project's later revisions will exceed.
+
+    The installation's highest would not do: another project may commit a higher id first.
+    """
+    return Instance.objects.filter(project=project).aggregate(last=Max("current"))["last"] or 0
 
 
 def instances_of(project: Project, *statuses: str) -> models.QuerySet[Instance]:

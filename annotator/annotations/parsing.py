@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
+from django.db.models import Q
+
 from annotator.annotations.indexing import reindex, store_instances
 from annotator.annotations.models import Instance, Status, instances_of
 from annotator.batches import batches, short_transaction
@@ -67,7 +69,9 @@ def parse_sentences(project: Project, ids: Sequence[int], progress: Progress = s
     }
     parses = parse_texts(list(texts.values()), project.language, progress)
     for batch in batches(list(texts), size=_STORED_AT_ONCE):
-        _store(project, {pk: next(parses) for pk in batch})
+        parsed = {pk: next(parses) for pk in batch}
+        with short_transaction(project.pk):
+            _store(project, parsed)
 
 
 def ensure_parsed(sentences: Iterable[Sentence]) -> None:
@@ -82,7 +86,6 @@ def ensure_parsed(sentences: Iterable[Sentence]) -> None:
             row.set_parse(same.parse)
 
 
-@short_transaction()
 def _store(project: Project, parses: dict[int, Parse]) -> None:
     # Asked again, since a page or the job may have got there first.
     waiting = Sentence.objects.filter(pk__in=parses, is_parsed=False).select_related("document")
@@ -98,7 +101,8 @@ def _store(project: Project, parses: dict[int, Parse]) -> None:
     )
     index_sentences(project, rows.values())
     instances = Instance.objects.filter(sentence__in=rows)
-    in_parts = instances.filter(current__target__1__isnull=False).select_related("current")
+    has_two_spans = Q(current__target__icontains="],")
+    in_parts = instances.filter(has_two_spans).select_related("current")
     for instance in in_parts:
         assert instance.current
         target = shifted(instance.current.target, 0)

@@ -24,9 +24,9 @@ from rest_framework.views import APIView
 from annotator.api.checking import LimitedJSONParser, checked
 from annotator.api.errors import CODES, ErrorSerializer
 from annotator.api.shapes import MAX_ID, Input, Output
+from annotator.database.locks import installation_lock, project_lock
 from annotator.projects.access import Actor, member
 from annotator.projects.models import Project
-from annotator.review.deciding import one_writer
 
 Handler = Callable[..., HttpResponseBase]
 
@@ -45,9 +45,12 @@ class Call:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        with one_writer():
-            if hasattr(self, "actor"):
-                self.actor = member(self.user, self.project.pk)
+        if not hasattr(self, "actor"):
+            with installation_lock():
+                yield
+            return
+        with project_lock(self.project.pk):
+            self.actor = member(self.user, self.project.pk)
             yield
 
     def page(self, items: Any, load: Callable[[list[Any]], Sequence[object]] = list) -> object:

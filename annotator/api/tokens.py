@@ -14,6 +14,7 @@ from rest_framework.request import Request
 
 from annotator.accounts.links import digest_of
 from annotator.api.models import Token
+from annotator.database.locks import NO_PROJECT, project_lock
 from expansion.errors import InputError
 
 MAX_NAME, MAX_TOKENS = 100, 50
@@ -53,7 +54,8 @@ class BearerAuthentication(BaseAuthentication):
         for token in known.select_related("user"):
             now = timezone.now()
             if token.last_used is None or now - token.last_used > _NOTED_EVERY:
-                Token.objects.filter(pk=token.pk).update(last_used=now)
+                with project_lock(NO_PROJECT):
+                    Token.objects.filter(pk=token.pk).update(last_used=now)
             return token.user, token
         raise AuthenticationFailed("That token is unknown, or has been revoked.")
 

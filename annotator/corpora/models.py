@@ -4,6 +4,7 @@ from uuid import uuid4
 from django.conf import settings
 from django.db import models
 
+from annotator.database import fields
 from annotator.projects.models import Event, Project
 from annotator.texts.models import Source
 
@@ -14,16 +15,19 @@ class Corpus(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="corpora")
     source = models.OneToOneField(Source, models.CASCADE, related_name="corpus")
     event = models.OneToOneField(Event, models.CASCADE, related_name="+")  # with the reader's notes
-    name = models.TextField()
+    name = fields.TextField()
     key = models.UUIDField(default=uuid4)  # so that a restored backup meets no other's shards
-    text_column = models.TextField(blank=True)
+    text_column = fields.TextField(blank=True)
     layout = models.CharField(max_length=10, default="auto")
     sentences = models.PositiveIntegerField(null=True)  # once it has been read
     parsed = models.PositiveIntegerField(default=0)
     expanded_at = models.PositiveIntegerField(default=0)  # `parsed` at the latest expansion
-    finished_words = models.JSONField(default=list)  # of the lexicon; their sentences are parsed
-    problem = models.TextField(blank=True)  # why it cannot be read
+    finished_words = fields.JSONField(default=list)  # of the lexicon; their sentences are parsed
+    problem = fields.TextField(blank=True)  # why it cannot be read
     examples_for = models.UUIDField(null=True)  # the stamp of the lexicon whose units have some
+
+    class Meta:
+        ordering = ["pk"]
 
     @property
     def folder(self) -> Path:

@@ -5,7 +5,6 @@ from dataclasses import asdict
 from typing import Any
 from uuid import uuid4
 
-from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 
 from annotator.batches import batches
@@ -15,7 +14,7 @@ from annotator.crowd.models import Answer, Campaign, Item, Lease, Question, Stag
 from annotator.crowd.results import publish
 from annotator.jobs.actions import start_job
 from annotator.lexicon.models import Frame
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Rank
 from expansion.errors import InputError
 
@@ -49,7 +48,7 @@ def counts_of(campaign: Campaign) -> dict[str, int]:
     }
 
 
-@transaction.atomic
+@under_project_lock
 def create_campaign(actor: Actor, settings: Mapping[str, Any], choice: Choice) -> Campaign:
     """A job finds its items and drafts its templates."""
     _check_title(campaigns_of(actor), settings["title"])
@@ -60,7 +59,7 @@ def create_campaign(actor: Actor, settings: Mapping[str, Any], choice: Choice) -
     return campaign
 
 
-@transaction.atomic
+@under_project_lock
 def change_campaign(actor: Actor, campaign: Campaign, settings: Mapping[str, Any]) -> None:
     others = campaigns_of(actor).exclude(pk=campaign.pk)
     campaign.refresh_from_db()
@@ -74,7 +73,7 @@ def change_campaign(actor: Actor, campaign: Campaign, settings: Mapping[str, Any
         recount(campaign.items.all())
 
 
-@transaction.atomic
+@under_project_lock
 def set_template(
     actor: Actor, campaign: Campaign, frame: Frame, questions: Sequence[Mapping[str, Any]]
 ) -> None:
@@ -108,7 +107,7 @@ def set_template(
     actor.record("crowd", f"Edited the questions on {frame.name} in “{campaign.title}”.")
 
 
-@transaction.atomic
+@under_project_lock
 def set_open(actor: Actor, campaign: Campaign, is_open: bool) -> None:
     """Closing proposes what two or more have judged. Opening again waits for the rest."""
     actor.require(Rank.MANAGER)
@@ -123,7 +122,7 @@ def set_open(actor: Actor, campaign: Campaign, is_open: bool) -> None:
     _republish(campaign, campaign.items.filter(free__gt=0, free__lt=campaign.judgments))
 
 
-@transaction.atomic
+@under_project_lock
 def replace_link(actor: Actor, campaign: Campaign) -> None:
     """It replaces the link that the caller read, unless that has just been done."""
     if campaigns_of(actor).filter(pk=campaign.pk, key=campaign.key).exists():
@@ -131,7 +130,7 @@ def replace_link(actor: Actor, campaign: Campaign) -> None:
     campaign.refresh_from_db()
 
 
-@transaction.atomic
+@under_project_lock
 def delete_campaign(actor: Actor, campaign: Campaign) -> None:
     if not campaigns_of(actor).filter(pk=campaign.pk).exists():
         return
@@ -141,7 +140,7 @@ def delete_campaign(actor: Actor, campaign: Campaign) -> None:
     campaign.delete()
 
 
-@transaction.atomic
+@under_project_lock
 def set_excluded(actor: Actor, worker: Worker, is_excluded: bool) -> None:
     """Their answers stay, and count in nothing. Others get their items in their place."""
     actor.require(Rank.MANAGER)

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
-from django.db import transaction
 from django.db.models import Count
 
 from annotator.annotations.corpus import plain_sentence, sentences_in_order
@@ -15,6 +14,7 @@ from annotator.annotations.models import DECIDED, Status, instances_of
 from annotator.annotations.parsing import parse_rest
 from annotator.batches import batches, many
 from annotator.crowd.models import Campaign, Item, Question, Stage
+from annotator.database.locks import project_lock
 from annotator.fulltext import name_key
 from annotator.lexicon.loading import Ids, load_lexicon
 from annotator.lexicon.models import FrameRole, LexicalUnit
@@ -90,11 +90,11 @@ def prepare(actor: Actor, progress: Progress, campaign_id: int, choice: dict[str
     for batch in batches(found, progress, "Storing the items"):
         rows = Sentence.objects.in_bulk(each.sentence_id for each in batch)
         items = [_item(campaign, rows[each.sentence_id], each) for each in batch]
-        with transaction.atomic():
+        with project_lock(actor.project.pk):
             if not unready.exists():
                 return
             Item.objects.bulk_create(items)
-    with transaction.atomic():
+    with project_lock(actor.project.pk):
         if unready.update(stage=Stage.DRAFT):
             Question.objects.bulk_create(questions)
             count = counted(sum(not each.is_gold for each in found), "item")

@@ -1,4 +1,4 @@
-"""What a worker does: join, take an item, answer it. Call each within `one_writer`."""
+"""What a worker does: join, take an item, answer it. Call each within `project_lock`."""
 
 import random
 import re

@@ -5,6 +5,7 @@ import uuid
 from django.db import models
 from django.db.models import Q
 
+from annotator.database import fields
 from annotator.lexicon.models import Frame, FrameRole
 from annotator.projects.models import Project
 from annotator.review.models import Proposal
@@ -30,19 +31,20 @@ class Campaign(models.Model):
     key = models.UUIDField(default=uuid.uuid4, unique=True)  # see links.py
     created = models.DateTimeField(auto_now_add=True)
     stage = models.CharField(max_length=10, choices=Stage, default=Stage.PREPARING)
-    title = models.TextField()
-    instructions = models.TextField(blank=True)  # beside the built-in ones
+    title = fields.TextField()
+    instructions = fields.TextField(blank=True)  # beside the built-in ones
     design = models.CharField(max_length=10, choices=Design)
     judgments = models.PositiveSmallIntegerField()  # of each item
     per_worker = models.PositiveIntegerField()  # items, after which the code is shown
     gold_every = models.PositiveSmallIntegerField()  # one in so many of a worker's items; 0: none
     lease_minutes = models.PositiveIntegerField()
     max_workers = models.PositiveIntegerField()
-    code = models.TextField(blank=True)  # for all workers; else each has their own
+    code = fields.TextField(blank=True)  # for all workers; else each has their own
     requires_id = models.BooleanField(default=False)  # in the link, of whoever joins
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "title"], name="one_campaign")]
+        ordering = ["pk"]
+        constraints = [fields.UniqueText(fields=["project", "title"], name="one_campaign")]
 
 
 class Question(models.Model):
@@ -51,11 +53,11 @@ class Question(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="questions")
     frame = models.ForeignKey(Frame, models.RESTRICT)
     role = models.ForeignKey(FrameRole, models.RESTRICT, related_name="+")
-    name = models.TextField()
-    text = models.TextField()
-    lead = models.TextField(blank=True)
+    name = fields.TextField()
+    text = fields.TextField()
+    lead = fields.TextField(blank=True)
     position = models.CharField(max_length=10)
-    example = models.TextField(blank=True)
+    example = fields.TextField(blank=True)
 
     class Meta:
         ordering = ["pk"]
@@ -72,17 +74,18 @@ class Item(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="items")
     document = models.ForeignKey(Document, models.CASCADE, related_name="+")
     frame = models.ForeignKey(Frame, models.RESTRICT, related_name="+")
-    unit = models.TextField(blank=True)
+    unit = fields.TextField(blank=True)
     is_gold = models.BooleanField()  # somebody had approved an annotation of it
     free = models.SmallIntegerField()  # judgments that are neither given nor leased
     proposal = models.ForeignKey(Proposal, models.SET_NULL, null=True, related_name="+")
-    target = models.JSONField()
-    predicate = models.JSONField()  # the fields of the engine's Predicate
+    target = fields.JSONField()
+    predicate = fields.JSONField()  # the fields of the engine's Predicate
     offset = models.PositiveIntegerField()  # of the text
-    text = models.TextField()  # the target's sentence and the two before it
-    sentences = models.JSONField()  # for each, its tokens' spans in the text
+    text = fields.TextField()  # the target's sentence and the two before it
+    sentences = fields.JSONField()  # for each, its tokens' spans in the text
 
     class Meta:
+        ordering = ["pk"]
         indexes = [
             models.Index(fields=["campaign", "is_gold"], condition=Q(free__gt=0), name="wanted")
         ]
@@ -97,16 +100,17 @@ class Worker(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="workers")
     key = models.UUIDField(default=uuid.uuid4, unique=True)  # see links.py
     joined = models.DateTimeField(auto_now_add=True)
-    platform = models.TextField(blank=True)
-    name = models.TextField(blank=True)  # their id on the platform
-    assignment = models.TextField(blank=True)  # the platform's id of this piece of work
-    code = models.TextField(blank=True)  # from the moment when it was shown to them
+    platform = fields.TextField(blank=True)
+    name = fields.TextField(blank=True)  # their id on the platform
+    assignment = fields.TextField(blank=True)  # the platform's id of this piece of work
+    code = fields.TextField(blank=True)  # from the moment when it was shown to them
     is_excluded = models.BooleanField(default=False)
 
     class Meta:
+        ordering = ["pk"]
         indexes = [models.Index(fields=["campaign", "joined"])]
         constraints = [
-            models.UniqueConstraint(
+            fields.UniqueText(
                 fields=["campaign", "name", "platform"], condition=~Q(name=""), name="one_worker"
             )
         ]
@@ -134,6 +138,7 @@ class Lease(models.Model):
     answered = models.DateTimeField(null=True)
 
     class Meta:
+        ordering = ["pk"]
         constraints = [models.UniqueConstraint(fields=["item", "worker"], name="once_a_worker")]
         indexes = [models.Index(fields=["expires"], name="crowd_expiry")]
 
@@ -145,3 +150,6 @@ class Answer(models.Model):
     role = models.ForeignKey(FrameRole, models.RESTRICT, related_name="+")
     start = models.PositiveIntegerField(null=True)
     end = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        ordering = ["pk"]

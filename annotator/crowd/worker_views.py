@@ -16,9 +16,9 @@ from annotator.crowd.leasing import Closed, Forbidden, TooMany
 from annotator.crowd.links import key_in, pass_of, secret_of
 from annotator.crowd.models import Campaign, Stage
 from annotator.crowd.worker_requests import Joining, Working
+from annotator.database.locks import project_lock
 from annotator.json_requests import json_object, validated
 from annotator.middleware import answering_in_json
-from annotator.review.deciding import one_writer
 
 MAX_BYTES = 4096
 REQUESTS_A_MINUTE = 120
@@ -29,7 +29,7 @@ _Step = Callable[[Campaign, dict[str, Any]], dict[str, Any]]
 
 
 class _Pace(SimpleRateThrottle):
-    """Ask it within `one_writer`, so that no two processes count at once."""
+    """Ask it within `project_lock`, so that no two processes count at once."""
 
     rate = f"{REQUESTS_A_MINUTE}/min"
 
@@ -71,13 +71,13 @@ def work(request: HttpRequest, link: str) -> HttpResponse:
 def _respond(
     request: HttpRequest, link: str, shape: type[Serializer[Any]], step: _Step
 ) -> HttpResponse:
-    if not key_in(link, "link"):  # before the lock, which a stranger must not get
+    if not (campaign := _campaign(link)):  # before the lock, which a stranger must not get
         return _refusal(404, _NO_LINK)
     if len(body := request.read(MAX_BYTES + 1)) > MAX_BYTES:
         return _refusal(413, f"A request has up to {MAX_BYTES:,} bytes.")
     message = validated(shape, json_object(body))
     try:
-        with one_writer():
+        with project_lock(campaign.project_id):
             if not (campaign := _campaign(link)):
                 return _refusal(404, _NO_LINK)
             return JsonResponse(step(campaign, message))

@@ -9,6 +9,7 @@ from django.db import Error, connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 
 from annotator.custody.transferring import APPLIED, Migrations, load_from_file
+from annotator.database.scrubbing import take_no_samples
 from annotator.database.word_index import WORD_INDEXES
 from expansion.errors import InputError
 from expansion.progress import Progress
@@ -85,6 +86,7 @@ def replacing(
             moving = f"ALTER TABLE {table} SET SCHEMA {quote(aside or '')}"
             cursor.execute(moving if aside else f"DROP TABLE {table} CASCADE")
         load_from_file(file, applied, progress)
+        take_no_samples()
         yield
     with connection.cursor() as cursor:
         # Until then the planner knows nothing of the tables.

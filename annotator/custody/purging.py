@@ -5,7 +5,6 @@ import shutil
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.annotations.models import SHOWN, instances_of
@@ -15,6 +14,7 @@ from annotator.custody.copies import copies, purge_copies
 from annotator.custody.fingerprints import fingerprint_of
 from annotator.custody.project_data import ProjectData
 from annotator.custody.traces import Order
+from annotator.database.locks import installation_lock
 from annotator.database.scrubbing import outwait_readers, scrub
 from annotator.database.word_index import WORD_INDEXES
 from annotator.exchange.corpora import remove_corpus
@@ -81,7 +81,7 @@ def purge_document(actor: Actor, document: Document, preview: Preview | None = N
     actor.require(Rank.MANAGER)
     project, data = actor.project, ProjectData(actor.project.pk)
     preview = preview or preview_purge(actor, document)  # it may read files, so saves do not wait
-    with transaction.atomic():
+    with installation_lock():
         if job := purge_of(actor, document.pk):
             return job
         sources = preview.source_ids | uploads.holding(data, [document.pk])
@@ -110,7 +110,7 @@ def purge_of(actor: Actor, document_id: int) -> Job | None:
     return next((job for job in jobs if job.arguments.get("document_id") == document_id), None)
 
 
-@transaction.atomic
+@installation_lock()
 def purge_project(actor: Actor) -> Job:
     """Only its manager still sees it, empty, for as long as the job takes."""
     actor.require(Rank.MANAGER)
@@ -148,13 +148,13 @@ def _purge_documents(actor: Actor, order: Order, progress: Progress) -> None:
     if order.documents:  # else an earlier attempt came as far as the scrubbing
         notes = _purge_copies(project, order, progress)
         outwait_readers(progress)
-        with transaction.atomic():
+        with installation_lock():
             # Again, for what the jobs and exports that were under way have written since.
             redacting.redact(data, order.documents, order.files)
             traces.forget_order(data, order)
             line.update(details=notes)
     _scrub(progress)
-    with transaction.atomic():
+    with installation_lock():
         for event in line.filter(summary__startswith=_BEGAN):
             line.update(summary=" ".join([event.summary.replace(_BEGAN, _DONE), *event.details]))
             line.update(details=[])
@@ -165,7 +165,7 @@ def _purge_project(project: Project, order: Order, progress: Progress) -> None:
     _empty(project, progress)
     _purge_copies(project, order, progress)
     outwait_readers(progress)
-    with transaction.atomic():
+    with installation_lock():
         project.events.all().delete()  # of an export that was under way
         project.jobs.exclude(kind="purge", state=State.RUNNING).delete()
         redacting.redact_lender(ProjectData(project.pk))

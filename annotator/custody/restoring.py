@@ -25,8 +25,9 @@ from annotator.batches import SIZE, batches
 from annotator.custody.archiving import FORMAT, HEADER, PROJECT_FIELDS_LEFT_OUT
 from annotator.custody.authors import Authors
 from annotator.custody.purging import ARRIVING, erase_project
-from annotator.custody.renumbering import MENTIONING, Renumbering, mentioned_ids
-from annotator.custody.tables import ARCHIVED
+from annotator.custody.renumbering import Renumbering, mentioned_ids
+from annotator.custody.tables import ARCHIVED, MENTIONING
+from annotator.database.locks import project_lock
 from annotator.database.rows import insert_all
 from annotator.jobs.actions import retrain_soon, start_job
 from annotator.projects.access import Actor
@@ -107,10 +108,10 @@ def _fill(
             for row in batch if label == "annotations.Instance" else ():
                 current_ids.append((row.current_id, row.pk))
                 row.current_id = None
-            with transaction.atomic():
+            with project_lock(project.pk):
                 insert_all(batch)
     for some in batches(current_ids):
-        with transaction.atomic(), connection.cursor() as cursor:
+        with project_lock(project.pk), connection.cursor() as cursor:
             cursor.executemany(
                 "UPDATE annotations_instance SET current_id = %s WHERE id = %s", some
             )

@@ -5,7 +5,9 @@ from typing import Any
 from django.apps import apps
 from django.db.models import QuerySet
 
+from annotator.database.layouts import Derived
 from annotator.projects.models import Project
+from annotator.texts.models import SentenceId
 
 # Each model's way to its project. A row points to nothing later in this list, but for an
 # instance's current revision.
@@ -64,6 +66,14 @@ LEFT_OUT = (
     *("projects.Membership", "members.Invitation", "jobs.Job"),
     *("texts.UnitCount", "annotations.OpenRole"),
 )
+# These may hold ids of rows that have been deleted, which need new ids too.
+MENTIONING = ("texts.FormerSentence", "review.ProposedUnit", "team.Item", "projects.Event")
+# The labeler is trained anew, and a former sentence's number is no foreign key.
+LAYOUTS = {
+    "learning.Version.state": Derived,
+    "learning.Version.disputes": Derived,
+    "texts.FormerSentence.number": SentenceId,
+}
 
 
 def rows_of(project: Project, label: str) -> QuerySet[Any]:

@@ -58,4 +58,4 @@ def postgresql_settings(url: str) -> dict[str, Any]:
     if not 0 < len(found["NAME"].encode()) < 64 or "@" in parts.path + parts.query + parts.fragment:
         raise malformed
     options = {"connect_timeout": 10, **found.get("OPTIONS", {}), "application_name": "frameloom"}
-    return {**found, "ENGINE": "annotator.database.postgresql", "OPTIONS": options}
+    return {**found, "OPTIONS": options}

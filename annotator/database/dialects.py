@@ -9,6 +9,8 @@ from typing import Any
 from django.db import connection, transaction
 from django.db.models.expressions import RawSQL
 
+from annotator.database.locks import ensure_lock
+
 _IN_JSON = "SELECT value FROM json_each(%s)"
 
 
@@ -17,10 +19,13 @@ def is_postgresql() -> bool:
 
 
 class Many(RawSQL):
-    """For an `__in` lookup whose values are one parameter, as `packed` makes it."""
+    """For an `__in` lookup whose ids are one parameter, as `packed` makes it."""
 
     def __init__(self, parameter: object) -> None:
         super().__init__(_IN_JSON, [parameter])
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        return "(SELECT unnest(%s::bigint[]))", self.params
 
 
 def among() -> str:
@@ -39,7 +44,7 @@ def packed(values: Sequence[Any]) -> Any:
 
 
 def unique_text(column: str) -> str:
-    """How a unique constraint names a column of free text. See postgresql/schema.py."""
+    """How a unique constraint names a column of free text. See `UniqueText`."""
     return f"md5({column})" if is_postgresql() else column
 
 
@@ -55,6 +60,7 @@ def insert_rows(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]
             slots = ", ".join(["%s"] * len(columns))
             cursor.executemany(f"INSERT INTO {place} VALUES ({slots})", list(rows))
             return
+        ensure_lock(connection)  # COPY passes no wrapper
         with connection.wrap_database_errors, cursor.copy(f"COPY {place} FROM STDIN") as copy:
             for row in rows:
                 copy.write_row(row)

@@ -17,6 +17,23 @@ _STAGE = "Overwriting what was deleted"
 _IS_PAST = """SELECT pg_snapshot_xmin(pg_current_snapshot()) > %(last)s::xid8 AND NOT EXISTS (
     SELECT FROM pg_stat_activity WHERE datname = current_database()
     AND age(backend_xmin) >= age(%(last)s::xid8::xid))"""
+# The planner's samples lie in a table that all databases' owners can fill but none can overwrite,
+# so they would keep words of a purged text.
+_TAKE_NO_SAMPLES = """DO $$ DECLARE found record; BEGIN
+    FOR found IN SELECT attrelid::regclass AS place, attname
+        FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid
+        WHERE relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())
+        AND relkind = 'r' AND pg_has_role(relowner, 'USAGE')
+        AND atttypid = 'text'::regtype AND attstattarget IS DISTINCT FROM 0
+    LOOP EXECUTE format('ALTER TABLE %s ALTER %I SET STATISTICS 0', found.place, found.attname);
+    END LOOP; END $$"""
+
+
+def take_no_samples(using: str = DEFAULT_DB_ALIAS, **_: object) -> None:
+    """Keep PostgreSQL from sampling text. Call it whenever tables or columns have been made."""
+    if connections[using].vendor == "postgresql":
+        with connections[using].cursor() as cursor:
+            cursor.execute(_TAKE_NO_SAMPLES)
 
 
 def scrub(progress: Progress, using: str = DEFAULT_DB_ALIAS) -> None:

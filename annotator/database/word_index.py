@@ -65,7 +65,7 @@ class WordIndex:
             # Every search reads the list of pending entries, and some save has to merge it.
             f"CREATE INDEX {index} ON {self.table} USING gin (({self._listing}))"
             " WITH (gin_pending_list_limit = 256)",
-            f"ALTER INDEX {index} ALTER 1 SET STATISTICS 0",  # see postgresql/schema.py
+            f"ALTER INDEX {index} ALTER 1 SET STATISTICS 0",  # see scrubbing.py
         ]
 
     def create(self, apps: object, schema_editor: Any) -> None:

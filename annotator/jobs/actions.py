@@ -1,12 +1,12 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import connection
 from django.utils import timezone
 
 from annotator.jobs.kinds import kind_of
 from annotator.jobs.models import IRREVOCABLE, UNFINISHED, Job, State, last_training_time
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Rank
 
 _RETRAIN_AFTER = timedelta(seconds=2)
@@ -16,7 +16,7 @@ _TRAINING_WAITS = """SELECT 1 FROM jobs_job
     WHERE project_id = %s AND state = 'waiting' AND kind = 'train'"""
 
 
-@transaction.atomic
+@under_project_lock
 def start_job(
     actor: Actor, kind: str, title: str, *, delay: timedelta = timedelta(), **arguments: Any
 ) -> Job:
@@ -50,7 +50,7 @@ def order_links_soon(actor: Actor) -> None:
     start_job(actor, "links", "Ordering the missing roles", delay=_ORDER_AFTER)
 
 
-@transaction.atomic
+@under_project_lock
 def cancel_job(actor: Actor, job_id: int) -> None:
     actor.require(Rank.ANNOTATOR)
     jobs = actor.project.jobs.filter(pk=job_id, state__in=UNFINISHED).exclude(kind__in=IRREVOCABLE)
@@ -60,6 +60,7 @@ def cancel_job(actor: Actor, job_id: int) -> None:
         actor.record("job", f"Cancelled: {job.title}.")
 
 
+@under_project_lock
 def dismiss_job(actor: Actor, job_id: int) -> None:
     actor.require(Rank.ANNOTATOR)
     actor.project.jobs.filter(pk=job_id).update(dismissed=True)

@@ -1,6 +1,10 @@
+from typing import Any
+
 from django.apps import AppConfig
 from django.db.backends.signals import connection_created
+from django.db.models.signals import post_migrate
 
+from annotator.database.scrubbing import take_no_samples
 from annotator.jobs.precedence import watch_writes
 
 
@@ -8,4 +12,14 @@ class JobsConfig(AppConfig):
     name = "annotator.jobs"
 
     def ready(self) -> None:
-        connection_created.connect(watch_writes)
+        connection_created.connect(_set_up_connection)
+        post_migrate.connect(take_no_samples, sender=self)
+
+
+def _set_up_connection(connection: Any, **_: object) -> None:
+    if connection.vendor == "postgresql":
+        from annotator.database import postgresql  # it imports the driver
+
+        postgresql.set_up(connection)
+    else:
+        watch_writes(connection)

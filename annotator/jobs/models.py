@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from annotator.database import fields
 from annotator.projects.models import Project
 
 
@@ -24,16 +25,16 @@ class Job(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
     kind = models.CharField(max_length=20)  # a key of settings.JOB_STEPS
-    title = models.TextField()
-    arguments = models.JSONField(default=dict)
+    title = fields.TextField()
+    arguments = fields.JSONField(default=dict)
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     attempts = models.PositiveSmallIntegerField(default=0)
     worker = models.PositiveSmallIntegerField(default=0)  # the number of the one that took it
     cancel_requested = models.BooleanField(default=False)
     dismissed = models.BooleanField(default=False)
-    failure = models.TextField(blank=True)  # a waiting job has one if it is to try again
+    failure = fields.TextField(blank=True)  # a waiting job has one if it is to try again
 
-    stage = models.TextField(blank=True)
+    stage = fields.TextField(blank=True)
     done = models.BigIntegerField(default=0)
     total = models.BigIntegerField(default=0)
     stage_ends = models.DateTimeField(null=True)  # an estimate
@@ -44,6 +45,7 @@ class Job(models.Model):
     finished = models.DateTimeField(null=True)
 
     class Meta:
+        ordering = ["pk"]
         indexes = [
             models.Index(fields=["project", "state", "kind"]),
             models.Index(fields=["project", "finished"]),

@@ -36,10 +36,9 @@ def go_last() -> None:
     _is_worker = True
 
 
-def watch_writes(connection: Any, **_: object) -> None:
-    """Receives `connection_created`."""
-    is_needed = connection.vendor == "sqlite" and sys.platform != "win32"
-    if is_needed and _in_order not in connection.execute_wrappers:
+def watch_writes(connection: Any) -> None:
+    """Make the writes of a new connection to SQLite line up."""
+    if sys.platform != "win32" and _in_order not in connection.execute_wrappers:
         connection.execute_wrappers.insert(0, _in_order)
 
 

@@ -5,8 +5,8 @@ import time
 from contextlib import suppress
 
 from django.conf import settings
-from django.db import transaction
 
+from annotator.database.locks import installation_lock
 from annotator.jobs.models import Job, State
 from annotator.jobs.posts import Post, forget_stop, is_manned, was_stopped
 from annotator.jobs.running import fail, queue_again
@@ -19,7 +19,7 @@ _LONGEST_WRITE = 600  # seconds to store a model, or to copy an upload that has 
 def resume_jobs(post: Post) -> None:
     """For a worker that starts. One does after each death, and after each start of the server."""
     running = Job.objects.filter(state=State.RUNNING)
-    with transaction.atomic():  # so no worker takes a job meanwhile
+    with installation_lock():  # so no worker takes a job meanwhile
         for job in list(running):
             if job.worker == post.number or not is_manned(settings.HOME, job.worker):
                 _resume(job)

@@ -9,13 +9,14 @@ from functools import partial
 from typing import TypeVar
 
 from django.conf import settings
-from django.db import OperationalError, transaction
+from django.db import OperationalError
 from django.db.models import F
 from django.db.models.functions import Least
 from django.http import Http404
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from annotator.database.locks import NO_PROJECT, project_lock
 from annotator.jobs import full_disk
 from annotator.jobs.kinds import kind_of
 from annotator.jobs.models import IRREVOCABLE, Job, State
@@ -46,6 +47,7 @@ class Reporter:
 
     def __init__(self, job_id: int) -> None:
         self._row = Job.objects.filter(pk=job_id, cancel_requested=False)
+        self._project_id = _project_of(job_id)
         self._stage = ""
         self._began = self._reported = 0.0
         self._done_before = 0
@@ -60,7 +62,9 @@ class Reporter:
         if total and done > self._done_before:
             pace = (now - self._began) / (done - self._done_before)
             ends = timezone.now() + timedelta(seconds=pace * (total - done))
-        if not self._row.update(stage=stage, done=done, total=total, stage_ends=ends):
+        with project_lock(self._project_id):
+            goes_on = self._row.update(stage=stage, done=done, total=total, stage_ends=ends)
+        if not goes_on:
             raise Cancelled
         self._reported = time.monotonic()  # beside another job, the write may have had to wait
 
@@ -100,19 +104,27 @@ def _actor_for(job: Job) -> Actor:
     return a_manager_of(job.project)
 
 
-@transaction.atomic
+def _project_of(job_id: int) -> int:
+    return Job.objects.filter(pk=job_id).values_list("project", flat=True).first() or NO_PROJECT
+
+
 def _claim(job_id: int, post: Post | None) -> Job | None:
-    if post and next_job(post.workers) != Job(pk=job_id):
-        return None
-    row = Job.objects.filter(pk=job_id)
-    is_ours = row.filter(state=State.WAITING).update(
-        state=State.RUNNING,
-        worker=post.number if post else 0,
-        started=timezone.now(),
-        attempts=Least(F("attempts") + 1, _MOST_COUNTED),
-        failure="",
-    )
-    return row.get() if is_ours else None
+    """Take the job, if it may start.
+
+    The first lock outwaits a save that counts on this waiting job, and the second other workers.
+    """
+    with project_lock(_project_of(job_id)), project_lock(NO_PROJECT):
+        if post and next_job(post.workers) != Job(pk=job_id):
+            return None
+        row = Job.objects.filter(pk=job_id)
+        is_ours = row.filter(state=State.WAITING).update(
+            state=State.RUNNING,
+            worker=post.number if post else 0,
+            started=timezone.now(),
+            attempts=Least(F("attempts") + 1, _MOST_COUNTED),
+            failure="",
+        )
+        return row.get() if is_ours else None
 
 
 def once_there_is_room(write: Callable[[], Result]) -> Result:
@@ -142,11 +154,11 @@ def _reason(job: Job, error: Exception) -> str:
     )
 
 
-@transaction.atomic
 def queue_again(job: Job, **changes: object) -> None:
     row = Job.objects.filter(pk=job.pk, cancel_requested=False)
-    if not row.update(state=State.WAITING, total=0, stage_ends=None, **changes):
-        finish(job, State.CANCELLED)
+    with project_lock(job.project_id):
+        if not row.update(state=State.WAITING, total=0, stage_ends=None, **changes):
+            finish(job, State.CANCELLED)
 
 
 def fail(job: Job, reason: str) -> None:
@@ -158,11 +170,11 @@ def fail(job: Job, reason: str) -> None:
         finish(job, State.FAILED, reason)
 
 
-@transaction.atomic
 def finish(job: Job, state: State, failure: str = "") -> None:
-    if state != State.CANCELLED:  # an earlier failure of the same work is no longer news
-        same = Job.objects.filter(project=job.project_id, state=State.FAILED, kind=job.kind)
-        if not kind_of(job).recurs:
-            same = same.filter(title=job.title)
-        same.filter(dismissed=False).update(dismissed=True)
-    Job.objects.filter(pk=job.pk).update(state=state, failure=failure, finished=timezone.now())
+    same = Job.objects.filter(project=job.project_id, state=State.FAILED, kind=job.kind)
+    if not kind_of(job).recurs:
+        same = same.filter(title=job.title)
+    with project_lock(job.project_id):
+        if state != State.CANCELLED:  # an earlier failure of the same work is no longer news
+            same.filter(dismissed=False).update(dismissed=True)
+        Job.objects.filter(pk=job.pk).update(state=state, failure=failure, finished=timezone.now())

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from django.conf import settings
 
+from annotator.database.locks import project_lock
 from annotator.jobs.models import Job
 from annotator.jobs.scheduling import is_in_the_way
 
@@ -49,6 +50,7 @@ def give_way() -> None:
     If the job is awaited, this ends its step, which is called anew after the jobs that wait.
     """
     if run := _run.get():
-        Job.objects.filter(pk=run.job.pk, attempts__gt=1).update(attempts=1)
+        with project_lock(run.job.project_id):
+            Job.objects.filter(pk=run.job.pk, attempts__gt=1).update(attempts=1)
     if is_awaited():
         raise SteppedAside

@@ -6,15 +6,15 @@ from dataclasses import replace
 from typing import Any, TypeVar
 from uuid import uuid4
 
-from django.db import transaction
 from django.db.models import BigIntegerField, Model
 
 from annotator.batches import batches, many
+from annotator.database.locks import project_lock
 from annotator.database.rows import give_ids, insert_all
 from annotator.lexicon import models
 from annotator.lexicon.journal import stamp_lexicon
 from annotator.lexicon.loading import LONG_ID, Ids
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Event, Project, Rank
 from annotator.wording import counted
 from expansion.lexicon import Frame, LexicalUnit, Lexicon, RoleDefinition
@@ -29,7 +29,7 @@ ENTRIES: tuple[Any, ...] = (models.Frame, models.FrameRole, models.LexicalUnit)
 _DELETED_AT_ONCE = 200
 
 
-@transaction.atomic
+@under_project_lock
 def merge_lexicon(actor: Actor, lexicon: Lexicon, origin: str) -> None:
     """In one piece, so it is for a few frames. It can be undone."""
     merge = Merge(actor, lexicon)
@@ -77,7 +77,7 @@ class Merge:
                 if model in ENTRIES:
                     for row in batch:
                         row.removed = row.is_arriving = True
-                with transaction.atomic():
+                with project_lock(self._project.pk):
                     insert_all(batch)
 
     def finish(self, origin: str) -> Journal:
@@ -190,7 +190,7 @@ class Merge:
             elif present.pk and row.definition and not present.definition:
                 row.pk = present.pk  # so far it was only a name, as an annotated file shows it
                 self._filled.append((present, row))
-        _give_ids(new)
+        self._give_ids(new)
         self._hidden[model] = new
         return rows.values()
 
@@ -201,7 +201,7 @@ class Merge:
             part = self._hidden if self._new_frames.issuperset(frames) else self._last
             part[type(row)].append(row)
             rows.append(row)
-        _give_ids(rows)
+        self._give_ids(rows)
 
     def _plan_rules(self) -> None:
         frames, ids = self._lexicon.frames, self.ids
@@ -273,14 +273,13 @@ class Merge:
                     source_id="" if kind.source_id is None else str(kind.source_id),
                 )
                 rows.append(row)
-        _give_ids(rows)
+        self._give_ids(rows)
         self._last[models.SemanticType] = rows
 
-
-def _give_ids(rows: Sequence[Model]) -> None:
-    if rows:
-        with transaction.atomic():
-            give_ids(rows)
+    def _give_ids(self, rows: Sequence[Model]) -> None:
+        if rows:
+            with project_lock(self._project.pk):
+                give_ids(rows)
 
 
 def _additions(added: Rows) -> Iterator[list[Any]]:

@@ -1,12 +1,19 @@
 import re
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from django.db import models
 from django.db.models import Q
 
+from annotator.database import fields
+from annotator.database.layouts import IdOf
 from annotator.fulltext import folded
 from annotator.projects.models import Event, Project
+from expansion.sentences import Spans
 from expansion.syntax.units import unit_key
+
+FrameId = Annotated[int, IdOf("lexicon.Frame")]
+RoleId = Annotated[int, IdOf("lexicon.FrameRole")]
+StoredRoles = list[tuple[RoleId, Spans]]  # a role may go on with null type, antecedent and flags
 
 _PROTO_FRAME = re.compile(r".*-salsa|Unknown\d+")  # as SALSA names them
 
@@ -17,14 +24,14 @@ class Listed(models.Manager[Any]):
 
 
 def _one_name(owner: str, name: str) -> models.UniqueConstraint:
-    return models.UniqueConstraint(fields=[owner, "name"], condition=Q(removed=False), name=name)
+    return fields.UniqueText(fields=[owner, "name"], condition=Q(removed=False), name=name)
 
 
 class Entry(models.Model):
-    name = models.TextField()
-    definition = models.TextField(blank=True)
+    name = fields.TextField()
+    definition = fields.TextField(blank=True)
     source_id = models.BigIntegerField(null=True)  # its id in the release that it came from
-    extras = models.JSONField(default=dict)  # what only FrameNet XML says of it
+    extras = fields.JSONField(default=dict)  # what only FrameNet XML says of it
     removed = models.BooleanField(default=False)  # the row stays for old revisions to point to
     is_arriving = models.BooleanField(default=False)  # it counts as removed until its merge ends
 
@@ -37,9 +44,10 @@ class Entry(models.Model):
 
 class Frame(Entry):
     project = models.ForeignKey(Project, models.CASCADE, related_name="frames")
-    examples = models.JSONField(default=list)  # from the definitions: [text, target, {role: spans}]
+    examples = fields.JSONField(default=list)  # from the definitions: [text, target, {role: spans}]
 
     class Meta:
+        ordering = ["pk"]
         constraints = [_one_name("project", "one_frame_name")]
 
     @property
@@ -58,8 +66,8 @@ class CoreType(models.TextChoices):
 class FrameRole(Entry):
     frame = models.ForeignKey(Frame, models.CASCADE, related_name="roles")
     core_type = models.CharField(max_length=20, choices=CoreType, default=CoreType.CORE)
-    abbreviation = models.TextField(blank=True)
-    example = models.TextField(blank=True)  # "[Mia] sold it"; else one of the frame's is shown
+    abbreviation = fields.TextField(blank=True)
+    example = fields.TextField(blank=True)  # "[Mia] sold it"; else one of the frame's is shown
 
     class Meta:
         ordering = ["pk"]
@@ -87,6 +95,9 @@ class RoleRule(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     other = models.ForeignKey(FrameRole, models.CASCADE, related_name="+")
 
+    class Meta:
+        ordering = ["pk"]
+
 
 class CoreSetMember(models.Model):
     """A frame's members with one `number` are a core set: one filled role satisfies it."""
@@ -94,18 +105,24 @@ class CoreSetMember(models.Model):
     role = models.ForeignKey(FrameRole, models.CASCADE, related_name="core_sets")
     number = models.PositiveSmallIntegerField()
 
+    class Meta:
+        ordering = ["pk"]
+
 
 class LexicalUnit(Entry):
     frame = models.ForeignKey(Frame, models.CASCADE, related_name="units")
-    patterns = models.TextField(blank=True)  # word forms and patterns, one a line
+    patterns = fields.TextField(blank=True)  # word forms and patterns, one a line
     # Both are derived from the name, to look it up by.
-    first_word = models.TextField(db_index=True)
-    key = models.TextField(default="")
+    first_word = fields.TextField()
+    key = fields.TextField(default="")
 
     class Meta:
         ordering = ["pk"]
         constraints = [_one_name("frame", "one_unit_name")]
-        indexes = [models.Index(fields=["frame"], condition=Q(patterns__gt=""), name="patterned")]
+        indexes = [
+            models.Index(fields=["frame"], condition=Q(patterns__gt=""), name="patterned"),
+            fields.Index(fields=["first_word"], name="by_first_word"),
+        ]
 
 
 def unit_naming(name: str) -> dict[str, str]:
@@ -115,10 +132,13 @@ def unit_naming(name: str) -> dict[str, str]:
 
 
 class FrameRelation(models.Model):
-    kind = models.TextField()
+    kind = fields.TextField()
     parent = models.ForeignKey(Frame, models.CASCADE, related_name="relations_down")
     child = models.ForeignKey(Frame, models.CASCADE, related_name="relations_up")
-    extras = models.JSONField(default=dict)
+    extras = fields.JSONField(default=dict)
+
+    class Meta:
+        ordering = ["pk"]
 
 
 class RoleRelation(models.Model):
@@ -126,20 +146,23 @@ class RoleRelation(models.Model):
     parent = models.ForeignKey(FrameRole, models.CASCADE, related_name="+")
     child = models.ForeignKey(FrameRole, models.CASCADE, related_name="+")
 
+    class Meta:
+        ordering = ["pk"]
+
 
 class SemanticType(models.Model):
     """Kept for exports. Frames, roles and units name theirs in `extras`."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="semantic_types")
-    name = models.TextField()
-    definition = models.TextField(blank=True)
-    abbreviation = models.TextField(blank=True)
-    parents = models.JSONField(default=list)  # their names
-    source_id = models.TextField(blank=True)
+    name = fields.TextField()
+    definition = fields.TextField(blank=True)
+    abbreviation = fields.TextField(blank=True)
+    parents = fields.JSONField(default=list)  # their names
+    source_id = fields.TextField(blank=True)
 
     class Meta:
         ordering = ["pk"]
-        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_type_name")]
+        constraints = [fields.UniqueText(fields=["project", "name"], name="one_type_name")]
 
 
 class Guideline(models.Model):
@@ -147,8 +170,11 @@ class Guideline(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     frame = models.ForeignKey(Frame, models.CASCADE, null=True, related_name="+")
-    text = models.TextField(blank=True)
+    text = fields.TextField(blank=True)
     event = models.ForeignKey(Event, models.CASCADE, related_name="+")  # who, when and why
+
+    class Meta:
+        ordering = ["pk"]
 
 
 class Forwarding(models.Model):
@@ -157,10 +183,16 @@ class Forwarding(models.Model):
     event = models.ForeignKey(Event, models.CASCADE, related_name="+")
     frame = models.ForeignKey(Frame, models.CASCADE, related_name="+")
     destination = models.ForeignKey(Frame, models.CASCADE, related_name="+")
-    units = models.JSONField(null=True)  # those that it concerns, from old names to new; null: all
+    units = fields.JSONField(null=True)  # those that it concerns, from old names to new; null: all
+
+    class Meta:
+        ordering = ["pk"]
 
 
 class ForwardedRole(models.Model):
     forwarding = models.ForeignKey(Forwarding, models.CASCADE, related_name="roles")
     role = models.ForeignKey(FrameRole, models.CASCADE, related_name="+")
     destination = models.ForeignKey(FrameRole, models.CASCADE, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["pk"]

@@ -1,15 +1,19 @@
 """Who may see and change a project."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import cast
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest
 
+from annotator.database.locks import project_lock
 from annotator.json_requests import MAX_ID
 from annotator.projects.models import Event, Membership, Project, Rank
+
+Change = TypeVar("Change", bound=Callable[..., Any])
 
 MAX_DETAILS = 10_000
 # Every request asks this, and the ORM takes longer to compile it than the database to answer.
@@ -38,16 +42,28 @@ class Actor:
     def record(
         self, kind: str, summary: str, details: Sequence[str] = (), **facts: object
     ) -> Event:
-        return self.project.events.create(
-            user=self.user, kind=kind, summary=summary, details=capped(details), **facts
-        )
+        with project_lock(self.project.pk):
+            return self.project.events.create(
+                user=self.user, kind=kind, summary=summary, details=capped(details), **facts
+            )
+
+
+def under_project_lock(change: Change) -> Change:
+    """Run a function whose first argument is an actor within the lock of their project."""
+
+    @wraps(change)
+    def locked(actor: Actor, *args: Any, **kwargs: Any) -> Any:
+        with project_lock(actor.project.pk):
+            return change(actor, *args, **kwargs)
+
+    return cast(Change, locked)
 
 
 def member(user: User, project_id: int) -> Actor:
     """To a non-member, a project does not exist."""
     if project_id <= MAX_ID:
         for project in Project.objects.raw(_WITH_RANK, [user.pk, project_id]):
-            return Actor(user, project, project.rank)
+            return Actor(user, project, vars(project)["rank"])
     raise Http404
 
 

@@ -3,7 +3,7 @@ from collections.abc import Iterable
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Membership, Project, Rank
 from expansion.errors import InputError
 
@@ -19,7 +19,7 @@ def create_project(user: User, name: str, language: str) -> Actor:
     return actor
 
 
-@transaction.atomic
+@under_project_lock
 def set_flags(actor: Actor, names: Iterable[str]) -> None:
     """Annotations keep a flag that is no longer offered."""
     actor.require(Rank.MANAGER)

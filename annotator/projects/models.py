@@ -1,8 +1,13 @@
 import uuid
 from datetime import datetime
+from typing import Annotated, Any
 
+from django.apps import apps
 from django.conf import settings
 from django.db import models
+
+from annotator.database import fields
+from annotator.database.layouts import IdOf, Replace, codec_of, layout_of
 
 
 def usual_flags() -> list[str]:
@@ -10,16 +15,19 @@ def usual_flags() -> list[str]:
 
 
 class Project(models.Model):
-    name = models.CharField(max_length=100)
+    name = fields.CharField(max_length=100)
     language = models.CharField(max_length=16)
     # Names the project in a browser's storage, where ids of other installations could clash.
     key = models.UUIDField(default=uuid.uuid4, unique=True)
     created = models.DateTimeField(auto_now_add=True)
-    flags = models.JSONField(default=usual_flags)  # those that the editor offers
+    flags = fields.JSONField(default=usual_flags)  # those that the editor offers
     # New after each change to the lexicon, so that what is cached of it can be kept until then.
     lexicon_stamp = models.UUIDField(default=uuid.uuid4)
     text_stamp = models.UUIDField(default=uuid.uuid4)  # the same for the index of its sentences
     is_indexed = models.BooleanField(default=True)  # a migration clears it to have indexes rebuilt
+
+    class Meta:
+        ordering = ["pk"]
 
     @property
     def lexicon_as_of(self) -> datetime:
@@ -47,7 +55,24 @@ class Membership(models.Model):
     rank = models.PositiveSmallIntegerField(choices=Rank)
 
     class Meta:
+        ordering = ["pk"]
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_membership")]
+
+
+def _journal_entry(entry: list[Any], replace: Replace) -> list[Any]:
+    """Replace the ids in [model, id, the fields before, the fields after]."""
+    label, pk, *states = entry
+    layouts = {
+        f.attname: layout_of(f, may_be_gone=True) for f in apps.get_model(label)._meta.fields
+    }
+    states = [
+        state and {name: codec_of(layouts[name])(value, replace) for name, value in state.items()}
+        for state in states
+    ]
+    return [label, replace(IdOf(label, may_be_gone=True), pk), *states]
+
+
+JournalEntry = Annotated[list[Any], _journal_entry]
 
 
 class Event(models.Model):
@@ -57,10 +82,13 @@ class Event(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
     created = models.DateTimeField(auto_now_add=True)
     kind = models.CharField(max_length=20)
-    summary = models.TextField()
-    details = models.JSONField(default=list)  # lines of text
+    summary = fields.TextField()
+    details = fields.JSONField(default=list)  # lines of text
 
     token = models.UUIDField(null=True, unique=True)  # only an event that can be undone has one
-    journal = models.JSONField(default=list)  # see lexicon/journal.py
+    journal = fields.JSONField(default=list, layout=list[JournalEntry])  # see lexicon/journal.py
     is_upheaval = models.BooleanField(default=False)  # it may pull the rug from under a job
     is_undone = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["pk"]

@@ -1,15 +1,36 @@
 """Machine output, and what people made of it."""
 
+from typing import NamedTuple, TypedDict
+
 from django.conf import settings
 from django.db import models
 
 from annotator.annotations.content import Content, stored_content
 from annotator.annotations.defects import LEFT_OUT
 from annotator.annotations.models import Anchored, Origin, Revision
-from annotator.lexicon.models import Frame
+from annotator.database import fields
+from annotator.database.layouts import Derived
+from annotator.lexicon.models import Frame, FrameId, RoleId, StoredRoles
 from annotator.projects.models import Project
+from annotator.texts.models import SentenceId
+from expansion.sentences import Spans
 
 CROWD = "crowd: "  # before a campaign's title, it is the `model` of the campaign's run
+
+
+class Node(NamedTuple):
+    word: str
+    head: int | None  # a position in the same row
+    relation: str
+    matched: bool  # the edge to its head
+    role: RoleId | None
+    is_target: bool
+
+
+class StoredAlignment(TypedDict):
+    seed: list[Node]
+    new: list[Node]
+    links: list[tuple[int, int, float]]  # a position in each row, and the lexical score
 
 
 class Run(models.Model):
@@ -23,9 +44,10 @@ class Run(models.Model):
     retired = models.DateTimeField(null=True)
     labeler = models.PositiveIntegerField(null=True)  # the number of the version that made it
     per_seed = models.PositiveIntegerField(null=True)  # of an expansion; null for all
-    model = models.TextField(blank=True, default="")  # an outside model's name
+    model = fields.TextField(blank=True, default="")  # an outside model's name
 
     class Meta:
+        ordering = ["pk"]
         indexes = [models.Index(fields=["project", "origin", "live"])]
 
 
@@ -33,30 +55,30 @@ class Proposal(Anchored):
     run = models.ForeignKey(Run, models.CASCADE, related_name="proposals")
     rank = models.PositiveIntegerField()
     confidence = models.FloatField(null=True)
-    target = models.JSONField()
+    target = fields.JSONField()
     frame = models.ForeignKey(Frame, models.RESTRICT)
-    unit = models.TextField(blank=True)  # a name: only a person adds to the lexicon
-    roles = models.JSONField()  # see `stored_content`
+    unit = fields.TextField(blank=True)  # a name: only a person adds to the lexicon
+    roles = fields.JSONField(layout=StoredRoles)  # see `stored_content`
     seed = models.ForeignKey(Revision, models.CASCADE, null=True)
-    alignment = models.JSONField(null=True)  # see drawing.py
+    alignment = fields.JSONField(null=True, layout=StoredAlignment)
     score = models.FloatField(null=True)  # the alignment's
-    projected = models.JSONField(default=list)  # [role id, spans] before the labeler's changes
-    grounds = models.JSONField(null=True)  # of the confidence
-    imported_provenance = models.JSONField(null=True)  # what its file said of it
-    reason = models.TextField(blank=True)  # why the labeler asks
+    projected = fields.JSONField(default=list, layout=StoredRoles)  # before the labeler's changes
+    grounds = fields.JSONField(null=True)  # of the confidence
+    imported_provenance = fields.JSONField(null=True)  # what its file said of it
+    reason = fields.TextField(blank=True)  # why the labeler asks
     labeler = models.PositiveIntegerField(null=True)  # if it joined its run later
-    pattern = models.TextField(blank=True)  # see annotations/valence.py
+    pattern = fields.TextField(blank=True, layout=Derived)  # see annotations/valence.py
     # For a second try: the `retry` of the instance that it answers.
     answers = models.PositiveSmallIntegerField(default=0)
 
     class Meta(Anchored.Meta):
         indexes = [
             # With all that says whether one is waiting, so that a queue reads no row to skip it.
-            models.Index(
+            fields.Index(
                 fields=["run", "rank", "frame", "sentence", "start", "end", "seed", "answers"],
                 name="queue",
             ),
-            models.Index(fields=["run", "-score", "rank"]),
+            fields.Index(fields=["run", "-score", "rank"]),
         ]
 
     @property
@@ -77,8 +99,8 @@ class SeedCheck(models.Model):
     """The parse that fits an approved revision best, and how it does not fit, if so."""
 
     revision = models.OneToOneField(Revision, models.CASCADE, related_name="seed_check")
-    tokens = models.JSONField(null=True)  # null where it is the sentence's own parse
-    problem = models.TextField(blank=True)
+    tokens = fields.JSONField(null=True)  # null where it is the sentence's own parse
+    problem = fields.TextField(blank=True)
 
     @property
     def is_left_out(self) -> bool:
@@ -90,7 +112,7 @@ class Verdict(models.Model):
 
     revision = models.OneToOneField(Revision, models.CASCADE, related_name="verdict")
     confidence = models.FloatField()
-    grounds = models.JSONField(null=True)
+    grounds = fields.JSONField(null=True)
     is_right = models.BooleanField()  # accepted without a change of target, frame or overt roles
 
 
@@ -101,13 +123,19 @@ class Recheck(models.Model):
 
     caused_by = models.ForeignKey(Revision, models.CASCADE, related_name="+")  # the change
 
+    class Meta:
+        ordering = ["pk"]
+
 
 class ProposedUnit(models.Model):
     frame = models.ForeignKey(Frame, models.CASCADE, related_name="+")
-    name = models.TextField()
+    name = fields.TextField()
     probability = models.FloatField()
     occurrences = models.PositiveIntegerField()
-    reasons = models.JSONField()
-    examples = models.JSONField()  # [sentence id, target, frame id, roles as in a Proposal]
+    reasons = fields.JSONField()
+    examples = fields.JSONField(layout=list[tuple[SentenceId, Spans, FrameId | None, StoredRoles]])
     # A refusal is human work: it outlasts every new search.
     refused_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True)
+
+    class Meta:
+        ordering = ["pk"]

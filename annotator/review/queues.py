@@ -20,10 +20,9 @@ from annotator.texts.tokens import runs_of, sentence_data
 _ORIGINS = {"review": (Origin.PROJECTION, Origin.IMPORT), "suggested": (Origin.LABELER,)}
 _LIVE_RUNS = """SELECT id, origin, model FROM review_run
     WHERE project_id = %s AND live = %s ORDER BY id DESC"""
-_WITH_CARD = Proposal.objects.select_related(
+_BULKY = [f"{at}sentence__{f}" for at in ("", "seed__instance__") for f in ("tree", "metadata")]
+_WITH_CARD = Proposal.objects.defer(*_BULKY).select_related(
     "run", "sentence__document", "seed__unit", "seed__instance__sentence"
-).defer(
-    *(f"{at}sentence__{name}" for at in ("", "seed__instance__") for name in ("tree", "metadata"))
 )
 
 

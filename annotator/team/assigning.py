@@ -6,16 +6,15 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from django.db import transaction
-
 from annotator.annotations.corpus import sentences_in_order
 from annotator.annotations.models import Hold, Instance, Status
 from annotator.annotations.parsing import parse_rest
 from annotator.batches import batches, many
+from annotator.database.locks import project_lock
 from annotator.errors import Outdated
 from annotator.jobs.actions import start_job
 from annotator.lexicon.models import LexicalUnit
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Project, Rank
 from annotator.review.queues import waiting
 from annotator.review.steadiness import on_steady_ground
@@ -48,7 +47,7 @@ class Plan:
     at_most: int = MAX_ITEMS
 
 
-@transaction.atomic
+@under_project_lock
 def assign(actor: Actor, plan: Plan) -> Assignment:
     """A job finds its items."""
     actor.require(Rank.MANAGER)
@@ -68,7 +67,7 @@ def assign(actor: Actor, plan: Plan) -> Assignment:
     return assignment
 
 
-@transaction.atomic
+@under_project_lock
 def reassign(actor: Actor, assignment: Assignment, user_ids: Collection[int]) -> None:
     """Without anybody, to all who may annotate. Whoever is taken off lets go of their items."""
     actor.require(Rank.MANAGER)
@@ -114,7 +113,7 @@ def fill(
         for share in (assignment.twice, assignment.unaided)
     )
     for batch in batches(numbers, progress, "Storing the items"):
-        with transaction.atomic():
+        with project_lock(actor.project.pk):
             if Assignment.objects.get(pk=assignment_id).is_closed:
                 return
             still_free = {

@@ -5,50 +5,26 @@ It no longer changes once somebody has taken the item: all who see it see the sa
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
-from annotator.annotations.content import Content, Provenance, stored_content
 from annotator.annotations.corpus import plain_sentence
-from annotator.annotations.models import Origin, Revision
+from annotator.annotations.models import Origin
 from annotator.annotations.parsing import ensure_parsed
+from annotator.database.locks import project_lock
 from annotator.jobs.actions import start_job
 from annotator.learning.models import latest_version
 from annotator.learning.suggesting import guesses_for
 from annotator.projects.access import Actor
 from annotator.review.models import Proposal
-from annotator.team.models import Assignment, Item, Kind, Lease, Mark, Phase
+from annotator.team.models import Assignment, Guess, Item, Kind, Lease, Mark, Phase
 from annotator.texts.models import texts_under_test
 from expansion import sentences as plain
 from expansion.progress import Progress
 
 _AHEAD = 300  # items of each assignment
 _AT_ONCE = 50
-
-
-class Guess(NamedTuple):
-    target: Any
-    frame_id: int
-    roles: Any  # as in a Proposal
-    unit: str
-    confidence: float | None
-    origin: str = Origin.LABELER
-    seed_id: int | None = None
-    score: float | None = None
-    labeler_version: int | None = None
-    model: str = ""  # an outside model, or a crowd
-
-    @property
-    def content(self) -> Content:
-        return stored_content(self.target, self.frame_id, self.roles)
-
-    @property
-    def provenance(self) -> Provenance:
-        is_there = self.seed_id and Revision.objects.filter(pk=self.seed_id).exists()
-        seed_id = self.seed_id if is_there else None  # it may have been purged
-        return Provenance(self.origin, False, seed_id, self.score, self.labeler_version)
 
 
 def guesses_of(item: Item) -> list[Guess]:
@@ -92,7 +68,7 @@ def renew_guesses(actor: Actor, progress: Progress) -> None:
             progress("Preparing suggestions", at, len(items))
             some = items[at : at + _AT_ONCE]
             found = _guessed(actor, [item for item in some if item.text not in under_test])
-            with transaction.atomic():
+            with project_lock(actor.project.pk):
                 for item in some:
                     untouched = _untaken(assignment).filter(pk=item.pk)
                     untouched.update(guesses=found.get(item.pk, []), guessed_by=version.number)

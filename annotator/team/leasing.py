@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
-from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotator.projects.access import Actor
+from annotator.database.locks import project_lock
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Membership, Project, Rank
 from annotator.team.guessing import guess_ahead
 from annotator.team.models import Assignee, Assignment, Item, Lease, Phase, Standing
@@ -41,7 +41,7 @@ def on_offer(actor: Actor, assignment: Assignment) -> QuerySet[Item]:
     return assignment.items.filter(~Exists(own), free__gt=0, document__ready=True).order_by("pk")
 
 
-@transaction.atomic
+@under_project_lock
 def take(actor: Actor, assignment: Assignment, count: int = AT_A_TIME) -> QuerySet[Lease]:
     """Fill up what this person holds of the assignment. Asking twice takes nothing more."""
     actor.require(Rank.ANNOTATOR)
@@ -65,7 +65,7 @@ def take(actor: Actor, assignment: Assignment, count: int = AT_A_TIME) -> QueryS
     return held.all()
 
 
-@transaction.atomic
+@under_project_lock
 def hand_in(actor: Actor, leases: QuerySet[Lease], *, returning_the_rest: bool = False) -> int:
     """Those of this person's that are finished. Returns how many they were."""
     actor.require(Rank.ANNOTATOR)
@@ -81,7 +81,7 @@ def end_expired(project: Project) -> None:
         standing=Standing.HELD, until__lt=now, item__assignment__project=project
     )
     if expired.exists():
-        with transaction.atomic():
+        with project_lock(project.pk):
             end_leases(project, expired, otherwise=Standing.LAPSED, now=now)
 
 

@@ -1,10 +1,12 @@
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 from django.conf import settings
 from django.db import models
 
+from annotator.database import fields
+from annotator.database.layouts import IdOf
 from annotator.projects.models import Project
 from expansion.sentences import Parse, Token
 from expansion.syntax.graph import Graph
@@ -13,18 +15,20 @@ PURGED = "purged-"
 OF_A_CORPUS = "-corpus"  # ends its digest: the same file may be imported too, and undone
 
 Row = TypeVar("Row", bound=models.Model)
+SentenceId = Annotated[int, IdOf("texts.Sentence", may_be_gone=True)]
 
 
 class Source(models.Model):
     """A file as it was uploaded or pasted. It lies beside the database and never changes."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="sources")
-    name = models.TextField()
-    digest = models.CharField(max_length=80)
-    credits = models.JSONField(default=list)  # who made it, and on what terms
+    name = fields.TextField()
+    digest = fields.CharField(max_length=80)
+    credits = fields.JSONField(default=list)  # who made it, and on what terms
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
+        ordering = ["pk"]
         constraints = [models.UniqueConstraint(fields=["project", "digest"], name="one_source")]
 
     @property
@@ -40,14 +44,15 @@ class Source(models.Model):
 class Document(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="documents")
     source = models.ForeignKey(Source, models.RESTRICT, related_name="documents")
-    name = models.TextField()
-    metadata = models.JSONField(default=dict)
+    name = fields.TextField()
+    metadata = fields.JSONField(default=dict)
     sentence_count = models.PositiveIntegerField()
     # An import shows all of its documents at its end. An undo or a purge hides them at its start.
     ready = models.BooleanField(default=False)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_document")]
+        ordering = ["pk"]
+        constraints = [fields.UniqueText(fields=["project", "name"], name="one_document")]
         indexes = [
             models.Index(fields=["project"], condition=models.Q(ready=False), name="arriving")
         ]
@@ -57,7 +62,7 @@ class DocumentText(models.Model):
     """The characters that annotations are anchored on. Apart, so that joins do not load them."""
 
     document = models.OneToOneField(Document, models.CASCADE, primary_key=True)
-    text = models.TextField()
+    text = fields.TextField()
 
 
 class Sentence(models.Model):
@@ -66,22 +71,22 @@ class Sentence(models.Model):
     project = models.ForeignKey(Project, models.CASCADE)
     document = models.ForeignKey(Document, models.CASCADE, related_name="sentences")
     start = models.PositiveIntegerField()
-    key = models.TextField()  # its id in files
+    key = fields.TextField()  # its id in files
     complete = models.BooleanField(default=False)  # as the latest decision has it
     is_test = models.BooleanField(default=False)  # never trained on, and gets no suggestions
     parse_supplied = models.BooleanField()
     is_parsed = models.BooleanField(default=False)  # until then, it has no tokens
     edition = models.PositiveIntegerField(default=0)  # how often people have corrected it
-    text = models.TextField()
-    tokens = models.JSONField(default=list)  # a list of the engine's Token fields for each
-    tree = models.JSONField(null=True)  # imported constituents
-    metadata = models.JSONField(default=dict)
+    text = fields.TextField()
+    tokens = fields.JSONField(default=list)  # a list of the engine's Token fields for each
+    tree = fields.JSONField(null=True)  # imported constituents
+    metadata = fields.JSONField(default=dict)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["document", "start"], name="one_start")]
         indexes = [
-            models.Index(fields=["project", "is_parsed", "document", "start"]),
-            models.Index(fields=["document", "complete", "start"]),
+            fields.Index(fields=["project", "is_parsed", "document", "start"]),
+            fields.Index(fields=["document", "complete", "start"]),
             models.Index(fields=["project"], condition=models.Q(is_test=True), name="test_set"),
         ]
 
@@ -114,13 +119,14 @@ class FormerSentence(models.Model):
     number = models.BigIntegerField()  # its id, which ends if it is joined to the one before
     edition = models.PositiveIntegerField()
     start = models.PositiveIntegerField()
-    key = models.TextField()
-    text = models.TextField()
-    tokens = models.JSONField()
-    tree = models.JSONField(null=True)
-    metadata = models.JSONField()
+    key = fields.TextField()
+    text = fields.TextField()
+    tokens = fields.JSONField()
+    tree = fields.JSONField(null=True)
+    metadata = fields.JSONField()
 
     class Meta:
+        ordering = ["pk"]
         constraints = [models.UniqueConstraint(fields=["number", "edition"], name="one_edition")]
 
 
@@ -128,11 +134,11 @@ class UnitCount(models.Model):
     """In how many of a project's sentences a one-word unit would be found, listed or not."""
 
     project = models.ForeignKey(Project, models.CASCADE, db_index=False)
-    key = models.TextField()
+    key = fields.TextField()
     sentences = models.IntegerField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_unit_count")]
+        constraints = [fields.UniqueText(fields=["project", "key"], name="one_unit_count")]
 
 
 def arriving_documents(project: Project) -> models.QuerySet[Document]:

@@ -4,8 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from uuid import uuid4
 
-from django.db import transaction
-
+from annotator.database.locks import project_lock
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
 from annotator.texts.models import OF_A_CORPUS, Source
@@ -32,7 +31,7 @@ def store_source(
     arriving = Source(project=actor.project, digest=f"arriving-{uuid4()}").path
     arriving.parent.parent.mkdir(mode=0o700, exist_ok=True)
     write_file(arriving, hashed())
-    with transaction.atomic():
+    with project_lock(actor.project.pk):
         source, _ = Source.objects.get_or_create(
             project=actor.project,
             digest=digest.hexdigest() + OF_A_CORPUS * is_corpus,

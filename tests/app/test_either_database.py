@@ -5,10 +5,12 @@ from dataclasses import replace
 from string import ascii_lowercase
 
 import pytest
+from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 
 from annotator import fulltext
 from annotator.batches import many
+from annotator.database.fields import ByCodePoint
 from annotator.database.word_index import FILLERS
 from annotator.lexicon.models import Frame
 from annotator.projects.models import Project
@@ -60,13 +62,18 @@ def test_text_sorts_by_code_point_and_only_ascii_has_capitals(project):
     assert names(project.frames.filter(name__icontains="ä")) == ["ä"]
 
 
-def test_rows_keep_their_order_through_an_update_and_null_is_least(project):
-    for name, number in (("a", 1), ("b", None), ("c", 1)):
-        project.frames.create(name=name, source_id=number, extras={"name": name})
-    Frame.objects.filter(extras__name="a").update(definition="Changed.")
+def test_rows_keep_their_order_through_an_update(project):
+    for name in "abc":
+        project.frames.create(name=name, extras={"name": name})
+    assert Frame.objects.filter(extras={"name": "a"}).update(definition="Changed.") == 1
     assert names(Frame.with_removed.all()) == ["a", "b", "c"]
-    assert names(Frame.with_removed.order_by("source_id")) == ["b", "a", "c"]
-    assert names(Frame.with_removed.order_by("-source_id")) == ["a", "c", "b"]
+
+
+def test_members_sort_by_code_point(project):
+    for name in ("b", "Ä", "B", "a"):
+        project.memberships.create(user=User.objects.create_user(name), rank=1)
+    members = project.memberships.order_by(ByCodePoint("user__username"))
+    assert [member.user.username for member in members] == ["B", "a", "b", "Ä"]
 
 
 def test_a_number_that_is_too_large_finds_nothing(new_bench):

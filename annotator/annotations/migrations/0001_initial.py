@@ -6,6 +6,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+from annotator.database import fields
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -60,7 +62,7 @@ class Migration(migrations.Migration):
                 ),
                 ("token", models.UUIDField(default=uuid.uuid4, unique=True)),
                 ("created", models.DateTimeField(auto_now_add=True)),
-                ("mentions", models.JSONField()),
+                ("mentions", fields.JSONField()),
                 (
                     "author",
                     models.ForeignKey(
@@ -162,10 +164,10 @@ class Migration(migrations.Migration):
                 ("corrected", models.BooleanField(default=False)),
                 ("score", models.FloatField(null=True)),
                 ("labeler_version", models.PositiveIntegerField(null=True)),
-                ("imported_provenance", models.JSONField(default=dict)),
-                ("target", models.JSONField()),
-                ("flags", models.JSONField(default=list)),
-                ("labels", models.JSONField(default=list)),
+                ("imported_provenance", fields.JSONField(default=dict)),
+                ("target", fields.JSONField()),
+                ("flags", fields.JSONField(default=list)),
+                ("labels", fields.JSONField(default=list)),
                 (
                     "author",
                     models.ForeignKey(
@@ -236,10 +238,10 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("spans", models.JSONField(default=list)),
+                ("spans", fields.JSONField(default=list)),
                 ("null_type", models.CharField(blank=True, max_length=10)),
-                ("antecedent", models.JSONField(default=list)),
-                ("flags", models.JSONField(default=list)),
+                ("antecedent", fields.JSONField(default=list)),
+                ("flags", fields.JSONField(default=list)),
                 (
                     "role",
                     models.ForeignKey(

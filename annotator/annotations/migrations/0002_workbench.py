@@ -4,6 +4,7 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+from annotator.database import fields
 from annotator.database.word_index import WordIndex
 
 
@@ -47,7 +48,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="instance",
             name="pattern",
-            field=models.TextField(blank=True),
+            field=fields.TextField(blank=True),
         ),
         migrations.AddField(
             model_name="instance",
@@ -83,12 +84,12 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="revision",
             name="note",
-            field=models.TextField(blank=True),
+            field=fields.TextField(blank=True),
         ),
         migrations.AddField(
             model_name="revision",
             name="reasons",
-            field=models.JSONField(default=list),
+            field=fields.JSONField(default=list),
         ),
         migrations.AddField(
             model_name="revision",
@@ -99,14 +100,14 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="instance",
-            index=models.Index(
+            index=fields.Index(
                 fields=["project", "status", "frame", "unit"],
                 name="annotations_project_01945a_idx",
             ),
         ),
         migrations.AddIndex(
             model_name="instance",
-            index=models.Index(
+            index=fields.Index(
                 fields=["unit", "status", "pattern"], name="annotations_unit_id_7ea9fa_idx"
             ),
         ),

@@ -67,7 +67,7 @@ def purge_document(call: Call, document_id: int) -> object:
     )
 
 
-@operation(JobSerializer, body=PurgeSerializer, status=202)
+@operation(JobSerializer, body=PurgeSerializer, status=202, locks=False)
 def purge_project(call: Call) -> object:
     """Delete the project for good, from Frameloom’s own backups too
 

@@ -64,7 +64,7 @@ def list_members(call: Call) -> object:
     return call.page(roles.members_of(call.project))
 
 
-@operation(MemberSerializer, body=RankSerializer)
+@operation(MemberSerializer, body=RankSerializer, locks=False)
 def set_rank(call: Call, user_id: int) -> object:
     """Give a member another role
 
@@ -73,7 +73,7 @@ def set_rank(call: Call, user_id: int) -> object:
     return roles.set_rank(call.actor, user_id, _RANKS[call.body["rank"]])
 
 
-@operation(None)
+@operation(None, locks=False)
 def remove_member(call: Call, user_id: int) -> None:
     """Remove a member or, with your own id, leave"""
     roles.remove_member(call.actor, user_id)
@@ -94,7 +94,7 @@ def invite(call: Call) -> object:
     return SimpleNamespace(**vars(made), maker=made.maker, placeholder=made.placeholder, link=link)
 
 
-@operation(None)
+@operation(None, locks=False)
 def revoke_invitation(call: Call, invitation_id: int) -> None:
     """Revoke an invitation link"""
     inviting.revoke(call.actor, invitation_id)

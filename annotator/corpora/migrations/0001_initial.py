@@ -3,6 +3,8 @@ import uuid
 import django.db.models.deletion
 from django.db import migrations, models
 
+from annotator.database import fields
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -22,13 +24,13 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.TextField()),
+                ("name", fields.TextField()),
                 ("key", models.UUIDField(default=uuid.uuid4)),
-                ("text_column", models.TextField(blank=True)),
+                ("text_column", fields.TextField(blank=True)),
                 ("layout", models.CharField(default="auto", max_length=10)),
                 ("sentences", models.PositiveIntegerField(null=True)),
                 ("parsed", models.PositiveIntegerField(default=0)),
-                ("problem", models.TextField(blank=True)),
+                ("problem", fields.TextField(blank=True)),
                 ("examples_for", models.UUIDField(null=True)),
                 (
                     "event",

@@ -1,5 +1,7 @@
 from django.db import migrations, models
 
+from annotator.database import fields
+
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -15,6 +17,6 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="corpus",
             name="finished_words",
-            field=models.JSONField(default=list),
+            field=fields.JSONField(default=list),
         ),
     ]

@@ -5,6 +5,8 @@ import uuid
 import django.db.models.deletion
 from django.db import migrations, models
 
+from annotator.database import fields
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -41,8 +43,8 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
-                ("title", models.TextField()),
-                ("instructions", models.TextField(blank=True)),
+                ("title", fields.TextField()),
+                ("instructions", fields.TextField(blank=True)),
                 (
                     "design",
                     models.CharField(
@@ -54,7 +56,7 @@ class Migration(migrations.Migration):
                 ("gold_every", models.PositiveSmallIntegerField()),
                 ("lease_minutes", models.PositiveIntegerField()),
                 ("max_workers", models.PositiveIntegerField()),
-                ("code", models.TextField(blank=True)),
+                ("code", fields.TextField(blank=True)),
                 (
                     "project",
                     models.ForeignKey(
@@ -74,14 +76,14 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("unit", models.TextField(blank=True)),
+                ("unit", fields.TextField(blank=True)),
                 ("is_gold", models.BooleanField()),
                 ("free", models.SmallIntegerField()),
-                ("target", models.JSONField()),
-                ("predicate", models.JSONField()),
+                ("target", fields.JSONField()),
+                ("predicate", fields.JSONField()),
                 ("offset", models.PositiveIntegerField()),
-                ("text", models.TextField()),
-                ("sentences", models.JSONField()),
+                ("text", fields.TextField()),
+                ("sentences", fields.JSONField()),
                 (
                     "campaign",
                     models.ForeignKey(
@@ -192,11 +194,11 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.TextField()),
-                ("text", models.TextField()),
-                ("lead", models.TextField(blank=True)),
+                ("name", fields.TextField()),
+                ("text", fields.TextField()),
+                ("lead", fields.TextField(blank=True)),
                 ("position", models.CharField(max_length=10)),
-                ("example", models.TextField(blank=True)),
+                ("example", fields.TextField(blank=True)),
                 (
                     "campaign",
                     models.ForeignKey(
@@ -236,10 +238,10 @@ class Migration(migrations.Migration):
                 ),
                 ("key", models.UUIDField(default=uuid.uuid4, unique=True)),
                 ("joined", models.DateTimeField(auto_now_add=True)),
-                ("platform", models.TextField(blank=True)),
-                ("name", models.TextField(blank=True)),
-                ("assignment", models.TextField(blank=True)),
-                ("code", models.TextField(blank=True)),
+                ("platform", fields.TextField(blank=True)),
+                ("name", fields.TextField(blank=True)),
+                ("assignment", fields.TextField(blank=True)),
+                ("code", fields.TextField(blank=True)),
                 ("is_excluded", models.BooleanField(default=False)),
                 (
                     "campaign",
@@ -262,7 +264,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="campaign",
-            constraint=models.UniqueConstraint(fields=("project", "title"), name="one_campaign"),
+            constraint=fields.UniqueText(fields=("project", "title"), name="one_campaign"),
         ),
         migrations.AddIndex(
             model_name="item",
@@ -278,7 +280,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="worker",
-            constraint=models.UniqueConstraint(
+            constraint=fields.UniqueText(
                 condition=models.Q(("name", ""), _negated=True),
                 fields=("campaign", "name", "platform"),
                 name="one_worker",

@@ -4,6 +4,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+from annotator.database import fields
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -24,8 +26,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("kind", models.CharField(max_length=20)),
-                ("title", models.TextField()),
-                ("arguments", models.JSONField(default=dict)),
+                ("title", fields.TextField()),
+                ("arguments", fields.JSONField(default=dict)),
                 (
                     "state",
                     models.CharField(
@@ -43,8 +45,8 @@ class Migration(migrations.Migration):
                 ("attempts", models.PositiveSmallIntegerField(default=0)),
                 ("cancel_requested", models.BooleanField(default=False)),
                 ("dismissed", models.BooleanField(default=False)),
-                ("failure", models.TextField(blank=True)),
-                ("stage", models.TextField(blank=True)),
+                ("failure", fields.TextField(blank=True)),
+                ("stage", fields.TextField(blank=True)),
                 ("done", models.BigIntegerField(default=0)),
                 ("total", models.BigIntegerField(default=0)),
                 ("stage_ends", models.DateTimeField(null=True)),

@@ -3,6 +3,8 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
+from annotator.database import fields
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -21,8 +23,8 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.TextField()),
-                ("definition", models.TextField(blank=True)),
+                ("name", fields.TextField()),
+                ("definition", fields.TextField(blank=True)),
                 ("source_id", models.BigIntegerField(null=True)),
                 (
                     "project",
@@ -43,7 +45,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("kind", models.TextField()),
+                ("kind", fields.TextField()),
                 (
                     "child",
                     models.ForeignKey(
@@ -71,8 +73,8 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.TextField()),
-                ("definition", models.TextField(blank=True)),
+                ("name", fields.TextField()),
+                ("definition", fields.TextField(blank=True)),
                 ("source_id", models.BigIntegerField(null=True)),
                 (
                     "core_type",
@@ -87,7 +89,7 @@ class Migration(migrations.Migration):
                         max_length=20,
                     ),
                 ),
-                ("abbreviation", models.TextField(blank=True)),
+                ("abbreviation", fields.TextField(blank=True)),
                 (
                     "frame",
                     models.ForeignKey(
@@ -130,10 +132,10 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.TextField()),
-                ("definition", models.TextField(blank=True)),
+                ("name", fields.TextField()),
+                ("definition", fields.TextField(blank=True)),
                 ("source_id", models.BigIntegerField(null=True)),
-                ("first_word", models.TextField(db_index=True)),
+                ("first_word", fields.TextField()),
                 ("removed", models.BooleanField(default=False)),
                 (
                     "frame",
@@ -218,14 +220,14 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="frame",
-            constraint=models.UniqueConstraint(fields=("project", "name"), name="one_frame_name"),
+            constraint=fields.UniqueText(fields=("project", "name"), name="one_frame_name"),
         ),
         migrations.AddConstraint(
             model_name="framerole",
-            constraint=models.UniqueConstraint(fields=("frame", "name"), name="one_role_name"),
+            constraint=fields.UniqueText(fields=("frame", "name"), name="one_role_name"),
         ),
         migrations.AddConstraint(
             model_name="lexicalunit",
-            constraint=models.UniqueConstraint(fields=("frame", "name"), name="one_unit_name"),
+            constraint=fields.UniqueText(fields=("frame", "name"), name="one_unit_name"),
         ),
     ]

@@ -2,6 +2,8 @@
 
 from django.db import migrations, models
 
+from annotator.database import fields
+
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -30,7 +32,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="framerole",
             name="example",
-            field=models.TextField(blank=True),
+            field=fields.TextField(blank=True),
         ),
         migrations.AddField(
             model_name="framerole",
@@ -40,12 +42,12 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="lexicalunit",
             name="key",
-            field=models.TextField(default=""),
+            field=fields.TextField(default=""),
         ),
         migrations.AddField(
             model_name="lexicalunit",
             name="patterns",
-            field=models.TextField(blank=True),
+            field=fields.TextField(blank=True),
         ),
         migrations.AddIndex(
             model_name="lexicalunit",
@@ -55,7 +57,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="frame",
-            constraint=models.UniqueConstraint(
+            constraint=fields.UniqueText(
                 condition=models.Q(("removed", False)),
                 fields=("project", "name"),
                 name="one_frame_name",
@@ -63,7 +65,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="framerole",
-            constraint=models.UniqueConstraint(
+            constraint=fields.UniqueText(
                 condition=models.Q(("removed", False)),
                 fields=("frame", "name"),
                 name="one_role_name",
@@ -71,7 +73,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="lexicalunit",
-            constraint=models.UniqueConstraint(
+            constraint=fields.UniqueText(
                 condition=models.Q(("removed", False)),
                 fields=("frame", "name"),
                 name="one_unit_name",

@@ -1,6 +1,8 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
+from annotator.database import fields
+
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -11,7 +13,7 @@ class Migration(migrations.Migration):
     operations = [
         *(
             migrations.AddField(
-                model_name=model, name="extras", field=models.JSONField(default=dict)
+                model_name=model, name="extras", field=fields.JSONField(default=dict)
             )
             for model in ("frame", "framerelation", "framerole", "lexicalunit")
         ),
@@ -24,11 +26,11 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.TextField()),
-                ("definition", models.TextField(blank=True)),
-                ("abbreviation", models.TextField(blank=True)),
-                ("parents", models.JSONField(default=list)),
-                ("source_id", models.TextField(blank=True)),
+                ("name", fields.TextField()),
+                ("definition", fields.TextField(blank=True)),
+                ("abbreviation", fields.TextField(blank=True)),
+                ("parents", fields.JSONField(default=list)),
+                ("source_id", fields.TextField(blank=True)),
                 (
                     "project",
                     models.ForeignKey(
@@ -41,7 +43,7 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["pk"],
                 "constraints": [
-                    models.UniqueConstraint(fields=("project", "name"), name="one_type_name")
+                    fields.UniqueText(fields=("project", "name"), name="one_type_name")
                 ],
             },
         ),

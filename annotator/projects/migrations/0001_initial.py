@@ -6,6 +6,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+from annotator.database import fields
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -24,7 +26,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.CharField(max_length=100)),
+                ("name", fields.CharField(max_length=100)),
                 ("language", models.CharField(max_length=16)),
                 ("key", models.UUIDField(default=uuid.uuid4, unique=True)),
                 ("created", models.DateTimeField(auto_now_add=True)),
@@ -41,8 +43,8 @@ class Migration(migrations.Migration):
                 ),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 ("kind", models.CharField(max_length=20)),
-                ("summary", models.TextField()),
-                ("details", models.JSONField(default=list)),
+                ("summary", fields.TextField()),
+                ("details", fields.JSONField(default=list)),
                 (
                     "user",
                     models.ForeignKey(

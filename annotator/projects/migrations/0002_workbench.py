@@ -5,6 +5,7 @@ import uuid
 from django.db import migrations, models
 
 import annotator.projects.models
+from annotator.database import fields
 
 
 class Migration(migrations.Migration):
@@ -26,7 +27,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="event",
             name="journal",
-            field=models.JSONField(default=list),
+            field=fields.JSONField(default=list),
         ),
         migrations.AddField(
             model_name="event",
@@ -36,7 +37,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="project",
             name="flags",
-            field=models.JSONField(default=annotator.projects.models.usual_flags),
+            field=fields.JSONField(default=annotator.projects.models.usual_flags),
         ),
         migrations.AddField(
             model_name="project",

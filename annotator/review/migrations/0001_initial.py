@@ -3,6 +3,8 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
+from annotator.database import fields
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -64,10 +66,10 @@ class Migration(migrations.Migration):
                 ("end", models.PositiveIntegerField()),
                 ("rank", models.PositiveIntegerField()),
                 ("confidence", models.FloatField(null=True)),
-                ("target", models.JSONField()),
-                ("unit", models.TextField(blank=True)),
-                ("roles", models.JSONField()),
-                ("alignment", models.JSONField(null=True)),
+                ("target", fields.JSONField()),
+                ("unit", fields.TextField(blank=True)),
+                ("roles", fields.JSONField()),
+                ("alignment", fields.JSONField(null=True)),
                 (
                     "frame",
                     models.ForeignKey(
@@ -110,8 +112,8 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("tokens", models.JSONField(null=True)),
-                ("problem", models.TextField(blank=True)),
+                ("tokens", fields.JSONField(null=True)),
+                ("problem", fields.TextField(blank=True)),
                 (
                     "revision",
                     models.OneToOneField(

@@ -4,6 +4,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+from annotator.database import fields
+
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -24,11 +26,11 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.TextField()),
+                ("name", fields.TextField()),
                 ("probability", models.FloatField()),
                 ("occurrences", models.PositiveIntegerField()),
-                ("reasons", models.JSONField()),
-                ("examples", models.JSONField()),
+                ("reasons", fields.JSONField()),
+                ("examples", fields.JSONField()),
             ],
         ),
         migrations.CreateModel(
@@ -52,7 +54,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("confidence", models.FloatField()),
-                ("grounds", models.JSONField(null=True)),
+                ("grounds", fields.JSONField(null=True)),
                 ("is_right", models.BooleanField()),
             ],
         ),
@@ -63,17 +65,17 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="proposal",
             name="grounds",
-            field=models.JSONField(null=True),
+            field=fields.JSONField(null=True),
         ),
         migrations.AddField(
             model_name="proposal",
             name="projected",
-            field=models.JSONField(default=list),
+            field=fields.JSONField(default=list),
         ),
         migrations.AddField(
             model_name="proposal",
             name="reason",
-            field=models.TextField(blank=True),
+            field=fields.TextField(blank=True),
         ),
         migrations.AddField(
             model_name="proposal",
@@ -92,7 +94,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="proposal",
-            index=models.Index(
+            index=fields.Index(
                 fields=["run", "-score", "rank"], name="review_prop_run_id_b33387_idx"
             ),
         ),

@@ -2,6 +2,8 @@
 
 from django.db import migrations, models
 
+from annotator.database import fields
+
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -24,11 +26,11 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="proposal",
             name="pattern",
-            field=models.TextField(blank=True),
+            field=fields.TextField(blank=True),
         ),
         migrations.AddIndex(
             model_name="proposal",
-            index=models.Index(
+            index=fields.Index(
                 fields=["run", "rank", "frame", "sentence", "start", "end", "seed", "answers"],
                 name="queue",
             ),

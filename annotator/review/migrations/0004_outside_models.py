@@ -1,4 +1,6 @@
-from django.db import migrations, models
+from django.db import migrations
+
+from annotator.database import fields
 
 
 class Migration(migrations.Migration):
@@ -10,6 +12,6 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="run",
             name="model",
-            field=models.TextField(blank=True, default=""),
+            field=fields.TextField(blank=True, default=""),
         ),
     ]

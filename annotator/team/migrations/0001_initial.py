@@ -6,6 +6,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+from annotator.database import fields
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -28,7 +30,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("title", models.TextField()),
+                ("title", fields.TextField()),
                 (
                     "kind",
                     models.CharField(
@@ -92,8 +94,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("offset", models.PositiveIntegerField()),
-                ("text", models.TextField()),
-                ("target", models.JSONField(null=True)),
+                ("text", fields.TextField()),
+                ("target", fields.JSONField(null=True)),
                 (
                     "phase",
                     models.CharField(
@@ -110,7 +112,7 @@ class Migration(migrations.Migration):
                 ("wanted", models.PositiveSmallIntegerField()),
                 ("free", models.PositiveSmallIntegerField()),
                 ("is_aided", models.BooleanField()),
-                ("guesses", models.JSONField(default=list)),
+                ("guesses", fields.JSONField(default=list)),
                 ("guessed_by", models.PositiveIntegerField(null=True)),
                 (
                     "assignment",
@@ -152,7 +154,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("target", models.JSONField()),
+                ("target", fields.JSONField()),
                 ("token", models.UUIDField(null=True, unique=True)),
                 ("ruled", models.DateTimeField(null=True)),
                 (
@@ -239,12 +241,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("seconds", models.FloatField(null=True)),
-                ("target", models.JSONField()),
-                ("unit", models.TextField(blank=True)),
-                ("roles", models.JSONField(default=list)),
-                ("flags", models.JSONField(default=list)),
-                ("labels", models.JSONField(default=list)),
-                ("note", models.TextField(blank=True)),
+                ("target", fields.JSONField()),
+                ("unit", fields.TextField(blank=True)),
+                ("roles", fields.JSONField(default=list)),
+                ("flags", fields.JSONField(default=list)),
+                ("labels", fields.JSONField(default=list)),
+                ("note", fields.TextField(blank=True)),
                 (
                     "origin",
                     models.CharField(

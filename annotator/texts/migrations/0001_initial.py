@@ -3,6 +3,8 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
+from annotator.database import fields
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -21,8 +23,8 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.TextField()),
-                ("metadata", models.JSONField(default=dict)),
+                ("name", fields.TextField()),
+                ("metadata", fields.JSONField(default=dict)),
                 ("sentence_count", models.PositiveIntegerField()),
                 ("ready", models.BooleanField(default=False)),
                 (
@@ -47,7 +49,7 @@ class Migration(migrations.Migration):
                         to="texts.document",
                     ),
                 ),
-                ("text", models.TextField()),
+                ("text", fields.TextField()),
             ],
         ),
         migrations.CreateModel(
@@ -59,8 +61,8 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.TextField()),
-                ("digest", models.CharField(max_length=64)),
+                ("name", fields.TextField()),
+                ("digest", fields.CharField(max_length=64)),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 (
                     "project",
@@ -91,15 +93,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("start", models.PositiveIntegerField()),
-                ("key", models.TextField()),
+                ("key", fields.TextField()),
                 ("complete", models.BooleanField(default=False)),
                 ("parse_supplied", models.BooleanField()),
                 ("is_parsed", models.BooleanField(default=False)),
-                ("search_keys", models.TextField(default="")),
-                ("text", models.TextField()),
-                ("tokens", models.JSONField(default=list)),
-                ("tree", models.JSONField(null=True)),
-                ("metadata", models.JSONField(default=dict)),
+                ("search_keys", fields.TextField(default="")),
+                ("text", fields.TextField()),
+                ("tokens", fields.JSONField(default=list)),
+                ("tree", fields.JSONField(null=True)),
+                ("metadata", fields.JSONField(default=dict)),
                 (
                     "document",
                     models.ForeignKey(
@@ -133,6 +135,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="document",
-            constraint=models.UniqueConstraint(fields=("project", "name"), name="one_document"),
+            constraint=fields.UniqueText(fields=("project", "name"), name="one_document"),
         ),
     ]

@@ -3,6 +3,7 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
+from annotator.database import fields
 from annotator.database.word_index import WordIndex
 
 
@@ -25,11 +26,11 @@ class Migration(migrations.Migration):
                 ("number", models.BigIntegerField()),
                 ("edition", models.PositiveIntegerField()),
                 ("start", models.PositiveIntegerField()),
-                ("key", models.TextField()),
-                ("text", models.TextField()),
-                ("tokens", models.JSONField()),
-                ("tree", models.JSONField(null=True)),
-                ("metadata", models.JSONField()),
+                ("key", fields.TextField()),
+                ("text", fields.TextField()),
+                ("tokens", fields.JSONField()),
+                ("tree", fields.JSONField(null=True)),
+                ("metadata", fields.JSONField()),
             ],
         ),
         migrations.CreateModel(
@@ -41,7 +42,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("key", models.TextField()),
+                ("key", fields.TextField()),
                 ("sentences", models.IntegerField()),
             ],
         ),
@@ -66,14 +67,14 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="sentence",
-            index=models.Index(
+            index=fields.Index(
                 fields=["project", "is_parsed", "document", "start"],
                 name="texts_sente_project_803ca4_idx",
             ),
         ),
         migrations.AddIndex(
             model_name="sentence",
-            index=models.Index(
+            index=fields.Index(
                 fields=["document", "complete", "start"], name="texts_sente_documen_796943_idx"
             ),
         ),
@@ -97,7 +98,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="unitcount",
-            constraint=models.UniqueConstraint(fields=("project", "key"), name="one_unit_count"),
+            constraint=fields.UniqueText(fields=("project", "key"), name="one_unit_count"),
         ),
         migrations.RunPython(
             WordIndex("sentence_index", ("scope", "forms", "lemmas", "units")).create

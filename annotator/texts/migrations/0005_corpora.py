@@ -1,4 +1,6 @@
-from django.db import migrations, models
+from django.db import migrations
+
+from annotator.database import fields
 
 
 class Migration(migrations.Migration):
@@ -10,6 +12,6 @@ class Migration(migrations.Migration):
         migrations.AlterField(
             model_name="source",
             name="digest",
-            field=models.CharField(max_length=80),
+            field=fields.CharField(max_length=80),
         ),
     ]

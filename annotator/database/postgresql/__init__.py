@@ -1,1 +1,0 @@
-"""Django's PostgreSQL backend, made to keep the promises that the app has from SQLite."""
