@@ -60,7 +60,7 @@ def append_revisions(event: Event, changes: Iterable[Carried]) -> list[Revision]
 
 def ways_back(event: Event) -> tuple[Sequence[Carried], int]:
     """What undoes the event's revisions, and how many of them people have changed since."""
-    made = event.revisions.select_related("previous")
+    made = event.revisions.select_related("previous").order_by("pk")
     by_instance = {
         r.instance_id: r for r in made.prefetch_related("fillings", "previous__fillings")
     }

@@ -208,7 +208,7 @@ def _ways(project: Project, frame: Frame, frame_id: int) -> Counter[Way]:
     ways = Counter(ways_in(parsed(frame.examples, "en")) if project.language == "en" else ())
     names = dict(FrameRole.with_removed.filter(frame=frame_id).values_list("pk", "name"))
     patterns = instances_of(project, Status.APPROVED).filter(frame=frame_id).values_list("pattern")
-    for pattern, uses in patterns.annotate(Count("pk")):
+    for pattern, uses in patterns.annotate(Count("pk")).order_by("pattern"):
         for role_id, phrase_type, function in json.loads(pattern or "[]"):
             ways[names[role_id], phrase_type, function] += uses
     return ways

@@ -30,7 +30,7 @@ class JudgmentRecords:
             worker__campaign=campaign, standing__in=JUDGED, item__document__ready=True
         )
         self._campaign = campaign
-        self._rows = judged.order_by("item", "pk").values_list("item", "token")
+        self._rows = judged.order_by("item_id", "pk").values_list("item", "token")
 
     def count(self) -> int:
         return self._rows.count()

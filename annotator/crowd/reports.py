@@ -112,7 +112,7 @@ def _approved(
         status=Status.APPROVED,
     )
     at = defaultdict(list)
-    for instance in instances:
+    for instance in instances.order_by("pk"):
         at[instance.document_id].append(instance)
     fillings = fillings_of(each.current_id for some in at.values() for each in some)
     found: dict[int, dict[int, Spans]] = {}

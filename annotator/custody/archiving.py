@@ -42,7 +42,7 @@ def write_archive(actor: Actor, file: IO[bytes]) -> None:
             "format": FORMAT,
             "frameloom": version("frameloom"),
             "project": {k: v for k, v in facts.items() if k not in PROJECT_FIELDS_LEFT_OUT},
-            **author_records(list(User.objects.filter(pk__in=user_ids))),
+            **author_records(list(User.objects.filter(pk__in=user_ids).order_by("pk"))),
             "tables": tables,
         }
         archive.writestr(HEADER, compact(header, default=str) + b"\n")

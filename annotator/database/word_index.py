@@ -80,8 +80,7 @@ class WordIndex:
     def find(self, query: Query, ids_for_each: int = 1) -> list[int]:
         """The ids of the rows that match, divided by `ids_for_each`, in order."""
         gathering = "json_agg" if is_postgresql() else "json_group_array"
-        condition, values = self._condition(_surely(query))
-        finding = f"SELECT rowid / {ids_for_each} AS id FROM {self.table} WHERE {condition}"
+        finding, values = self._selection(f"rowid / {ids_for_each} AS id", _surely(query))
         with connection.cursor() as cursor:
             # As one string, since a row for each would take most of the time.
             cursor.execute(f"SELECT CAST({gathering}(id) AS text) FROM ({finding}) AS ids", values)
@@ -93,8 +92,8 @@ class WordIndex:
     def _found_by_reading(self, query: Query) -> Iterator[int]:
         if not (doubts := [pattern.parts[1] for pattern in _patterns(query)]):
             return
-        condition, values = self._condition(Combination("AND", [Combination("OR", doubts), query]))
-        reading = f"SELECT rowid, {', '.join(self.columns)} FROM {self.table} WHERE {condition}"
+        doubtful = Combination("AND", [Combination("OR", doubts), query])
+        reading, values = self._selection(f"rowid, {', '.join(self.columns)}", doubtful)
         with connection.cursor() as cursor:
             cursor.execute(reading, values)
             for rowid, *row in cursor.fetchall():
@@ -123,14 +122,16 @@ class WordIndex:
             f" ELSE '{_UNLISTED}'::tsvector END"
         )
 
-    def _condition(self, query: Query) -> tuple[str, list[str]]:
+    def _selection(self, columns: str, query: Query) -> tuple[str, list[str]]:
+        select = f"SELECT {columns} FROM {self.table} WHERE"
         if not is_postgresql():
-            return f"{self.table} MATCH %s", [_fts(query)]
-        values = [f"{_narrowing(query)} | {_UNLISTED}"]
-        exactly = _exactly(query, values)
-        if _is_settled_by_terms(query):
-            exactly = f"({self._is_listed} OR {exactly})"
-        return f"({self._listing}) @@ %s::tsquery AND {exactly}", values
+            return f"{select} {self.table} MATCH %s", [_fts(query)]
+        listed, terms = f"{select} ({self._listing}) @@ %s::tsquery", _narrowing(query)
+        values: list[str] = []
+        checked = f"{listed} AND {_exactly(query, values)}"
+        if _is_settled_by_terms(query):  # so the many rows of a common word need no check
+            return f"{listed} UNION ALL {checked}", [terms, _UNLISTED, *values]
+        return checked, [f"{terms} | {_UNLISTED}", *values]
 
 
 SENTENCES = WordIndex("sentence_index", ("scope", "forms", "lemmas", "units"))

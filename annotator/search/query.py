@@ -130,7 +130,7 @@ def facets_of(found: Census) -> list[Facet]:
         counts = found.counts(column)
         top = rows.filter(pk__in=dict(counts.most_common(_SHOWN_OF_A_FACET))).values(field)
         merged: Counter[str] = Counter()  # a unit's name can stand in several frames
-        for pk, name in rows.filter(**{f"{field}__in": top}).values_list("pk", field):
+        for pk, name in sorted(rows.filter(**{f"{field}__in": top}).values_list("pk", field)):
             merged[name] += counts.pop(pk, 0)
         return Facet(parameter, [(n, n, count) for n, count in merged.most_common()], len(counts))
 

@@ -135,7 +135,7 @@ def fill(
 def _candidates(project: Project, kind: str, ids: list[int]) -> Iterator[Candidate]:
     if kind == Kind.DOCUMENTS:
         open_ = sentences_of(project).filter(document__in=many(ids), complete=False)
-        rows = open_.order_by("document", "start").values_list("pk", "text")
+        rows = open_.order_by("document_id", "start").values_list("pk", "text")
         yield from ((pk, None, []) for pk, text in rows if text.strip())
     elif kind == Kind.UNITS:
         for unit in LexicalUnit.objects.filter(frame__project=project, pk__in=many(ids)):

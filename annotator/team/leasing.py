@@ -30,7 +30,7 @@ def held_by(actor: Actor) -> QuerySet[Lease]:
     leases = Lease.objects.filter(
         user=actor.user, standing=Standing.HELD, item__document__ready=True
     )
-    return leases.filter(item__assignment__project=actor.project).order_by("item")
+    return leases.filter(item__assignment__project=actor.project).order_by("item_id")
 
 
 def on_offer(actor: Actor, assignment: Assignment) -> QuerySet[Item]:
@@ -126,9 +126,8 @@ def end_leases(
             Item.objects.filter(pk=lease.item_id).update(free=F("free") + 1)
     handed_in = Count("leases", filter=Q(leases__standing=Standing.HANDED_IN))
     items = Item.objects.filter(pk__in=[lease.item_id for lease in finished], phase=Phase.OPEN)
-    for item in (
-        items.alias(versions=handed_in).filter(versions__gte=F("wanted")).select_related("sentence")
-    ):
+    whole = items.alias(versions=handed_in).filter(versions__gte=F("wanted"))
+    for item in whole.select_related("sentence").order_by("pk"):
         settle(project, item)
     return len(finished)
 

@@ -117,7 +117,7 @@ def find_sentences(project: Project, query: Query, *, only_parsed: bool = False)
     """Their ids, in order."""
     scopes = [f"p{project.pk}"] + ["parsed"] * only_parsed
     query = fulltext.all_of([*(fulltext.phrase("scope", [scope]) for scope in scopes), query])
-    arriving = arriving_documents(project).order_by("source")
+    arriving = arriving_documents(project).order_by("source_id")
     for source_id in arriving.values_list("source", flat=True).distinct():
         query = fulltext.without(query, fulltext.phrase("scope", [f"s{source_id}"]))
     return SENTENCES.find(query)
