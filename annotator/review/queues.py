@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+from django.db import connection
 from django.db.models import BooleanField, Case, Exists, F, Func, OuterRef, Q, QuerySet, Value, When
 
 from annotator.annotations.content import fillings_of
 from annotator.annotations.editing import annotation_data, line_data
 from annotator.annotations.models import DECIDED, Filling, Hold, Origin
+from annotator.database.joins import Join
 from annotator.fulltext import name_key
 from annotator.lexicon.loading import units_called
 from annotator.lexicon.presenting import FrameData, frames_called, frames_data
@@ -20,10 +22,28 @@ from annotator.texts.tokens import runs_of, sentence_data
 _ORIGINS = {"review": (Origin.PROJECTION, Origin.IMPORT), "suggested": (Origin.LABELER,)}
 _LIVE_RUNS = """SELECT id, origin, model FROM review_run
     WHERE project_id = %s AND live = %s ORDER BY id DESC"""
-_BULKY = [f"{at}sentence__{f}" for at in ("", "seed__instance__") for f in ("tree", "metadata")]
-_WITH_CARD = Proposal.objects.defer(*_BULKY).select_related(
-    "run", "sentence__document", "seed__unit", "seed__instance__sentence"
+_WITH_CARD = Join(
+    Proposal,
+    *("run", "sentence", "sentence__document"),
+    *("seed", "seed__unit", "seed__instance", "seed__instance__sentence"),
+    unneeded=("tree", "metadata"),
 )
+# Decisions are looked up now, not when the run was made, so that none is missed.
+_SAME_WORD = 'o.sentence_id = {sentence} AND o.start < {end} AND o."end" > {start}'
+_IS_OPEN = f"""NOT EXISTS (SELECT 1 FROM annotations_instance AS o WHERE {_SAME_WORD}
+        AND o.status IN {tuple(map(str, DECIDED))} AND (o.retry = 0 OR o.retry != {{answers}}))
+    AND NOT EXISTS (SELECT 1 FROM annotations_hold AS o WHERE {_SAME_WORD})
+    AND ({{seed}} IS NULL
+        OR EXISTS (SELECT 1 FROM annotations_instance AS o WHERE o.current_id = {{seed}}))
+    AND EXISTS (SELECT 1 FROM texts_sentence AS o
+        WHERE o.id = {{sentence}} AND NOT o.complete AND NOT o.is_test)"""
+_COLUMNS = {
+    name: f'p."{Proposal._meta.get_field(name).column}"'  # type: ignore[union-attr]
+    for name in ("sentence", "start", "end", "seed", "answers", "frame", "unit", "confidence")
+}
+# Without and with the score before it, each as its index has it: many may have one rank.
+_RANKED = {False: ("rank", "frame_id", "sentence_id", "start", "id"), True: ("rank", "id")}
+_OPERATORS = {"in": "IN", "gte": ">=", "lte": "<="}  # of the lookups that `narrowing` gives
 
 
 def _live_runs(project: Project, queue: str) -> list[int]:
@@ -40,29 +60,16 @@ def is_held() -> Exists:
 
 
 class _IsOpen(Func):
-    """The condition that a proposal still awaits a decision.
-
-    Decisions are looked up now, not when the run was made, so that none is missed. It is plain SQL
-    because the ORM takes longer to compile four subqueries than the rest of a card takes.
-    """
+    """The condition that a proposal still awaits a decision, for a queryset."""
 
     output_field = BooleanField()
-    _COLUMNS = ("sentence", "start", "end", "seed", "answers")
-    _SAME_WORD = 'o.sentence_id = {sentence} AND o.start < {end} AND o."end" > {start}'
-    _SQL = f"""NOT EXISTS (SELECT 1 FROM annotations_instance AS o WHERE {_SAME_WORD}
-            AND o.status IN {tuple(map(str, DECIDED))} AND (o.retry = 0 OR o.retry != {{answers}}))
-        AND NOT EXISTS (SELECT 1 FROM annotations_hold AS o WHERE {_SAME_WORD})
-        AND ({{seed}} IS NULL
-            OR EXISTS (SELECT 1 FROM annotations_instance AS o WHERE o.current_id = {{seed}}))
-        AND EXISTS (SELECT 1 FROM texts_sentence AS o
-            WHERE o.id = {{sentence}} AND NOT o.complete AND NOT o.is_test)"""
 
     def __init__(self) -> None:
-        super().__init__(*self._COLUMNS)
+        super().__init__(*_COLUMNS)
 
     def as_sql(self, compiler: Any, *args: Any, **kwargs: Any) -> tuple[str, Any]:
         columns = (compiler.compile(column)[0] for column in self.get_source_expressions())
-        return self._SQL.format_map(dict(zip(self._COLUMNS, columns, strict=True))), []
+        return _IS_OPEN.format_map(dict(zip(_COLUMNS, columns, strict=True))), []
 
 
 def _open(runs: list[int], by_score: bool, **wanted: object) -> QuerySet[Proposal]:
@@ -71,7 +78,7 @@ def _open(runs: list[int], by_score: bool, **wanted: object) -> QuerySet[Proposa
         by_run = Case(*(When(run=run, then=Value(number)) for number, run in enumerate(runs)))
     best_first = [F("score").desc(nulls_last=True)] * by_score
     proposals = Proposal.objects.filter(_IsOpen(), run__in=runs, **wanted)
-    return proposals.order_by(by_run, *best_first, "rank", "pk")
+    return proposals.order_by(by_run, *best_first, *_RANKED[by_score])
 
 
 def waiting(project: Project, queue: str, *, by_score: bool = False) -> QuerySet[Proposal]:
@@ -96,6 +103,24 @@ def place(sentence_id: int, start: int) -> str:
     return f"{sentence_id}:{start}"
 
 
+def _first_open(run: int, by_score: bool, most: int, wanted: Mapping[str, Any]) -> list[Any]:
+    """Return the id, sentence and start of the first that `_open` gives, without the ORM."""
+    conditions, values = ["p.run_id = %s", _IS_OPEN.format_map(_COLUMNS)], [run]
+    for lookup, value in wanted.items():
+        name, _, kind = lookup.partition("__")
+        values += (some := (list(value) or [None]) if kind == "in" else [value])
+        conditions.append(f"{_COLUMNS[name]} {_OPERATORS[kind]} ({', '.join(['%s'] * len(some))})")
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT id, sentence_id, start FROM review_proposal AS p"
+            f" WHERE {' AND '.join(conditions)}"
+            f" ORDER BY {'score DESC NULLS LAST, ' * by_score}{', '.join(_RANKED[by_score])}"
+            " LIMIT %s",
+            [*values, most],
+        )
+        return list(cursor.fetchall())
+
+
 def next_cards(
     project: Project, queue: str, count: int, without: set[str], query: Mapping[str, Any]
 ) -> dict[str, Any]:
@@ -108,13 +133,12 @@ def next_cards(
     chosen: dict[str, int] = {}
     held = []
     for run in runs:
-        first = _open([run], by_score, **wanted)[: count + len(without)]
-        for pk, sentence_id, start in first.values_list("pk", "sentence", "start"):
+        for pk, sentence_id, start in _first_open(run, by_score, count + len(without), wanted):
             if place(sentence_id, start) in without:
                 held.append(pk)
             elif len(chosen) < count:
                 chosen.setdefault(place(sentence_id, start), pk)
-    found = {proposal.pk: proposal for proposal in _WITH_CARD.filter(pk__in=chosen.values())}
+    found = _WITH_CARD.in_bulk(list(chosen.values()))
     frames = frames_data(project, (proposal.frame_id for proposal in found.values()))
     shown = [found[pk] for pk in chosen.values() if pk in found and found[pk].frame_id in frames]
     seeds = [proposal.seed_id for proposal in shown]

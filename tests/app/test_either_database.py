@@ -14,9 +14,11 @@ from annotator.database.fields import ByCodePoint
 from annotator.database.word_index import FILLERS
 from annotator.lexicon.models import Frame
 from annotator.projects.models import Project
+from annotator.review.models import Proposal
+from annotator.review.queues import narrowing, waiting
 from annotator.texts.index import by_form, find_sentences
 from tests.app.test_archives import archive_of, restored
-from tests.writing import annotate, sale
+from tests.writing import annotate, labelled_sale, proposed, sale
 
 pytestmark = pytest.mark.usefixtures("no_training")
 
@@ -74,6 +76,27 @@ def test_members_sort_by_code_point(project):
         project.memberships.create(user=User.objects.create_user(name), rank=1)
     members = project.memberships.order_by(ByCodePoint("user__username"))
     assert [member.user.username for member in members] == ["B", "a", "b", "Ä"]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [{}, {"sort": "score"}, {"least": "50", "most": "85"}, {"unit": "sell.v"}, {"frame": "No"}],
+)
+def test_cards_come_as_the_queue_lists_them_with_ties_and_nulls(new_bench, query):
+    bench = new_bench()
+    sales = (labelled_sale("Mia", goods) for goods in ("bike", "car", "van", "hat"))
+    bench.add(*map(proposed, sales, (0.8, 0.4, 0.8, 0.9)))
+    Proposal.objects.update(rank=1)
+    Proposal.objects.filter(sentence=bench.sentence("van")).update(score=0.5)
+    by_score = "sort" in query
+    listed = waiting(bench.project, "review", by_score=by_score)
+    cards = bench.cards(**query)
+    assert [card["proposal"] for card in cards] == [
+        each.pk for each in listed.filter(**narrowing(bench.project, query))
+    ]
+    expected = {"sort": "van hat bike car", "least": "bike van", "frame": ""}
+    goods = " ".join(card["sentence"]["words"][3][0] for card in cards)
+    assert goods == expected.get(next(iter(query), ""), "bike car van hat")
 
 
 def test_a_number_that_is_too_large_finds_nothing(new_bench):
