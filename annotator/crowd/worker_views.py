@@ -14,12 +14,11 @@ from rest_framework.throttling import SimpleRateThrottle
 from annotator.crowd import leasing
 from annotator.crowd.leasing import Closed, Forbidden, TooMany
 from annotator.crowd.links import key_in, pass_of, secret_of
-from annotator.crowd.models import Campaign, Stage, Worker
+from annotator.crowd.models import Campaign, Stage
 from annotator.crowd.worker_requests import Joining, Working
+from annotator.database.locks import project_lock
 from annotator.json_requests import json_object, validated
 from annotator.middleware import answering_in_json
-from annotator.prepared import prepared
-from annotator.review.deciding import one_writer
 
 MAX_BYTES = 4096
 REQUESTS_A_MINUTE = 120
@@ -28,16 +27,9 @@ _STATUSES = {Forbidden: 403, Closed: 410, TooMany: 429}
 
 _Step = Callable[[Campaign, dict[str, Any]], dict[str, Any]]
 
-_campaigns = prepared(
-    lambda key: Campaign.objects.filter(
-        key=key, stage__in=(Stage.OPEN, Stage.CLOSED)
-    ).select_related("project")
-)
-_workers = prepared(lambda **wanted: Worker.objects.filter(**wanted))
-
 
 class _Pace(SimpleRateThrottle):
-    """Ask it within `one_writer`, so that no two processes count at once."""
+    """Ask it within `project_lock`, so that no two processes count at once."""
 
     rate = f"{REQUESTS_A_MINUTE}/min"
 
@@ -79,13 +71,13 @@ def work(request: HttpRequest, link: str) -> HttpResponse:
 def _respond(
     request: HttpRequest, link: str, shape: type[Serializer[Any]], step: _Step
 ) -> HttpResponse:
-    if not key_in(link, "link"):  # before the lock, which a stranger must not get
+    if not (campaign := _campaign(link)):  # before the lock, which a stranger must not get
         return _refusal(404, _NO_LINK)
     if len(body := request.read(MAX_BYTES + 1)) > MAX_BYTES:
         return _refusal(413, f"A request has up to {MAX_BYTES:,} bytes.")
     message = validated(shape, json_object(body))
     try:
-        with one_writer():
+        with project_lock(campaign.project_id):
             if not (campaign := _campaign(link)):
                 return _refusal(404, _NO_LINK)
             return JsonResponse(step(campaign, message))
@@ -101,10 +93,8 @@ def _join(campaign: Campaign, message: dict[str, Any]) -> dict[str, Any]:
 def _work(campaign: Campaign, message: dict[str, Any]) -> dict[str, Any]:
     """Stores the answer, if there is one, and says what comes next."""
     key = key_in(message["worker"], "pass")
-    if not key or not (found := _workers(key=key, campaign=campaign.pk)):
+    if not key or not (worker := campaign.workers.filter(key=key).first()):
         raise Forbidden("You have not joined this task.")
-    worker: Any = found[0]
-    worker.campaign = campaign
     if not _Pace().allow_request(None, worker):  # type: ignore[arg-type]
         raise TooMany(f"A worker can send {REQUESTS_A_MINUTE} requests in a minute.")
     if "lease" in message:
@@ -114,7 +104,8 @@ def _work(campaign: Campaign, message: dict[str, Any]) -> dict[str, Any]:
 
 def _campaign(link: str) -> Campaign | None:
     key = key_in(link, "link")
-    return next(iter(_campaigns(key=key)), None) if key else None
+    published = Campaign.objects.filter(stage__in=(Stage.OPEN, Stage.CLOSED))
+    return published.select_related("project").filter(key=key).first() if key else None
 
 
 def _refusal(status: int, message: str) -> HttpResponse:

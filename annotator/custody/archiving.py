@@ -8,7 +8,6 @@ from typing import IO
 from django.contrib.auth.models import User
 
 from annotator.batches import batches, many
-from annotator.bulk import quick_rows
 from annotator.custody.authors import author_records
 from annotator.custody.tables import ARCHIVED, rows_of
 from annotator.database.dialects import snapshot
@@ -43,7 +42,7 @@ def write_archive(actor: Actor, file: IO[bytes]) -> None:
             "format": FORMAT,
             "frameloom": version("frameloom"),
             "project": {k: v for k, v in facts.items() if k not in PROJECT_FIELDS_LEFT_OUT},
-            **author_records(list(User.objects.filter(pk__in=user_ids))),
+            **author_records(list(User.objects.filter(pk__in=user_ids).order_by("pk"))),
             "tables": tables,
         }
         archive.writestr(HEADER, compact(header, default=str) + b"\n")
@@ -61,7 +60,7 @@ def _write_table(
     with archive.open(f"tables/{label}.jsonl", "w", force_zip64=True) as member:
         for ids in batches(list(rows.values_list("pk", flat=True))):
             some = rows.model._base_manager.filter(pk__in=many(ids)).order_by("pk")
-            batch = quick_rows(some.values_list(*columns))
+            batch = list(some.values_list(*columns))
             member.write(b"".join([compact(row, default=str) + b"\n" for row in batch]))
             user_ids.update(row[at] for row in batch for at in people)
     return columns

@@ -1,12 +1,15 @@
 """The few things that the app asks of a database in SQL of its own, in the words of each."""
 
 import json
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from django.db import connection, transaction
 from django.db.models.expressions import RawSQL
+
+from annotator.database.locks import ensure_lock
 
 _IN_JSON = "SELECT value FROM json_each(%s)"
 
@@ -16,10 +19,13 @@ def is_postgresql() -> bool:
 
 
 class Many(RawSQL):
-    """For an `__in` lookup whose values are one parameter, as `packed` makes it."""
+    """For an `__in` lookup whose ids are one parameter, as `packed` makes it."""
 
     def __init__(self, parameter: object) -> None:
         super().__init__(_IN_JSON, [parameter])
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        return "(SELECT unnest(%s::bigint[]))", self.params
 
 
 def among() -> str:
@@ -38,7 +44,7 @@ def packed(values: Sequence[Any]) -> Any:
 
 
 def unique_text(column: str) -> str:
-    """How a unique constraint names a column of free text. See postgresql/schema.py."""
+    """How a unique constraint names a column of free text. See `UniqueText`."""
     return f"md5({column})" if is_postgresql() else column
 
 
@@ -54,6 +60,7 @@ def insert_rows(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]
             slots = ", ".join(["%s"] * len(columns))
             cursor.executemany(f"INSERT INTO {place} VALUES ({slots})", list(rows))
             return
+        ensure_lock(connection)  # COPY passes no wrapper
         with connection.wrap_database_errors, cursor.copy(f"COPY {place} FROM STDIN") as copy:
             for row in rows:
                 copy.write_row(row)
@@ -80,6 +87,21 @@ def set_last_id(table: str, last: int) -> None:
             cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, last])
         elif last:
             cursor.execute("SELECT setval(pg_get_serial_sequence(%s, 'id'), %s)", [table, last])
+
+
+def reserve_ids(table: str, count: int) -> Sequence[int]:
+    """Return ascending ids that no other row will get. Call it in a transaction."""
+    if not is_postgresql():
+        last = last_id(table)
+        set_last_id(table, last + count)
+        return range(last + 1, last + count + 1)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT array_agg(nextval((SELECT pg_get_serial_sequence(%s, 'id')::regclass)))"
+            " FROM generate_series(1, %s)",
+            [table, count],
+        )
+        return array("q", sorted(cursor.fetchone()[0] or ()))
 
 
 @contextmanager

@@ -1,22 +1,22 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
+from django.db import connection
 from django.utils import timezone
 
 from annotator.jobs.kinds import kind_of
 from annotator.jobs.models import IRREVOCABLE, UNFINISHED, Job, State, last_training_time
-from annotator.prepared import prepared
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Rank
 
 _RETRAIN_AFTER = timedelta(seconds=2)
 _ORDER_AFTER = timedelta(seconds=0.1)  # so that jobs which are asked for with it go first
 
-_waiting = prepared(lambda **wanted: Job.objects.filter(state=State.WAITING, **wanted).values("pk"))
+_TRAINING_WAITS = """SELECT 1 FROM jobs_job
+    WHERE project_id = %s AND state = 'waiting' AND kind = 'train'"""
 
 
-@transaction.atomic
+@under_project_lock
 def start_job(
     actor: Actor, kind: str, title: str, *, delay: timedelta = timedelta(), **arguments: Any
 ) -> Job:
@@ -33,8 +33,11 @@ def start_job(
 
 
 def retrain_soon(actor: Actor) -> None:
-    if _waiting(project=actor.project.pk, kind="train"):
-        return
+    """Queue a retraining. Every save calls this, so it looks for a waiting one in plain SQL."""
+    with connection.cursor() as cursor:
+        cursor.execute(_TRAINING_WAITS, [actor.project.pk])
+        if cursor.fetchone():
+            return
     start_job(actor, "train", "Retraining the labeler", delay=retraining_delay(actor))
 
 
@@ -47,7 +50,7 @@ def order_links_soon(actor: Actor) -> None:
     start_job(actor, "links", "Ordering the missing roles", delay=_ORDER_AFTER)
 
 
-@transaction.atomic
+@under_project_lock
 def cancel_job(actor: Actor, job_id: int) -> None:
     actor.require(Rank.ANNOTATOR)
     jobs = actor.project.jobs.filter(pk=job_id, state__in=UNFINISHED).exclude(kind__in=IRREVOCABLE)
@@ -57,6 +60,7 @@ def cancel_job(actor: Actor, job_id: int) -> None:
         actor.record("job", f"Cancelled: {job.title}.")
 
 
+@under_project_lock
 def dismiss_job(actor: Actor, job_id: int) -> None:
     actor.require(Rank.ANNOTATOR)
     actor.project.jobs.filter(pk=job_id).update(dismissed=True)

@@ -6,17 +6,15 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from django.db import transaction
-
 from annotator.annotations.corpus import sentences_in_order
 from annotator.annotations.models import Hold, Instance, Status
 from annotator.annotations.parsing import parse_rest
 from annotator.batches import batches, many
-from annotator.bulk import give_ids, insert_all
+from annotator.database.locks import project_lock
 from annotator.errors import Outdated
 from annotator.jobs.actions import start_job
 from annotator.lexicon.models import LexicalUnit
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Project, Rank
 from annotator.review.queues import waiting
 from annotator.review.steadiness import on_steady_ground
@@ -49,7 +47,7 @@ class Plan:
     at_most: int = MAX_ITEMS
 
 
-@transaction.atomic
+@under_project_lock
 def assign(actor: Actor, plan: Plan) -> Assignment:
     """A job finds its items."""
     actor.require(Rank.MANAGER)
@@ -69,7 +67,7 @@ def assign(actor: Actor, plan: Plan) -> Assignment:
     return assignment
 
 
-@transaction.atomic
+@under_project_lock
 def reassign(actor: Actor, assignment: Assignment, user_ids: Collection[int]) -> None:
     """Without anybody, to all who may annotate. Whoever is taken off lets go of their items."""
     actor.require(Rank.MANAGER)
@@ -115,7 +113,7 @@ def fill(
         for share in (assignment.twice, assignment.unaided)
     )
     for batch in batches(numbers, progress, "Storing the items"):
-        with transaction.atomic():
+        with project_lock(actor.project.pk):
             if Assignment.objects.get(pk=assignment_id).is_closed:
                 return
             still_free = {
@@ -127,9 +125,7 @@ def fill(
                 for n in batch
                 if id(found[n]) in still_free
             ]
-            holds = [item.hold for item in items if item.hold]
-            give_ids(holds)
-            insert_all(holds)
+            Hold.objects.bulk_create(item.hold for item in items if item.hold)
             Item.objects.bulk_create(items)
     renew_guesses(actor, progress)
     count = counted(assignment.items.count(), "item")
@@ -139,7 +135,7 @@ def fill(
 def _candidates(project: Project, kind: str, ids: list[int]) -> Iterator[Candidate]:
     if kind == Kind.DOCUMENTS:
         open_ = sentences_of(project).filter(document__in=many(ids), complete=False)
-        rows = open_.order_by("document", "start").values_list("pk", "text")
+        rows = open_.order_by("document_id", "start").values_list("pk", "text")
         yield from ((pk, None, []) for pk, text in rows if text.strip())
     elif kind == Kind.UNITS:
         for unit in LexicalUnit.objects.filter(frame__project=project, pk__in=many(ids)):

@@ -5,16 +5,20 @@ from dataclasses import replace
 from string import ascii_lowercase
 
 import pytest
+from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 
 from annotator import fulltext
 from annotator.batches import many
+from annotator.database.fields import ByCodePoint
 from annotator.database.word_index import FILLERS
 from annotator.lexicon.models import Frame
 from annotator.projects.models import Project
+from annotator.review.models import Proposal
+from annotator.review.queues import narrowing, waiting
 from annotator.texts.index import by_form, find_sentences
 from tests.app.test_archives import archive_of, restored
-from tests.writing import annotate, sale
+from tests.writing import annotate, labelled_sale, proposed, sale
 
 pytestmark = pytest.mark.usefixtures("no_training")
 
@@ -60,13 +64,39 @@ def test_text_sorts_by_code_point_and_only_ascii_has_capitals(project):
     assert names(project.frames.filter(name__icontains="ä")) == ["ä"]
 
 
-def test_rows_keep_their_order_through_an_update_and_null_is_least(project):
-    for name, number in (("a", 1), ("b", None), ("c", 1)):
-        project.frames.create(name=name, source_id=number, extras={"name": name})
-    Frame.objects.filter(extras__name="a").update(definition="Changed.")
+def test_rows_keep_their_order_through_an_update(project):
+    for name in "abc":
+        project.frames.create(name=name, extras={"name": name})
+    assert Frame.objects.filter(extras={"name": "a"}).update(definition="Changed.") == 1
     assert names(Frame.with_removed.all()) == ["a", "b", "c"]
-    assert names(Frame.with_removed.order_by("source_id")) == ["b", "a", "c"]
-    assert names(Frame.with_removed.order_by("-source_id")) == ["a", "c", "b"]
+
+
+def test_members_sort_by_code_point(project):
+    for name in ("b", "Ä", "B", "a"):
+        project.memberships.create(user=User.objects.create_user(name), rank=1)
+    members = project.memberships.order_by(ByCodePoint("user__username"))
+    assert [member.user.username for member in members] == ["B", "a", "b", "Ä"]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [{}, {"sort": "score"}, {"least": "50", "most": "85"}, {"unit": "sell.v"}, {"frame": "No"}],
+)
+def test_cards_come_as_the_queue_lists_them_with_ties_and_nulls(new_bench, query):
+    bench = new_bench()
+    sales = (labelled_sale("Mia", goods) for goods in ("bike", "car", "van", "hat"))
+    bench.add(*map(proposed, sales, (0.8, 0.4, 0.8, 0.9)))
+    Proposal.objects.update(rank=1)
+    Proposal.objects.filter(sentence=bench.sentence("van")).update(score=0.5)
+    by_score = "sort" in query
+    listed = waiting(bench.project, "review", by_score=by_score)
+    cards = bench.cards(**query)
+    assert [card["proposal"] for card in cards] == [
+        each.pk for each in listed.filter(**narrowing(bench.project, query))
+    ]
+    expected = {"sort": "van hat bike car", "least": "bike van", "frame": ""}
+    goods = " ".join(card["sentence"]["words"][3][0] for card in cards)
+    assert goods == expected.get(next(iter(query), ""), "bike car van hat")
 
 
 def test_a_number_that_is_too_large_finds_nothing(new_bench):
