@@ -8,17 +8,16 @@ from benchmarks.figures import Figure, seconds
 from benchmarks.integer_program import best_score, edges_of
 from expansion.alignment import solver
 from expansion.alignment.aligner import ALPHA, Aligner
-from expansion.alignment.expand import Comparisons
 from expansion.alignment.subgraphs import LINK, STEP
-from expansion.lexicon import Lexicon
 from expansion.similarity.table import ONE
+from expansion.thesis.proposer import ThesisProposer
 
 ROUNDS = 9
 
 
 def measure() -> dict[str, Figure]:
     seeds = [seed for seed in sets.seeds(5) if not seed.problem]
-    plan = Comparisons(seeds, sets.sentences("test.targets"), Lexicon(), "en")
+    plan = ThesisProposer(seeds, "en").comparisons(sets.sentences("test.targets"))
     aligner = Aligner([s.mapping for s in seeds], plan.graphs, language="en", measure="vectors")
     search = aligner.search
     nearest = aligner.nearest(plan.rows, plan.groups)  # compiles, if need be

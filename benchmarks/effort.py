@@ -12,7 +12,7 @@ from benchmarks import sets
 from benchmarks.figures import Figure
 from expansion.evaluation.scores import pairs, score_pairs
 from expansion.examination import compare
-from expansion.labeling.labeler import Labeler
+from expansion.labeling.labeler import DefaultLabeler
 from expansion.labeling.training import train
 from expansion.lexicon import Lexicon
 from expansion.proposing.asking import ask, first_questions
@@ -22,7 +22,7 @@ from expansion.sentences import Instance, Sentence, only_targets
 ROUNDS = (0.02, 0.08, 0.2, 0.35, 0.5, 0.65, 0.8, 1, 1.25)
 
 Guesses = list[tuple[int, Instance]]
-Strategy = Callable[[Labeler | None, Sequence[Sentence], int], Guesses]
+Strategy = Callable[[DefaultLabeler | None, Sequence[Sentence], int], Guesses]
 
 
 class Point(NamedTuple):
@@ -51,7 +51,7 @@ def measure() -> dict[str, Figure]:
     seeds, test = sets.quarter("seeds-5"), sets.quarter("test.gold")
     gold = seeds + sets.quarter("pool-5.gold")
     lexicon = sets.lexicon().only(sentence.frames[0].frame or "" for sentence in gold)
-    wanted = _f1(Labeler(train(seeds, language="en", lexicon=lexicon).model), test)
+    wanted = _f1(DefaultLabeler(train(seeds, language="en", lexicon=lexicon).model), test)
     by_hand = sum(map(_by_hand, seeds))
     figures = {
         "reference_role_f1": Figure(wanted),
@@ -95,7 +95,7 @@ def _simulate(
         spent = curve[-1].actions + sum(actions(rest[n], guess) for n, guess in guesses.items())
         done += [rest[n] for n in guesses]
         rest = [sentence for n, sentence in enumerate(rest) if n not in guesses]
-        labeler = Labeler(train(done, language="en", lexicon=lexicon).model)
+        labeler = DefaultLabeler(train(done, language="en", lexicon=lexicon).model)
         curve.append(Point(_f1(labeler, test), len(done), spent, sum(map(_by_hand, done))))
         print(curve[-1], file=sys.stderr)
         if curve[-1].f1 >= wanted:
@@ -104,7 +104,7 @@ def _simulate(
 
 
 def _active(
-    lexicon: Lexicon, labeler: Labeler | None, pool: Sequence[Sentence], count: int
+    lexicon: Lexicon, labeler: DefaultLabeler | None, pool: Sequence[Sentence], count: int
 ) -> Guesses:
     questions = (
         ask(labeler, pool, count) if labeler else first_questions(pool, lexicon, "en", count)
@@ -112,7 +112,7 @@ def _active(
     return [(question.sentence, question.instance) for question in questions]
 
 
-def _random(labeler: Labeler | None, pool: Sequence[Sentence], count: int) -> Guesses:
+def _random(labeler: DefaultLabeler | None, pool: Sequence[Sentence], count: int) -> Guesses:
     chosen = np.random.default_rng(count).choice(len(pool), count, replace=False).tolist()
     sentences = [pool[n] for n in chosen]
     guessed = labeler.label(sentences) if labeler else sentences
@@ -123,5 +123,5 @@ def _by_hand(sentence: Sentence) -> int:
     return actions(sentence, Instance(sentence.frames[0].target))
 
 
-def _f1(labeler: Labeler, test: Sequence[Sentence]) -> float:
-    return score_pairs(compare(labeler.model, test, with_frames=True))["role_f1"]
+def _f1(labeler: DefaultLabeler, test: Sequence[Sentence]) -> float:
+    return score_pairs(compare(labeler, test, with_frames=True))["role_f1"]

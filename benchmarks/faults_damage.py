@@ -24,7 +24,7 @@ from benchmarks.faults_rig import Annotator, Rig, sales, small_installation, unt
 from benchmarks.figures import Figure
 from benchmarks.server import PASSWORD, USERNAME, launch_browser
 from expansion import formats, resources
-from expansion.encoding.pretrained import Encoder
+from expansion.encoding.pretrained import PretrainedEncoder
 from expansion.encoding.store import Store
 from expansion.errors import InputError, MissingResource
 from expansion.languages import settings_of
@@ -169,7 +169,7 @@ def _corpus_in_trouble(home: Path) -> dict[str, bool]:
 def _damaged_encodings(scratch: Path) -> dict[str, bool]:
     (scratch / "sales.jsonl").write_bytes(sales("encoded", 50))
     sentences, english = formats.read(scratch / "sales.jsonl").sentences, settings_of("en")
-    encoder, chance = Encoder(english.encoder, english.layers), random.Random(0)
+    encoder, chance = PretrainedEncoder(english.encoder, english.layers), random.Random(0)
     are_alike, is_cached, stages = True, True, []
     with patch.object(Store, "path", scratch / "encodings.sqlite3"):
         right = encoder.encode(sentences)

@@ -6,7 +6,7 @@ import tracemalloc
 from benchmarks import sets
 from benchmarks.figures import Figure
 from expansion.labeling.curriculum import with_running_text_complete
-from expansion.labeling.labeler import Labeler
+from expansion.labeling.labeler import DefaultLabeler
 from expansion.labeling.training import train
 from expansion.precompile import precompile
 from expansion.sentences import Sentence
@@ -20,7 +20,7 @@ def measure() -> dict[str, Figure]:
     precompile()
     lexicon = sets.lexicon()
     given = with_running_text_complete(sets.sentences("fulltext/train")[::4], lexicon, "en")
-    labeler = Labeler(train(given, lexicon=lexicon, language="en").model)
+    labeler = DefaultLabeler(train(given, lexicon=lexicon, language="en").model)
     texts = {
         "text": " ".join(sentence.text for sentence in sets.sentences("fulltext/dev.text")),
         "list": "She bought " + _THINGS * 200,
@@ -36,7 +36,7 @@ def measure() -> dict[str, Figure]:
     return figures
 
 
-def _cost(labeler: Labeler, text: str) -> tuple[float, float]:
+def _cost(labeler: DefaultLabeler, text: str) -> tuple[float, float]:
     sentences = parsed([Sentence(text)], "en")
     labeler.label(sentences)  # which caches its encoding
     started = time.process_time()

@@ -18,15 +18,15 @@ from numpy.typing import NDArray
 
 from benchmarks import sets
 from expansion.alignment.seeds import prepare_seeds
+from expansion.engine import DefaultProposer
 from expansion.evaluation.scores import is_exact
 from expansion.labeling.curriculum import thinned
-from expansion.labeling.labeler import Labeler, Reading
+from expansion.labeling.labeler import DefaultLabeler, Reading
 from expansion.labeling.targets import sense_evidence
 from expansion.labeling.training import train
 from expansion.learning.evidence import PRIORS, Evidence, Weights, refit, stacked
 from expansion.lexicon import Lexicon
 from expansion.proposing.confidence import as_evidence
-from expansion.proposing.proposals import propose
 from expansion.sentences import Instance, Sentence, only_targets
 
 _FIRMNESS = 3
@@ -82,7 +82,7 @@ def _collect(samples: Samples, languages: Sequence[str]) -> None:
     for number, (seeds, lexicon) in enumerate(_projects()):
         print(f"{len(seeds)} seeds, {len(lexicon.frames)} frames", file=sys.stderr)
         language = languages[number % len(languages)]
-        labeler = Labeler(train(seeds, language=language, lexicon=lexicon).model)
+        labeler = DefaultLabeler(train(seeds, language=language, lexicon=lexicon).model)
         inventory = labeler.model.inventory
         gold = [s for s in dev if (i := s.frames[0]).frame in inventory.frames_of(i.lu or "")]
         _marked(samples, labeler, seeds, gold[number % 2 :: len(gold) // _AT_MOST + 1])
@@ -91,12 +91,14 @@ def _collect(samples: Samples, languages: Sequence[str]) -> None:
 
     seeds, lexicon = thinned(sets.sentences("unknown/seeds"), 9000), sets.lexicon("unknown/lexicon")
     gold = sets.sentences("unknown/dev.gold")
-    _unknown(samples, Labeler(train(seeds, language="en", lexicon=lexicon).model), gold)
+    _unknown(samples, DefaultLabeler(train(seeds, language="en", lexicon=lexicon).model), gold)
     for draw in range(3):
         some, small = sets.small_project(seeds, 30, draw)
         lexicon_of_some = lexicon.only(frame.name for frame in small.frames)
         _unknown(
-            samples, Labeler(train(some, language="en", lexicon=lexicon_of_some).model), gold[::2]
+            samples,
+            DefaultLabeler(train(some, language="en", lexicon=lexicon_of_some).model),
+            gold[::2],
         )
 
 
@@ -110,7 +112,7 @@ def _projects() -> Iterator[tuple[list[Sentence], Lexicon]]:
         yield sets.small_project(five if draw % 4 < 2 else one, size, draw)
 
 
-def _read(labeler: Labeler, pool: Sequence[Sentence]) -> list[Reading]:
+def _read(labeler: DefaultLabeler, pool: Sequence[Sentence]) -> list[Reading]:
     batches = labeler.read(pool, [labeler.openings(sentence) for sentence in pool])
     return [reading for batch in batches for reading in batch]
 
@@ -121,7 +123,7 @@ def _truth(gold: Sequence[Sentence], sentence: int, instance: Instance) -> Insta
 
 
 def _marked(
-    samples: Samples, labeler: Labeler, seeds: Sequence[Sentence], gold: Sequence[Sentence]
+    samples: Samples, labeler: DefaultLabeler, seeds: Sequence[Sentence], gold: Sequence[Sentence]
 ) -> None:
     model = labeler.model
     readings = _read(labeler, [only_targets(sentence, with_frames=True) for sentence in gold])
@@ -137,7 +139,7 @@ def _marked(
 
 
 def _raw(
-    samples: Samples, labeler: Labeler, seeds: Sequence[Sentence], gold: Sequence[Sentence]
+    samples: Samples, labeler: DefaultLabeler, seeds: Sequence[Sentence], gold: Sequence[Sentence]
 ) -> None:
     model, pool = labeler.model, [replace(sentence, frames=()) for sentence in gold]
     readings = _read(labeler, pool)
@@ -154,7 +156,7 @@ def _raw(
 
 
 def _exactness(
-    samples: Samples, labeler: Labeler, readings: Sequence[Reading], gold: Sequence[Sentence]
+    samples: Samples, labeler: DefaultLabeler, readings: Sequence[Reading], gold: Sequence[Sentence]
 ) -> None:
     if readings:
         labeler.find_roles(readings)
@@ -164,13 +166,14 @@ def _exactness(
 
 def _proposals(
     samples: Samples,
-    labeler: Labeler,
+    labeler: DefaultLabeler,
     seeds: Sequence[Sentence],
     pool: Sequence[Sentence],
     gold: Sequence[Sentence],
 ) -> None:
-    if queue := propose(labeler, prepare_seeds(seeds, labeler.model.language), pool).queue:
-        evidence = as_evidence([proposal.grounds for proposal in queue], queue[0].grounds)
+    proposer = DefaultProposer(prepare_seeds(seeds, labeler.model.language), labeler)
+    if queue := proposer.propose(pool).queue:
+        evidence = as_evidence([proposal.features for proposal in queue], queue[0].features)
         samples["proposal"].add(evidence, [_is_right(gold, p.sentence, p.instance) for p in queue])
 
 
@@ -178,7 +181,7 @@ def _is_right(gold: Sequence[Sentence], sentence: int, guess: Instance) -> bool:
     return is_exact(gold[sentence].text, _truth(gold, sentence, guess), guess)
 
 
-def _unknown(samples: Samples, labeler: Labeler, gold: Sequence[Sentence]) -> None:
+def _unknown(samples: Samples, labeler: DefaultLabeler, gold: Sequence[Sentence]) -> None:
     readings = _read(labeler, [only_targets(sentence, with_frames=True) for sentence in gold])
     truths = [_truth(gold, reading.sentence, reading.given) for reading in readings]
     choices, evidence = labeler.unknown.evidence([reading.site for reading in readings])

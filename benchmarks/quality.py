@@ -13,14 +13,11 @@ from unittest.mock import patch
 from benchmarks import sets
 from benchmarks.figures import Figure, seconds
 from benchmarks.raw_text import raw_queue
-from expansion.alignment.expand import annotated
 from expansion.encoding.embedding import Embedding
 from expansion.encoding.store import Store
+from expansion.engine import DefaultLabeler, DefaultProposer, DefaultTrainer, annotated
 from expansion.labeling.curriculum import with_running_text_complete
-from expansion.labeling.labeler import Labeler
-from expansion.labeling.model import Model
 from expansion.lexicon import Lexicon
-from expansion.methods import Method, Similarity, labeler_of
 from expansion.precompile import precompile
 from expansion.sentences import Sentence
 from expansion.syntax.parsing import parsed
@@ -34,8 +31,8 @@ TARGETS = {
 
 def measure() -> dict[str, Figure]:
     precompile()
-    method = Method(False, "en", sets.lexicon())
-    figures = _speed(method) | _full_text(method)
+    trainer = DefaultTrainer("en", sets.lexicon())
+    figures = _speed(trainer) | _full_text(trainer)
     for count in (1, 5):
         for name, value in few_shot(count, sets.lexicon()).items():
             bounds = {"at_least": TARGETS[name][count]} if name in TARGETS else {"at_most": 5}
@@ -46,36 +43,34 @@ def measure() -> dict[str, Figure]:
 def few_shot(
     count: int, lexicon: Lexicon, language: str = "en", *, with_queue: bool = True
 ) -> dict[str, float]:
-    method, seeds = Method(False, language, lexicon), sets.sentences(f"seeds-{count}")
+    trainer, seeds = DefaultTrainer(language, lexicon), sets.sentences(f"seeds-{count}")
     pool = sets.sentences(f"pool-{count}.targets")
-    model = method.train(seeds, corpus=pool)
-    labelled = labeler_of(model).label(sets.sentences("test.frames"))
+    labeler = trainer.train(seeds, corpus=pool)
+    labelled = labeler.label(sets.sentences("test.frames"))
     found = {"role_f1": sets.score("labels", "test.gold", labelled)["role_f1"]}
     if with_queue:
-        queue = method.expand(method.seeds(seeds), pool, model, None, Similarity()).proposals
+        queue = DefaultProposer(trainer.seeds(seeds), labeler).propose(pool).queue
         found |= sets.score("queue", f"pool-{count}.gold", annotated(pool, queue))
         del found["proposals"]
     return found
 
 
-def _speed(method: Method) -> dict[str, Figure]:
+def _speed(trainer: DefaultTrainer) -> dict[str, Figure]:
     """With the encodings cached, as they are at every retraining."""
     seeds, figures = sets.sentences("seeds-5"), {}
     Embedding.fit(seeds, [], "en").encode(seeds)
-    method.train(seeds[:2700])  # parses and encodes the definitions' examples
+    trainer.train(seeds[:2700])  # parses and encodes the definitions' examples
     for count, limit in ((500, 5), (11_000, 90)):
         sample = seeds[:: len(seeds) // count][:count]
         figures[f"retrain_{count}_seconds"] = Figure(
-            seconds(partial(method.train, sample)), at_most=limit
+            seconds(partial(trainer.train, sample)), at_most=limit
         )
     return figures
 
 
-def _full_text(method: Method) -> dict[str, Figure]:
-    given = with_running_text_complete(sets.sentences("fulltext/train"), method.lexicon, "en")
-    model = method.train(given)
-    assert isinstance(model, Model)
-    labeler = Labeler(model)
+def _full_text(trainer: DefaultTrainer) -> dict[str, Figure]:
+    given = with_running_text_complete(sets.sentences("fulltext/train"), trainer.lexicon, "en")
+    labeler = trainer.train(given)
 
     def score(name: str, figure: str) -> float:
         labelled = labeler.label(sets.sentences(f"fulltext/test.{name}"))
@@ -100,7 +95,7 @@ def _full_text(method: Method) -> dict[str, Figure]:
     return figures | {"sentences_a_second_unparsed_and_uncached": Figure(rate)}
 
 
-def _median_ms(labeler: Labeler, sentences: Sequence[Sentence]) -> float:
+def _median_ms(labeler: DefaultLabeler, sentences: Sequence[Sentence]) -> float:
     return 1000 * statistics.median(seconds(partial(labeler.label, [s])) for s in sentences)
 
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from benchmarks import sets
 from benchmarks.figures import Figure
+from expansion.engine import TRAINERS, Similarity
 from expansion.evaluation.scores import is_exact
-from expansion.methods import Method, Similarity
 
 DRAWS = range(100, 108)  # the priors were fitted on others
 FRAMES = 30
@@ -24,11 +24,10 @@ def raw_queue() -> dict[str, Figure]:
             seeds, lexicon = sets.small_project(sets.sentences("seeds-5"), FRAMES, draw)
             names = {frame.name for frame in lexicon.frames}
             targets += sum(i.frame in names for sentence in gold for i in sentence.frames)
-            method = Method(name == "thesis", "en", lexicon)
-            model = None if method.is_thesis else method.train(seeds)
-            for found in method.expand(
-                method.seeds(seeds), pool, model, None, Similarity()
-            ).proposals:
+            trainer = TRAINERS[name]("en", lexicon)
+            labeler = trainer.train(seeds) if trainer.proposer_needs_labeler else None
+            proposer = trainer.proposer(trainer.seeds(seeds), labeler, Similarity())
+            for found in proposer.propose(pool).queue:
                 text, truths, guess = (
                     gold[found.sentence].text,
                     gold[found.sentence].frames,

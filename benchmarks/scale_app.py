@@ -157,26 +157,30 @@ def _compare(annotation: dict[str, Any]) -> tuple[int, int]:
 
     from annotator.jobs.running import run_job
     from annotator.projects.access import member
-    from annotator.review import expanding
+    from annotator.review.jobs import labeler_of
     from annotator.review.queues import waiting
+    from annotator.review.refresh import Scope, refresh
+    from annotator.review.runs import live_run
 
     actor = member(User.objects.get(username=USERNAME), 1)
-    trained = expanding.labeler_of(actor.project, silent)
+    trained = labeler_of(actor.project, silent)
     assert trained
 
     def queue() -> set[str]:
         columns = "sentence", "target", "frame", "roles", "seed", "confidence", "score", "rank"
         return set(map(repr, waiting(actor.project, "review").values_list(*columns)))
 
-    expanding.fill_queue(actor, trained, 10, silent)
+    refresh(actor, trained, Scope(10), silent)
     before, client = queue(), Client(headers={"Host": "localhost"})
     client.force_login(actor.user)
     client.post("/api/v1/projects/1/annotations/", annotation, "application/json")
-    for kind in ("seed", "frame"):
-        for job in actor.project.jobs.filter(kind=kind, state="waiting"):
-            run_job(job.pk)
+    for job in actor.project.jobs.filter(kind="seed", state="waiting"):
+        run_job(job.pk)
+        # This is what the retraining does next, but with the same labeler.
+        scope = Scope(10, live_run(actor.project), [job.arguments["revision_id"]])
+        refresh(actor, trained, scope, silent)
     extended = queue()
-    expanding.fill_queue(actor, trained, 10, silent)
+    refresh(actor, trained, Scope(10), silent)
     return len(queue() ^ extended), len(extended - before)
 
 

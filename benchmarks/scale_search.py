@@ -15,12 +15,8 @@ from benchmarks.figures import Figure
 from expansion.alignment.seeds import prepare_seeds
 from expansion.corpus.folder import Corpus
 from expansion.corpus.targets import Finder
-from expansion.labeling.files import load_model, save_model
-from expansion.labeling.labeler import Labeler
-from expansion.labeling.model import Model
-from expansion.labeling.training import train
-from expansion.proposing.proposals import propose
-from expansion.proposing.shortlists import draw
+from expansion.engine import DefaultLabeler, DefaultProposer, DefaultTrainer
+from expansion.model_file import load_labeler, save_labeler
 from expansion.sentences import Sentence
 from expansion.syntax.units import UnitIndex, unit_key
 
@@ -77,19 +73,17 @@ def prepare(corpus: Corpus, folder: Path, *, are_common: bool) -> None:
             pairs += len(by_verb[verb]) * uses[verb] * len(corpus.parsed()) / len(shards)
     folder.mkdir()
     (folder / "seeds").write_bytes(pickle.dumps(sentences))
-    save_model(train(sentences, language="en").model, folder / "model")
+    save_labeler(DefaultTrainer("en").train(sentences), folder / "model")
 
 
 def search(folder: Path, shards: Path, prunes: bool, labels: bool) -> dict[str, float]:
     """Loading the model and the word vectors, and checking the shards, are in the time."""
     began = time.perf_counter()
-    model = load_model(folder / "model")
-    assert isinstance(model, Model)
-    labeler, seeds = (
-        Labeler(model),
-        prepare_seeds(pickle.loads((folder / "seeds").read_bytes()), "en"),
-    )
-    found = draw(labeler, seeds, [Corpus(shards)], per_seed=PER_SEED, prunes=prunes)
+    labeler = load_labeler(folder / "model")
+    assert isinstance(labeler, DefaultLabeler)
+    seeds = prepare_seeds(pickle.loads((folder / "seeds").read_bytes()), "en")
+    proposer = DefaultProposer(seeds, labeler)
+    found = proposer.search([Corpus(shards)], per_seed=PER_SEED, prunes=prunes)
     selected = sum(1 for _ in found.read())
     figures = {
         "seconds": time.perf_counter() - began,
@@ -105,6 +99,6 @@ def search(folder: Path, shards: Path, prunes: bool, labels: bool) -> dict[str, 
     }
     if labels:
         began, pool = time.perf_counter(), [each.sentence for each in found.in_order()]
-        figures["proposals"] = len(propose(labeler, seeds, pool, per_seed=PER_SEED).queue)
+        figures["proposals"] = len(proposer.propose(pool, per_seed=PER_SEED).queue)
         figures["labeler"] = time.perf_counter() - began
     return figures

@@ -6,8 +6,9 @@ from pathlib import Path
 from benchmarks import sets
 from benchmarks.figures import Figure
 from expansion import formats
-from expansion.alignment.expand import annotated, expand
+from expansion.engine import Similarity, annotated
 from expansion.similarity.measures import MEASURES, default_measure
+from expansion.thesis.proposer import ThesisProposer
 
 
 def measure() -> dict[str, Figure]:
@@ -17,7 +18,9 @@ def measure() -> dict[str, Figure]:
     for count in (1, 5):
         seeds = sets.seeds(count)
         for name in MEASURES:
-            projections = expand(seeds, pool, language="en", measure=name).projections
+            projections = (
+                ThesisProposer(seeds, "en", similarity=Similarity(name)).propose(pool).queue
+            )
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, "proposals.jsonl")
                 formats.write(annotated(pool, projections), path, format="jsonl")

@@ -2,13 +2,13 @@
 
 from benchmarks import sets
 from benchmarks.figures import Figure
-from expansion.methods import Method, labeler_of
+from expansion.engine import DefaultTrainer
 
 
 def measure() -> dict[str, Figure]:
     # The definitions' examples would show some of those verbs in use.
-    method = Method(False, "en", sets.lexicon("unknown/lexicon").without_examples())
-    labeler = labeler_of(method.train(sets.sentences("unknown/seeds")))
+    trainer = DefaultTrainer("en", sets.lexicon("unknown/lexicon").without_examples())
+    labeler = trainer.train(sets.sentences("unknown/seeds"))
     labelled = labeler.label(sets.sentences("unknown/test.targets"))
     scores = sets.score("labels", "unknown/test.gold", labelled)
     queue = sets.score("queue", "unknown/test.gold", labelled)

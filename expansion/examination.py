@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 from expansion.evaluation.breakdown import breakdown
 from expansion.evaluation.scores import Pair, pairs, score_pairs
 from expansion.evaluation.significance import stratified_shuffling
-from expansion.labeling.files import AnyModel
 from expansion.labeling.lessons import overt_roles
 from expansion.labeling.training import Examined, Training
-from expansion.methods import labeler_of
+from expansion.protocols import Labeler
 from expansion.sentences import Instance, Sentence, only_targets
 
 SIGNIFICANT = 0.05
@@ -27,7 +26,7 @@ class Dispute(NamedTuple):
 
 
 class Trial(NamedTuple):
-    """Role F1 on a test set, frames given, without and with unreviewed proposals."""
+    """It holds role F1 on a test set, frames given, without and with unreviewed proposals."""
 
     without: float
     with_proposals: float
@@ -39,7 +38,7 @@ class Trial(NamedTuple):
 
 
 def held_out_report(training: Training) -> dict[str, Any] | None:
-    """On the lessons that one of the networks did not see, each judged by that network."""
+    """Score the examples that one of the networks did not see, each by that network."""
     examined = [each for each in training.examined if each.roles.is_held_out]
 
     def sentences(instance_of: Callable[[Examined], Instance]) -> list[Sentence]:
@@ -57,28 +56,28 @@ def held_out_report(training: Training) -> dict[str, Any] | None:
     )
 
 
-def report_on(model: AnyModel, gold: Sequence[Sentence]) -> dict[str, Any]:
+def report_on(labeler: Labeler, gold: Sequence[Sentence]) -> dict[str, Any]:
     return breakdown(
-        compare(model, gold, with_frames=False), compare(model, gold, with_frames=True)
+        compare(labeler, gold, with_frames=False), compare(labeler, gold, with_frames=True)
     )
 
 
-def compare(model: AnyModel, gold: Sequence[Sentence], *, with_frames: bool) -> list[Pair]:
-    """The gold must be parsed. Its targets are given."""
+def compare(labeler: Labeler, gold: Sequence[Sentence], *, with_frames: bool) -> list[Pair]:
+    """Label the targets of the parsed gold, and pair each result with its gold instance."""
     gold = [replace(sentence, id=str(n)) for n, sentence in enumerate(gold) if sentence.frames]
     asked = [only_targets(sentence, with_frames=with_frames) for sentence in gold]
-    return pairs(gold, labeler_of(model).label(asked))
+    return pairs(gold, labeler.label(asked))
 
 
-def trial(without: AnyModel, with_proposals: AnyModel, gold: Sequence[Sentence]) -> Trial:
-    """Only a test set will do: proposals carry what their seeds say, held out or not."""
-    compared = [compare(model, gold, with_frames=True) for model in (without, with_proposals)]
+def trial(without: Labeler, with_proposals: Labeler, gold: Sequence[Sentence]) -> Trial:
+    """Compare two labelers on a test set. Held-out seeds will not do: proposals repeat them."""
+    compared = [compare(labeler, gold, with_frames=True) for labeler in (without, with_proposals)]
     first, second = (score_pairs(each)["role_f1"] for each in compared)
     return Trial(first, second, stratified_shuffling(*compared))
 
 
 def disputes(training: Training) -> list[Dispute]:
-    """The strongest first."""
+    """Return the annotations that the labeler disagrees with, the strongest first."""
     found = []
     for each in training.examined if len(training.examined) >= _DISPUTES_FROM else ():
         lesson, frame, (annotation, own_probability, _) = each

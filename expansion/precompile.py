@@ -1,9 +1,6 @@
 """Fill the cache of compiled kernels by learning from one sentence and expanding it."""
 
-from expansion.alignment.seeds import prepare_seeds
-from expansion.labeling.labeler import Labeler
-from expansion.labeling.training import train
-from expansion.proposing.proposals import propose
+from expansion.engine import DefaultProposer, DefaultTrainer
 from expansion.sentences import Instance, Role, Sentence, Token
 
 
@@ -11,8 +8,9 @@ def precompile() -> None:
     tokens = (Token(0, 2, "we", "PRON", 1, ""), Token(3, 5, "go", "VERB", 1, ""))
     instance = Instance(((3, 5),), "Motion", roles=(Role("Theme", ((0, 2),)),))
     seeds = [Sentence("We go", tokens=tokens, frames=(instance,))]
-    labeler = Labeler(train(seeds, language="und").model)
-    propose(labeler, prepare_seeds(seeds, "und"), [Sentence("We go", tokens=tokens)])
+    trainer = DefaultTrainer("und")
+    proposer = DefaultProposer(trainer.seeds(seeds), trainer.train(seeds))
+    proposer.propose([Sentence("We go", tokens=tokens)])
 
 
 if __name__ == "__main__":

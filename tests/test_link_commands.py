@@ -7,7 +7,7 @@ import pytest
 
 from annotator.cli import main
 from expansion import formats
-from expansion.labeling.files import load_model
+from expansion.model_file import load_labeler
 from tests.engine.stories import asking, meetings
 from tests.writing import annotate, sale
 
@@ -55,7 +55,7 @@ def test_a_model_of_the_first_format_still_gives_candidates(tmp_path, capsys):
     arrays["header"] = np.frombuffer(zlib.compress(json.dumps(header).encode()), np.uint8)
     with (tmp_path / "model").open("wb") as file:
         np.savez(file, **arrays)
-    assert load_model(tmp_path / "model").linker is None
+    assert load_labeler(tmp_path / "model").model.linker is None
     assert scores("open", capsys)["top_5"] == 100
 
 

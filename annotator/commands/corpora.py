@@ -30,7 +30,7 @@ def corpus(options: Namespace) -> None:
             if not options.index_only:
                 for _ in parse_corpus(made, progress=progress):
                     pass
-    parsed = reading.sentences - len(made.unparsed())
+    parsed = made.count_parsed()
     remark(f"{folder}: {counted(reading.sentences, 'sentence')}, {parsed:,} of them parsed.")
 
 

@@ -8,11 +8,11 @@ from annotator.commands.files import lexicon_of, read_input, with_context, with_
 from annotator.commands.terminal import progress_bar, remark, remark_all
 from annotator.wording import counted
 from expansion import formats
+from expansion.engine import TRAINERS, AnyTrainer
 from expansion.errors import InputError
 from expansion.experiments import known, links, output, unknown
 from expansion.experiments.setting import Setting, Table, divided, instances
 from expansion.formats.destination import write_file
-from expansion.methods import Method
 from expansion.sentences import Sentence
 
 _STUDIES = {
@@ -44,8 +44,8 @@ def experiment(options: Namespace) -> None:
         paths: list[Path] = [p for p in (options.gold, options.test, options.pool) if p]
         files = {p: read_input(p, options, language, progress) for p in paths + options.others}
         lexicon = lexicon_of(options, [files[options.gold]], progress)
-        method = Method(options.method == "thesis", language, lexicon, progress=progress)
-        table, extent = (_of_links if is_of_links else _of_expansion)(options, files, method)
+        trainer = TRAINERS[options.method](language, lexicon, progress=progress)
+        table, extent = (_of_links if is_of_links else _of_expansion)(options, files, trainer)
         title = f"{options.study}, method {options.method}"
         write_file(folder / f"{options.study}.png", [output.as_png(table, title)])
         write_file(folder / f"{options.study}.csv", [output.as_csv(table)])
@@ -54,33 +54,33 @@ def experiment(options: Namespace) -> None:
     remark(f"From {extent}; the table and its plot are in {folder}.")
 
 
-def _of_expansion(options: Namespace, files: _Files, method: Method) -> tuple[Table, str]:
-    language, progress = method.language, method.progress
+def _of_expansion(options: Namespace, files: _Files, trainer: AnyTrainer) -> tuple[Table, str]:
+    language, progress = trainer.language, trainer.progress
 
     def annotated(path: Path) -> list[Sentence]:
         marked = [sentence for sentence in files[path].sentences if sentence.frames]
-        return instances(with_parses(marked, path, language, progress), method)
+        return instances(with_parses(marked, path, language, progress), trainer)
 
     gold, test = divided(annotated(options.gold), options.test and annotated(options.test))
     text = files[options.pool].sentences if options.pool else ()
     unlabelled = [Sentence(sentence.text, tokens=sentence.tokens) for sentence in text]
     pool = with_parses(unlabelled, options.pool, language, progress)
-    setting = Setting(method, gold, test, pool, options.seeds, options.k, options.alphas)
+    setting = Setting(trainer, gold, test, pool, options.seeds, options.k, options.alphas)
     return _STUDIES[options.study](setting), (
         f"{counted(len(gold) + len(test), 'instance')} and a pool of "
         f"{counted(len(pool), 'further sentence')}"
     )
 
 
-def _of_links(options: Namespace, files: _Files, method: Method) -> tuple[Table, str]:
+def _of_links(options: Namespace, files: _Files, trainer: AnyTrainer) -> tuple[Table, str]:
     if len(files) < 1 + bool(options.test) + len(options.others):
         raise InputError("GOLD, --test and each --with must be different files.")
     read = {
-        path: with_context(contents.sentences, path, method.language, method.progress)
+        path: with_context(contents.sentences, path, trainer.language, trainer.progress)
         for path, contents in files.items()
     }
-    method = replace(method, others={str(path): read[path] for path in options.others})
-    setting = links.LinkSetting.of(method, read[options.gold], read.get(options.test))
+    trainer = replace(trainer, others={str(path): read[path] for path in options.others})
+    setting = links.LinkSetting.of(trainer, read[options.gold], read.get(options.test))
     way = f"of {options.test}" if options.test else f"in {links.FOLDS} folds"
     return _OF_LINKS[options.study](
         setting

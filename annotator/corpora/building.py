@@ -19,7 +19,7 @@ from expansion.progress import Progress
 
 
 def indexed(actor: Actor, corpus: Corpus, progress: Progress) -> folder.Corpus | None:
-    """Its sound shards. None if the upload cannot be read."""
+    """Return the corpus's sound shards, or None if the upload cannot be read."""
     row = Corpus.objects.filter(pk=corpus.pk)
     try:
         try:
@@ -34,8 +34,7 @@ def indexed(actor: Actor, corpus: Corpus, progress: Progress) -> folder.Corpus |
         row.update(problem=str(error))
         shutil.rmtree(corpus.folder, ignore_errors=True)
         return None
-    total = shards.header.sentences or 0
-    parsed = total - len(shards.unparsed())
+    total, parsed = shards.header.sentences or 0, shards.count_parsed()
     with transaction.atomic():
         if reading or parsed < corpus.expanded_at:  # what was lost is news when it is back
             row.update(expanded_at=0, finished_words=[])
@@ -49,7 +48,7 @@ def indexed(actor: Actor, corpus: Corpus, progress: Progress) -> folder.Corpus |
 
 
 def delete_removed(project: Project) -> None:
-    """Only while no job is writing shards."""
+    """Delete the folders of removed corpora. Call it only while no job is writing shards."""
     with suppress(FileNotFoundError):
         folders = set(folder_of(project.pk).iterdir())
         for path in folders - {corpus.folder for corpus in project.corpora.all()}:

@@ -9,7 +9,6 @@ from django.db.models import QuerySet
 from annotator import fulltext
 from annotator.annotations.models import DECIDED, Instance
 from annotator.batches import many, short_transaction
-from annotator.bulk import give_ids, insert_all, unsaved
 from annotator.corpora.actions import drawn_name, request_tending
 from annotator.corpora.building import note_damage
 from annotator.corpora.models import Corpus
@@ -27,11 +26,9 @@ from expansion.alignment.neighbours import (
     first_sentences,
     settled_key,
 )
-from expansion.alignment.seeds import Seed
 from expansion.corpus import folder
-from expansion.labeling.labeler import Labeler
+from expansion.engine import DefaultProposer
 from expansion.progress import Progress
-from expansion.proposing.shortlists import draw
 from expansion.syntax.units import unit_key
 
 Result = TypeVar("Result")
@@ -44,23 +41,22 @@ _STORED_AT_ONCE = 50  # indexing them keeps saves waiting
 
 def draw_neighbours(
     project: Project,
-    labeler: Labeler,
-    seeds: Sequence[Seed],
+    proposer: DefaultProposer,
     units: Collection[str],
     per_seed: int | None,
     progress: Progress,
 ) -> Neighbours | None:
-    """The seeds' nearest undecided uses of the units. None if there is no corpus to search."""
+    """Draw the seeds' nearest undecided uses of the units, if there is a corpus to search."""
     if not (corpora := _readable(project)):
         return None
-    words = labeler.index.first_words_of({unit_key(unit) for unit in units})
+    words = proposer.labeler.index.first_words_of({unit_key(unit) for unit in units})
     present = sentences_of(project).filter(pk__in=many(sentences_with_any(project, words)))
     texts, settled = _settled(present, {corpus.source_id for corpus in corpora})
     most = min(per_seed or MOST_PER_SEED, MOST_PER_SEED)
 
     def search(shards: list[folder.Corpus]) -> Neighbours:
-        found = draw(
-            labeler, seeds, shards, per_seed=most, units=units, settled=settled, progress=progress
+        found = proposer.search(
+            shards, per_seed=most, units=units, settled=settled, progress=progress
         )
         _adopt(project, corpora, found.read(), len(found.hits), texts, progress)
         return found
@@ -69,7 +65,7 @@ def draw_neighbours(
 
 
 def draw_examples(project: Project, progress: Progress) -> None:
-    """For units that have hardly a sentence to label; again when lexicon or corpora have grown."""
+    """Draw sentences for units that have hardly any, whenever lexicon or corpora have grown."""
     corpora = _readable(project)
     stamp = Project.objects.values_list("lexicon_stamp", flat=True).get(pk=project.pk)
     if all(each.examples_for == stamp for each in corpora):
@@ -96,7 +92,7 @@ def _readable(project: Project) -> list[Corpus]:
 
 
 def _searched(corpora: list[Corpus], search: Callable[[list[folder.Corpus]], Result]) -> Result:
-    """With what there is, while a job makes the rest again. One without any leaves the list."""
+    """Search the sound shards, while a job makes the rest. A corpus with none leaves the list."""
     while True:
         try:
             opened = {c: folder.Corpus(c.folder) for c in corpora if folder.is_corpus(c.folder)}
@@ -120,7 +116,7 @@ def _mend(project: Project) -> None:
 
 
 def _settled(present: QuerySet[Sentence], sources: set[int]) -> tuple[set[str], set[int]]:
-    """The texts of the sentences, and what of them the search must pass over."""
+    """Return the texts of the sentences, and what of them the search must pass over."""
     places, keys = {}, set()
     columns = "pk", "text", "start", "complete", "document__source"
     for pk, text, start, is_complete, source_id in present.values_list(*columns):
@@ -163,20 +159,17 @@ def _adopt(
                 for name, row in rows.items()
                 if name not in taken and row.document.source_id in sources
             ]
-            give_ids(documents := [row.document for row in sentences])
-            give_ids(sentences)
-            for row in sentences:
-                row.document_id = row.document.pk
-            insert_all(documents)
-            insert_all(sentences)
-            insert_all([DocumentText(document=row.document, text=row.text) for row in sentences])
+            Document.objects.bulk_create(row.document for row in sentences)
+            Sentence.objects.bulk_create(sentences)
+            DocumentText.objects.bulk_create(
+                DocumentText(document=row.document, text=row.text) for row in sentences
+            )
             index_sentences(project, sentences)
 
 
 def _unsaved_sentence(corpus: Corpus, name: str, found: Neighbour) -> Sentence:
     sentence, ours = found.sentence, {"project_id": corpus.project_id}
-    row = unsaved(
-        Sentence,
+    row = Sentence(
         **ours,
         document=Document(
             **ours, source_id=corpus.source_id, name=name, sentence_count=1, ready=True

@@ -7,7 +7,7 @@ from annotator.jobs.models import Job
 
 
 class Part(Flag):
-    """Of a project. Only one job at a time works on each."""
+    """Only one job at a time works on each of these parts of a project."""
 
     CONTENTS = auto()  # its texts and its lexicon, and what is found in them
     LABELER = auto()  # and what follows each new version of it
@@ -37,7 +37,6 @@ _KINDS = {
     "preview": Kind(Part.PREVIEWS, Length.SHORT),
     "train": Kind(Part.LABELER, Length.SHORT, trains=True, recurs=True),
     "seed": Kind(Part.NEW_SEEDS, Length.SHORT, is_urgent=True, recurs=True),
-    "frame": Kind(Part.LABELER, Length.SHORT, recurs=True),
     "links": Kind(Part.LABELER, Length.SHORT),
     "guess": Kind(Part.LABELER, Length.SHORT),
     # These share the labeler and the review queue with a retraining, by the locks in `sharing`.

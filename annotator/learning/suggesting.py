@@ -26,7 +26,7 @@ from expansion.errors import InputError
 from expansion.sentences import overlap, shifted
 
 if TYPE_CHECKING:
-    from expansion.labeling.labeler import Labeler
+    from expansion.labeling.labeler import DefaultLabeler
     from expansion.labeling.model import Model
 
 
@@ -56,7 +56,7 @@ def suggestion_for(project: Project, sentence: Sentence, node: int) -> Suggestio
 def suggestions_in(
     project: Project, sentences: Sequence[Sentence], settled: Mapping[int, list[plain.Spans]]
 ) -> list[Suggestion]:
-    """For every word of the lexicon but those that are `settled`, by their sentence's id."""
+    """Suggest for every word of the lexicon but those `settled`, by their sentence's id."""
     if latest_version(project) is None:
         return []
     under_test = texts_under_test(project)
@@ -71,7 +71,7 @@ def suggestions_in(
 def guesses_for(
     project: Project, asked: Sequence[tuple[Sentence, plain.Sentence]]
 ) -> list[list[tuple[Stored, plain.Instance, int]]]:
-    """For each sentence its guesses: as they are stored, as they came, and their version."""
+    """Return each sentence's guesses: as they are stored, as they came, and their version."""
     if (version := _sound_version(project)) is None:
         return [[] for _ in asked]
     labelled = _labeler(model_path(project), version.pk).label([each for _, each in asked])
@@ -119,10 +119,10 @@ def _salt(sentence: Sentence) -> str:
 
 def latest_model(project: Project) -> "Model | None":
     version = _sound_version(project)
-    return _model(model_path(project), version.pk) if version else None
+    return _labeler(model_path(project), version.pk).model if version else None
 
 
-def latest_labeler(project: Project) -> "tuple[Labeler, Version] | None":
+def latest_labeler(project: Project) -> "tuple[DefaultLabeler, Version] | None":
     version = _sound_version(project)
     return (_labeler(model_path(project), version.pk), version) if version else None
 
@@ -131,7 +131,7 @@ def _sound_version(project: Project) -> Version | None:
     """If its file is damaged, people work without suggestions while that is made again."""
     if version := latest_version(project):
         try:
-            _model(model_path(project), version.pk)
+            _labeler(model_path(project), version.pk)
         except InputError:
             # Not again after a failure that is still shown: a training queues jobs that come here.
             tried = Q(state__in=UNFINISHED) | Q(state=State.FAILED, dismissed=False)
@@ -143,18 +143,11 @@ def _sound_version(project: Project) -> Version | None:
 
 
 @lru_cache(maxsize=3)
-def _labeler(path: Path, version_id: int) -> "Labeler":
-    from expansion.labeling.labeler import Labeler
-
-    return Labeler(_model(path, version_id))
-
-
-@lru_cache(maxsize=3)
-def _model(path: Path, version_id: int) -> "Model":
+def _labeler(path: Path, version_id: int) -> "DefaultLabeler":
     # Not before the first suggestion: the server starts a second sooner without the engine.
-    from expansion.labeling.files import load_model
-    from expansion.labeling.model import Model
+    from expansion.labeling.labeler import DefaultLabeler
+    from expansion.model_file import load_labeler
 
-    model = load_model(path)
-    assert isinstance(model, Model)  # the app trains no other kind
-    return model
+    labeler = load_labeler(path)
+    assert isinstance(labeler, DefaultLabeler)  # the app trains no other kind
+    return labeler

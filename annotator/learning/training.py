@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple
 
 from django.db.models import Max
@@ -19,14 +18,12 @@ from annotator.projects.models import Project
 from annotator.texts.models import sentences_of
 from expansion import examination
 from expansion.borrowing import framenet_sample
+from expansion.engine import DefaultLabeler, DefaultTrainer
 from expansion.errors import InputError
-from expansion.implicit.linker import train_linker
-from expansion.labeling.files import load_model, save_model
-from expansion.labeling.labeler import Labeler
-from expansion.labeling.model import Model
-from expansion.labeling.training import Training, train
+from expansion.labeling.training import Training
 from expansion.languages import settings_of
 from expansion.lexicon import Lexicon
+from expansion.model_file import load_labeler, save_labeler
 from expansion.progress import Progress
 from expansion.sentences import Sentence
 
@@ -37,20 +34,20 @@ _SCORES = ("instances", "precision", "recall", "f1", "frame_accuracy")
 
 
 class Trained(NamedTuple):
-    labeler: Labeler
+    labeler: DefaultLabeler
     version: Version
 
 
 def current_labeler(
     project: Project, progress: Progress, proposals: Callable[[], Sequence[Sentence]]
 ) -> Trained | None:
-    """Trained anew only if something has changed. None if there is nothing to learn from."""
+    """Train anew if something has changed. Return None if there is nothing to learn from."""
     regimen = regimen_of(project)
     state, version, path = state_of(regimen), latest_version(project), model_path(project)
     if version and version.state == state:
         with suppress(InputError):  # a damaged file is made again
-            if isinstance(model := load_model(path), Model):
-                return Trained(Labeler(model), version)
+            if isinstance(labeler := load_labeler(path), DefaultLabeler):
+                return Trained(labeler, version)
     work, lexicon = work_of(project, progress), load_lexicon(project)
     lent = {f"project {lender.pk}": work_of(lender, progress) for lender in lenders_of(regimen)}
     others = _others(regimen, work, lent, lexicon, progress)
@@ -59,32 +56,20 @@ def current_labeler(
         path.unlink(missing_ok=True)
         return None
 
-    learn = partial(
-        train,
-        language=project.language,
-        lexicon=lexicon,
-        others=others,
-        corpus=_text_for_vectors(project),
-        progress=progress,
-    )
-    training, trial = learn(work.training), None
-    model = training.model
+    trainer = DefaultTrainer(project.language, lexicon, others, progress)
+    text = _text_for_vectors(project)
+    training, trial = trainer.cross_validate(work.training, text), None
+    labeler = DefaultLabeler(training.model)
     is_testable = sum(len(sentence.frames) for sentence in work.test) >= MIN_TEST_INSTANCES
     if regimen.tries_proposals and is_testable and (unreviewed := proposals()):
         unreviewed = [s for s in unreviewed if s.text not in work.test_texts]
-        rival = learn([*work.training, *unreviewed], with_proposals=True).model
-        outcome = examination.trial(model, rival, work.test)
+        rival = trainer.train([*work.training, *unreviewed], corpus=text, with_proposals=True)
+        outcome = examination.trial(labeler, rival, work.test)
         trial = {**outcome._asdict(), "used": outcome.shows_gain}
-        model = rival if outcome.shows_gain else model
+        labeler = rival if outcome.shows_gain else labeler
 
-    linker = train_linker(
-        link_lessons(work),
-        project.language,
-        lexicon=lexicon,
-        others=others | {name: link_lessons(theirs) for name, theirs in lent.items()},
-        progress=progress,
-    )
-    model = replace(model, linker=linker)
+    links = others | {name: link_lessons(theirs) for name, theirs in lent.items()}
+    labeler = replace(trainer, others=links).with_linker(labeler, link_lessons(work))
 
     progress("Scoring the labeler", 0, 0)
     facts = {
@@ -92,13 +77,13 @@ def current_labeler(
         "instances": len(training.examined),
         "borrowed": borrowed,
         "held_out": examination.held_out_report(training),
-        "test": examination.report_on(model, work.test) if work.test else None,
+        "test": examination.report_on(labeler, work.test) if work.test else None,
         "trial": trial,
         "disputes": _disputes(project, training, work),
     }
     path.parent.mkdir(mode=0o700, exist_ok=True)
-    save_model(model, path)
-    return Trained(Labeler(model), _new_version(project, facts))
+    save_labeler(labeler, path)
+    return Trained(labeler, _new_version(project, facts))
 
 
 def _others(

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from annotator.lexicon.loading import Ids
 
 if TYPE_CHECKING:
-    from expansion.proposing.matching import Match
+    from expansion.protocols import Match
     from expansion.syntax.graph import Graph
 
 _LETTER = 8  # pixels, like the rest
@@ -35,7 +35,7 @@ class Node(NamedTuple):
 
 
 def alignment_record(match: "Match", graph: "Graph", ids: Ids) -> dict[str, Any]:
-    """All that the picture needs, so that it outlives the parses that it was made from."""
+    """Record all that the picture needs, so that it outlives the parses that it came from."""
     alignment, mapping = match.alignment, match.seed.mapping
     frame = match.seed.instance.frame or ""
     partners = {link.seed_node: link.node for link in alignment.links}
@@ -132,7 +132,7 @@ def _spread(row: list[_Box], width: int, top: int) -> None:
 
 
 def _levels(row: list[_Box]) -> dict[int, int]:
-    """For each dependent, how high its arc must be to clear the shorter ones that it overlaps."""
+    """Say how high each dependent's arc must be to clear the shorter ones that it overlaps."""
     reach = {
         n: sorted((n, box.node.head)) for n, box in enumerate(row) if box.node.head is not None
     }

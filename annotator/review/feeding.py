@@ -6,7 +6,7 @@ from functools import partial
 
 from django.db import transaction
 
-from annotator.annotations.models import Origin, Status, instances_of
+from annotator.annotations.models import Status, instances_of
 from annotator.corpora.actions import request_tending
 from annotator.corpora.building import delete_removed, indexed, note_damage
 from annotator.corpora.models import Corpus
@@ -16,6 +16,7 @@ from annotator.jobs.turns import give_way
 from annotator.lexicon.models import LexicalUnit
 from annotator.projects.access import Actor
 from annotator.projects.models import Project, Rank
+from annotator.review.runs import live_run
 from annotator.review.starting import USUAL_PER_SEED, request_expansion, request_training
 from expansion.corpus import folder
 from expansion.corpus.parsing import Wishes, parse_corpus
@@ -39,8 +40,7 @@ def tend(actor: Actor, progress: Progress) -> None:
                 if not _parse(actor, corpus, shards, progress, only_wished):
                     return
             except Cancelled:
-                parsed = (shards.header.sentences or 0) - len(shards.unparsed())
-                Corpus.objects.filter(pk=corpus.pk).update(parsed=parsed)
+                Corpus.objects.filter(pk=corpus.pk).update(parsed=shards.count_parsed())
                 raise
             except folder.DamagedShard:
                 note_damage(actor, corpus.name, 1)
@@ -51,7 +51,7 @@ def tend(actor: Actor, progress: Progress) -> None:
 def _parse(
     actor: Actor, corpus: Corpus, shards: folder.Corpus, progress: Progress, only_wished: bool
 ) -> bool:
-    """False if a later job takes over, because the corpora or the wishes have changed."""
+    """Return False if a later job takes over, because the corpora or the wishes have changed."""
     project = actor.project
     wishes = partial(_wishes, project)
     seeded, others = wishes()
@@ -85,14 +85,14 @@ def _expand_if_due(actor: Actor, corpus: Corpus, finished_words: Sequence[str]) 
         return
     row.update(expanded_at=now.parsed)
     if instances_of(project, Status.APPROVED).exists():
-        run = project.runs.filter(origin=Origin.PROJECTION, live=True).first()
+        run = live_run(project)
         request_expansion(actor, run.per_seed if run else USUAL_PER_SEED)
     project.corpora.update(examples_for=None)
     request_training(actor)  # which draws examples
 
 
 def _wishes(project: Project) -> Wishes:
-    """The words of the seeds' frames, then the lexicon's others."""
+    """Return the words of the seeds' frames, then the lexicon's others."""
     seeded = set(instances_of(project, Status.APPROVED).values_list("frame", flat=True).distinct())
     units = list(LexicalUnit.objects.filter(frame__project=project).values_list("frame", "name"))
     first = {unit_key(name).words[0] for frame, name in units if frame in seeded}

@@ -7,7 +7,7 @@ from annotator.annotations.parsing import parse_rest
 from annotator.lexicon.loading import Ids
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
-from annotator.review.expanding import labeler_of
+from annotator.review.jobs import labeler_of
 from annotator.review.models import ProposedUnit
 from annotator.review.pool import open_sentences
 from annotator.review.steadiness import on_steady_ground

@@ -1,14 +1,16 @@
-"""The words of a project that nobody has decided on yet."""
+"""The words of a project that nobody has decided on yet, and those that get a second try."""
 
 import logging
 import zlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from annotator.annotations.corpus import plain_sentence, sentences_by_id, targets_by_sentence
 from annotator.annotations.defects import has_sound_parse
-from annotator.annotations.models import DECIDED, Revision, instances_of
+from annotator.annotations.models import DECIDED, Reason, Revision, instances_of
 from annotator.batches import many
+from annotator.learning.refusals import Refusal, refusals
 from annotator.lexicon.loading import unit_index
 from annotator.lexicon.models import LexicalUnit
 from annotator.projects.models import Project
@@ -16,6 +18,7 @@ from annotator.texts.index import sentences_with_any
 from annotator.texts.models import Sentence, sentences_of, texts_under_test
 from expansion import sentences as plain
 from expansion.progress import Progress
+from expansion.syntax.parsing import other_parse
 from expansion.syntax.units import unit_key
 
 _DECISIONS_A_TURN, _NEW_A_TURN = 10, 100
@@ -26,7 +29,7 @@ logger = logging.getLogger(__name__)
 def open_sentences(
     project: Project, units: Iterable[str] | None, progress: Progress, at_most: int | None = None
 ) -> tuple[list[Sentence], list[plain.Sentence]]:
-    """The sentences in which one of `units` may occur, as rows and as the engine's data.
+    """Return the sentences in which one of `units` may occur, as rows and as the engine's data.
 
     To the engine, a word that is decided, whichever way, is no target.
     """
@@ -57,3 +60,37 @@ def open_sentences(
         rows.append(row)
         pool.append(replace(plain_sentence(row), non_targets=tuple(decided.get(row.pk, ()))))
     return rows, pool
+
+
+class SecondTry(NamedTuple):
+    row: Sentence
+    sentence: plain.Sentence  # with the one target marked
+    answers: int
+    reason: str
+
+
+def second_tries(project: Project, units: Collection[str] | None = None) -> Iterator[SecondTry]:
+    """Yield the words whose proposal was rejected for a reason that another try can mend."""
+    for refusal in refusals(project):
+        row, unit = refusal.sentence, refusal.marked.lu
+        if unit and units is not None and str(unit_key(unit)) not in units:
+            continue
+        if refusal.has_other_frame and not row.complete and not row.is_test:
+            sentence = replace(plain_sentence(row), frames=(refusal.marked,))
+            if found := _mended(refusal, sentence, project.language):
+                yield SecondTry(row, found[0], refusal.instance.retry, found[1])
+
+
+def _mended(
+    refusal: Refusal, sentence: plain.Sentence, language: str
+) -> tuple[plain.Sentence, str] | None:
+    row, blamed = refusal.sentence, refusal.bad_editions
+    if refusal.reason == Reason.FRAME:
+        refused = " or ".join(refusal.marked.refused_frames) or "the frame that was rejected"
+        return sentence, f"A second try: not {refused}"
+    if row.edition not in blamed:
+        return sentence, "A second try, now that the sentence has been corrected"
+    if len(blamed) > 1 or row.has_own_tokens:
+        return None
+    parse = other_parse(sentence, refusal.marked.target, language)
+    return (replace(sentence, tokens=parse), "A second try, from another parse") if parse else None

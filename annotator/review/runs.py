@@ -1,17 +1,17 @@
 """Publish a run's proposals all at once, in place of those of the run before."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Max, Q
+from django.db.models import Max
 from django.utils import timezone
 
 from annotator.annotations.content import stored_content
 from annotator.annotations.editing import stored_annotation
+from annotator.annotations.models import Origin
 from annotator.annotations.valence import pattern_of
-from annotator.batches import batches, short_transaction
-from annotator.bulk import give_ids, insert_all
+from annotator.batches import batches, many, short_transaction
 from annotator.lexicon.loading import Ids
 from annotator.projects.models import Project
 from annotator.review.models import Proposal, Run
@@ -19,10 +19,16 @@ from annotator.texts.models import Sentence
 from annotator.texts.tokens import anchor_of
 from expansion.progress import Progress
 from expansion.sentences import Instance
+from expansion.syntax.units import unit_key
 
 # A card may be open, or its decision unsent, long after its run was replaced.
 _KEEP_RETIRED = timedelta(days=3)
 _MAX_RETIRED = 30
+
+
+def live_run(project: Project) -> Run | None:
+    """Return the expansion whose proposals are in the review queue."""
+    return project.runs.filter(origin=Origin.PROJECTION, live=True).order_by("pk").first()
 
 
 def unsaved_proposal(sentence: Sentence, instance: Instance, ids: Ids) -> Proposal:
@@ -48,7 +54,7 @@ def store_run(
     progress: Progress,
     **facts: int | None,
 ) -> Run:
-    """The run stays out of the queues until it is published."""
+    """Store a run, which stays out of the queues until it is published."""
     runs = project.runs.filter(origin=origin)
     for left in runs.filter(live=False, retired=None):  # by a job that was cancelled or killed
         _delete(left)
@@ -58,8 +64,7 @@ def store_run(
         proposal.run, proposal.rank = run, rank if proposal.rank is None else proposal.rank
     for batch in batches(ranked, progress, "Storing proposals"):
         with short_transaction():
-            give_ids(batch)
-            insert_all(batch)
+            Proposal.objects.bulk_create(batch)
     return run
 
 
@@ -75,17 +80,29 @@ def publish(run: Run) -> None:
 
 
 @transaction.atomic
-def replace_some(run: Run, replaced: Q, proposals: Sequence[Proposal]) -> None:
-    """Unless a later run has replaced this one. Those that leave are retired, as with a run."""
+def replace_some(
+    run: Run, proposals: Sequence[Proposal], labeler: int, units: Collection[str]
+) -> None:
+    """Put proposals into a live run, in place of those of the `units`, or else of their words.
+
+    Those that leave are retired, as with a run. A run that is no longer live is left alone.
+    """
     if not Run.objects.filter(pk=run.pk, live=True).exists():
         return
     facts = {name: getattr(run, name) for name in ("project_id", "origin", "number", "labeler")}
     retired, _ = Run.objects.update_or_create({"retired": timezone.now()}, **facts, live=False)
-    run.proposals.filter(replaced).update(run=retired)
+    if units:
+        names = run.proposals.values_list("unit", flat=True).distinct()
+        replaced = run.proposals.filter(unit__in=[n for n in names if str(unit_key(n)) in units])
+    else:
+        words = {(each.sentence_id, each.start) for each in proposals}
+        near = run.proposals.filter(sentence__in=many(pk for pk, _ in words))
+        places = near.values_list("pk", "sentence", "start")
+        replaced = run.proposals.filter(pk__in=many(row[0] for row in places if row[1:] in words))
+    replaced.update(run=retired)
     for proposal in proposals:
-        proposal.run = run
-    give_ids(proposals)
-    insert_all(proposals)
+        proposal.run, proposal.labeler = run, labeler
+    Proposal.objects.bulk_create(proposals)
 
 
 def _delete(run: Run) -> None:

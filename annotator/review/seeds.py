@@ -10,7 +10,7 @@ from annotator.batches import batches
 from annotator.projects.models import Project
 from annotator.review.models import SeedCheck
 from annotator.texts.models import texts_under_test
-from expansion.alignment.seeds import Seed
+from expansion.engine import Seed
 from expansion.progress import Progress
 from expansion.sentences import Token
 from expansion.syntax.graph import Graph
@@ -21,7 +21,7 @@ from expansion.syntax.parsing import select_parses
 def checked_seeds(
     project: Project, progress: Progress, *, frames: Sequence[int] | None = None
 ) -> dict[int, Seed]:
-    """A seed for the id of each approved revision outside the test set."""
+    """Return a seed for the id of each approved revision outside the test set."""
     among, checks = None, SeedCheck.objects.filter(revision__current_of__project=project)
     if frames is not None:
         among = list(Instance.objects.filter(frame__in=frames).values_list("pk", flat=True))

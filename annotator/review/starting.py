@@ -1,51 +1,37 @@
 """Ask for the jobs that fill the queues."""
 
-from django.db.models import Value
-
 from annotator.annotations import decisions
-from annotator.annotations.models import Origin, Revision, Status
+from annotator.annotations.models import Revision, Status
 from annotator.jobs.actions import retrain_soon, start_job
 from annotator.jobs.models import Job, State
-from annotator.prepared import prepared
 from annotator.projects.access import Actor
 from annotator.projects.models import Project, Rank
-from annotator.review.models import Run
+from annotator.review.runs import live_run
 
 USUAL_PER_SEED = 10
 MOST_WAITING = 3  # extensions; when seeds come faster, the next full run serves them better
 
-_extensions = prepared(
-    lambda project: Job.objects.filter(project=project, state=State.WAITING, kind="seed").values(
-        "pk"
-    )
-)
-_queues = prepared(
-    lambda project: Run.objects.filter(
-        project=project, origin=Origin.PROJECTION, live=Value(True)
-    ).values("pk")
-)
-
 
 def request_expansion(actor: Actor, per_seed: int | None) -> Job:
-    """None keeps all of each seed's proposals."""
+    """Ask for a whole new review queue. None keeps all of each seed's proposals."""
     return start_job(actor, "expand", "Expanding the seeds", per_seed=per_seed)
 
 
 def chosen_per_seed(project: Project) -> int | None:
-    """As the latest expansion was asked for."""
+    """Return the number of proposals for each seed that the latest expansion was asked for."""
     asked = project.jobs.filter(kind="expand").order_by("-pk").values_list("arguments", flat=True)
     chosen: int | None = (asked.first() or {}).get("per_seed", USUAL_PER_SEED)
     return chosen
 
 
 def request_extension(actor: Actor, revision: Revision) -> None:
-    """For what may be a new seed, if there is a queue to extend."""
-    project = actor.project.pk
+    """Ask for the proposals of what may be a new seed, if there is a queue to extend."""
     # The labeler has learnt a corrected seed's mistake, so that one waits for the retraining.
     is_correction = revision.previous and revision.previous.status == Status.APPROVED
-    if revision.status != Status.APPROVED or is_correction or not _queues(project=project):
+    if revision.status != Status.APPROVED or is_correction or not live_run(actor.project):
         return
-    if len(_extensions(project=project)) < MOST_WAITING and (unit := revision.unit):
+    waiting = actor.project.jobs.filter(state=State.WAITING, kind="seed")
+    if waiting.count() < MOST_WAITING and (unit := revision.unit):
         start_job(actor, "seed", f"Proposing for {unit.name}", revision_id=revision.pk)
 
 
@@ -58,7 +44,7 @@ def request_units(actor: Actor) -> Job:
 
 
 def bring_back_skipped(actor: Actor) -> int:
-    """Returns how many words the person had skipped."""
+    """Return the words that the person has skipped to the queues, and count them."""
     actor.require(Rank.ANNOTATOR)
     if restored := decisions.restore_skipped(actor):
         # The runs that were made since have left those words out.

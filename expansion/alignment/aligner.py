@@ -13,15 +13,28 @@ from expansion.alignment.search import Search, align_pair, nearest_seeds
 from expansion.alignment.subgraphs import BEARS_ROLE, LINK, NODE, STEP
 from expansion.corpus.columns import NOBODY, Columns, Ints
 from expansion.progress import Progress, silent
+from expansion.sentences import Role
 from expansion.similarity.measures import build_table
 from expansion.similarity.relations import relation_likeness
 from expansion.similarity.table import ONE, WordTable
 from expansion.syntax.graph import Graph, may_be_argument
 from expansion.syntax.mapping import Mapping
+from expansion.syntax.phrases import roles_at
 
 ALPHA = 0.55
 ITERATION_LIMIT = 1_000_000
 _CHUNK = 20_000
+
+
+class Similarity(NamedTuple):
+    """It says how the similarity of a seed and a target is scored."""
+
+    measure: str | None = None  # of two words; None is the language's default
+    alpha: float = ALPHA  # the weight of a matching edge against that of a matching word
+    graded: bool = False  # whether similar relations match in part
+
+
+USUAL_SIMILARITY = Similarity()
 
 
 class Link(NamedTuple):
@@ -92,7 +105,7 @@ def search_of(
 
 
 class Aligner:
-    """Seeds and graphs are named by their positions. Not for use by two threads at once."""
+    """It aligns seeds with graphs, both named by position, for one thread at a time."""
 
     def __init__(
         self,
@@ -126,7 +139,10 @@ class Aligner:
         groups: Sequence[Sequence[int]],
         progress: Progress = silent,
     ) -> Nearest:
-        """A target is (graph, node, group), and is compared with the seeds of its group."""
+        """Find each target's nearest seed, in three arrays of shape (len(targets),).
+
+        A target is (graph, node, group), and is compared with the seeds of its group.
+        """
         graph, node, group = np.array(targets, dtype=np.int32).reshape(-1, 3).T
         starts = starts_of(groups)
         rows = np.stack([self._pool_starts[graph] + node, starts[group], starts[group + 1]], axis=1)
@@ -150,7 +166,7 @@ class Aligner:
         return Nearest(seeds, similarities[:, 0], similarities[:, 1], pairs, given_up)
 
     def align(self, seed: int, graph: int, node: int) -> Alignment | None:
-        """One pair in full, or None if it is past the limits."""
+        """Align one pair in full, or return None if it is past the limits."""
         search, start = self.search, self._pool_starts[graph]
         arguments = subgraphs.collect_arguments(search.nodes, start + node, search.range_)
         score, covers, n = align_pair(search, np.int32(seed), arguments)  # type: ignore[arg-type]
@@ -181,6 +197,13 @@ class Aligner:
         return self.search.domains[start:end]
 
 
+def projected_roles(seed: Mapping, graph: Graph, alignment: Alignment) -> tuple[Role, ...]:
+    """Give each of the seed's roles to the phrase whose head is aligned with its own."""
+    partners = {link.seed_node: link.node for link in alignment.links}
+    heads = [(role.name, partners[role.node]) for role in seed.roles if role.node in partners]
+    return roles_at(graph, alignment.range[0], heads)
+
+
 def starts_of(parts: Sequence[Sequence[int] | Ints]) -> Ints:
     return np.array(list(accumulate(map(len, parts), initial=0)), dtype=np.int32)
 
@@ -190,7 +213,7 @@ def _trail(path_starts: Ints) -> Ints:
 
 
 def _complex_paths(seed: Mapping, relations: dict[str, int]) -> Ints:
-    """The ways from the target to those roles that are not among its plain dependents."""
+    """List the ways from the target to those roles that are not among its plain dependents."""
     paths: dict[tuple[int, ...], None] = {}
     for role in seed.roles:
         route = seed.graph.route(seed.target, role.node) or []

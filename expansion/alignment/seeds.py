@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from expansion.lexicon import Lexicon
 from expansion.progress import Progress, silent
 from expansion.sentences import Instance, Sentence
 from expansion.syntax.mapping import Mapping
 from expansion.syntax.parsing import parsed, select_parses
 from expansion.syntax.phrases import phrase
+from expansion.syntax.units import UnitIndex
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +20,7 @@ class Seed:
 
     @property
     def problem(self) -> str | None:
-        """Why nothing can be projected from this seed, in words for its annotator."""
+        """Say why nothing can be projected from this seed, in words for its annotator."""
         mapping, words = self.mapping, self.sentence.words
         graph = mapping.graph
         if not self.instance.frame:
@@ -42,10 +44,17 @@ class Seed:
         return None
 
 
+def seed_units(seeds: Sequence[Seed], lexicon: Lexicon, language: str) -> list[str]:
+    """Return each seed's lexical unit."""
+    named = [seed.instance.lu for seed in seeds if seed.instance.lu]
+    index = UnitIndex(named + lexicon.unit_names(), language)
+    return [index.of_instance(seed.mapping.graph, seed.instance).unit for seed in seeds]
+
+
 def prepare_seeds(
     sentences: Sequence[Sentence], language: str, progress: Progress = silent
 ) -> list[Seed]:
-    """A seed for every instance, usable or not. Parses that the sentences bring are kept."""
+    """Make a seed of every instance, usable or not. Parses that sentences bring are kept."""
     given = [sentence for sentence in sentences if sentence.frames and sentence.text.strip()]
     annotated = [(s, instance) for s in parsed(given, language, progress) for instance in s.frames]
     supplied = [bool(sentence.tokens) for sentence in given for _ in sentence.frames]

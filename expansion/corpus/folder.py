@@ -58,7 +58,7 @@ class Shard:
         return Rows(self._checked() if self.data is None else self.data)
 
     def detached(self) -> Self:
-        """For another machine, or for longer than the file may last."""
+        """Copy the shard into memory, for another machine or in case its file is deleted."""
         return replace(self, data=self._checked().to_pybytes()) if self.data is None else self
 
     def _checked(self) -> Any:
@@ -92,7 +92,7 @@ class Corpus:
 
     @classmethod
     def begin(cls, folder: Path, language: str) -> Self:
-        """A new one, or the one that is there."""
+        """Open the corpus in the folder, or make an empty one there."""
         if not is_corpus(folder):
             if folder.exists() and not (folder.is_dir() and all(map(_is_ours, folder.iterdir()))):
                 raise InputError(f"{folder}: holds something else; choose a new or empty folder.")
@@ -110,7 +110,7 @@ class Corpus:
         return sum(shard.size for shard in self.texts()) == self.header.sentences
 
     def holds(self, parses: int) -> bool:
-        """Whether no file seems to have gone since it had so many."""
+        """Say whether no file seems to have gone since the corpus had so many parses."""
         shards = self._listed(GIVEN) + self._listed(PARSED)
         return self.is_read and sum(shard.size for shard in shards) >= parses
 
@@ -118,7 +118,7 @@ class Corpus:
         return self._listed(TEXT, GIVEN)
 
     def parsed(self) -> list[Shard]:
-        """All that hold parses. The latest turns come as one, since a writer may join them."""
+        """Return the shards with parses. The latest come as one, since a writer may join them."""
         while True:
             shards = self._listed(GIVEN) + self._listed(PARSED)
             try:
@@ -131,7 +131,7 @@ class Corpus:
             return [*shards[: -len(turns)], replace(turns[0], size=size, data=data)]
 
     def sample(self) -> list[Sentence]:
-        """Text to learn word vectors from, where the language has none."""
+        """Return text to learn word vectors from, where the language has none."""
         settings, found = settings_of(self.header.language), list[Sentence]()
         for shard in [] if settings.encoder or settings.vectors else self.parsed():
             if len(found) < _SAMPLE:
@@ -139,8 +139,12 @@ class Corpus:
                 found += rows.sentences(np.flatnonzero(np.diff(rows.starts()))[:_SAMPLE])
         return found[:_SAMPLE]
 
+    def count_parsed(self) -> int:
+        """Count the sentences that have a parse."""
+        return sum(shard.size for shard in self.texts()) - len(self.unparsed())
+
     def unparsed(self) -> Longs:
-        """Their numbers."""
+        """Return the numbers of the sentences that have no parse yet."""
         texts = self.texts()
         end = (texts[-1].first + 1) * self.header.shard_sentences if texts else 0
         waits = np.zeros(end, np.bool_)
@@ -152,7 +156,7 @@ class Corpus:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """One at a time. Readers need no lock."""
+        """Take the lock that lets one process write at a time. Readers need no lock."""
         try:
             lock = FileLock(self.folder / "writing.lock").acquire(timeout=5)
         except Timeout:
@@ -164,7 +168,7 @@ class Corpus:
             yield
 
     def weed(self) -> list[str]:
-        """Deletes the damaged shards, and returns their names."""
+        """Delete the damaged shards, and return their names."""
         damaged = []
         for shard in self.texts() + self._listed(PARSED):
             try:
@@ -200,7 +204,7 @@ class Corpus:
         write_file(self.folder / name, [data])
 
     def _listed(self, *kinds: str) -> list[Shard]:
-        """In order, and without those that a larger one has taken in."""
+        """List the shards in order, without those that a larger one has taken in."""
         shards: list[Shard] = []
         for shard in sorted(self._found(kinds), key=lambda shard: (shard.first, -shard.last)):
             if not shards or shard.last > shards[-1].last:

@@ -33,7 +33,7 @@ class Turn(NamedTuple):
 
 
 def parse_shard(table: Table, language: str) -> Table:
-    """The work that is handed out."""
+    """Parse a table of sentences. This is the work that is handed out to workers."""
     return with_parses(table, best_parses(table["text"].to_pylist(), language), language)
 
 
@@ -44,11 +44,11 @@ def parse_corpus(
     *,
     only_wished: bool = False,
 ) -> Generator[Turn, None, None]:
-    """Within `corpus.writing()`. The wishes are asked for again after each turn."""
+    """Parse within `corpus.writing()`. The wishes are asked for again after each turn."""
     if not len(waiting := corpus.unparsed()):
         return
     language = corpus.header.language
-    writer = _Writer(corpus, sum(shard.size for shard in corpus.texts()) - len(waiting))
+    writer = _Writer(corpus, corpus.count_parsed())
     with (
         cluster.workers(language, processes=len(waiting) // _FIRST_PLAN + 1) as workers,
         closing(writer),
@@ -108,7 +108,7 @@ class _Writer:
 
 
 def _plan(corpus: Corpus, wishes: Wishes, waiting: Longs, only_wished: bool) -> tuple[Longs, int]:
-    """The sentences in order, and how many of them the first list asks for."""
+    """Return the sentences in order, and how many of them the first list asks for."""
     parts = []
     for words in wishes:
         parts.append(in_order_of_need(corpus, words, waiting))

@@ -11,7 +11,7 @@ from scipy.special import softmax
 
 from expansion.domains.occurrences import Occurrence
 from expansion.domains.senses import Synset, senses_of, spelled, verbs_of, wordnet
-from expansion.encoding.pretrained import Encoder
+from expansion.encoding.pretrained import PretrainedEncoder
 from expansion.encoding.static import Floats
 from expansion.languages import settings_of
 from expansion.progress import Progress
@@ -37,7 +37,9 @@ class Disambiguator:
 
     def __init__(self, progress: Progress) -> None:
         settings = settings_of("en")
-        self._encoder = Encoder(settings.encoder, settings.layers) if settings.encoder else None
+        self._encoder = (
+            PretrainedEncoder(settings.encoder, settings.layers) if settings.encoder else None
+        )
         self._progress = progress
         self._directions: dict[str, Floats] = {}
 

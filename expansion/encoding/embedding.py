@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from expansion.cores import keep_products_on_one_thread
-from expansion.encoding.pretrained import Encoder
-from expansion.encoding.static import Floats, NamedVectors, WordVectors, learn_vectors
-from expansion.encoding.words import STANDARD_STEPS, Encoding, rounded
+from expansion.encoding.pretrained import PretrainedEncoder
+from expansion.encoding.static import Floats, NamedVectors, learn_vectors
+from expansion.encoding.words import STANDARD_STEPS, Encoder, Encoding, rounded
 from expansion.languages import settings_of
 from expansion.progress import Progress, silent
 from expansion.sentences import Sentence
@@ -21,8 +21,8 @@ _SENTENCES_AT_ONCE = 4000
 
 @dataclass(frozen=True)
 class Embedding:
-    source: Encoder | NamedVectors | WordVectors
-    mean: Floats
+    source: Encoder
+    mean: Floats  # (the source's dimensions,)
     directions: Floats  # (the source's dimensions, at most DIMENSIONS), strongest first
 
     @classmethod
@@ -33,12 +33,12 @@ class Embedding:
         language: str,
         progress: Progress = silent,
     ) -> "Embedding":
-        """`corpus` is further parsed text, to learn vectors from if the language has none."""
+        """Choose the language's encoder, or else learn vectors from `sentences` and `corpus`."""
         keep_products_on_one_thread()
         settings = settings_of(language)
-        source: Encoder | NamedVectors | WordVectors
+        source: Encoder
         if settings.encoder:
-            source = Encoder(settings.encoder, settings.layers)
+            source = PretrainedEncoder(settings.encoder, settings.layers)
         elif settings.vectors:
             source = NamedVectors(settings.vectors, language)
         else:
@@ -58,6 +58,7 @@ class Embedding:
         return cls(source, mean, directions.astype(np.float32))
 
     def encode(self, sentences: Sequence[Sentence], progress: Progress = silent) -> list[Encoding]:
+        """Encode as the source does, but with vectors of shape (tokens, at most DIMENSIONS)."""
         keep_products_on_one_thread()
         found = []
         for at in range(0, len(sentences), _SENTENCES_AT_ONCE):

@@ -31,7 +31,7 @@ class _Window(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Encoder:
+class PretrainedEncoder:
     name: str
     layers: int
 

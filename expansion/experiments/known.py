@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from expansion.alignment.expand import annotated
+from expansion.engine import Similarity, annotated
 from expansion.errors import InputError
 from expansion.examination import compare
 from expansion.experiments.setting import Row, Setting, Table, by_unit, measured
-from expansion.methods import Similarity, labeler_of
+from expansion.protocols import Labeler
 from expansion.sentences import Instance, Sentence
 from expansion.similarity.measures import MEASURES, check_measure, default_measure
 from expansion.syntax.graph import Graph
@@ -17,27 +17,28 @@ from expansion.syntax.units import UnitIndex, unit_key
 
 
 class _Baseline:
-    """A labeler trained on some seeds alone, and what more sentences do for it."""
+    """It trains a labeler on some seeds alone, and measures what more sentences do for it."""
 
     def __init__(self, setting: Setting, per_unit: int) -> None:
-        self.setting, self.method = setting, setting.method
+        self.setting, self.trainer = setting, setting.trainer
         self.sentences, self.pool = setting.seeds_and_pool(per_unit)
-        self.seeds = self.method.seeds(self.sentences)
-        self.model = self.method.train(self.sentences, corpus=self.pool)
-        self.compared = compare(self.model, setting.test, with_frames=False)
+        self.seeds = self.trainer.seeds(self.sentences)
+        self.labeler: Labeler = self.trainer.train(self.sentences, corpus=self.pool)
+        self.compared = compare(self.labeler, setting.test, with_frames=False)
 
     def row(self, added: Sequence[Sentence] = ()) -> Row:
         compared = self.compared
         if added:
             sentences = [*self.sentences, *added]
-            model = self.method.train(sentences, corpus=self.pool, with_proposals=True)
-            compared = compare(model, self.setting.test, with_frames=False)
+            labeler = self.trainer.train(sentences, corpus=self.pool, with_proposals=True)
+            compared = compare(labeler, self.setting.test, with_frames=False)
         sizes = {"seeds": len(self.sentences), "added": sum(len(s.frames) for s in added)}
         return {**sizes, **measured(compared, self.compared)}
 
     def expansions(self, ks: Sequence[int], similarity: Similarity) -> Iterator[list[Sentence]]:
-        """For each k, from one alignment."""
-        found = self.method.expand(self.seeds, self.pool, self.model, max(ks), similarity).proposals
+        """Yield the expansion for each k, all from one alignment."""
+        proposer = self.trainer.proposer(self.seeds, self.labeler, similarity)
+        found = proposer.propose(self.pool, per_seed=max(ks), progress=self.trainer.progress).queue
         taken: Counter[object] = Counter()
         ranks = []
         for proposal in sorted(found, key=lambda each: -(each.instance.confidence or 0)):
@@ -48,21 +49,21 @@ class _Baseline:
             yield annotated(self.pool, [proposal for rank, proposal in ranks if rank <= k])
 
     def self_labelled(self, k: int) -> list[Sentence]:
-        """For each seed, k random uses of its unit, as the labeler sees them."""
+        """Label k random uses of each seed's unit."""
         room = {unit: k * len(some) for unit, some in by_unit(self.sentences).items()}
-        names = [s.frames[0].lu or "" for s in self.sentences] + self.method.lexicon.unit_names()
-        index, chosen = UnitIndex(names, self.method.language), []
+        names = [s.frames[0].lu or "" for s in self.sentences] + self.trainer.lexicon.unit_names()
+        index, chosen = UnitIndex(names, self.trainer.language), []
         for sentence in random.Random(0).sample(self.pool, len(self.pool)):
             for target, _ in index.open_targets(sentence, Graph(sentence.text, sentence.tokens)):
                 if room.get(unit := unit_key(target.unit)):
                     room[unit] -= 1
                     marked = (Instance(target.spans, lu=target.unit),)
                     chosen.append(replace(sentence, frames=marked))
-        return labeler_of(self.model).label(chosen)
+        return self.labeler.label(chosen)
 
 
 def size(setting: Setting) -> Table:
-    """7.4: seeds a unit, against neighbours a seed."""
+    """Vary the seeds for a unit against the neighbours for a seed, as in 7.4."""
     rows = []
     for per_unit in setting.seed_counts:
         base = _Baseline(setting, per_unit)
@@ -73,8 +74,8 @@ def size(setting: Setting) -> Table:
 
 
 def similarity(setting: Setting) -> Table:
-    """4.3, 7.2 and 7.3: lexical measure, graded syntax and α, with one neighbour a seed."""
-    language = setting.method.language
+    """Vary lexical measure, graded syntax and α, with one neighbour a seed (4.3, 7.2, 7.3)."""
+    language = setting.trainer.language
     base = _Baseline(setting, setting.seed_counts[0])
     rows: list[Row] = [{"similarity": "seeds alone", "alpha": None, **base.row()}]
     variants = [(measure, False) for measure in MEASURES if _has(measure, language)]
@@ -87,7 +88,7 @@ def similarity(setting: Setting) -> Table:
 
 
 def self_training(setting: Setting) -> Table:
-    """7.5: the labeler's own output for random sentences, against expansion."""
+    """Compare the labeler's own output for random sentences with expansion, as in 7.5."""
     base = _Baseline(setting, setting.seed_counts[0])
     rows: list[Row] = [{"added by": "seeds alone", "k": None, **base.row()}]
     expansions = base.expansions(setting.neighbours, Similarity())

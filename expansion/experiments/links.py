@@ -6,15 +6,14 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from expansion.engine import AnyTrainer
 from expansion.errors import InputError
 from expansion.evaluation.links import Outcome, bootstrap, interval, link_scores, rank_among
 from expansion.experiments.setting import MIN_INSTANCES, Row, Table
 from expansion.implicit.cases import OWN, group_of
 from expansion.implicit.lessons import Lesson, is_settled
-from expansion.implicit.linker import Linker
 from expansion.implicit.preferences import role_key
 from expansion.implicit.ranking import Ranker
-from expansion.methods import Method
 from expansion.sentences import Sentence
 
 FOLDS = 10
@@ -29,24 +28,22 @@ class LinkSetting:
     linker: Ranker  # before any link
     folds: list[tuple[list[Lesson], list[Lesson]]]  # to learn from, and to be tested on
     others: Corpora
-    method: Method
+    trainer: AnyTrainer
 
     @classmethod
     def of(
-        cls, method: Method, gold: Sequence[Sentence], test: Sequence[Sentence] | None
+        cls, trainer: AnyTrainer, gold: Sequence[Sentence], test: Sequence[Sentence] | None
     ) -> "LinkSetting":
         """Without a test set, each tenth of the gold is one: stretches, since links repeat."""
-        linker = method.untaught_linker(gold)
-        if isinstance(linker, Linker):
-            linker = linker.without_priors()
-        own = linker.lessons(gold, method.progress)
-        others = {name: linker.lessons(s, method.progress) for name, s in method.others.items()}
+        linker = trainer.untrained_linker(gold)
+        own = linker.lessons(gold, trainer.progress)
+        others = {name: linker.lessons(s, trainer.progress) for name, s in trainer.others.items()}
         if test is None:
             ends = [len(own) * fold // FOLDS for fold in range(FOLDS + 1)]
             folds = [(own[:a] + own[b:], own[a:b]) for a, b in pairwise(ends)]
         else:
-            folds = [(own, linker.lessons(test, method.progress))]
-        setting = cls(linker, folds, others, method)
+            folds = [(own, linker.lessons(test, trainer.progress))]
+        setting = cls(linker, folds, others, trainer)
         if (fewest := min(map(_links, (own, setting.tested, *others.values())))) < MIN_INSTANCES:
             raise InputError(
                 f"This study needs {MIN_INSTANCES} approved links in each file; one has {fewest}."
@@ -61,7 +58,7 @@ class LinkSetting:
     def outcomes(self, training: Training, without: Collection[str] = ()) -> list[Outcome]:
         found = []
         for done, (taught, tested) in enumerate(self.folds):
-            self.method.progress("Training and testing", done, len(self.folds))
+            self.trainer.progress("Training and testing", done, len(self.folds))
             linker = self.linker.taught(training(taught), without)
             for lesson in filter(_is_answered, tested):
                 ranking = linker.answer(lesson.case, is_definite=False)
@@ -127,7 +124,7 @@ def features(setting: LinkSetting) -> Table:
 
 
 def mixture(setting: LinkSetting) -> Table:
-    """As many links as the smaller side has, with a growing share from the other corpora."""
+    """Train on as many links as the smaller side has, with a growing share from other corpora."""
     if not setting.others:
         raise InputError("This study mixes corpora; name a second one with --with FILE.")
     foreign = [(name, lesson) for name, some in setting.others.items() for lesson in some]
@@ -149,7 +146,7 @@ def mixture(setting: LinkSetting) -> Table:
 
 
 def _drawn(lessons: Sequence[tuple[str, Lesson]], links: int) -> list[tuple[str, Lesson]]:
-    """In a fixed random order, until so many have a link."""
+    """Draw examples in a fixed random order, until so many have a link."""
     found = []
     for name, lesson in random.Random(0).sample(lessons, len(lessons)):
         if not links:

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from expansion.engine import AnyTrainer
 from expansion.errors import InputError
 from expansion.evaluation.scores import Pair, score_pairs
 from expansion.evaluation.significance import mcnemar, stratified_shuffling
 from expansion.labeling.curriculum import teaching, with_units
 from expansion.learning.keys import key
-from expansion.methods import Method
 from expansion.sentences import Sentence, only_targets
 from expansion.syntax.units import UnitKey, unit_key
 
@@ -28,7 +28,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Setting:
-    method: Method
+    trainer: AnyTrainer
     gold: list[Sentence]  # one instance each, in a fixed random order
     test: list[Sentence]
     pool: Sequence[Sentence]
@@ -45,10 +45,10 @@ class Setting:
         return seeds, [s for s in (*rest, *self.pool) if s.text not in taken]
 
 
-def instances(sentences: Sequence[Sentence], method: Method) -> list[Sentence]:
-    """A sentence for each approved instance, with its unit."""
+def instances(sentences: Sequence[Sentence], trainer: AnyTrainer) -> list[Sentence]:
+    """Make a sentence for each approved instance, with its unit."""
     corpora, _ = with_units(
-        {"": teaching(sentences, ["approved"])}, method.lexicon, method.language
+        {"": teaching(sentences, ["approved"])}, trainer.lexicon, trainer.language
     )
     found = [Sentence(s.text, tokens=s.tokens, frames=(i,)) for s in corpora[""] for i in s.frames]
     found.sort(key=lambda sentence: key(f"{sentence.frames[0].target} {sentence.text}"))

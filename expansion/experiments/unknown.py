@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from expansion.alignment.expand import annotated
 from expansion.encoding.static import Floats, NamedVectors, learn_vectors
+from expansion.engine import Similarity, annotated
 from expansion.errors import InputError
 from expansion.evaluation.scores import Pair, pairs
 from expansion.examination import compare
@@ -15,7 +15,6 @@ from expansion.experiments.setting import Row, Setting, Table, by_unit, measured
 from expansion.labeling.inventory import Inventory
 from expansion.languages import settings_of
 from expansion.lexicon import Lexicon
-from expansion.methods import Similarity
 from expansion.sentences import Instance, Sentence, only_targets
 from expansion.similarity.frames import FrameCandidates
 from expansion.syntax.units import unit_key
@@ -35,13 +34,13 @@ def unknown(setting: Setting) -> Table:
     texts = {sentence.text for sentence in test}
     pool = [only_targets(sentence) for unit in hidden for sentence in units[unit][1::2]]
     pool = [sentence for sentence in (*pool, *setting.pool) if sentence.text not in texts]
-    lexicon = setting.method.lexicon.covering(seeds)
+    lexicon = setting.trainer.lexicon.covering(seeds)
     frames = tuple(
         replace(frame, units=tuple(u for u in frame.units if unit_key(u.name) not in hidden))
         for frame in lexicon.frames
     )
-    method = replace(setting.method, lexicon=replace(lexicon, frames=frames))
-    setting = replace(setting, method=method, gold=seeds, test=test, pool=pool)
+    trainer = replace(setting.trainer, lexicon=replace(lexicon, frames=frames))
+    setting = replace(setting, trainer=trainer, gold=seeds, test=test, pool=pool)
 
     rankings = _rankings(setting, [str(unit) for unit in hidden])
     firsts = {name: _first_candidates(test, ranked) for name, ranked in rankings.items()}
@@ -54,15 +53,15 @@ def unknown(setting: Setting) -> Table:
         candidates = {unit: ranked[:count] for unit, ranked in rankings[best].items()}
         for name, compared in _choosing(setting, candidates).items():
             rows.append({"system": name, "candidates": count, **measured(compared, baseline)})
-    if not method.is_thesis:
-        compared = compare(method.train(seeds, corpus=pool), test, with_frames=False)
+    if trainer.labels_unlisted_units:
+        compared = compare(trainer.train(seeds, corpus=pool), test, with_frames=False)
         rows.append({"system": "all evidence", "candidates": None, **measured(compared, baseline)})
     return Table(rows, x="candidates", y="frame accuracy", series="system")
 
 
 def _rankings(setting: Setting, units: list[str]) -> dict[str, dict[str, list[str]]]:
-    """Each unit's frames by each measure of 8.1. The thesis's best comes last."""
-    language, inventory = setting.method.language, Inventory.of(setting.method.lexicon)
+    """Rank each unit's frames by each measure of 8.1. The thesis's best comes last."""
+    language, inventory = setting.trainer.language, Inventory.of(setting.trainer.lexicon)
     candidates = FrameCandidates({frame: inventory.units_of(frame) for frame in inventory.roles})
     text = [*setting.gold, *setting.pool]
     named = settings_of(language).vectors
@@ -96,24 +95,25 @@ def _first_candidates(test: Sequence[Sentence], ranked: Mapping[str, list[str]])
 def _choosing(setting: Setting, candidates: Mapping[str, list[str]]) -> dict[str, list[Pair]]:
     """The candidates stand in for the lexicon's entries, and lend the unit their seeds."""
     entries = [Instance((), frame, unit) for unit, frames in candidates.items() for frame in frames]
-    lexicon: Lexicon = setting.method.lexicon.covering([Sentence("", frames=tuple(entries))])
-    method = replace(setting.method, lexicon=lexicon)
-    model = method.train(setting.gold, corpus=setting.pool)
+    lexicon: Lexicon = setting.trainer.lexicon.covering([Sentence("", frames=tuple(entries))])
+    trainer = replace(setting.trainer, lexicon=lexicon)
+    labeler = trainer.train(setting.gold, corpus=setting.pool)
     of_frame = defaultdict(list)
-    for seed in method.seeds(setting.gold):
-        if not method.problem(seed):
+    for seed in trainer.seeds(setting.gold):
+        if not trainer.problem(seed):
             of_frame[seed.instance.frame].append(seed)
     lent = [
         replace(seed, instance=replace(seed.instance, lu=entry.lu))
         for entry in entries
         for seed in of_frame[entry.frame][:: len(of_frame[entry.frame]) // _BORROWED + 1]
     ]
-    found = method.expand(lent, setting.pool, model, 1, Similarity()).proposals
+    proposer = trainer.proposer(lent, labeler, Similarity())
+    found = proposer.propose(setting.pool, per_seed=1, progress=trainer.progress).queue
     added = annotated(
         setting.pool, [p for p in found if str(unit_key(p.instance.lu or "")) in candidates]
     )
-    expanded = method.train([*setting.gold, *added], corpus=setting.pool, with_proposals=True)
+    expanded = trainer.train([*setting.gold, *added], corpus=setting.pool, with_proposals=True)
     return {
-        "labeler": compare(model, setting.test, with_frames=False),
+        "labeler": compare(labeler, setting.test, with_frames=False),
         "labeler after expansion": compare(expanded, setting.test, with_frames=False),
     }

@@ -49,7 +49,6 @@ from expansion.implicit.questions import AFTER, BEFORE, Question
 from expansion.implicit.ranking import Candidate, Ranker, Ranking, best_entities
 from expansion.learning.evidence import Weights, likeliest
 from expansion.learning.scorer import softmax
-from expansion.lexicon import Lexicon
 from expansion.progress import Progress, silent
 from expansion.sentences import NOT_RECOVERABLE, Sentence
 
@@ -90,7 +89,7 @@ class Linker(Ranker):
     decides: bool = False
 
     def without_priors(self) -> Self:
-        """For studies on the text that the priors come from, and for making them."""
+        """Drop the fitted priors, for studies on the text that they come from, or to refit."""
         return replace(self, ranking=assumed.RANKING, recovery=assumed.RECOVERY)
 
     def case(self, question: Question, shown: range | None = None) -> Case:
@@ -175,7 +174,6 @@ def train_linker(
     sentences: Sequence[Sentence],
     language: str,
     *,
-    lexicon: Lexicon | None = None,
     others: Mapping[str, Sequence[Sentence]] | None = None,
     progress: Progress = silent,
 ) -> Linker:

@@ -27,7 +27,7 @@ BATCH = 1000
 
 @dataclass(eq=False)
 class Reading:
-    """What the labeler makes of one target, filled in step by step."""
+    """It holds the labeler's prediction for one target, which is filled in step by step."""
 
     sentence: int  # its position in the input
     site: Site
@@ -42,11 +42,11 @@ class Reading:
 
     @property
     def confidence(self) -> float:
-        """The probability that target, frame and overt roles all need no edit."""
+        """Return the probability that target, frame and overt roles all need no edit."""
         return self.target_probability * self.frame_probability * self.exactness
 
     def instance(self) -> Instance:
-        """The given instance if nothing was added to it; else a proposal."""
+        """Return the given instance if nothing was added to it, and else a proposal."""
         given, found = self.given, overt_roles(self.site, self.annotation.roles)
         if not self.frame or (self.frame == given.frame and not found and not self.nulls):
             return given
@@ -76,7 +76,7 @@ Opening = tuple[Target, Instance | None]
 """A target, and the instance that marks it if there is one."""
 
 
-class Labeler:
+class DefaultLabeler:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.index = model.inventory.index(model.language)
@@ -102,7 +102,7 @@ class Labeler:
         return labelled
 
     def openings(self, sentence: Sentence) -> list[Opening]:
-        """The marked targets that lack something or, if none is marked, all listed words."""
+        """Return the marked targets that lack something or, if none is marked, all listed words."""
         if not sentence.tokens:
             return []
         graph = Graph(sentence.text, sentence.tokens)
@@ -125,7 +125,7 @@ class Labeler:
         openings: Sequence[Sequence[Opening]],
         progress: Progress = silent,
     ) -> Iterator[list[Reading]]:
-        """In batches, the openings that are targets, each with its frame if it has one."""
+        """Yield in batches the candidates that are targets, each with its frame if it has one."""
         # The sentences of an unknown unit come together, since they vote on its frame.
         waiting = sorted(
             (n for n in range(len(sentences)) if openings[n]), key=lambda n: openings[n][0][0].unit
@@ -178,7 +178,7 @@ class Labeler:
         return exactness_evidence(sites, annotations, memories, len(memory.frames))
 
     def _targets(self, readings: list[Reading]) -> list[Reading]:
-        """Of those that share a word, the likeliest."""
+        """Keep the likely targets, and of those that share a word only the likeliest."""
         model = self.model
         open_ = [reading for reading in readings if not reading.is_marked]
         if not open_:

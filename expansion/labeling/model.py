@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from expansion.encoding.embedding import Embedding
-from expansion.encoding.pretrained import Encoder
+from expansion.encoding.pretrained import PretrainedEncoder
 from expansion.implicit.linker import Linker
 from expansion.labeling.frames import FrameModel
 from expansion.labeling.inventory import Inventory
@@ -32,4 +32,4 @@ class Model:
 
 
 def prior_for(embedding: Embedding, question: str) -> Weights:
-    return prior(question, contextual=isinstance(embedding.source, Encoder))
+    return prior(question, contextual=isinstance(embedding.source, PretrainedEncoder))

@@ -9,7 +9,7 @@ import numpy as np
 
 from expansion.encoding.embedding import Embedding
 from expansion.labeling.inventory import Inventory
-from expansion.labeling.labeler import Labeler, Reading
+from expansion.labeling.labeler import DefaultLabeler, Reading
 from expansion.labeling.memory import unit_length
 from expansion.labeling.model import Model
 from expansion.labeling.site_features import dense_inputs
@@ -45,7 +45,7 @@ class _Option(NamedTuple):
 
 
 def units_of_interest(model: Model) -> set[str]:
-    """All, unless the lexicon is far larger than the project: then those of the frames in use."""
+    """Return all units or, if the lexicon is far larger than the project, those of its frames."""
     inventory, memory = model.inventory, model.memory
     in_use = {memory.frames[row] for row in np.flatnonzero(memory.is_own).tolist()}
     frames = in_use if in_use and len(inventory.roles) > _CHOSEN_FRAMES else inventory.roles
@@ -53,9 +53,9 @@ def units_of_interest(model: Model) -> set[str]:
 
 
 def ask(
-    labeler: Labeler, pool: Sequence[Sentence], count: int, progress: Progress = silent
+    labeler: DefaultLabeler, pool: Sequence[Sentence], count: int, progress: Progress = silent
 ) -> list[Question]:
-    """The pool must be parsed."""
+    """Choose the targets of a parsed pool whose annotation would teach the labeler most."""
     memory = labeler.model.memory
     options: list[_Option] = []
     wanted = units_of_interest(labeler.model)
@@ -79,7 +79,7 @@ def first_questions(
     count: int,
     progress: Progress = silent,
 ) -> list[Question]:
-    """Before there is a labeler: typical uses of as many units as possible, without roles."""
+    """Choose typical uses of as many units as possible, without roles and without a labeler."""
     inventory = Inventory.of(lexicon)
     index = inventory.index(language)
     graphs = [Graph(sentence.text, sentence.tokens) for sentence in pool]
@@ -144,7 +144,7 @@ def _choose(
 def _offers(
     options: Sequence[_Option], examples: Sequence[Floats]
 ) -> Iterator[tuple[float, Question]]:
-    """One unit's questions with their worth. Each lessens the worth of those that are like it."""
+    """Yield one unit's questions with their worth. Each lessens the worth of those like it."""
     vectors = np.array([option.view for option in options])
     nearest = (vectors @ np.array(examples).T).max(axis=1) if examples else np.zeros(len(options))
     typical = np.maximum(vectors @ unit_length(vectors.mean(axis=0)), 0.05)

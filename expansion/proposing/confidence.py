@@ -9,7 +9,7 @@ from expansion.labeling.lessons import extents
 from expansion.labeling.model import Model
 from expansion.learning.evidence import Evidence, Weights, logit, refit, weigh
 from expansion.learning.scorer import sigmoid
-from expansion.proposing.matching import Match
+from expansion.protocols import Match
 
 Grounds = Mapping[str, float]
 """The evidence for one proposal. Whoever stores it with a decision can learn from that later."""

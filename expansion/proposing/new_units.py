@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from expansion.labeling.labeler import Labeler, Reading
+from expansion.labeling.labeler import DefaultLabeler, Reading
 from expansion.labeling.words import Site, Text
 from expansion.learning.evidence import weigh
 from expansion.learning.scorer import sigmoid
@@ -34,12 +34,12 @@ class NewUnit(NamedTuple):
 
 
 def new_units(
-    labeler: Labeler,
+    labeler: DefaultLabeler,
     pool: Sequence[Sentence],
     refused: Collection[tuple[str, str]] = (),
     progress: Progress = silent,
 ) -> list[NewUnit]:
-    """The likeliest first. `refused` are pairs of unit and frame that need no second asking."""
+    """Propose lexical units, the likeliest first, but for the `refused` pairs of unit and frame."""
     uses = _unlisted(labeler, pool, progress)
     if not uses or not labeler.model.inventory.roles:
         return []
@@ -75,7 +75,7 @@ def new_units(
 
 
 def _unlisted(
-    labeler: Labeler, pool: Sequence[Sentence], progress: Progress
+    labeler: DefaultLabeler, pool: Sequence[Sentence], progress: Progress
 ) -> dict[str, list[tuple[int, Target]]]:
     model, uses = labeler.model, defaultdict(list)
     for n, sentence in enumerate(pool):
@@ -98,14 +98,14 @@ def _unlisted(
     return uses
 
 
-def _seems_mistagged(labeler: Labeler, graph: Graph, node: int) -> bool:
+def _seems_mistagged(labeler: DefaultLabeler, graph: Graph, node: int) -> bool:
     """In "Simmer gently", the tagger sees a noun. A real one would have an article or the like."""
     is_bare = not any(graph.tokens[child].pos in ("DET", "PRON") for child in graph.children[node])
     is_noun = graph.tokens[node].pos == "NOUN"
     return is_noun and is_bare and bool(labeler.index.starting_at(graph, node, any_tag=True))
 
 
-def _shortlist(labeler: Labeler, units: Sequence[str]) -> list[str]:
+def _shortlist(labeler: DefaultLabeler, units: Sequence[str]) -> list[str]:
     weights = labeler.model.prior("new unit")
     scores = labeler.unknown.lexical_scores([str(unit_key(unit)) for unit in units])
     best = sum(weights.get(name, 0) * table for name, table in scores.items())
@@ -113,7 +113,7 @@ def _shortlist(labeler: Labeler, units: Sequence[str]) -> list[str]:
     return [units[n] for n in order[:_SHORTLISTED].tolist()]
 
 
-def _reasons(labeler: Labeler, unit: str, frame: str) -> Iterator[str]:
+def _reasons(labeler: DefaultLabeler, unit: str, frame: str) -> Iterator[str]:
     members = labeler.model.inventory.units_of(frame)
     if labeler.model.language == "en":
         relatives = wordnet_relatives(str(unit_key(unit)))

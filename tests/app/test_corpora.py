@@ -8,8 +8,11 @@ from annotator.annotations.models import Revision
 from annotator.custody.restoring import restore_archive
 from annotator.jobs.models import Job
 from annotator.jobs.running import run_job
-from annotator.review import expanding, feeding
+from annotator.review import feeding, jobs
 from annotator.review.queues import waiting
+from annotator.review.refresh import Scope, refresh
+from annotator.review.runs import live_run
+from annotator.review.starting import request_training
 from expansion import formats
 from expansion.corpus import folder
 from expansion.corpus.parsing import Turn
@@ -84,7 +87,9 @@ def test_units_without_a_seed_get_sentences_to_label(drawing):
 
 
 @pytest.mark.both_databases
-def test_a_new_seed_gets_the_proposals_of_a_full_run_with_the_same_labeler(drawing, languages):
+def test_a_new_seed_gets_the_proposals_of_a_full_run_with_the_same_labeler(
+    drawing, languages, monkeypatch
+):
     bench = drawing
     words = (*NAMES, "Kim", "bike", "bikeshed", "thing1", "thing2")
     (bench.folder / "vectors").write_text("".join(f"{w} 1 {n}\n" for n, w in enumerate(words)))
@@ -92,7 +97,7 @@ def test_a_new_seed_gets_the_proposals_of_a_full_run_with_the_same_labeler(drawi
     bench.add(*sales(2, "bought", "Commerce_buy"), sale("Zoe", "cap", "bought"), long_sale("Kim"))
     bench.post(f"lexicon/frames/{bench.frame().pk}/units/", name="vend.v")
     trained, before, stale = (
-        expanding.labeler_of(bench.project, silent),
+        jobs.labeler_of(bench.project, silent),
         queue(bench),
         bench.cards(),
     )
@@ -108,10 +113,13 @@ def test_a_new_seed_gets_the_proposals_of_a_full_run_with_the_same_labeler(drawi
     }
     assert bench.save("Kim sold", annotation).status_code == 200
     seed, stages = Revision.objects.latest("pk").pk, []
-    for kind in ("seed", "frame"):
+    run = live_run(bench.project)
+    monkeypatch.setattr(jobs, "labeler_of", lambda *_: trained)
+    for kind in ("seed", "train"):
         run_job(Job.objects.get(kind=kind, state="waiting").pk)
         extended = queue(bench)
         stages.append(sorted(r[:-1] for r in extended if r[1] == seed and "sold" in r[0]))
+    assert live_run(bench.project) == run
     assert len(stages[0]) == 3
     assert stages[0] == stages[1]
     assert [row for row in before if "bought" in row[0]] == [
@@ -119,10 +127,26 @@ def test_a_new_seed_gets_the_proposals_of_a_full_run_with_the_same_labeler(drawi
     ]
 
     [card, *_] = [card for card in stale if card["annotation"]["unit"] == "sell.v"]
-    expanding.fill_queue(bench.actor, trained, 3, silent)
+    refresh(bench.actor, trained, Scope(3), silent)
     assert queue(bench) == extended
     bench.decide(card, "approved")
     assert Revision.objects.latest("pk").seed_id  # a card from before keeps its provenance
+
+
+def test_the_retraining_after_a_new_seed_renews_its_part_of_the_queue_once(drawing):
+    drawing.add(long_sale("Kim"), labelled_sale("Ann", "boat"))
+    drawing.post("expand/", per_seed="3")
+    [annotation] = drawing.annotations("Ann sold the boat")
+    annotation = {name: annotation[name] for name in ("target", "frame", "unit", "roles")}
+    run = live_run(drawing.project)
+    assert drawing.save("Kim sold", annotation).status_code == 200
+    drawing.work()
+    assert live_run(drawing.project) == run
+    version = drawing.project.versions.latest("pk").number
+    assert {card["version"] for card in drawing.cards()} == {version} != {run.labeler}
+    cards = set(run.proposals.values_list("pk"))
+    run_job(request_training(drawing.actor).pk)
+    assert set(run.proposals.values_list("pk")) == cards
 
 
 def test_a_corrected_seed_gets_its_proposals_from_the_retrained_labeler(drawing):

@@ -12,7 +12,7 @@ from annotator.annotations.models import CoreferenceChain, OpenRole
 from annotator.learning.lessons import work_of
 from annotator.learning.link_lessons import link_lessons
 from annotator.learning.models import model_path
-from annotator.learning.suggesting import _model, latest_model
+from annotator.learning.suggesting import _labeler, latest_model
 from annotator.linking import queue
 from annotator.texts.models import DocumentText, Sentence
 from expansion.progress import silent
@@ -267,7 +267,7 @@ def test_the_linker_retrains_with_the_labeler_on_links_in_their_context(new_benc
     lessons = link_lessons(work_of(bench.project, silent))
     assert [len(sentence.coreference) for sentence in lessons] == [0, 0, 1, 1, 0, 0]
 
-    _model.cache_clear()
+    _labeler.cache_clear()
     model_path(bench.project).write_bytes(b"damaged")
     assert bench.cards("links")[0]["context"]["candidates"]
 

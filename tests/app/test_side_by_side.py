@@ -18,7 +18,7 @@ from annotator.jobs.scheduling import next_job
 from annotator.jobs.sharing import if_free, once_free
 from annotator.jobs.turns import give_way, is_awaited
 from annotator.learning.models import latest_version
-from annotator.review import expanding
+from annotator.review import runs
 from annotator.review.starting import request_expansion, request_training
 from annotator.texts.models import sentences_of
 from benchmarks.faults_rig import sales
@@ -188,8 +188,8 @@ def test_a_training_beside_an_import_sees_none_of_it(bench, monkeypatch, own_enc
 
 
 def test_a_retraining_beside_its_projects_expansion_leaves_the_queue_to_it(bench, monkeypatch):
-    runs, publish = bench.project.runs.filter(origin="projection"), expanding.publish
-    before, version = runs.count(), latest_version(bench.project).number
+    expansions, publish = bench.project.runs.filter(origin="projection"), runs.publish
+    before, version = expansions.count(), latest_version(bench.project).number
 
     def train_and_publish(run):
         bench.decide(bench.cards()[0], "approved")
@@ -197,11 +197,11 @@ def test_a_retraining_beside_its_projects_expansion_leaves_the_queue_to_it(bench
         run_job(request_training(bench.actor).pk)
         publish(run)
 
-    monkeypatch.setattr(expanding, "publish", train_and_publish)
+    monkeypatch.setattr(runs, "publish", train_and_publish)
     run_job(request_expansion(bench.actor, 10).pk)
     assert latest_version(bench.project).number == version + 1
-    assert runs.count() == before + 1
-    assert runs.get(live=True).proposals.exists()
+    assert expansions.count() == before + 1
+    assert expansions.get(live=True).proposals.exists()
     assert next(iter(bench.project.jobs.exclude(state="done"))).kind == "train"
 
 
@@ -215,7 +215,7 @@ def test_a_job_that_waits_for_the_labeler_can_be_cancelled(new_bench):
 
 
 def test_a_job_that_begins_again_renews_its_queue_and_leaves_history_alone(bench, monkeypatch):
-    store_run, stored = expanding.store_run, []
+    store_run, stored = runs.store_run, []
 
     def overtaken(*arguments, **facts):
         if not stored:
@@ -223,7 +223,7 @@ def test_a_job_that_begins_again_renews_its_queue_and_leaves_history_alone(bench
         stored.append(store_run(*arguments, **facts))
         return stored[-1]
 
-    monkeypatch.setattr(expanding, "store_run", overtaken)
+    monkeypatch.setattr(runs, "store_run", overtaken)
     first = bench.actor.record("lexicon", "Added a role.")
     run_job(request_training(bench.actor).pk)
     assert len(stored) == 2

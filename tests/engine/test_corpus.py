@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from expansion import formats
-from expansion.alignment.expand import expand
+from expansion.alignment.aligner import Similarity
 from expansion.alignment.seeds import prepare_seeds
 from expansion.corpus import folder, parsing
 from expansion.corpus.folder import Corpus, DamagedShard
@@ -18,12 +18,11 @@ from expansion.corpus.shards import Rows, packed, text_table
 from expansion.corpus.targets import Finder
 from expansion.errors import InputError
 from expansion.formats import Options
-from expansion.lexicon import Lexicon
-from expansion.proposing.shortlists import draw_for_thesis
 from expansion.sentences import Instance, Role, Sentence
 from expansion.syntax.graph import Graph
 from expansion.syntax.parsing import parsed
 from expansion.syntax.units import UnitIndex, unit_key
+from expansion.thesis.proposer import ThesisProposer
 from tests.writing import labelled_sale, parse, sale
 
 WORDS = (
@@ -115,14 +114,14 @@ def test_bounds_and_shards_change_nothing_in_an_expansion(tmp_path, languages, d
     corpus = corpus_of(tmp_path, [any_sentence(chance) for _ in range(1200)])
     seeds = prepare_seeds([any_seed(chance) for _ in range(10)], "und")
     per_seed, alpha = chance.choice([1, 3]), chance.choice([0, 0.55, 3])
+    proposer = ThesisProposer(seeds, "und", similarity=Similarity(alpha=alpha))
 
     def projections(pool):
-        found = expand(seeds, pool, language="und", per_seed=per_seed, alpha=alpha).projections
+        found = proposer.propose(pool, per_seed=per_seed).queue
         return [(pool[each.sentence].text, each.instance) for each in found]
 
     pruned, whole = (
-        draw_for_thesis(seeds, corpus, lexicon=Lexicon(), per_seed=per_seed, alpha=alpha, prunes=on)
-        for on in (True, False)
+        proposer.search([corpus], per_seed=per_seed, prunes=on) for on in (True, False)
     )
     assert pruned.hits.tolist() == whole.hits.tolist()
     assert pruned.solved < whole.solved
@@ -228,7 +227,7 @@ def test_a_damaged_shard_is_noticed_and_made_again(tmp_path, damage):
     shard.path.write_bytes(damage(shard.path.read_bytes()))
     seeds = prepare_seeds([labelled_sale("Mia", "bike")], "und")
     with pytest.raises(DamagedShard, match=f"{shard.path.name}.* damaged"):
-        draw_for_thesis(seeds, corpus, lexicon=Lexicon(), per_seed=1)
+        ThesisProposer(seeds, "und").search([corpus], per_seed=1)
     assert len(contents(corpus_of(tmp_path, sales))) == 90
 
 

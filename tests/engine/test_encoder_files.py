@@ -10,7 +10,7 @@ from huggingface_hub.errors import RemoteEntryNotFoundError, RepositoryNotFoundE
 
 from expansion.encoding import download
 from expansion.encoding.download import CONFIG, GRAPH, TOKENIZER, WEIGHTS, fetch_encoder
-from expansion.encoding.pretrained import Encoder
+from expansion.encoding.pretrained import PretrainedEncoder
 from expansion.errors import InputError, MissingResource
 from expansion.languages import settings_of
 from tests.engine.test_encoding import tiny  # noqa: F401
@@ -48,7 +48,7 @@ def test_what_an_old_configuration_leaves_out_has_berts_usual_value(folder):
     left_out = ("layer_norm_eps", "hidden_act", "pad_token_id", "max_position_embeddings")
     configure(folder, **dict.fromkeys(left_out))
     assert (fetch_encoder(str(folder), 2) / GRAPH).read_bytes() == whole
-    assert Encoder(str(folder), 2).encode([sale("Mia", "bike")])
+    assert PretrainedEncoder(str(folder), 2).encode([sale("Mia", "bike")])
 
 
 @pytest.mark.parametrize(

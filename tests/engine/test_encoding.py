@@ -9,7 +9,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 from expansion.encoding.download import GRAPH, fetch_encoder
 from expansion.encoding.embedding import Embedding
-from expansion.encoding.pretrained import Encoder
+from expansion.encoding.pretrained import PretrainedEncoder
 from expansion.encoding.static import NamedVectors, WordVectors, learn_vectors
 from expansion.encoding.store import Store
 from expansion.encoding.words import WINDOW
@@ -73,7 +73,7 @@ def by_the_book(weights, pieces):
 
 def test_the_converted_encoder_computes_what_its_weights_say(tiny):
     folder, weights = tiny
-    [(vectors, attention)] = Encoder(str(folder), 4).encode([sale("Mia", "bikes")])
+    [(vectors, attention)] = PretrainedEncoder(str(folder), 4).encode([sale("Mia", "bikes")])
     states, paid = by_the_book(weights, [1, 2, 3, 4, 5])
     expected = np.vstack([states[:3], states[3:].mean(axis=0)])
     assert np.abs(vectors / 64 - expected.clip(-2, 2)).max() < 0.1
@@ -81,7 +81,7 @@ def test_the_converted_encoder_computes_what_its_weights_say(tiny):
 
 
 def test_a_sentence_is_encoded_alike_alone_in_a_batch_and_from_the_cache(tiny, monkeypatch):
-    encoder, sentence = Encoder(str(tiny[0]), 1), sale("Mia", "bike")
+    encoder, sentence = PretrainedEncoder(str(tiny[0]), 1), sale("Mia", "bike")
     monkeypatch.setenv("FRAMELOOM_ENCODINGS_GB", "0")
     [alone] = encoder.encode([sentence])
     monkeypatch.delenv("FRAMELOOM_ENCODINGS_GB")
@@ -95,14 +95,16 @@ def test_a_sentence_is_encoded_alike_alone_in_a_batch_and_from_the_cache(tiny, m
 def test_a_long_sentence_is_encoded_in_windows_and_a_damaged_cache_does_no_harm(tiny):
     Store().path.parent.mkdir(parents=True)
     Store().path.write_text("not a database")
-    [(vectors, attention)] = Encoder(str(tiny[0]), 1).encode([parse("the/DET/0/dep " * 700)])
+    [(vectors, attention)] = PretrainedEncoder(str(tiny[0]), 1).encode(
+        [parse("the/DET/0/dep " * 700)]
+    )
     assert attention.shape == (700, WINDOW, HEADS)
     assert np.array_equal(vectors[:WINDOW], vectors[WINDOW : 2 * WINDOW])
 
 
 def test_a_cache_with_random_damage_gives_nothing_wrong_and_heals(tiny):
     random, store = np.random.default_rng(0), Store()
-    found = Encoder(str(tiny[0]), 1).encode(sales(30))
+    found = PretrainedEncoder(str(tiny[0]), 1).encode(sales(30))
     right = {bytes([number]): encoding for number, encoding in enumerate(found)}
     for _ in range(15):
         store.put(right)
@@ -122,20 +124,20 @@ def test_a_damaged_encoder_names_the_folder_to_delete(tiny):
     folder = fetch_encoder(str(tiny[0]), 1)
     (folder / GRAPH).write_text("damaged")
     with pytest.raises(InputError, match=f"{folder.name} cannot be loaded.*Delete that folder"):
-        Encoder(str(tiny[0]), 1).encode([sale("Mia", "bike")])
+        PretrainedEncoder(str(tiny[0]), 1).encode([sale("Mia", "bike")])
 
 
 def test_an_encoder_of_another_kind_is_refused(tiny):
     (tiny[0] / "config.json").write_text('{"model_type": "gpt2"}')
     with pytest.raises(InputError, match="must be of the kind bert"):
-        Encoder(str(tiny[0]), 1).encode([sale("Mia", "bike")])
+        PretrainedEncoder(str(tiny[0]), 1).encode([sale("Mia", "bike")])
 
 
 def test_the_source_of_vectors_follows_the_settings(tiny, languages):
     (languages.parent / "words.vec").write_text("2 2\nbike 1 0\nsell 0 1\n")
     languages.write_text('[aa]\nencoder = "tiny"\n[BB]\nvectors = "words.vec"')
     sources = [Embedding.fit(sales(2), [], code).source for code in ("aa", "bb", "cc")]
-    assert list(map(type, sources)) == [Encoder, NamedVectors, WordVectors]
+    assert list(map(type, sources)) == [PretrainedEncoder, NamedVectors, WordVectors]
     assert sources[1].of(["Bike", "car"]).tolist() == [[1, 0], [0, 0]]
 
 

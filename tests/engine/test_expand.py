@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from expansion.alignment.aligner import Aligner
-from expansion.alignment.expand import expand
 from expansion.alignment.seeds import prepare_seeds
 from expansion.sentences import Instance, Sentence
 from expansion.syntax.graph import Graph
 from expansion.syntax.mapping import Mapping, RoleNode
 from expansion.syntax.parsing import parsed
+from expansion.thesis.proposer import ThesisProposer
 from tests.writing import annotate, labelled_sale, parse, roles_of, sale, spans
 
 COORDINATED = parse(
@@ -19,10 +19,12 @@ COORDINATED = parse(
 )
 
 
-def run(seeds, pool, language="und", **options):
+def run(seeds, pool, language="und", per_seed=None, **options):
     pool = parsed(pool, language)
-    result = expand(prepare_seeds(seeds, language), pool, language=language, **options)
-    return result, [roles_of(pool[p.sentence], p.instance) for p in result.projections]
+    result = ThesisProposer(prepare_seeds(seeds, language), language, **options).propose(
+        pool, per_seed=per_seed
+    )
+    return result, [roles_of(pool[p.sentence], p.instance) for p in result.queue]
 
 
 def words(graph, nodes):
@@ -32,8 +34,8 @@ def words(graph, nodes):
 def test_the_domain_has_dependents_complex_paths_and_the_objects_of_prepositions():
     seed = annotate(COORDINATED, "waved", "Gesture", Communicator="Ida")
     result, roles = run([seed], [COORDINATED])
-    [projection] = result.projections
-    assert words(projection.graph, projection.alignment.domain) == {
+    [projection] = result.queue
+    assert words(projection.match.graph, projection.match.alignment.domain) == {
         "waved",
         "at",
         "bus",
@@ -50,8 +52,13 @@ def test_a_path_that_a_sentence_has_only_in_part_does_not_enlarge_its_range():
         "Smile/VERB/0/ROOT and/CCONJ/0/cc wave/VERB/0/conj now/ADV/2/advmod "
         "to/ADP/2/prep me/PRON/4/pobj"
     )
-    [projection] = run([seed], [other])[0].projections
-    assert words(projection.graph, projection.alignment.range) == {"wave", "now", "to", "me"}
+    [projection] = run([seed], [other])[0].queue
+    assert words(projection.match.graph, projection.match.alignment.range) == {
+        "wave",
+        "now",
+        "to",
+        "me",
+    }
 
 
 def test_a_seed_is_dismissed_where_a_role_finds_no_partner():
@@ -68,9 +75,9 @@ def test_each_target_goes_to_its_nearest_seed_before_each_seed_keeps_its_best():
     ]
     pool = [sale("Mia", "hat"), sale("Mia", "bike"), sale("Tom", "van"), sale("Al", "hat", "wore")]
     result, _ = run(seeds, pool, per_seed=1)
-    found = [(p.sentence, p.instance.provenance["seed"]) for p in result.projections]
+    found = [(p.sentence, p.instance.provenance["seed"]) for p in result.queue]
     assert found == [(1, "a"), (2, "b")]
-    assert len(run(seeds, pool)[0].projections) == 3
+    assert len(run(seeds, pool)[0].queue) == 3
 
 
 def test_only_marked_targets_count_and_a_given_frame_is_kept():
@@ -83,7 +90,7 @@ def test_only_marked_targets_count_and_a_given_frame_is_kept():
     elsewhere = replace(sentence, frames=(Instance(spans(sentence, "bike")),))
     decided = replace(sentence, non_targets=(spans(sentence, "sold"),))
     result, roles = run(seeds, [marked, elsewhere, decided, replace(sentence, complete=True)])
-    assert [p.instance.frame for p in result.projections] == ["Suasion"]
+    assert [p.instance.frame for p in result.queue] == ["Suasion"]
     assert roles == [{"Content": "the bike"}]
 
 
@@ -146,7 +153,7 @@ def test_english_seeds_project_onto_a_pool_with_universal_dependencies():
     )
     result, roles = run([seed], [pool], "en")
     assert roles == [{"Theme": "Trains", "Goal": "at stations"}]
-    assert len(result.projections[0].alignment.edges) == 3
+    assert len(result.queue[0].match.alignment.edges) == 3
 
 
 def test_german_separable_verbs_project_whether_joined_or_apart():
@@ -164,4 +171,4 @@ def test_german_separable_verbs_project_whether_joined_or_apart():
         {"Agent": "Die Firma", "Theme": "das Projekt"},
         {"Agent": "Er", "Theme": "den Beruf"},
     ]
-    assert result.projections[1].instance.target == ((3, 7), (18, 21))
+    assert result.queue[1].instance.target == ((3, 7), (18, 21))

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from expansion import examination, formats
 from expansion.errors import InputError
 from expansion.labeling.curriculum import thinned, with_running_text_complete
-from expansion.labeling.files import load_model, save_model
-from expansion.labeling.labeler import Labeler
+from expansion.labeling.labeler import DefaultLabeler
 from expansion.labeling.training import train
 from expansion.lexicon import Frame, FrameRelation, LexicalUnit, Lexicon, RoleDefinition
+from expansion.model_file import load_labeler, save_labeler
 from expansion.sentences import Instance, Role, Sentence, Token, only_targets
 from expansion.syntax.graph import Graph
 from expansion.syntax.parsing import parsed
@@ -21,7 +21,7 @@ from tests.writing import NAMES, annotate, parse, roles_of, sale, sales, spans
 
 
 def labeler(sentences, **options):
-    return Labeler(train(sentences, **{"language": "und", **options}).model)
+    return DefaultLabeler(train(sentences, **{"language": "und", **options}).model)
 
 
 def roles(labeler, sentence):
@@ -169,15 +169,15 @@ def test_thinning_keeps_every_sense():
 
 def test_a_model_file_labels_alike_holds_no_pickle_and_is_refused_if_damaged(seller, tmp_path):
     path, asked = tmp_path / "model", [sale("Zoe", "idea")]
-    save_model(seller.model, path)
-    assert Labeler(load_model(path)).label(asked) == seller.label(asked)
+    save_labeler(seller, path)
+    assert load_labeler(path).label(asked) == seller.label(asked)
     with zipfile.ZipFile(path) as archive, np.load(path, allow_pickle=False) as arrays:
         assert len([arrays[name] for name in arrays]) == len(archive.namelist())
         cut = {name: a[:1] if a.ndim == 2 else a for name, a in arrays.items()}
     with path.open("wb") as file:
         np.savez(file, **cut)
     with pytest.raises(InputError, match="damaged"):
-        load_model(path)
+        load_labeler(path)
 
 
 @st.composite

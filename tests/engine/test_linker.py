@@ -11,9 +11,9 @@ from expansion.implicit.completing import with_candidates
 from expansion.implicit.discourse import Discourse
 from expansion.implicit.linker import Linker, train_linker
 from expansion.implicit.rolesets import fetch_rolesets, roleset_of
-from expansion.implicit.thesis import prepare_thesis_linker
 from expansion.lexicon import Lexicon
 from expansion.sentences import Coreferent, Instance, Role, Sentence, Token, overlap
+from expansion.thesis.linker import prepare_thesis_linker
 from tests.engine.stories import asking, document, meetings, mention, with_roles
 from tests.writing import annotate, parse, sale, spans
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from expansion.labeling.labeler import Labeler
+from expansion.labeling.labeler import DefaultLabeler
 from expansion.labeling.training import train
 from expansion.sentences import Instance, Role
 from expansion.syntax.graph import Graph
@@ -44,7 +44,7 @@ def calls(function, *arguments):
 
 @pytest.fixture(scope="module")
 def labeler():
-    made = Labeler(train(sales(24), language="und").model)
+    made = DefaultLabeler(train(sales(24), language="und").model)
     made.label([chain(1)])  # which loads the compiled code
     return made
 
@@ -101,7 +101,7 @@ def test_roles_are_learned_and_found_all_along_a_long_sentence():
         for n in range(0, len(at), 4)
     )
     gold = replace(sentence, frames=tuple(marked))
-    [found] = Labeler(train([gold], language="und").model).label([sentence])
+    [found] = DefaultLabeler(train([gold], language="und").model).label([sentence])
     assert [i.overt_roles for i in found.frames] == [i.roles for i in gold.frames]
     assert roles_of(found, found.frames[-1]) == {"Seller": "Bo", "Goods": "the van"}
 

@@ -5,13 +5,13 @@ import pytest
 from expansion.alignment.seeds import prepare_seeds
 from expansion.evaluation.scores import pairs
 from expansion.evaluation.significance import mcnemar, stratified_shuffling
-from expansion.labeling.labeler import Labeler
+from expansion.labeling.labeler import DefaultLabeler
 from expansion.labeling.training import train
 from expansion.lexicon import Lexicon
 from expansion.proposing.asking import ask, first_questions
 from expansion.proposing.confidence import calibrated, confidences
 from expansion.proposing.ordering import Entry, queue_order, wording
-from expansion.proposing.proposals import propose
+from expansion.proposing.proposer import DefaultProposer
 from expansion.similarity.frames import FrameCandidates
 from tests.writing import NAMES, annotate, parse, roles_of, sale, sales
 
@@ -27,11 +27,11 @@ def labeler():
         )
         for n in NAMES
     ]
-    return Labeler(train(sales(16) + timed, language="und", lexicon=LEXICON).model)
+    return DefaultLabeler(train(sales(16) + timed, language="und", lexicon=LEXICON).model)
 
 
 def proposals(labeler, *pool, **options):
-    return propose(labeler, prepare_seeds(sales(1), "und"), pool, **options).queue
+    return DefaultProposer(prepare_seeds(sales(1), "und"), labeler).propose(pool, **options).queue
 
 
 def test_the_labeler_repairs_a_projection_and_says_so(labeler):
@@ -62,8 +62,8 @@ def test_confidence_follows_what_reviewers_decide(labeler):
     [proposal] = proposals(labeler, sale("Kim", "car"))
 
     def after(right, wrong):
-        decisions = [(proposal.grounds, True)] * right + [(proposal.grounds, False)] * wrong
-        return confidences(calibrated(labeler.model, decisions), [proposal.grounds])[0]
+        decisions = [(proposal.features, True)] * right + [(proposal.features, False)] * wrong
+        return confidences(calibrated(labeler.model, decisions), [proposal.features])[0]
 
     assert after(0, 0) == pytest.approx(proposal.instance.confidence, abs=1e-3)
     assert after(0, 5) < after(0, 0) < after(5, 0)

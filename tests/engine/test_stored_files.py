@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 from expansion.corpus.folder import Corpus
-from expansion.labeling.files import load_model
-from expansion.labeling.labeler import Labeler
+from expansion.model_file import load_labeler
 from tests.writing import roles_of, sale
 
 RELEASES = Path(__file__).parents[1] / "releases"
@@ -15,7 +14,7 @@ RELEASES = Path(__file__).parents[1] / "releases"
 
 @pytest.mark.parametrize("path", sorted(RELEASES.glob("*.model")), ids=lambda path: path.stem)
 def test_a_stored_model_labels_a_new_sentence(path):
-    [labelled] = Labeler(load_model(path)).label([sale("Ida", "van")])
+    [labelled] = load_labeler(path).label([sale("Ida", "van")])
     [instance] = labelled.frames
     assert (instance.frame, instance.lu) == ("Commerce_sell", "sell.v")
     assert roles_of(labelled, instance) == {"Seller": "Ida", "Wares": "the van"}

@@ -6,11 +6,11 @@ from sklearn.svm import SVC
 
 from expansion.errors import InputError
 from expansion.evaluation.scores import score
-from expansion.labeling.files import load_model, save_model
-from expansion.labeling.thesis import svm
-from expansion.labeling.thesis.labeler import ThesisLabeler as Labeler
-from expansion.labeling.thesis.training import train
+from expansion.model_file import load_labeler, save_labeler
 from expansion.sentences import Instance, Role
+from expansion.thesis import svm
+from expansion.thesis.labeler import ThesisLabeler as Labeler
+from expansion.thesis.training import train
 from tests.writing import annotate, labelled_sale, roles_of, sale, spans
 
 SALES = [labelled_sale("Mia", "bike"), labelled_sale("Tom", "car"), labelled_sale("Ann", "boat")]
@@ -57,24 +57,24 @@ def test_proposals_are_not_learned_from_unless_asked_for():
 
 def test_a_saved_model_labels_alike_and_a_damaged_one_is_refused(model, tmp_path):
     path = tmp_path / "model"
-    save_model(model, path)
+    save_labeler(Labeler(model), path)
     sentences = [sale("Zoe", "idea")]
-    assert Labeler(load_model(path)).label(sentences) == Labeler(model).label(sentences)
+    assert load_labeler(path).label(sentences) == Labeler(model).label(sentences)
     path.write_bytes(path.read_bytes()[:200])
     with pytest.raises(InputError, match="damaged"):
-        load_model(path)
+        load_labeler(path)
 
 
 def test_a_model_with_a_changed_byte_is_refused_or_is_the_same(model, tmp_path):
     path, random = tmp_path / "model", np.random.default_rng(0)
-    save_model(model, path)
+    save_labeler(Labeler(model), path)
     sound, sentences, refused = path.read_bytes(), [sale("Zoe", "idea")], 0
     for _ in range(100):
         data = bytearray(sound)
         data[random.integers(len(data))] ^= 1 << random.integers(8)
         path.write_bytes(data)
         try:
-            loaded = load_model(path)
+            loaded = load_labeler(path).model
         except InputError:
             refused += 1
         else:

@@ -10,15 +10,15 @@ from scipy import sparse
 
 from expansion.errors import InputError
 from expansion.labeling.inventory import unit_frames
-from expansion.labeling.thesis.features import frame_features, role_candidates, role_features
-from expansion.labeling.thesis.model import ThesisModel
-from expansion.labeling.thesis.svm import BIAS, encode, fit_binary, fit_pairwise
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress, silent
 from expansion.sentences import Sentence
 from expansion.syntax.graph import Graph
 from expansion.syntax.mapping import Mapping, map_instance
 from expansion.syntax.units import UnitIndex, unit_key
+from expansion.thesis.features import frame_features, role_candidates, role_features
+from expansion.thesis.model import ThesisModel
+from expansion.thesis.svm import BIAS, encode, fit_binary, fit_pairwise
 
 RECOGNITION_COST = 0.1
 
@@ -102,7 +102,7 @@ def train(
 def _instances(
     sentences: Sequence[Sentence], lexicon: Lexicon, language: str, progress: Progress
 ) -> tuple[list[tuple[str, str, Mapping]], Lexicon]:
-    """Each instance's frame, unit and nodes, and the lexicon with the units found on the way."""
+    """Return each instance's frame, unit and nodes, and the lexicon with those units added."""
     index = UnitIndex(lexicon.unit_names(), language)
     instances, named = [], []
     for done, sentence in enumerate(sentences):

@@ -26,7 +26,7 @@ def role_features(
 
 
 def role_candidates(graph: Graph, target: int) -> list[int]:
-    """The target, the heads above it, their dependents, and its own dependents' dependents."""
+    """List the target, the heads above it, their dependents, and its dependents' dependents."""
     above = list(graph.upwards(target))
     nodes = {*above, *(child for node in above for child in graph.children[node])}
     nodes.update(node for child in graph.children[target] for node in graph.children[child])
@@ -73,7 +73,7 @@ def _node_features(graph: Graph, target: int, node: int) -> list[str]:
 
 
 def _paths(graph: Graph, target: int, node: int) -> tuple[str, str]:
-    """The relations on the way, and the same without the steps up to verbs."""
+    """Spell the relations on the way, and the same without the steps up to verbs."""
     path, short = [], []
     for source, goal in pairwise(graph.route(target, node) or []):
         relation, is_upwards = graph.step(source, goal)

@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
@@ -12,47 +13,79 @@ import numpy as np
 from scipy import sparse
 
 from expansion.encoding.embedding import Embedding
-from expansion.encoding.pretrained import Encoder
+from expansion.encoding.pretrained import PretrainedEncoder
 from expansion.encoding.static import NamedVectors, WordVectors
 from expansion.encoding.words import rounded
 from expansion.errors import InputError
 from expansion.formats.destination import write_file
 from expansion.implicit.linker import Linker
 from expansion.implicit.preferences import Preferences
-from expansion.implicit.thesis import ThesisLinker
 from expansion.labeling.candidates import Sieve
 from expansion.labeling.folds import Ensemble
 from expansion.labeling.frames import FrameModel
 from expansion.labeling.inventory import Inventory
+from expansion.labeling.labeler import DefaultLabeler
 from expansion.labeling.memory import Memory
 from expansion.labeling.model import Model
 from expansion.labeling.nulls import NullModel
 from expansion.labeling.roles import RoleModel
 from expansion.labeling.targets import TargetModel
-from expansion.labeling.thesis.model import ThesisModel
 from expansion.learning.keys import Vocabulary
 from expansion.learning.network import Network
 from expansion.learning.scorer import Scorer
+from expansion.protocols import Labeler
+from expansion.thesis.labeler import ThesisLabeler
+from expansion.thesis.linker import ThesisLinker
+from expansion.thesis.model import ThesisModel
 
 FORMAT = 2  # the first had no linker
 _LARGE = 200_000
-_PARTS = (Embedding, Encoder, NamedVectors, WordVectors, Inventory, Memory, Network)
-_LEARNERS = (Vocabulary, Scorer, Sieve, Ensemble, Linker, ThesisLinker, Preferences)
-_MODELS = (TargetModel, FrameModel, RoleModel, NullModel, Model, ThesisModel)
-_TYPES: dict[str, Any] = {kind.__name__: kind for kind in (*_PARTS, *_LEARNERS, *_MODELS)}
+# Files hold these keys and the names of the classes' fields, so neither may ever change.
+_TYPES: dict[str, Any] = {
+    "Embedding": Embedding,
+    "Encoder": PretrainedEncoder,
+    "Ensemble": Ensemble,
+    "FrameModel": FrameModel,
+    "Inventory": Inventory,
+    "Linker": Linker,
+    "Memory": Memory,
+    "Model": Model,
+    "NamedVectors": NamedVectors,
+    "Network": Network,
+    "NullModel": NullModel,
+    "Preferences": Preferences,
+    "RoleModel": RoleModel,
+    "Scorer": Scorer,
+    "Sieve": Sieve,
+    "TargetModel": TargetModel,
+    "ThesisLinker": ThesisLinker,
+    "ThesisModel": ThesisModel,
+    "Vocabulary": Vocabulary,
+    "WordVectors": WordVectors,
+}
+_NAMES = {kind: name for name, kind in _TYPES.items()}
+_LABELERS: dict[type, Callable[[Any], Labeler]] = {
+    Model: DefaultLabeler,
+    ThesisModel: ThesisLabeler,
+}
 
-AnyModel = Model | ThesisModel
 
-
-def save_model(saved: AnyModel, path: Path) -> None:
+def save_labeler(labeler: Labeler, path: Path) -> None:
+    """Write the labeler's model, whole or not at all, for `load_labeler` to read."""
     arrays: dict[str, Any] = {}
-    header = json.dumps({"format": FORMAT, "model": _packed(saved, arrays)}).encode()
+    header = json.dumps({"format": FORMAT, "model": _packed(labeler.model, arrays)}).encode()
     buffer = io.BytesIO()
     np.savez(buffer, header=np.frombuffer(zlib.compress(header, 1), np.uint8), **arrays)
     write_file(path, [buffer.getvalue()])
 
 
-def load_model(path: Path) -> AnyModel:
+def load_labeler(path: Path) -> Labeler:
+    """Read a model file of any method and any release so far, or raise an `InputError`.
+
+    >>> save_labeler(labeler, folder / "motion.model")
+    >>> load_labeler(folder / "motion.model").label(pool)[0].frames[0].frame
+    'Motion'
+    """
     damaged = InputError(f"{path}: not a Frameloom model, or a damaged one.")
     file = io.BytesIO(path.read_bytes())
     try:
@@ -79,15 +112,15 @@ def load_model(path: Path) -> AnyModel:
         zlib.error,
     ):
         raise damaged from None
-    if not isinstance(loaded, AnyModel):
+    if type(loaded) not in _LABELERS:
         raise damaged
-    return loaded
+    return _LABELERS[type(loaded)](loaded)
 
 
 def _packed(value: Any, arrays: dict[str, Any]) -> dict[str, Any]:
     if is_dataclass(value):
         parts = {field.name: _packed(getattr(value, field.name), arrays) for field in fields(value)}
-        return {"type": type(value).__name__, "parts": parts}
+        return {"type": _NAMES[type(value)], "parts": parts}
     if isinstance(value, list) and value and is_dataclass(value[0]):
         return {"list": [_packed(item, arrays) for item in value]}
     if sparse.issparse(value):

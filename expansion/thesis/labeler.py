@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
-from expansion.labeling.thesis.features import frame_features, role_candidates, role_features
-from expansion.labeling.thesis.model import ThesisModel
-from expansion.labeling.thesis.svm import encode, vote
 from expansion.progress import Progress, silent
 from expansion.sentences import Instance, Sentence
 from expansion.syntax.graph import Graph
 from expansion.syntax.phrases import roles_at
 from expansion.syntax.units import Target, UnitIndex, UnitKey, unit_key
+from expansion.thesis.features import frame_features, role_candidates, role_features
+from expansion.thesis.model import ThesisModel
+from expansion.thesis.svm import encode, vote
 
 _BATCH = 1000
 _STEEPNESS = 3  # a margin of 1, where an SVM is content, counts as 95% sure

@@ -14,7 +14,7 @@ BIAS = "bias"
 
 
 def encode(examples: Sequence[list[str]], columns: dict[str, int], *, grow: bool) -> Matrix:
-    """One row an example. Features without a column get one if `grow`, else are left out."""
+    """Make a matrix (examples, columns). A new feature gets a column only if `grow`."""
     indices, ends = [], [0]
     for features in examples:
         if grow:
@@ -28,7 +28,7 @@ def encode(examples: Sequence[list[str]], columns: dict[str, int], *, grow: bool
 
 
 def fit_binary(examples: Matrix, is_positive: Sequence[bool], cost: float) -> Matrix:
-    """One row of weights, for many examples."""
+    """Fit weights of shape (1, columns) to many examples."""
     from sklearn.svm import LinearSVC
 
     if len(set(is_positive)) < 2:
@@ -38,7 +38,7 @@ def fit_binary(examples: Matrix, is_positive: Sequence[bool], cost: float) -> Ma
 
 
 def fit_pairwise(examples: Matrix, labels: Sequence[str]) -> Matrix:
-    """A row of weights for each pair of the sorted labels, positive for the pair's first."""
+    """Fit a row of weights for each pair of the sorted labels, positive for the pair's first."""
     from sklearn.svm import SVC
 
     count = len(set(labels))
@@ -63,7 +63,7 @@ def fit_pairwise(examples: Matrix, labels: Sequence[str]) -> Matrix:
 
 
 def vote(margins: NDArray[np.float64], count: int) -> tuple[list[int], list[float]]:
-    """For each row of pairwise margins: the label that wins most pairs, and its closest call."""
+    """Return, for each row of pairwise margins, the label that wins and its closest call."""
     if count == 1:
         return [0] * len(margins), [np.inf] * len(margins)
     first, second = np.triu_indices(count, 1)

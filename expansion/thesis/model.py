@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from expansion.implicit.thesis import ThesisLinker
-from expansion.labeling.thesis.svm import Matrix
+from expansion.thesis.linker import ThesisLinker
+from expansion.thesis.svm import Matrix
 
 
 @dataclass(frozen=True)

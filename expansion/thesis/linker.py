@@ -124,7 +124,7 @@ class ThesisLinker(Ranker):
 
 
 def _log_odds(lessons: Sequence[Lesson], without: Collection[str]) -> tuple[Weights, float]:
-    """With Laplace's smoothing."""
+    """Estimate the features' weights and the prior, with Laplace's smoothing."""
     if not lessons:
         return {}, 0
     design = Design.of({OWN: [lesson.case.rows for lesson in lessons]}, without)
@@ -139,7 +139,7 @@ def _log_odds(lessons: Sequence[Lesson], without: Collection[str]) -> tuple[Weig
 
 
 class _Census:
-    """What the features count over a whole document."""
+    """It holds what the features count over a whole document."""
 
     def __init__(self, discourse: Discourse) -> None:
         self._discourse = discourse

@@ -1,0 +1,166 @@
+"""The jobs that fill the queues: an expansion, a new seed and a retraining."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from django.db.models import Exists, Max, OuterRef, Q
+
+from annotator.annotations.corpus import plain_sentence, sentences_by_id
+from annotator.annotations.models import Instance, Origin, Revision, Status, open_roles
+from annotator.annotations.parsing import parse_rest
+from annotator.corpora.drawing import draw_examples
+from annotator.jobs.actions import order_links_soon, retrain_soon
+from annotator.jobs.models import State
+from annotator.jobs.sharing import if_free, once_free
+from annotator.learning.models import latest_version
+from annotator.learning.suggesting import latest_labeler
+from annotator.learning.training import Trained, current_labeler
+from annotator.lexicon.loading import Ids, load_lexicon
+from annotator.lexicon.models import FrameRole
+from annotator.projects.access import Actor
+from annotator.projects.models import Project, Rank
+from annotator.review.models import Proposal, Run
+from annotator.review.pool import open_sentences
+from annotator.review.queues import waiting
+from annotator.review.refresh import Scope, refresh
+from annotator.review.runs import live_run, publish, store_run, unsaved_proposal
+from annotator.review.seeds import checked_seeds
+from annotator.review.steadiness import on_steady_ground
+from annotator.wording import counted
+from expansion import sentences as plain
+from expansion.errors import InputError
+from expansion.progress import Progress
+from expansion.proposing.asking import ask, first_questions, units_of_interest
+from expansion.sentences import shifted
+
+SENTENCES_CONSIDERED = 1500
+SUGGESTIONS = 200
+# The review queue is made anew after so many decisions, or after this share of all so far.
+_DECISIONS, _SHARE = 10, 0.03
+_CONFIDENT, _MAX_UNREVIEWED = 0.6, 5000
+
+
+@on_steady_ground
+def expand(actor: Actor, progress: Progress, per_seed: int | None) -> None:
+    """Make the whole review queue anew, when a person asks for that or a corpus has grown."""
+    actor.require(Rank.ANNOTATOR)
+    parse_rest(actor, progress)
+    with once_free(actor.project, "review queue", progress):
+        trained = labeler_of(actor.project, progress)
+        result = trained and refresh(actor, trained, Scope(per_seed), progress)
+    if trained and trained.version != latest_version(actor.project):
+        retrain_soon(actor)  # the retraining that ran meanwhile has left the queue alone
+    if not result:
+        raise InputError("There is no seed yet. Label a sentence first, or import annotated ones.")
+    details = [
+        f"Words of the seeds’ frames occur {counted(result.targets, 'time')} among the undecided.",
+        f"{counted(result.pairs, 'pair')} aligned, {result.given_up:,} skipped at the limit.",
+    ]
+    summary = f"Expanded the seeds into {counted(len(result.queue), 'proposal')}."
+    actor.record("expansion", summary, details)
+
+
+@on_steady_ground
+def add_seed(actor: Actor, progress: Progress, revision_id: int) -> None:
+    """Add a new seed's own proposals at once, with the labeler as it is."""
+    actor.require(Rank.ANNOTATOR)
+    if (run := live_run(actor.project)) and (latest := latest_labeler(actor.project)):
+        scope = Scope(run.per_seed, run, [revision_id], only_own=True)
+        refresh(actor, Trained(*latest), scope, progress)
+        retrain_soon(actor)  # which refreshes the other proposals that the seed affects
+
+
+@on_steady_ground
+def retrain(actor: Actor, progress: Progress) -> None:
+    """Bring the labeler up to date with people's work, and then both queues."""
+    actor.require(Rank.ANNOTATOR)
+    project = actor.project
+    if open_roles(project).exists():
+        order_links_soon(actor)  # it runs after this job, even if no labeler comes of it
+    draw_examples(project, progress)
+    trained = labeler_of(project, progress)
+    with if_free(project, "review queue") as is_free:  # else an expansion is filling it
+        if is_free and trained and (run := live_run(project)):
+            if _is_outdated(run):
+                refresh(actor, trained, Scope(run.per_seed), progress)
+            elif seeds := _seeds_since_last_retraining(project):
+                refresh(actor, trained, Scope(run.per_seed, run, seeds), progress)
+    _suggest(project, trained, progress)
+    checked_seeds(project, progress)  # so that the Seeds page can say which fit no parse
+
+
+def labeler_of(project: Project, progress: Progress) -> Trained | None:
+    with once_free(project, "labeler", progress):
+        return current_labeler(project, progress, lambda: _unreviewed(project))
+
+
+def _seeds_since_last_retraining(project: Project) -> list[int]:
+    done = project.jobs.filter(state=State.DONE)
+    added = done.filter(kind="seed")
+    if began := done.filter(kind="train").aggregate(last=Max("started"))["last"]:
+        added = added.filter(finished__gte=began)
+    return [job.arguments["revision_id"] for job in added.order_by("pk")]
+
+
+def _is_outdated(run: Run) -> bool:
+    revisions = Revision.objects.filter(instance__project=run.project)
+    enough = max(_DECISIONS, _SHARE * revisions.count())
+    since = revisions.filter(created__gt=run.created)
+    reopened = Q(status=Status.WITHDRAWN, previous__created__lt=run.created)
+    is_current = Exists(Instance.objects.filter(current=OuterRef("seed")))
+    ever_in_it = Proposal.objects.filter(
+        run__in=run.project.runs.filter(origin=run.origin, number=run.number)
+    )
+    return (
+        since.count() >= enough
+        or since.filter(reopened | Q(current_of__retry__gt=0)).exists()
+        or ever_in_it.exclude(seed=None).exclude(is_current).exists()
+        or run.project.events.filter(
+            Q(kind__in=("lexicon", "training", "correction")) | Q(is_upheaval=True),
+            created__gt=run.created,
+        ).exists()
+    )
+
+
+def _suggest(project: Project, trained: Trained | None, progress: Progress) -> None:
+    if trained:
+        units = units_of_interest(trained.labeler.model)
+        rows, pool = open_sentences(project, units, progress, SENTENCES_CONSIDERED)
+        questions = ask(trained.labeler, pool, SUGGESTIONS, progress)
+    else:
+        lexicon = load_lexicon(project)
+        rows, pool = open_sentences(project, lexicon.unit_names(), progress, SENTENCES_CONSIDERED)
+        questions = first_questions(pool, lexicon, project.language, SUGGESTIONS, progress)
+    ids, proposals = Ids(project), []
+    for position, instance, reason in questions:
+        if instance.frame in ids.frames:
+            proposals.append(unsaved_proposal(rows[position], instance, ids))
+            proposals[-1].reason = reason
+    number = trained.version.number if trained else None
+    publish(store_run(project, Origin.LABELER, proposals, progress, labeler=number))
+
+
+def _unreviewed(project: Project) -> list[plain.Sentence]:
+    """Return the surest open proposals, for the trial of whether they make a better labeler."""
+    open_ = waiting(project, "review").filter(confidence__gte=_CONFIDENT).select_related("frame")
+    by_sentence = defaultdict(list)
+    for proposal in open_[:_MAX_UNREVIEWED]:
+        by_sentence[proposal.sentence_id].append(proposal)
+    names = dict(FrameRole.objects.filter(frame__project=project).values_list("pk", "name"))
+    found = []
+    for row in sentences_by_id(by_sentence):
+        instances = tuple(
+            plain.Instance(
+                shifted(p.target, -row.start),
+                p.frame.name,
+                p.unit,
+                tuple(
+                    plain.Role(names[r], shifted(s, -row.start), null or None)
+                    for r, s, null, *_ in p.roles
+                ),
+                status="proposed",
+            )
+            for p in by_sentence[row.pk]
+        )
+        found.append(replace(plain_sentence(row), frames=instances))
+    return found

@@ -1,1 +1,0 @@
-"""The labeler of Fürstenau 2011, chapter 6: our baseline."""
