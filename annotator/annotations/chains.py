@@ -14,7 +14,6 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from annotator.annotations.models import CoreferenceChain, token_of
 from annotator.batches import many
-from annotator.bulk import quick_rows
 from annotator.jobs.actions import retrain_soon
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
@@ -33,10 +32,10 @@ def latest_rows() -> QuerySet[CoreferenceChain]:
 
 
 def chains_in(document_ids: Iterable[int]) -> defaultdict[int, list[Chain]]:
-    """For each document, in the order of their first mentions."""
+    """Return each document's chains, in the order of their first mentions."""
     rows = latest_rows().filter(document__in=many(set(document_ids)))
     found = defaultdict(list)
-    for document_id, mentions in quick_rows(rows.values_list("document", "mentions")):
+    for document_id, mentions in rows.values_list("document", "mentions"):
         if mentions:
             found[document_id].append(_chain(mentions))
     for chains in found.values():
@@ -45,7 +44,7 @@ def chains_in(document_ids: Iterable[int]) -> defaultdict[int, list[Chain]]:
 
 
 def in_document(spans: Spans) -> Mention:
-    """For the engine, to which a whole document is then one sentence."""
+    """Make a mention for the engine that treats the whole document as one sentence."""
     return Mention("", spans)
 
 
@@ -73,7 +72,7 @@ class Coreference:
 
 @transaction.atomic
 def join_mentions(actor: Actor, document_id: int, mentions: Sequence[Spans], token: UUID) -> None:
-    """The chains that they are in become one."""
+    """Join the mentions, and the chains that they are in, into one chain."""
     if _is_known(actor, document_id, token):
         return
     if len(set(mentions)) < 2:
@@ -87,7 +86,7 @@ def join_mentions(actor: Actor, document_id: int, mentions: Sequence[Spans], tok
 
 @transaction.atomic
 def detach_mention(actor: Actor, document_id: int, mention: Spans, token: UUID) -> None:
-    """A chain ends if one mention is left."""
+    """Take a mention out of its chain, which ends if only one is left."""
     if _is_known(actor, document_id, token):
         return
     if not (rows := _rows_with(document_id, [mention])):

@@ -6,6 +6,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from annotator.annotations.content import Content, Fill
+from annotator.annotations.conversion import Stored, to_instances
 from annotator.annotations.models import (
     Filling,
     Origin,
@@ -14,22 +16,19 @@ from annotator.annotations.models import (
     corpus_revisions,
 )
 from annotator.batches import batches, many
-from annotator.bulk import quick_rows
 from annotator.projects.models import Project
 from annotator.texts.models import Sentence
-from annotator.texts.places import homes_of, mention_of
 from expansion import sentences as plain
 from expansion.sentences import shifted
 
 _OWN = (
     *("pk", "target", "flags", "labels", "created", "seconds", "origin", "corrected", "score"),
-    *("labeler_version", "imported_provenance", "note", "status"),
+    *("labeler_version", "imported_provenance", "note", "status", "frame"),
 )
 _COLUMNS = {name: name for name in _OWN} | {
     "sentence": "instance__sentence",
     "document": "instance__document",
     "offset": "instance__sentence__start",
-    "frame_name": "frame__name",
     "unit_name": "unit__name",
     "annotator": "author__username",
     "seed_key": "seed__instance__sentence__key",
@@ -40,7 +39,7 @@ _COLUMNS = {name: name for name in _OWN} | {
 def approved_instances(
     project: Project, among: Collection[int] | None = None
 ) -> dict[int, list[tuple[int, plain.Instance]]]:
-    """For each annotated sentence's id, its instances, each after its revision's id."""
+    """Map each annotated sentence's id to pairs of a revision's id and its instance."""
     revisions = corpus_revisions(project, Status.APPROVED)
     if among is not None:
         revisions = revisions.filter(instance__in=many(among))
@@ -49,29 +48,15 @@ def approved_instances(
 
 def plain_instances(revisions: QuerySet[Revision]) -> dict[int, list[tuple[int, plain.Instance]]]:
     # Read once, so that a save meanwhile cannot part a revision from its roles.
-    ordered = revisions.order_by("instance__start", "instance_id").values_list(*_COLUMNS.values())
-    rows = [dict(zip(_COLUMNS, row, strict=True)) for row in quick_rows(ordered)]
+    ordered = revisions.order_by("instance__start", "instance_id", "pk")
+    rows = [
+        dict(zip(_COLUMNS, row, strict=True)) for row in ordered.values_list(*_COLUMNS.values())
+    ]
     found = defaultdict(list)
     for batch in batches(rows):
-        roles = _roles({row["pk"]: (row["document"], row["offset"]) for row in batch})
-        for row in batch:
-            back = -row["offset"]
-            instance = plain.Instance(
-                shifted(row["target"], back),
-                row["frame_name"],
-                row["unit_name"],
-                tuple(roles[row["pk"]]),
-                row["status"],
-                flags=tuple(row["flags"]),
-                labels=tuple(
-                    [
-                        plain.Label(layer, name, shifted(spans, back), rank)
-                        for layer, name, spans, rank in row["labels"]
-                    ]
-                ),
-                provenance=_provenance(row),
-                note=row["note"],
-            )
+        fills = _fills([row["pk"] for row in batch])
+        instances = to_instances([_stored(row, fills[row["pk"]]) for row in batch])
+        for row, instance in zip(batch, instances, strict=True):
             found[row["sentence"]].append((row["pk"], instance))
     return dict(found)
 
@@ -93,29 +78,26 @@ def plain_sentence(sentence: Sentence) -> plain.Sentence:
 def targets_by_sentence(revisions: QuerySet[Revision]) -> dict[int, list[plain.Spans]]:
     found = defaultdict(list)
     columns = "instance__sentence", "instance__sentence__start", "target"
-    for sentence_id, offset, target in revisions.order_by("instance__start").values_list(*columns):
+    ordered = revisions.order_by("instance__start", "pk")
+    for sentence_id, offset, target in ordered.values_list(*columns):
         found[sentence_id].append(shifted(target, -offset))
     return dict(found)
 
 
-def _roles(places: dict[int, tuple[int, int]]) -> dict[int, list[plain.Role]]:
-    """`places` has the document of each revision, and where its sentence starts."""
-    roles = defaultdict(list)
-    columns = "revision", "role__name", "spans", "null_type", "antecedent", "flags"
-    rows = quick_rows(Filling.objects.filter(revision__in=many(places)).values_list(*columns))
-    homes = homes_of((places[pk][0], antecedent) for pk, *_, antecedent, _ in rows if antecedent)
-    for revision_id, name, spans, null_type, antecedent, flags in rows:
-        document_id, offset = places[revision_id]
-        roles[revision_id].append(
-            plain.Role(
-                name,
-                shifted(spans, -offset),
-                null_type or None,
-                mention_of(homes, document_id, antecedent),
-                flags=tuple(flags),
-            )
-        )
-    return roles
+def _fills(revision_ids: Iterable[int]) -> dict[int, list[Fill]]:
+    fills = defaultdict(list)
+    columns = "revision", "role", "spans", "null_type", "antecedent", "flags"
+    rows = Filling.objects.filter(revision__in=many(revision_ids)).order_by("pk")
+    for revision_id, role_id, spans, null_type, antecedent, flags in rows.values_list(*columns):
+        fills[revision_id].append(Fill(role_id, spans, null_type, antecedent, tuple(flags)))
+    return fills
+
+
+def _stored(row: Any, fills: list[Fill]) -> Stored:
+    remarks = tuple(row["flags"]), row["labels"], row["note"]
+    content = Content(row["target"], row["frame"], None, tuple(fills), *remarks)
+    facts = {"status": row["status"], "provenance": _provenance(row)}
+    return Stored(row["document"], row["offset"], content, row["unit_name"], facts)
 
 
 def _provenance(row: Any) -> dict[str, Any]:

@@ -28,7 +28,7 @@ def in_discourse(
 
 
 def as_the_corpus_has_them(rows: Collection[Sentence]) -> dict[int, plain.Sentence]:
-    """By their ids. Nobody's version of a handed-out item is among the frames."""
+    """Return the sentences by their ids, with approved annotations and nobody's blind marks."""
     ids = many(row.pk for row in rows)
     approved = Revision.objects.filter(current_of__sentence__in=ids, status=Status.APPROVED)
     frames, coreference = plain_instances(approved), Coreference(row.document_id for row in rows)

@@ -1,21 +1,17 @@
 """Annotations and proposals as the interchange format has them: names, offsets in the sentence."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, cast
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 from django.db.models import F, QuerySet
 
 from annotator.annotations.content import Content, content_of, fillings_of
+from annotator.annotations.conversion import Stored, to_instances
 from annotator.annotations.models import Revision, Status
-from annotator.batches import many
 from annotator.learning.suggesting import Suggestion
-from annotator.lexicon.models import Frame, FrameRole
 from annotator.review.models import Proposal
 from annotator.texts.models import Sentence
-from annotator.texts.places import Homes, homes_of, mention_of
-from expansion import sentences as plain
 from expansion.formats.records import Record, instance_record
-from expansion.sentences import shifted
 
 _BULKY = ("tokens", "tree", "metadata", "document__metadata")
 _EMPTY = {"lu": None, "frame": None, "roles": (), "flags": (), "labels": (), "note": ""}
@@ -39,22 +35,15 @@ def sentence_record(sentence: Sentence) -> Record:
 
 
 def marked_records(marked: Sequence[Marked]) -> list[Record]:
-    """Old revisions may name frames and roles that have been removed since."""
-    frame_ids = many({each.content.frame_id or 0 for each in marked})
-    role_ids = many({fill.role_id for each in marked for fill in each.content.fills})
-    frames = dict(Frame.with_removed.filter(pk__in=frame_ids).values_list("pk", "name"))
-    roles = dict(FrameRole.with_removed.filter(pk__in=role_ids).values_list("pk", "name"))
-    homes = homes_of((m.sentence.document_id, link) for m in marked for link in m.content.links())
+    stored = [Stored(row.document_id, row.start, content, unit) for row, content, unit in marked]
     return [
-        {"sentence": sentence_record(each.sentence), "target": ()}
-        | _EMPTY
-        | instance_record(_instance(each, frames, roles, homes))
-        for each in marked
+        {"sentence": sentence_record(each.sentence), "target": ()} | _EMPTY | instance_record(found)
+        for each, found in zip(marked, to_instances(stored), strict=True)
     ]
 
 
 def current_records(instance_ids: Iterable[int]) -> list[Record]:
-    """The corpus's version of each of these annotations, in their order."""
+    """Return the corpus's version of each of these annotations, in their order."""
     ids = list(map(int, instance_ids))
     found = {r["id"]: r for r in revision_records(Revision.objects.filter(current_of__in=ids))}
     return [found[pk] for pk in ids if pk in found]
@@ -87,7 +76,7 @@ def revision_records(chosen: QuerySet[Revision]) -> list[Record]:
 
 
 def proposal_records(ids: Sequence[int]) -> list[Record]:
-    """In the order of the ids. Those that a job has just replaced are left out."""
+    """Return the proposals in the order of the ids, but for those that a job has just replaced."""
     found = (
         Proposal.objects.select_related("run", "sentence__document")
         .defer("alignment", "grounds", *(f"sentence__{name}" for name in _BULKY))
@@ -117,33 +106,6 @@ def suggestion_records(guesses: Sequence[Suggestion]) -> list[Record]:
         record | {"confidence": guess.confidence, "receipt": guess.receipt}
         for guess, record in zip(guesses, records, strict=True)
     ]
-
-
-def _instance(
-    marked: Marked, frames: Mapping[int, str], roles: Mapping[int, str], homes: Homes
-) -> plain.Instance:
-    content, back = marked.content, -marked.sentence.start
-    return plain.Instance(
-        shifted(content.target, back),
-        frames.get(content.frame_id or 0),
-        marked.unit,
-        tuple(
-            plain.Role(
-                roles[fill.role_id],
-                shifted(fill.spans, back),
-                cast(plain.NullType | None, fill.null_type or None),
-                mention_of(homes, marked.sentence.document_id, fill.antecedent),
-                flags=fill.flags,
-            )
-            for fill in content.fills
-        ),
-        flags=content.flags,
-        labels=tuple(
-            plain.Label(layer, name, shifted(spans, back), rank)
-            for layer, name, spans, rank in content.labels
-        ),
-        note=content.note,
-    )
 
 
 def _circumstances(revision: Any) -> Record:

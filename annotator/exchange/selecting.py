@@ -13,7 +13,6 @@ from annotator.annotations.content import stored_content
 from annotator.annotations.corpus import plain_instances, targets_by_sentence
 from annotator.annotations.models import Filling, Instance, Revision, Status, instances_of
 from annotator.batches import batches, many
-from annotator.bulk import quick_rows
 from annotator.projects.models import Project
 from annotator.review.models import Proposal
 from annotator.review.plain_proposals import plain_proposals
@@ -40,7 +39,7 @@ class Narrowing:
 
     @property
     def keeps_sentences_whole(self) -> bool:
-        """Otherwise it would be false to say that a sentence has no further target."""
+        """Say whether all approved targets are kept, so that a sentence may be called complete."""
         is_narrow = self.frames or self.annotators or self.instances is not None
         return "approved" in self.statuses and not is_narrow
 
@@ -80,12 +79,13 @@ class Selection:
     def targets(self) -> Iterator[tuple[int, str | None, int, int]]:
         """Gives the sentence, the frame and the target's bounds of everything chosen."""
         for rows in (self._instances, self._proposals()):
-            yield from rows.values_list("sentence", "frame__name", "start", "end").iterator()
+            columns = "sentence", "frame__name", "start", "end"
+            yield from rows.order_by("pk").values_list(*columns).iterator()
 
     def proposal_seeds(self) -> Iterator[tuple[int, int | tuple[str, str]]]:
         """Each chosen proposal's sentence, with its seed's, or that one's document and id."""
         columns = "sentence", "seed__instance__sentence", "imported_provenance"
-        for pk, seed, facts in self._proposals().values_list(*columns):
+        for pk, seed, facts in self._proposals().order_by("pk").values_list(*columns):
             if seed:
                 yield pk, seed
             elif facts and facts.get("seed") is not None:
@@ -97,10 +97,7 @@ class Selection:
         columns = "pk", "text", "key", "document__name", "complete", "tree", "metadata"
         for batch in batches(ids):
             rows = Sentence.objects.filter(pk__in=many(batch))
-            found = {
-                row[0]: row[1:]
-                for row in quick_rows(rows.values_list(*columns, "document", "start"))
-            }
+            found = {row[0]: row[1:] for row in rows.values_list(*columns, "document", "start")}
             parses, frames = _parses(rows, with_parses), self._frames(batch)
             for pk in batch:
                 text, key, document, complete, tree, metadata, document_id, start = found[pk]
@@ -160,11 +157,11 @@ def _by_sentence(pairs: QuerySet[Any, tuple[int, Any]]) -> dict[int, list[int]]:
 
 
 def _links(revision_ids: Iterable[int], proposals: QuerySet[Proposal]) -> list[tuple[int, int]]:
-    """Each linking sentence, with the one that its antecedent is in."""
+    """Pair each linking sentence with the one that its antecedent is in."""
     linking = Filling.objects.filter(revision__in=many(revision_ids)).exclude(antecedent=[])
     columns = "revision__instance__sentence", "revision__instance__document", "antecedent"
-    links = list(linking.order_by().values_list(*columns))
-    missing = proposals.filter(roles__icontains="DNI")
+    links = list(linking.order_by("pk").values_list(*columns))
+    missing = proposals.filter(roles__icontains="DNI").order_by("pk")
     for pk, document_id, roles in missing.values_list("sentence", "sentence__document", "roles"):
         links += ((pk, document_id, spans) for spans in stored_content((), 0, roles).links())
     homes = homes_of((document_id, spans) for _, document_id, spans in links)
@@ -174,4 +171,4 @@ def _links(revision_ids: Iterable[int], proposals: QuerySet[Proposal]) -> list[t
 def _parses(rows: QuerySet[Sentence], with_parses: bool) -> dict[int, plain.Parse]:
     own = Q(parse_supplied=True) | Q(edition__gt=0)
     stored = (rows if with_parses else rows.filter(own)).values_list("pk", "tokens")
-    return {pk: tuple(map(_token, tokens)) for pk, tokens in quick_rows(stored)}
+    return {pk: tuple(map(_token, tokens)) for pk, tokens in stored}

@@ -1,9 +1,10 @@
 """Ask the project's linker about missing roles, several at a time."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple
 
-from annotator.annotations.content import Content
+from annotator.annotations.content import Content, Fill
+from annotator.annotations.conversion import Names, to_instance
 from annotator.annotations.discourse import as_the_corpus_has_them, is_running_text
 from annotator.annotations.parsing import ensure_parsed
 from annotator.learning.suggesting import latest_model
@@ -51,7 +52,7 @@ def answers_to(
     before: int = USUALLY_BEFORE,
     after: int = 0,
 ) -> list[Answer]:
-    """Candidates come from so many sentences around. The number of queries is fixed."""
+    """Rank candidates from the sentences around each question, in a fixed number of queries."""
     # Not before the first question: the server starts a second sooner without the engine.
     from expansion.implicit.linker import AFTER, BEFORE, Linker
 
@@ -108,19 +109,11 @@ def _ranked(
 
 
 def _asked(project: Project, question: Question) -> tuple[plain.Instance, str]:
-    content, back = question.content, -question.sentence.start
+    content, start = question.content, question.sentence.start
     frame = outlines(project, [content.frame_id])[content.frame_id or 0]
-    names = role_names(frame)
-    roles = [
-        plain.Role(
-            names[fill.role_id],
-            shifted(fill.spans, back),
-            cast(plain.NullType | None, fill.null_type or None),
-        )
-        for fill in content.fills
-        if fill.role_id != question.role_id
-    ]
-    roles.append(plain.Role(names[question.role_id], null="DNI"))
-    target = shifted(content.target, back)
-    instance = plain.Instance(target, frame["name"], question.unit or None, tuple(roles))
-    return instance, names[question.role_id]
+    names = Names({frame["id"]: frame["name"]}, role_names(frame))
+    others = (fill for fill in content.fills if fill.role_id != question.role_id)
+    fills = [Fill(fill.role_id, fill.spans, fill.null_type) for fill in others]
+    asked = Content(content.target, frame["id"], fills=(*fills, Fill(question.role_id, (), "DNI")))
+    instance = to_instance(asked, question.unit or None, start, names, lambda _: None)
+    return instance, names.roles[question.role_id]
