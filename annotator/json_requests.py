@@ -1,8 +1,13 @@
-"""Check what the pages' scripts send, so that any other error can be taken for a bug of ours."""
+"""Read what the pages' scripts send, so that any other error can be taken for a bug of ours."""
 
 import json
+from dataclasses import MISSING, fields, is_dataclass
+from datetime import datetime
+from enum import EnumType
 from functools import cache
-from typing import Any
+from types import NoneType
+from typing import Annotated, Any, Literal, TypeVar, cast, get_args, get_origin
+from uuid import UUID
 
 from django.core.validators import ProhibitNullCharactersValidator
 from rest_framework import serializers as s
@@ -10,21 +15,27 @@ from rest_framework import serializers as s
 from expansion.errors import InputError
 
 MAX_ID = 2**63 - 1
-ABSENT: dict[str, Any] = {"required": False, "allow_null": True}
 _MALFORMED = "The request is not in the expected form"
 
+_SIMPLE: dict[type, Any] = {
+    bool: s.BooleanField,
+    float: s.FloatField,
+    UUID: s.UUIDField,
+    datetime: s.DateTimeField,
+}
+
 Shape = s.Serializer[Any]
+Value = TypeVar("Value")
 
 
-def number(**options: Any) -> s.IntegerField:
-    return s.IntegerField(min_value=0, max_value=MAX_ID, **options)
+class Options:
+    """In `Annotated`, these are arguments for the serializer field that reads a value."""
+
+    def __init__(self, **options: Any) -> None:
+        self.options = options
 
 
-def any_text(**options: Any) -> s.CharField:
-    """Imported text may hold NUL, and a page sends it back as it came."""
-    field = s.CharField(allow_blank=True, trim_whitespace=False, **options)
-    field.validators = [v for v in field.validators if v != ProhibitNullCharactersValidator()]
-    return field
+Omissible = Annotated[Value | None, Options(allow_null=False)]  # it may be left out, but not null
 
 
 def json_object(sent: bytes | str) -> dict[str, Any]:
@@ -37,17 +48,51 @@ def json_object(sent: bytes | str) -> dict[str, Any]:
     return data
 
 
-def validated(shape: type[Shape], data: object) -> dict[str, Any]:
+def parsed(kind: type[Value], data: object) -> Value:
+    """Read JSON values as a dataclass, by the types of its fields. Unknown keys are ignored."""
+    return cast(Value, validated(_shape_of(cast(type, kind)), data))
+
+
+def validated(shape: type[Shape], data: object) -> Any:
     try:
-        return dict(_serializer(shape).run_validation(data))
+        return _serializer(shape).run_validation(data)
     except s.ValidationError as error:
-        fields = (
-            ", ".join(map(str, error.detail)) if isinstance(error.detail, dict) else "all of it"
-        )
-        raise InputError(f"{_MALFORMED}: {fields}.") from None
+        names = ", ".join(map(str, error.detail)) if isinstance(error.detail, dict) else "all of it"
+        raise InputError(f"{_MALFORMED}: {names}.") from None
 
 
 @cache
 def _serializer(shape: type[Shape]) -> Shape:
     """One serves all requests, since making its fields takes longer than using them."""
     return shape()
+
+
+@cache
+def _shape_of(kind: type) -> type[Shape]:
+    members = {
+        each.name: _field(each.type, required=each.default is each.default_factory is MISSING)
+        for each in fields(kind)
+    }
+    return type(kind.__name__, (Shape,), members | {"validate": lambda _, given: kind(**given)})
+
+
+def _field(kind: Any, **options: Any) -> Any:
+    origin, inner = get_origin(kind), get_args(kind)
+    if origin is Annotated:
+        return _field(inner[0], **options | inner[1].options)
+    if NoneType in inner:
+        return _field(inner[0], **{"allow_null": True} | options)
+    if origin in (list, dict):
+        return (s.ListField if origin is list else s.DictField)(child=_field(inner[-1]), **options)
+    if origin is Literal or isinstance(kind, EnumType):
+        return s.ChoiceField(inner or list(kind), **options)
+    if is_dataclass(kind):
+        return _shape_of(cast(type, kind))(**options)
+    if kind is int:
+        options = {"min_value": 0, "max_value": MAX_ID} | options
+        return s.IntegerField(**options)
+    if kind is str:  # imported text may hold NUL, and a page sends it back as it came
+        text = s.CharField(allow_blank=True, trim_whitespace=False, **options)
+        text.validators = [v for v in text.validators if v != ProhibitNullCharactersValidator()]
+        return text
+    return _SIMPLE[kind](**options)

@@ -3,18 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any
 
 from annotator.annotations.models import Filling, Instance, Origin, Revision
-from annotator.bulk import unsaved
-from annotator.prepared import prepared
+from annotator.database.dialects import among, packed
 from expansion.errors import InputError
 from expansion.sentences import NOT_RECOVERABLE, Span, Spans, shifted
 
 Fillings = Iterable[Filling] | None
-"""A revision's own, if they are at hand."""
-
-_fillings = prepared(lambda revisions: Filling.objects.filter(revision__in=revisions))
+"""These are a revision's own fillings, if they are at hand."""
 
 
 @dataclass(frozen=True)
@@ -62,11 +60,11 @@ class Content:
 
     @property
     def overt(self) -> tuple[object, ...]:
-        """What a confidence is about."""
+        """Return the target, the frame and the overt roles, which a confidence is about."""
         return self.target, self.frame_id, {(f.role_id, f.spans) for f in self.fills if f.spans}
 
     def spans(self) -> Iterator[Span]:
-        """All that must lie in the target's sentence."""
+        """Yield all spans that must lie in the target's sentence."""
         yield from self.target
         yield from (span for fill in self.fills for span in fill.spans)
         yield from (span for _, _, spans, _ in self.labels for span in spans)
@@ -76,6 +74,15 @@ class Content:
 
     def same_as(self, other: "Content") -> bool:
         return set(self.fills) == set(other.fills) and replace(self, fills=other.fills) == other
+
+
+@dataclass(frozen=True)
+class Draft:
+    """An annotation as a page or the API sent it, before `validation.validate` has seen it."""
+
+    content: Content
+    unit: str = ""  # a name, which the frame may still lack
+    as_of: datetime | None = None  # of the lexicon that it was made with
 
 
 @dataclass(frozen=True)
@@ -106,15 +113,16 @@ def content_of(revision: Revision, fillings: Fillings = None) -> Content:
 
 
 def fillings_of(revision_ids: Iterable[int | None]) -> defaultdict[int, list[Filling]]:
-    """Several times as fast as prefetching them, which makes a queryset for each revision."""
+    """Load fillings by revision, several times as fast as prefetching them would."""
     found = defaultdict(list)
-    for filling in _fillings(revisions=list(revision_ids)):
+    sql = f"SELECT * FROM annotations_filling WHERE revision_id {among()} ORDER BY id"
+    for filling in Filling.objects.raw(sql, [packed(list(revision_ids))]):
         found[filling.revision_id].append(filling)
     return found
 
 
 def stored_content(target: Any, frame_id: int, roles: Any) -> Content:
-    """From JSON values, where a role is [its id, spans, null type], any antecedent, any flags."""
+    """Read JSON values, where a role is [its id, spans, null type], any antecedent, any flags."""
     return Content(shifted(target, 0), frame_id, fills=tuple(_fill(*row) for row in roles))
 
 
@@ -123,7 +131,7 @@ def _fill(role_id: int, spans: Any, null: str, antecedent: Any = (), flags: Any 
 
 
 def stored_roles(content: Content) -> list[list[Any]]:
-    """As `stored_content` takes them."""
+    """Return the roles as the JSON values that `stored_content` reads."""
     return [
         [fill.role_id, [list(span) for span in fill.spans], fill.null_type]
         + [[list(span) for span in fill.antecedent]] * bool(fill.antecedent or fill.flags)
@@ -140,15 +148,10 @@ def unsaved_revision(
     author_id: int, instance: Instance, status: str, content: Content, provenance: Provenance
 ) -> Revision:
     columns = {name: value for name, value in vars(content).items() if name != "fills"}
-    return unsaved(
-        Revision,
-        instance=instance,
-        author_id=author_id,
-        status=status,
-        **columns,
-        **vars(provenance),
+    return Revision(
+        instance=instance, author_id=author_id, status=status, **columns, **vars(provenance)
     )
 
 
 def unsaved_fillings(revision: Revision, content: Content) -> list[Filling]:
-    return [unsaved(Filling, revision_id=revision.pk, **vars(fill)) for fill in content.fills]
+    return [Filling(revision_id=revision.pk, **vars(fill)) for fill in content.fills]

@@ -13,39 +13,40 @@ from annotator.annotations.content import (
     unsaved_fillings,
     unsaved_revision,
 )
-from annotator.annotations.forwarding import check_entries
 from annotator.annotations.indexing import index_fillers, mirror
 from annotator.annotations.models import (
+    AppendOnly,
     Completion,
-    Hold,
+    Filling,
     Instance,
     Revision,
     Status,
     Way,
     corpus_revisions,
 )
+from annotator.database.sql import fetch
 from annotator.errors import Outdated
 from annotator.jobs.actions import retrain_soon
-from annotator.lexicon.presenting import unit_ids
-from annotator.prepared import insert, prepared
 from annotator.projects.access import Actor
-from annotator.projects.models import Event, Project, Rank
+from annotator.projects.models import Event, Rank
 from annotator.texts.models import Sentence
-from annotator.texts.places import check_mentions
-from annotator.texts.tokens import anchor_of, holds
+from annotator.texts.tokens import anchor_of
 from expansion.errors import InputError
 from expansion.sentences import Span, overlap
 
 _TEACHING = {Status.APPROVED, Status.NO_TARGET, Status.REJECTED}
 
-_holds = prepared(
-    lambda sentence: Hold.objects.filter(sentence=sentence).values_list("start", "end")
-)
-_instances = prepared(lambda **wanted: Instance.objects.filter(**wanted).order_by("pk"))
+
+class Superseded(Exception):
+    """Another save, the `current` one, got there first."""
+
+    current: AppendOnly
 
 
-class Conflict(Exception):
-    """Somebody, or another tab, got there first."""
+class Conflict(Superseded):
+    """Somebody, or another tab, has changed the corpus's annotation meanwhile."""
+
+    current: Revision
 
     def __init__(self, instance: Instance) -> None:
         assert instance.current
@@ -82,9 +83,8 @@ def save_decision(
     provenance: Provenance,
     occasion: Occasion,
 ) -> Revision:
+    """Append a revision whose content has passed `validation.py`, and make it the current one."""
     actor.require(Rank.ANNOTATOR)
-    if status in (Status.APPROVED, Status.UNFINISHED):
-        check_content(actor.project, sentence, content, needs_frame=status == Status.APPROVED)
     anchor = anchor_of(sentence, content.target)
     instance = _instance_to_revise(actor, sentence, anchor, status, content, occasion)
     previous, is_new = instance.current, instance.pk is None
@@ -101,10 +101,9 @@ def save_decision(
     revision.way, revision.event = occasion.way, occasion.event
     mirror(instance, revision, content)
     if is_new:
-        insert(instance)
-    revision.instance = instance
-    insert(revision)
-    insert(*unsaved_fillings(revision, content))
+        instance.save()
+    revision.save()
+    store_fillings(revision, content)
     instance.current = revision
     instance.save(update_fields=["current"] if is_new else None)
     index_fillers(actor.project, [(instance, content)], are_new=is_new)
@@ -113,51 +112,26 @@ def save_decision(
     return revision
 
 
+def store_fillings(revision: Revision, content: Content) -> None:
+    Filling.objects.bulk_create(unsaved_fillings(revision, content))
+
+
 def held_spans(sentence: Sentence) -> list[Span]:
-    return _holds(sentence=sentence.pk)
+    sql = 'SELECT start, "end" FROM annotations_hold WHERE sentence_id = %s ORDER BY id'
+    return fetch(sql, sentence.pk)
 
 
-def check_content(
-    project: Project, sentence: Sentence, content: Content, *, needs_frame: bool = True
-) -> None:
-    """The lexicon or the sentence may have changed since it was made."""
-    if not holds(sentence, content.spans()):
-        raise Outdated("The sentence has been split since, and a role lies in its other half.")
-    check_mentions(sentence.document_id, content.links())
-    if content.frame_id is None:
-        if needs_frame:
-            raise InputError("An annotation needs a frame.")
-        return
-    check_entries(project, content)
-    if content.unit_id not in (None, *unit_ids(project, content.frame_id).values()):
-        raise Outdated("Its lexical unit has left that frame since.")
-
-
-def check_new_links(content: Content, before: Content | None) -> None:
-    for link in {*content.links()} - {*(before.links() if before else ())}:
-        if all(any(a <= start and end <= b for a, b in content.target) for start, end in link):
-            raise InputError("A missing role cannot be linked to its own target.")
-
-
-def undo_decision(actor: Actor, revision: Revision, *, token: UUID, base: Revision) -> Revision:
-    """Append what held before the revision. `base` is that, or an undo that has led back to it."""
-    if base.instance_id != revision.instance_id:
-        raise InputError("Those are two different annotations.")
-    restored = revision.previous or revision
-    return save_decision(
-        actor,
-        revision.instance.sentence,
-        restored.status if revision.previous else Status.WITHDRAWN,
-        content_of(restored),
-        provenance_of(restored),
-        Occasion(token, base),
-    )
+def is_stored(token: UUID) -> bool:
+    """Say whether a revision has this token, as it does when a save is sent twice."""
+    return bool(fetch("SELECT 1 FROM annotations_revision WHERE token = %s", token.hex))
 
 
 @transaction.atomic
 def restore_skipped(actor: Actor) -> int:
     """Let what this person skipped be proposed again."""
-    skipped = list(corpus_revisions(actor.project, Status.SKIPPED).filter(author=actor.user))
+    skipped = (
+        corpus_revisions(actor.project, Status.SKIPPED).filter(author=actor.user).order_by("pk")
+    )
     for revision in skipped:
         content, provenance = content_of(revision), provenance_of(revision)
         sentence, occasion = revision.instance.sentence, Occasion(uuid4(), revision)
@@ -167,7 +141,7 @@ def restore_skipped(actor: Actor) -> int:
 
 @transaction.atomic
 def mark_complete(actor: Actor, sentence: Sentence, complete: bool, *, token: UUID) -> None:
-    """All sentences within its bounds, which a correction may have made several."""
+    """Mark all sentences within its bounds, which a correction may have made several."""
     actor.require(Rank.ANNOTATOR)
     if not Completion.objects.filter(token=token).exists():
         if complete and held_spans(sentence):
@@ -203,7 +177,11 @@ def _instance_to_revise(
     content: Content,
     occasion: Occasion,
 ) -> Instance:
-    known = _instances(sentence=sentence.pk, start__lt=anchor[1], end__gt=anchor[0])
+    known = Instance.objects.raw(
+        'SELECT * FROM annotations_instance WHERE sentence_id = %s AND "end" > %s AND start < %s'
+        " ORDER BY id",
+        [sentence.pk, *anchor],
+    )
     standing = [i for i in known if i.status in (Status.APPROVED, Status.NO_TARGET)]
     rivals = [other for other in known if other.clashes_with(status, content.frame_id)]
     if occasion.base is None:

@@ -1,22 +1,21 @@
 """Annotations as the editor sees and sends them: runs of tokens, and ids from the lexicon."""
 
-from collections.abc import Mapping
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
-from annotator.annotations.content import Content, Fill, Fillings, content_of
+from annotator.annotations.content import Content, Draft, Fill, Fillings, content_of
+from annotator.annotations.messages import EditedAnnotation, Pairs
 from annotator.annotations.models import Revision
 from annotator.annotations.parsing import ensure_parsed
 from annotator.lexicon.loading import Ids
-from annotator.projects.access import Actor
 from annotator.texts.models import Sentence
-from annotator.texts.places import Homes, check_mentions, homes_of
+from annotator.texts.places import Homes, homes_of
 from annotator.texts.tokens import runs_of, sentence_data, spans_of, words_of
 from expansion.errors import InputError
 from expansion.sentences import Instance, Spans, shifted, united
 from expansion.syntax.units import unit_key
 
-MAX_NOTE = 2000
 _QUOTED = 120  # characters on each side of an antecedent
 _SUPPORTS = ("Supp", "Cop")
 # FrameNet keeps those on a layer that is named after the target's part of speech.
@@ -66,7 +65,7 @@ def _link_data(sentence: Sentence, fill: Fill, homes: Homes) -> dict[str, Any]:
 def stored_annotation(
     sentence: Sentence, instance: Instance, ids: Ids
 ) -> tuple[Spans, int, list[Any]]:
-    """The engine's instance as `stored_content` takes it."""
+    """Convert the engine's instance to the values that `stored_content` reads."""
     frame = instance.frame or ""
     roles = [
         [ids.roles[frame, role.name], shifted(role.spans, sentence.start), role.null or ""]
@@ -97,71 +96,57 @@ def line_data(revision: Revision, fillings: Fillings = None) -> dict[str, Any]:
     }
 
 
-def edited_content(
-    actor: Actor, sentence: Sentence, data: Mapping[str, Any], before: Content | None
-) -> Content:
-    """What the editor sent, plus whatever it cannot show of what was there `before`.
-
-    It has no unit yet, and its frame and roles have not been looked up in the lexicon.
-    """
+def edited_draft(
+    sentence: Sentence, sent: EditedAnnotation, before: Content | None, as_of: datetime | None
+) -> Draft:
+    """Read what the editor sent, and keep whatever it cannot show of what was there `before`."""
     before = before or Content(())
-    target = spans_of(sentence, data["target"], before.target)
-    if not target:
+    if not (target := spans_of(sentence, sent.target, before.target)):
         raise InputError("An annotation needs a target.")
-    flags, note = checked_remarks(actor, data, before)
-    content = Content(target, flags=flags, note=note, labels=_labels(sentence, data, before))
-    if data["frame"] is None:
-        return content
-    if before.unit_id and not data["unit"]:
+    if sent.frame is not None and before.unit_id and not sent.unit:
         raise InputError("A lexical unit needs a name, such as sell.v.")
-    unmatched, fills = list(before.fills), []
-    for role in data["roles"]:
-        old = next((fill for fill in unmatched if fill.role_id == role["id"]), Fill(role["id"]))
-        unmatched = [fill for fill in unmatched if fill is not old]
-        spans = spans_of(sentence, role["runs"], old.spans)
-        kept = old if role["null"] == old.null_type else old.linked(())
-        fill = replace(kept, spans=spans, null_type=role["null"])
-        if "link" in role:  # a save that a browser has kept from before links says nothing of them
-            link = document_spans(role["link"])
-            if link not in ((), fill.antecedent):  # also in a rejection, which is not checked later
-                check_mentions(sentence.document_id, [link])
-            fill = fill.linked(link, is_unrecoverable=bool(role.get("unrecoverable")))
-        fills.append(fill)
-    return replace(content, frame_id=data["frame"], fills=tuple(fills))
+    content = Content(
+        target,
+        sent.frame,
+        fills=() if sent.frame is None else _fills(sentence, sent, before),
+        flags=before.flags if sent.flags is None else tuple(sent.flags),
+        labels=_labels(sentence, sent, before),
+        note=before.note if sent.note is None else sent.note,
+    )
+    return Draft(content, sent.unit, as_of)
 
 
-def document_spans(given: Any) -> Spans:
+def document_spans(given: Pairs) -> Spans:
     """A link comes in code points of the document, which no correction of a sentence moves."""
     return united((start, end) for start, end in given)
 
 
-def checked_remarks(
-    actor: Actor, data: Mapping[str, Any], before: Content
-) -> tuple[tuple[str, ...], str]:
-    flags, note = (
-        tuple(dict.fromkeys(data.get("flags", before.flags))),
-        data.get("note", before.note),
-    )
-    if unknown := set(flags) - {*actor.project.flags, *before.flags}:
-        raise InputError(f"This project has no flag “{unknown.pop()}”.")
-    if note != before.note and (len(note) > MAX_NOTE or "\0" in note):
-        raise InputError(f"A note is text of up to {MAX_NOTE:,} characters.")
-    return flags, note if note == before.note else note.strip()
+def _fills(sentence: Sentence, sent: EditedAnnotation, before: Content) -> tuple[Fill, ...]:
+    unmatched, fills = list(before.fills), []
+    for role in sent.roles:
+        old = next((fill for fill in unmatched if fill.role_id == role.id), Fill(role.id))
+        unmatched = [fill for fill in unmatched if fill is not old]
+        kept = old if role.null == old.null_type else old.linked(())
+        fill = replace(kept, spans=spans_of(sentence, role.runs, old.spans), null_type=role.null)
+        if role.link is not None:  # a browser may have kept a save from before there were links
+            fill = fill.linked(document_spans(role.link), is_unrecoverable=role.unrecoverable)
+        fills.append(fill)
+    return tuple(fills)
 
 
 def _support(content: Content, name: str) -> list[Any]:
     return [span for _, its, spans, _ in content.labels if its == name for span in spans]
 
 
-def _labels(sentence: Sentence, data: Mapping[str, Any], before: Content) -> list[Any]:
+def _labels(sentence: Sentence, sent: EditedAnnotation, before: Content) -> list[Any]:
     labels = before.labels
     for name in _SUPPORTS:
         old = _support(before, name)
-        if "supports" not in data or (runs := data["supports"].get(name, [])) == [
+        if sent.supports is None or (runs := sent.supports.get(name, [])) == [
             list(run) for run in runs_of(sentence, old)
         ]:
             continue
-        layer = _LAYERS.get(unit_key(data["unit"]).suffix, "Other")
+        layer = _LAYERS.get(unit_key(sent.unit).suffix, "Other")
         labels = [label for label in labels if label[1] != name]
         labels += [[layer, name, (span,), 1] for span in spans_of(sentence, runs, old)]
     return labels

@@ -10,23 +10,14 @@ from datetime import datetime
 from functools import cache
 
 from annotator.annotations.content import Content, Fill
+from annotator.database.sql import fetch
 from annotator.errors import Outdated
 from annotator.lexicon.journal import former_names, reshapings_of
 from annotator.lexicon.loading import spellings_of
 from annotator.lexicon.models import Forwarding, Frame, FrameRole, LexicalUnit
 from annotator.lexicon.presenting import outlines, role_names, unit_ids
-from annotator.prepared import prepared
 from annotator.projects.models import Project
 from expansion.sentences import united
-
-_leaving = prepared(
-    lambda frame: (
-        Forwarding.objects.filter(frame=frame, event__is_undone=False)
-        .select_related("destination", "event")
-        .defer("event__journal")
-        .order_by("pk")
-    )
-)
 
 
 @dataclass(frozen=True)
@@ -88,7 +79,7 @@ class Forwarder:
         self._steps = cache(_steps_from)
 
     def forward(self, content: Content, unit: str, since: datetime) -> tuple[Content, str]:
-        """What has become of an annotation that was made then, and of its unit's name."""
+        """Return what has become of an annotation that was made then, and of its unit's name."""
         for step, route in self._steps(content.frame_id) if content.frame_id else ():
             if step.event.created > since and (step.units is None or unit in step.units):
                 unit = step.units[unit] if step.units else unit
@@ -97,9 +88,12 @@ class Forwarder:
 
 
 def _steps_from(frame_id: int) -> list[tuple[Forwarding, Route]]:
+    if not fetch("SELECT 1 FROM lexicon_forwarding WHERE frame_id = %s LIMIT 1", frame_id):
+        return []  # as for most frames, and every save asks
+    steps = Forwarding.objects.filter(frame=frame_id, event__is_undone=False).order_by("pk")
     return [
         (step, Route(step.destination, {pair.role: pair.destination for pair in pairs}))
-        for step in _leaving(frame=frame_id)
+        for step in steps.select_related("destination", "event").defer("event__journal")
         for pairs in [step.roles.select_related("role", "destination")]
     ]
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from annotator.annotations.content import Fill, content_of
-from annotator.annotations.decisions import check_content
 from annotator.annotations.editing import annotation_data
 from annotator.annotations.models import Reason, Revision, Status
+from annotator.annotations.validation import check_content
 from annotator.lexicon.presenting import frames_data
 from annotator.projects.models import Project
 from annotator.texts.models import Sentence

@@ -1,76 +1,90 @@
-"""The shapes of what a browser's outbox sends about annotations."""
+"""What a browser's outbox sends about annotations. `json_requests.parsed` reads it from JSON."""
 
-from typing import Any, get_args
-
-from rest_framework import serializers as s
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Annotated, ClassVar, Literal
+from uuid import UUID
 
 from annotator.annotations.models import Origin, Reason, Status
-from annotator.json_requests import ABSENT, Shape, any_text, number
+from annotator.json_requests import Omissible, Options
 from expansion.sentences import NullType
 
-
-def spans(**options: Any) -> s.ListField:
-    """In code points of the document."""
-    return s.ListField(child=s.ListField(child=number(), min_length=2, max_length=2), **options)
+Pairs = list[Annotated[list[int], Options(min_length=2, max_length=2)]]  # spans of the document
+Runs = list[Annotated[list[int], Options(min_length=2, max_length=4)]]  # see texts/tokens.py
 
 
-def _runs() -> s.ListField:
-    """See `Run` in texts/tokens.py."""
-    return s.ListField(child=s.ListField(child=number(), min_length=2, max_length=4))
+@dataclass(frozen=True)
+class EditedRole:
+    id: int
+    runs: Runs
+    null: Literal[NullType, ""]
+    link: Omissible[Pairs] = None
+    unrecoverable: bool = False
 
 
-class EditedRole(Shape):
-    id, runs = number(), _runs()
-    null = s.ChoiceField(get_args(NullType), allow_blank=True)
-    link, unrecoverable = spans(required=False), s.BooleanField(required=False)
+@dataclass(frozen=True)
+class EditedAnnotation:
+    """An annotation as the editor has it. What is None was not sent, and stays as it was."""
+
+    target: Runs
+    frame: int | None
+    unit: str = ""
+    roles: list[EditedRole] = field(default_factory=list)
+    supports: Omissible[dict[str, Runs]] = None
+    flags: Omissible[list[str]] = None
+    note: Omissible[str] = None
 
 
-class EditedAnnotation(Shape):
-    target, frame, unit = _runs(), number(allow_null=True), any_text(default="")
-    roles = EditedRole(many=True, default=list)
-    supports = s.DictField(child=_runs(), required=False)
-    flags, note = s.ListField(child=any_text(), required=False), any_text(required=False)
+@dataclass(frozen=True, kw_only=True)
+class Message:
+    key: ClassVar[str]  # the field by which this kind of message is recognised
+    token: UUID
+    base: UUID | None = None
+    assignment: int | None = None  # whose page it was sent from
+    seconds: float = -1
 
 
-class Sent(Shape):
-    token, base = s.UUIDField(), s.UUIDField(**ABSENT)
-    assignment = number(**ABSENT)  # whose page it was sent from
-    seconds = s.FloatField(default=-1)
-
-
-class UndoMessage(Sent):
-    undo = s.UUIDField()
-
-
-class CompletionMessage(Sent):
-    sentence, edition, complete = number(), number(default=0), s.BooleanField()
-
-
-class DecisionMessage(Sent):
-    sentence, edition = number(), number(default=0)
-    as_of = s.DateTimeField(**ABSENT)  # see `Project.lexicon_as_of`
-    status, annotation = s.ChoiceField(Status.values), EditedAnnotation()
-    reason = s.ChoiceField(Reason.values, allow_blank=True, **ABSENT)
-    further = s.BooleanField(default=False)
+@dataclass(frozen=True, kw_only=True)
+class SaveMessage(Message):
+    key = "annotation"
+    sentence: int
+    edition: int = 0
+    as_of: datetime | None = None  # see `Project.lexicon_as_of`
+    status: Status
+    annotation: EditedAnnotation
+    reason: Annotated[Reason, Options(allow_blank=True)] | None = None
+    further: bool = False
     # What it came from. The origin and the model stand in for a proposal that is long gone.
-    proposal, origin = number(**ABSENT), s.ChoiceField(Origin.values, **ABSENT)
-    model, receipt, restores = any_text(**ABSENT), any_text(**ABSENT), s.UUIDField(**ABSENT)
+    proposal: int | None = None
+    origin: Origin | None = None
+    model: str | None = None
+    receipt: str | None = None
+    restores: UUID | None = None
 
 
-class BulkMessage(Sent):
-    decisions = s.ListField(child=DecisionMessage())
+@dataclass(frozen=True, kw_only=True)
+class UndoMessage(Message):
+    key = "undo"
+    undo: UUID
 
 
-class RulingMessage(Sent):
-    dispute, annotations = number(), EditedAnnotation(many=True)
-    as_of = s.DateTimeField(**ABSENT)
+@dataclass(frozen=True, kw_only=True)
+class CompletionMessage(Message):
+    key = "complete"
+    sentence: int
+    edition: int = 0
+    complete: bool
 
 
-def shape_of(message: dict[str, Any]) -> type[Shape]:
-    kinds = {
-        "dispute": RulingMessage,
-        "decisions": BulkMessage,
-        "undo": UndoMessage,
-        "complete": CompletionMessage,
-    }
-    return next((shape for key, shape in kinds.items() if key in message), DecisionMessage)
+@dataclass(frozen=True, kw_only=True)
+class BulkMessage(Message):
+    key = "decisions"
+    decisions: list[SaveMessage]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RulingMessage(Message):
+    key = "dispute"
+    dispute: int
+    annotations: list[EditedAnnotation]
+    as_of: datetime | None = None

@@ -1,17 +1,14 @@
-"""An annotation in the interchange format's shape, checked against its sentence and the lexicon."""
+"""Read an annotation in the interchange format: names become ids, offsets the document's."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
-from annotator.annotations.content import Content, Fill
-from annotator.annotations.editing import checked_remarks
+from annotator.annotations.content import Content, Draft, Fill
 from annotator.errors import Outdated
 from annotator.fulltext import name_key
 from annotator.lexicon.journal import former_names
 from annotator.lexicon.models import Frame, FrameRole
 from annotator.lexicon.presenting import FrameData, frames_called, outlines
-from annotator.projects.access import Actor
 from annotator.projects.models import Project
 from annotator.texts.editions import check_not_cut
 from annotator.texts.models import Sentence
@@ -39,7 +36,7 @@ def _check_was_never(name: str, former: Iterable[str]) -> None:
 
 
 def read_content(project: Project, sentence: Sentence, record: Mapping[str, Any]) -> Content:
-    """Without its unit, which a proposal only names."""
+    """Read all but the unit, which stays a name until the annotation is saved."""
     try:
         given = to_instance({key: record.get(key) for key in _KEYS}, len(sentence.text))
     except Invalid as error:
@@ -57,15 +54,8 @@ def read_content(project: Project, sentence: Sentence, record: Mapping[str, Any]
     )
 
 
-def saved_content(actor: Actor, content: Content, before: Content | None) -> Content:
-    """A flag that is new to it must be one of the project's."""
-    before = before or Content(())
-    flags, note = checked_remarks(actor, {"flags": content.flags, "note": content.note}, before)
-    of_roles = [[flag for fill in c.fills for flag in fill.flags] for c in (content, before)]
-    checked_remarks(
-        actor, {"flags": of_roles[0]}, Content((), flags=(*of_roles[1], NOT_RECOVERABLE))
-    )
-    return replace(content, unit_id=None, flags=flags, note=note)
+def read_draft(project: Project, sentence: Sentence, record: Mapping[str, Any]) -> Draft:
+    return Draft(read_content(project, sentence, record), record.get("lu") or "")
 
 
 def role_called(project: Project, frame: FrameData | None, name: str) -> int:

@@ -4,13 +4,13 @@ from typing import Any, get_args
 
 from rest_framework import serializers as s
 
-from annotator.annotations.editing import MAX_NOTE
 from annotator.annotations.models import Origin, Reason, Status
+from annotator.annotations.validation import MAX_NOTE
 from annotator.api.shapes import MAX_ID, Input, Output, lines, pair, text
-from annotator.json_requests import ABSENT as ABSENT
 from expansion.formats.limits import MAX_SENTENCE_LENGTH
 from expansion.sentences import NullType
 
+ABSENT: dict[str, Any] = {"required": False, "allow_null": True}
 MAX_SPANS, MAX_ROLES, MAX_LABELS, MAX_NAME = 100, 100, 500, 500
 _SPANS = "Pairs of start and end, in code points of the sentence, end exclusive."
 

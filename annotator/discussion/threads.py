@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 
-from annotator.annotations.models import Instance
+from annotator.annotations.models import Instance, Revision
 from annotator.discussion.models import Act, Comment, Thread
 from annotator.projects.access import Actor
 from annotator.projects.models import Project, Rank
@@ -24,8 +24,15 @@ def threads_of(project: Project) -> QuerySet[Thread]:
     return Thread.objects.filter(Exists(here)).prefetch_related(comments).order_by("pk")
 
 
+def instance_at(project: Project, revision_token: UUID) -> Instance | None:
+    """The editor knows an annotation by a revision, which unsettled handed-out work lacks."""
+    revision = Revision.objects.filter(token=revision_token).select_related("instance")
+    found = revision.filter(instance__project=project, instance__document__ready=True).first()
+    return found.instance if found else None
+
+
 def open_threads(sentence_ids: Iterable[int]) -> Counter[int]:
-    """How many there are on these sentences' annotations, by the id of the current revision."""
+    """Count the open threads on these sentences' annotations, by the current revision's id."""
     threads = Thread.objects.filter(instance__sentence__in=sentence_ids, is_open=True)
     return Counter(threads.values_list("instance__current", flat=True))
 
@@ -34,7 +41,7 @@ def open_threads(sentence_ids: Iterable[int]) -> Counter[int]:
 def add_comment(
     actor: Actor, place: Instance | Thread, token: UUID, text: str, act: str = ""
 ) -> Comment:
-    """On an instance, it starts a thread."""
+    """Add a comment to a thread, or start a thread with it on an instance."""
     actor.require(Rank.ANNOTATOR)
     is_new = isinstance(place, Instance)
     if known := Comment.objects.filter(token=token).select_related("thread").first():

@@ -5,13 +5,13 @@ from uuid import UUID
 
 from django.db import transaction
 
-from annotator.annotations.content import Content, Fill, content_of
+from annotator.annotations.content import Content, Draft, Fill, content_of, provenance_of
 from annotator.annotations.decisions import Conflict
 from annotator.annotations.models import Instance, Revision, Status, Way
+from annotator.annotations.saves import Decision, Source, decide
 from annotator.errors import Outdated
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
-from annotator.review.deciding import Decision, decide
 from expansion.errors import InputError
 from expansion.sentences import Spans
 
@@ -27,7 +27,7 @@ def set_link(
     token: UUID,
     seconds: float = -1,
 ) -> Revision:
-    """With neither, the role is open again. Changes to other roles since `base` do not conflict."""
+    """Link a role, call it unrecoverable, or reopen it. Other roles' changes do not conflict."""
     actor.require(Rank.ANNOTATOR)
     instances = Instance.objects.filter(document__ready=True).select_related("current", "sentence")
     if not (instance := instances.filter(pk=base.instance_id).first()) or not instance.current:
@@ -46,7 +46,8 @@ def set_link(
         token,
         Status.APPROVED,
         instance.sentence,
-        lambda _: content,
+        Draft(content),
+        Source(now, provenance_of(instance.current)),
         base=instance.current,
         seconds=seconds,
         way=Way.LINK,

@@ -1,8 +1,9 @@
 """What follows from a decision: for the confidence, for its seed, and for its descendants."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 
@@ -16,14 +17,16 @@ from annotator.annotations.models import (
     is_current,
 )
 from annotator.batches import batches
-from annotator.prepared import insert, prepared
+from annotator.database.dialects import among, packed
+from annotator.database.sql import fetch
 from annotator.projects.models import Project
 from annotator.review.models import Proposal, Recheck, Verdict
 
 _REFUSALS = (Status.REJECTED, Status.NO_TARGET)
 _TOO_MANY_REFUSALS = 3  # if they are half of a seed's decisions, or more
-
-_instances = prepared(lambda current: Instance.objects.filter(current=current).values("pk"))
+_IS_CURRENT = (
+    "EXISTS (SELECT 1 FROM annotations_instance WHERE current_id = {} AND project_id = %s)"
+)
 
 
 class Record(NamedTuple):
@@ -41,24 +44,20 @@ def verdicts(project: Project) -> QuerySet[Verdict]:
     return Verdict.objects.filter(is_current("revision", project))
 
 
-@prepared
-def _decided(project: Project, seeds: list[int]) -> QuerySet[Revision, tuple[Any, ...]]:
-    return Revision.objects.filter(
-        is_current("pk", project),
-        is_current("seed", project),
-        seed__in=seeds,
-        status__in=(Status.APPROVED, *_REFUSALS),
-    ).values_list("seed", "status", "reasons")
-
-
-def flagged_seeds(project: Project, among: Iterable[int | None] | None = None) -> dict[int, Record]:
-    """By the id of the seed's revision, so that correcting a seed clears its record."""
-    if among is None:
+def flagged_seeds(project: Project, seeds: Iterable[int | None] | None = None) -> dict[int, Record]:
+    """Find the seeds that mislead, by their revisions' ids, so that a correction clears one."""
+    if seeds is None:
         refused = Instance.objects.filter(project=project, status__in=_REFUSALS)
-        among = refused.values_list("current__seed", flat=True).distinct()
+        seeds = refused.values_list("current__seed", flat=True).distinct()
     records: dict[int, list[bool]] = defaultdict(list)
-    for seed, status, reasons in _decided(project=project.pk, seeds=list(among)):
-        if seed and not (reasons and reasons[-1][0] == Reason.PARSE):  # no fault of the seed
+    for seed, status, reasons in fetch(  # for every batch of cards
+        "SELECT seed_id, status, CAST(reasons AS text) FROM annotations_revision r"
+        f" WHERE seed_id {among()} AND status IN (%s, %s, %s)"
+        f" AND {_IS_CURRENT.format('r.id')} AND {_IS_CURRENT.format('r.seed_id')}"
+        " ORDER BY seed_id, id",
+        *(packed(list(seeds)), Status.APPROVED, *_REFUSALS, project.pk, project.pk),
+    ):
+        if not ((given := json.loads(reasons)) and given[-1][0] == Reason.PARSE):  # no seed's fault
             records[seed].append(status in _REFUSALS)
     return {
         seed: Record(sum(refusals), len(refusals))
@@ -71,14 +70,14 @@ def record_verdict(revision: Revision, proposal: Proposal, content: Content) -> 
     if proposal.confidence is not None and revision.status in (Status.APPROVED, *_REFUSALS):
         is_right = revision.status == Status.APPROVED and content.overt == proposal.content.overt
         facts = {"confidence": proposal.confidence, "grounds": proposal.grounds}
-        insert(Verdict(revision_id=revision.pk, is_right=is_right, **facts))
+        Verdict(revision_id=revision.pk, is_right=is_right, **facts).save()
 
 
 def note_changed_seed(revision: Revision) -> None:
     """A card may have been open, or its decision unsent, while its seed was corrected."""
     if revision.seed_id is None or revision.status != Status.APPROVED:
         return
-    if _instances(current=revision.seed_id):
+    if fetch("SELECT 1 FROM annotations_instance WHERE current_id = %s", revision.seed_id):
         return
     seed = Revision.objects.get(pk=revision.seed_id)
     if (now := seed.instance.current) and not _same(seed, now):
@@ -100,7 +99,7 @@ def after_change(revision: Revision) -> None:
 
 
 def after_undo(undone: Revision, restored: Revision) -> None:
-    """All is as it was before the undone revision."""
+    """Put verdicts and rechecks back as they were before the undone revision."""
     before = undone.previous
     Recheck.objects.filter(caused_by=undone).delete()
     if before:
@@ -133,14 +132,13 @@ def _offer_descendants(change: Revision, only_of: Revision | None = None) -> Non
     approved = corpus_revisions(change.instance.project, Status.APPROVED)
     if only_of:  # what came from the seed's other revisions is as good as it was
         approved = approved.filter(Q(seed=only_of) | ~Q(seed__instance=change.instance_id))
+    pairs = approved.order_by("pk").values_list("pk", "instance")
     seen, generation, found = {change.instance_id}, [change.instance_id], []
     while generation:
         children = [
             (pk, instance_id)
             for batch in batches(generation)
-            for pk, instance_id in approved.filter(seed__instance__in=batch).values_list(
-                "pk", "instance"
-            )
+            for pk, instance_id in pairs.filter(seed__instance__in=batch)
             if instance_id not in seen
         ]
         generation = [instance_id for _, instance_id in children]

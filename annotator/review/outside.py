@@ -10,9 +10,9 @@ from typing import NamedTuple
 from django.db import transaction
 
 from annotator.annotations.content import Content, stored_roles
-from annotator.annotations.decisions import check_content
 from annotator.annotations.models import Origin
 from annotator.annotations.valence import pattern_of
+from annotator.annotations.validation import check_content
 from annotator.batches import many
 from annotator.lexicon.actions import MAX_NAME, checked_name
 from annotator.projects.access import Actor

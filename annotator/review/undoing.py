@@ -7,9 +7,9 @@ from django.db import IntegrityError, transaction
 from django.utils.module_loading import import_string
 
 from annotator.annotations.carrying import Carried, append_revisions, ways_back
-from annotator.annotations.decisions import check_content
 from annotator.annotations.indexing import reindex
 from annotator.annotations.models import Instance, Status
+from annotator.annotations.validation import check_content
 from annotator.jobs.actions import retrain_soon
 from annotator.lexicon.journal import IN_THE_WAY, revert, stamp_lexicon
 from annotator.lexicon.models import Entry, Frame, FrameRole, LexicalUnit
@@ -23,7 +23,7 @@ from expansion.errors import InputError
 
 @transaction.atomic
 def undo_event(actor: Actor, event: Event) -> str:
-    """What people have changed since stays as they left it. Returns what happened, in words."""
+    """Undo an event but for what people have changed since, and say in words what happened."""
     actor.require(Rank.ANNOTATOR if event.user_id == actor.user.pk else Rank.CURATOR)
     if not actor.project.events.filter(pk=event.pk, is_undone=False).update(is_undone=True):
         return "That has been undone already."

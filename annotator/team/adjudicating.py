@@ -9,14 +9,15 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotator.annotations.content import Content, Provenance
-from annotator.annotations.decisions import Occasion, mark_complete
-from annotator.annotations.models import Hold, Origin, Revision, Way, token_of
+from annotator.annotations.content import Content, Draft, Provenance
+from annotator.annotations.decisions import Occasion, is_stored, mark_complete
+from annotator.annotations.models import Hold, Origin, Revision, Status, Way, token_of
+from annotator.annotations.saves import is_corrected, time_taken, undo_revision
 from annotator.errors import Outdated
 from annotator.projects.access import Actor
 from annotator.projects.models import Project, Rank
-from annotator.review.deciding import LONGEST_DECISION, is_corrected, undo_revision
 from annotator.team.guessing import guesses_of, model_behind
+from annotator.team.marking import validated_on
 from annotator.team.models import Dispute, Item, Phase
 from annotator.team.settling import conclude, enter, versions_at
 from annotator.team.versions import versions_of
@@ -32,23 +33,19 @@ def disputes_of(project: Project) -> QuerySet[Dispute]:
 
 @transaction.atomic
 def rule(
-    actor: Actor,
-    dispute: Dispute,
-    annotations: Sequence[tuple[Content, str]],
-    *,
-    token: UUID,
-    seconds: float = -1,
+    actor: Actor, dispute: Dispute, drafts: Sequence[Draft], *, token: UUID, seconds: float = -1
 ) -> None:
-    """Without annotations, the word is no target. The versions stay as they were."""
+    """Say what the corpus gets. Without drafts, the word is no target. The versions stay."""
     actor.require(Rank.CURATOR)
     dispute.refresh_from_db(fields=["token", "curator", "ruled"])
-    if Revision.objects.filter(token=token_of(token, 0)).exists():
+    if is_stored(token_of(token, 0)):
         return  # sent twice
     if dispute.curator:
         raise Outdated(f"{dispute.curator.username} has ruled on this word already.")
     item, target = dispute.item, shifted(dispute.target, 0)
-    if not all(content.frame_id and overlap(content.target, target) for content, _ in annotations):
+    if not all(each.content.frame_id and overlap(each.content.target, target) for each in drafts):
         raise InputError("A ruling needs a frame, and a target among the disputed words.")
+    annotations = [validated_on(actor, item, Status.APPROVED, draft) for draft in drafts]
     versions = versions_at(versions_of([item.pk])[item.pk], target)
     # Its lineage keeps it on its seed's side of a split.
     aided = (mark for marks in versions.values() for mark in marks if mark.origin != Origin.HAND)
@@ -61,8 +58,9 @@ def rule(
         guessed = (guess.content for guess in guesses_of(item))
         is_changed = origin.origin != Origin.HAND and all(is_corrected(g, content) for g in guessed)
         outcome.append((content, unit, replace(provenance, corrected=is_changed)))
-    took = seconds if 0 <= seconds <= LONGEST_DECISION else None
-    enter(actor, item, outcome, versions, Occasion(token, seconds=took, way=Way.RULING))
+    enter(
+        actor, item, outcome, versions, Occasion(token, seconds=time_taken(seconds), way=Way.RULING)
+    )
     dispute.token, dispute.curator, dispute.ruled = token, actor.user, timezone.now()
     dispute.save()
     conclude(actor.project, item)

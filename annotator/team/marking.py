@@ -2,38 +2,34 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple, replace
-from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
 
-from annotator.annotations.content import Content, Provenance
-from annotator.annotations.decisions import check_content, check_new_links
-from annotator.annotations.forwarding import Forwarder, in_present_lexicon
-from annotator.annotations.models import Instance, Origin, Status, token_of
+from annotator.annotations.content import Content, Draft, Provenance
+from annotator.annotations.decisions import Superseded
+from annotator.annotations.forwarding import Forwarder
+from annotator.annotations.models import Origin, Status, token_of
+from annotator.annotations.saves import is_corrected, time_taken
+from annotator.annotations.validation import check_content, validate
+from annotator.database.sql import fetch
 from annotator.errors import Outdated
 from annotator.lexicon.actions import checked_name
-from annotator.prepared import prepared
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
-from annotator.review.deciding import LONGEST_DECISION, is_corrected
 from annotator.team.guessing import guesses_of
 from annotator.team.leasing import prolong
-from annotator.team.models import Lease, Mark, Standing
+from annotator.team.models import Item, Lease, Mark, Standing
 from annotator.team.versions import forwarded, standing_marks
+from annotator.texts.models import Sentence
 from expansion.errors import InputError
 from expansion.sentences import overlap, shifted
 
 TOO_LATE = "Your time for this item ran out, and others have it now. This is kept, but not counted."
 _SAVED = (Status.APPROVED, Status.NO_TARGET, Status.WITHDRAWN)
-_decided = prepared(
-    lambda sentence: Instance.objects.filter(
-        sentence=sentence, status__in=(Status.APPROVED, Status.NO_TARGET)
-    ).values_list("start", "end")
-)
 
 
-class Clash(Exception):
+class Clash(Superseded, Outdated):
     """The same person has saved this word since, in another tab."""
 
     def __init__(self, current: Mark) -> None:
@@ -41,65 +37,47 @@ class Clash(Exception):
         super().__init__("You have decided on this word already, perhaps in another tab.")
 
 
-def named_content(
-    actor: Actor, content: Content, unit: str, as_of: datetime | None
+def sentence_of(item: Item) -> Sentence:
+    if item.sentence is None:
+        raise Outdated("The sentence has been joined to another since.")
+    return item.sentence
+
+
+def validated_on(
+    actor: Actor, item: Item, status: str, draft: Draft, before: Content | None = None
 ) -> tuple[Content, str]:
-    """With the name of its unit, which joins the lexicon only once the item is settled."""
-    unit = checked_name(unit, "lexical unit") if unit else ""
-    return in_present_lexicon(actor.project, content, unit, as_of, adds_unit=True)
+    """Validate a draft and its unit's name, which joins the lexicon once the item is settled."""
+    draft = replace(draft, unit=draft.unit and checked_name(draft.unit, "lexical unit"))
+    return validate(actor.project, sentence_of(item), status, draft, before)
 
 
 def save_mark(
     actor: Actor,
     lease: Lease,
     status: str,
-    content: Content,
-    unit: str,
+    draft: Draft,
     *,
     token: UUID,
     base: Mark | None = None,
-    provenance: Provenance | None = None,
     seconds: float = -1,
 ) -> bool:
-    """Returns whether it counts."""
+    """Save one annotation of a version, and return whether it counts."""
     _check_is_open(actor, lease)
     if status not in _SAVED:
         raise InputError("This word has been handed out. Decide on it under My work.")
-    if base and (latest := latest_after(base)) != base:
-        raise Clash(latest)
-    if status != Status.WITHDRAWN:
-        _check(actor, lease, status, content, base)
-    provenance = provenance or _provenance(lease, content)
-    Mark.objects.create(
-        token=token,
-        author=actor.user,
-        lease=lease,
-        previous=base,
-        status=status,
-        seconds=seconds if 0 <= seconds <= LONGEST_DECISION else None,
-        target=content.target,
-        frame_id=content.frame_id if status != Status.NO_TARGET else None,
-        unit=unit if content.frame_id else "",
-        roles=[astuple(fill) for fill in content.fills] if status != Status.NO_TARGET else [],
-        flags=content.flags,
-        labels=content.labels,
-        note=content.note,
-        **{
-            name: value for name, value in vars(provenance).items() if name != "imported_provenance"
-        },
-    )
-    return prolong(lease)
+    content, unit = validated_on(actor, lease.item, status, draft, base.content if base else None)
+    return _append(lease, status, content, unit, token, base, seconds=seconds)
 
 
 def undo_mark(actor: Actor, undone: Mark, *, token: UUID, base: Mark) -> bool:
-    restored = forwarded(undone.previous or undone, Forwarder())
-    status = restored.status if undone.previous else Status.WITHDRAWN
-    if base.lease_id != undone.lease_id:
+    lease, old = undone.lease, forwarded(undone.previous or undone, Forwarder())
+    status = old.status if undone.previous else Status.WITHDRAWN
+    if base.lease_id != lease.pk:
         raise InputError("Those are two different annotations.")
-    saved = status, restored.content, restored.unit
-    return save_mark(
-        actor, undone.lease, *saved, token=token, base=base, provenance=restored.provenance
-    )
+    _check_is_open(actor, lease)
+    if status == Status.APPROVED:
+        check_content(actor.project, sentence_of(lease.item), old.content)
+    return _append(lease, status, old.content, old.unit, token, base, old.provenance)
 
 
 def set_complete(actor: Actor, lease: Lease, is_complete: bool) -> bool:
@@ -112,27 +90,61 @@ def set_complete(actor: Actor, lease: Lease, is_complete: bool) -> bool:
 
 @transaction.atomic
 def replace_version(
-    actor: Actor,
-    lease: Lease,
-    annotations: Sequence[tuple[Content, str]],
-    *,
-    token: UUID,
-    seconds: float,
+    actor: Actor, lease: Lease, drafts: Sequence[Draft], *, token: UUID, seconds: float
 ) -> bool:
-    """All of it at once, which finishes it. Without annotations, there is no target in the item."""
+    """Save and finish a whole version. Without drafts, there is no target in the item."""
     if Mark.objects.filter(token=token_of(token, 0)).exists():
         return lease.standing != Standing.LAPSED  # sent twice
-    saves = [
+    _check_is_open(actor, lease)
+    item = lease.item
+    saves: list[tuple[str, Content, str, Mark | None]] = [
         (Status.WITHDRAWN, old.content, "", old) for old in standing_marks([lease.pk])[lease.pk]
     ]
-    saves += [(Status.APPROVED, content, unit, None) for content, unit in annotations]  # type: ignore[misc]
-    if lease.item.target and not annotations:
-        saves.append((Status.NO_TARGET, Content(shifted(lease.item.target, 0)), "", None))  # type: ignore[arg-type]
+    for draft in drafts:
+        saves.append((Status.APPROVED, *validated_on(actor, item, Status.APPROVED, draft), None))
+    if item.target and not drafts:
+        saves.append((Status.NO_TARGET, Content(shifted(item.target, 0)), "", None))
     counts = True
     for number, (status, content, unit, base) in enumerate(saves):
         own, took = token_of(token, number), seconds if number == len(saves) - 1 else -1
-        counts = save_mark(actor, lease, status, content, unit, token=own, base=base, seconds=took)
-    return counts if lease.item.target else set_complete(actor, lease, True)
+        counts = _append(lease, status, content, unit, own, base, seconds=took)
+    return counts if item.target else set_complete(actor, lease, True)
+
+
+def _append(
+    lease: Lease,
+    status: str,
+    content: Content,
+    unit: str,
+    token: UUID,
+    base: Mark | None,
+    provenance: Provenance | None = None,
+    seconds: float = -1,
+) -> bool:
+    if base and (latest := latest_after(base)) != base:
+        raise Clash(latest)
+    if status != Status.WITHDRAWN:
+        _check_place(lease, status, content, base)
+    provenance = provenance or _provenance(lease, content)
+    Mark.objects.create(
+        token=token,
+        author_id=lease.user_id,
+        lease=lease,
+        previous=base,
+        status=status,
+        seconds=time_taken(seconds),
+        target=content.target,
+        frame_id=content.frame_id if status != Status.NO_TARGET else None,
+        unit=unit if content.frame_id else "",
+        roles=[astuple(fill) for fill in content.fills] if status != Status.NO_TARGET else [],
+        flags=content.flags,
+        labels=content.labels,
+        note=content.note,
+        **{
+            name: value for name, value in vars(provenance).items() if name != "imported_provenance"
+        },
+    )
+    return prolong(lease)
 
 
 def latest_after(mark: Mark) -> Mark:
@@ -155,15 +167,18 @@ def _check_is_open(actor: Actor, lease: Lease) -> None:
         raise Outdated("Your time for this item ran out, and your finished version was handed in.")
 
 
-def _check(actor: Actor, lease: Lease, status: str, content: Content, base: Mark | None) -> None:
+def _check_place(lease: Lease, status: str, content: Content, base: Mark | None) -> None:
     item, sentence = lease.item, lease.item.sentence
     if sentence is None or (sentence.start, sentence.text) != (item.offset, item.text):
         raise Outdated("The sentence has been corrected since your time for it ran out.")
-    check_content(actor.project, sentence, content, needs_frame=status == Status.APPROVED)
-    check_new_links(content, base.content if base else None)
     if item.target and not overlap(shifted(item.target, 0), content.target):
         raise InputError("The target must take in the word that has been handed to you.")
-    if item.hold_id and overlap(_decided(sentence=sentence.pk), content.target):
+    decided = fetch(
+        'SELECT start, "end" FROM annotations_instance'
+        " WHERE sentence_id = %s AND status IN (%s, %s)",
+        *(sentence.pk, Status.APPROVED, Status.NO_TARGET),
+    )
+    if item.hold_id and overlap(decided, content.target):
         raise Outdated("The corpus has an annotation of one of those words already.")
     for other in standing_marks([lease.pk])[lease.pk]:
         is_rival = Status.NO_TARGET in (status, other.status) or other.frame_id == content.frame_id

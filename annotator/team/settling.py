@@ -7,13 +7,21 @@ from uuid import uuid4
 from django.db import transaction
 
 from annotator.annotations.chains import chains_in
-from annotator.annotations.content import Content, Provenance, unsaved_fillings, unsaved_revision
-from annotator.annotations.decisions import Conflict, Occasion, mark_complete, save_decision
+from annotator.annotations.content import Content, Provenance, unsaved_revision
+from annotator.annotations.decisions import (
+    Conflict,
+    Occasion,
+    is_stored,
+    mark_complete,
+    save_decision,
+    store_fillings,
+)
 from annotator.annotations.models import Hold, Revision, Status, Way, token_of
+from annotator.annotations.validation import check_content
+from annotator.database.sql import fetch
 from annotator.lexicon.actions import add_unit
 from annotator.lexicon.models import Frame
 from annotator.lexicon.presenting import unit_ids
-from annotator.prepared import insert, prepared
 from annotator.projects.access import Actor
 from annotator.projects.models import Project, Rank
 from annotator.team.guessing import model_behind
@@ -23,12 +31,9 @@ from annotator.team.versions import Versions, finished, versions_of
 from expansion.errors import InputError
 from expansion.sentences import Spans, overlap, shifted, united
 
-_undecided = prepared(lambda item: Dispute.objects.filter(item=item, ruled=None).values("pk"))
-_kept = prepared(lambda token: Revision.objects.filter(token=token).values("pk"))
-
 
 def settle(project: Project, item: Item) -> None:
-    """With fewer versions than were wanted, nothing counts as agreed."""
+    """Merge what all agree on, and dispute the rest. Too few versions agree on nothing."""
     versions = versions_of([item.pk])[item.pk]
     is_linked = any(any(m.content.links()) for marks in versions.values() for m in marks)
     chains = chains_in([item.document_id])[item.document_id] if is_linked else []
@@ -45,7 +50,9 @@ def settle(project: Project, item: Item) -> None:
 
 def conclude(project: Project, item: Item) -> None:
     """Let go of its words, unless a dispute is left."""
-    is_disputed = bool(_undecided(item=item.pk))
+    is_disputed = bool(
+        fetch("SELECT 1 FROM team_dispute WHERE item_id = %s AND ruled IS NULL", item.pk)
+    )
     Item.objects.filter(pk=item.pk).update(
         phase=Phase.DISPUTED if is_disputed else Phase.SETTLED, free=0
     )
@@ -85,6 +92,7 @@ def enter(
                 unit_id = add_unit(actor, frame, unit).pk
             content = replace(content, unit_id=unit_id)
         status = Status.APPROVED if content.frame_id else Status.NO_TARGET
+        check_content(actor.project, item.sentence, content, status)
         own = replace(
             occasion,
             token=token_of(occasion.token, number),
@@ -99,7 +107,7 @@ def enter(
 
 
 def _targets(item: Item, versions: Versions) -> list[Spans]:
-    """The words of each group of marks that overlap."""
+    """Return the words of each group of marks that overlap."""
     groups: list[Spans] = []
     for mark in (mark for marks in versions.values() for mark in marks):
         target = mark.content.target + shifted(item.target or (), 0)
@@ -120,7 +128,7 @@ def _is_unanimous(versions: Versions, entities: Entities) -> bool:
 
 
 def _merge(project: Project, item: Item, versions: Versions) -> bool:
-    """False if the lexicon or the corpus has changed so that it no longer fits."""
+    """Enter agreed marks, or return False if they no longer fit the lexicon or the corpus."""
     marks = next(marks for marks in versions.values() if marks)
     facts = {"agreed": list(versions)} if len(versions) > 1 else {}
     annotations = []
@@ -149,14 +157,14 @@ def _merge(project: Project, item: Item, versions: Versions) -> bool:
 
 
 def _keep_originals(outcome: Revision, versions: Versions) -> None:
-    """In the word's history, as revisions that never were the corpus's version."""
+    """Keep the marks in the word's history, as revisions that never were the corpus's version."""
     for mark in (mark for marks in versions.values() for mark in marks):
-        if _kept(token=mark.token):
+        if is_stored(mark.token):
             continue  # the first ruling has been undone
         content = mark.content
         revision = unsaved_revision(
             mark.author_id, outcome.instance, mark.status, content, mark.provenance
         )
         revision.token, revision.seconds, revision.way = mark.token, mark.seconds, Way.TEAM
-        insert(revision)
-        insert(*unsaved_fillings(revision, content))
+        revision.save()
+        store_fillings(revision, content)

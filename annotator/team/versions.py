@@ -9,7 +9,7 @@ from annotator.annotations.conversion import names_in, to_instance
 from annotator.annotations.forwarding import Forwarder
 from annotator.annotations.models import Status
 from annotator.database.dialects import among, packed
-from annotator.database.rows import fetch
+from annotator.database.sql import fetch
 from annotator.team.links import plain_chains
 from annotator.team.models import Item, Lease, Mark, Standing
 from expansion import sentences as plain

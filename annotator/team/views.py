@@ -1,30 +1,19 @@
-"""An annotator's pages: the work that was handed to them, and where their saves arrive."""
+"""An annotator's pages: the work that was handed to them."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django.views.decorators.http import require_GET, require_http_methods
 
-from annotator.annotations.decisions import Conflict
-from annotator.annotations.messages import shape_of
+from annotator.annotations.dispatcher import one_writer
+from annotator.annotations.views import decide as decide
 from annotator.jobs.pages import project_page
-from annotator.middleware import answering_in_json
 from annotator.projects.access import actor_of
 from annotator.projects.models import Rank
-from annotator.review.deciding import one_writer
-from annotator.review.receiving import receive
 from annotator.team import leasing
-from annotator.team.marking import Clash
 from annotator.team.models import Kind
-from annotator.team.outbox import carry_out
 from annotator.team.presenting import context_of, work_data
 from expansion.errors import InputError
-
-
-@require_POST
-@answering_in_json
-def decide(request: HttpRequest, project_id: int) -> HttpResponse:
-    return receive(request, project_id, shape_of, carry_out, (Conflict, Clash))
 
 
 @require_GET

@@ -1,15 +1,15 @@
 """What the editor and its pages ask for in the background."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_GET, require_http_methods
-from rest_framework import serializers as s
 
 from annotator.annotations.editing import annotation_data
 from annotator.annotations.history import history_of
-from annotator.json_requests import Shape, any_text, json_object, number, validated
+from annotator.json_requests import json_object, parsed
 from annotator.learning.suggesting import Suggestion, suggestion_for
 from annotator.lexicon.presenting import frames_data, outlines
 from annotator.middleware import answering_in_json
@@ -27,28 +27,37 @@ from expansion.syntax.phrases import all_phrases, likely_roles
 MAX_SENTENCES = 25
 
 
-class _WordQuery(Shape):
-    sentence, edition, frame = number(), number(default=0), number(default=0)
+@dataclass(frozen=True)
+class _WordQuery:
+    sentence: int
+    edition: int = 0
+    frame: int = 0
 
 
-class _SuggestionsQuery(Shape):
-    sentences = s.ListField(child=number())
+@dataclass(frozen=True)
+class _SuggestionsQuery:
+    sentences: list[int]
 
 
-class _Correction(Shape):
-    edition, action, word, at = number(), any_text(), number(default=0), number(default=0)
-    lemma, pos = any_text(default=""), any_text(default="")
+@dataclass(frozen=True)
+class _Correction:
+    edition: int
+    action: str
+    word: int = 0
+    at: int = 0
+    lemma: str = ""
+    pos: str = ""
 
 
-def _query(request: HttpRequest, sentence_id: int) -> dict[str, Any]:
+def _query(request: HttpRequest, sentence_id: int) -> _WordQuery:
     given = {name: value for name, value in request.GET.items() if value}
-    return validated(_WordQuery, given | {"sentence": sentence_id})
+    return parsed(_WordQuery, given | {"sentence": sentence_id})
 
 
 def _word(request: HttpRequest, project_id: int, pk: int, node: int) -> tuple[Project, Sentence]:
     project, query = actor_of(request, project_id).project, _query(request, pk)
     try:
-        sentence, _ = sentence_as_seen(project, pk, query["edition"])
+        sentence, _ = sentence_as_seen(project, pk, query.edition)
     except InputError:
         raise Http404 from None
     if node >= len(sentence.parse):
@@ -68,7 +77,7 @@ def _suggestion_data(guess: Suggestion) -> dict[str, Any]:
 @require_GET
 @answering_in_json
 def word(request: HttpRequest, project_id: int, sentence_id: int, node: int) -> HttpResponse:
-    """All that the editor needs to label this word without asking again."""
+    """Give all that the editor needs to label this word without asking again."""
     project, sentence = _word(request, project_id, sentence_id, node)
     graph = sentence.graph
     target, units = readings_of(project, sentence, node)
@@ -76,7 +85,7 @@ def word(request: HttpRequest, project_id: int, sentence_id: int, node: int) -> 
         {"frame": unit.frame_id, "unit": unit.name, "target": local_runs(sentence, spans)}
         for unit, spans in units
     ]
-    wanted = [*(choice["frame"] for choice in choices), _query(request, sentence_id)["frame"]]
+    wanted = [*(choice["frame"] for choice in choices), _query(request, sentence_id).frame]
     return JsonResponse(
         {
             "target": local_runs(sentence, target.spans),
@@ -107,11 +116,11 @@ def history(request: HttpRequest, project_id: int, sentence_id: int, node: int) 
 @require_GET
 @answering_in_json
 def suggestions(request: HttpRequest, project_id: int) -> HttpResponse:
-    """For the open words of some sentences: what waits in the queue, else the labeler's guess."""
+    """Give each open word of some sentences its waiting proposal, else the labeler's guess."""
     project = actor_of(request, project_id).project
     named = request.GET.get("sentences", "").split(",")[:MAX_SENTENCES]
-    ids = validated(_SuggestionsQuery, {"sentences": named})["sentences"]
-    sentences = list(sentences_of(project).filter(pk__in=ids))
+    ids = parsed(_SuggestionsQuery, {"sentences": named}).sentences
+    sentences = list(sentences_of(project).filter(pk__in=ids).order_by("pk"))
     proposals, guesses = hints_in(project, sentences)
     found: list[dict[str, Any]] = [
         proposal_data(each) | {"sentence": each.sentence_id} for each in proposals
@@ -129,13 +138,13 @@ def suggestions(request: HttpRequest, project_id: int) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 @answering_in_json
 def tokens(request: HttpRequest, project_id: int, sentence_id: int) -> HttpResponse:
-    """A sentence's tokens, after a correction if one is sent."""
+    """Give a sentence's tokens, after a correction if one is sent."""
     actor = actor_of(request, project_id)
     sentences = sentences_of(actor.project)
     sentence = get_object_or_404(sentences, pk=sentence_id)
     if request.method == "POST":
         actor.require(Rank.ANNOTATOR)
-        wanted = validated(_Correction, json_object(request.body))
+        wanted = vars(parsed(_Correction, json_object(request.body)))
         sentence = sentences.get(pk=correct(actor, sentence, wanted)[0])
     elif not sentence.parse_supplied:
         get_ready(actor.project.language)

@@ -34,7 +34,7 @@ def fill_the_disk(*_):
 def test_a_full_disk_is_named_and_the_same_save_arrives_later(bench, monkeypatch):
     card = bench.cards()[0]
     with monkeypatch.context() as patch:
-        patch.setattr("annotator.review.outbox.decide", fill_the_database)
+        patch.setattr("annotator.annotations.handlers.decide", fill_the_database)
         patch.setattr("annotator.review.starting.start_job", fill_the_database)
         with transaction.atomic():  # the test's own must outlast the failure
             refusal = bench.decide(card, "approved")

@@ -1,16 +1,24 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 from uuid import uuid4
 
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 
-from annotator.annotations.content import Content, content_of
+from annotator.annotations.content import Draft, content_of
 from annotator.annotations.decisions import Conflict
 from annotator.annotations.models import Instance, Revision, Status
-from annotator.api.contents import read_content, saved_content
+from annotator.annotations.saves import (
+    LONGEST_DECISION,
+    Decision,
+    Source,
+    decide,
+    revision_called,
+    source_of,
+    undo_revision,
+)
+from annotator.api.contents import read_draft
 from annotator.api.editions import named_sentence, sentence_as_read
 from annotator.api.operations.search import SearchFilter, search_of
 from annotator.api.record_shapes import ABSENT, AnnotationSerializer, GivenAnnotationSerializer
@@ -18,13 +26,7 @@ from annotator.api.records import current_records, revision_record, revision_rec
 from annotator.api.routing import Call, operation
 from annotator.api.shapes import Input, Paged, identifier, page_of, text
 from annotator.projects.models import Rank
-from annotator.review.deciding import (
-    LONGEST_DECISION,
-    Decision,
-    decide,
-    revision_called,
-    undo_revision,
-)
+from annotator.review.deciding import suggestion_source
 from annotator.texts.models import Sentence, sentences_of
 from expansion.errors import InputError
 from expansion.sentences import shifted
@@ -91,29 +93,23 @@ def once(call: Call, change: Callable[[], Revision], instance: Instance | None =
 
 
 def decision_on(
-    call: Call, sentence: Sentence, given: Mapping[str, Any], content: Content, unit: str | None
+    sentence: Sentence, given: Mapping[str, Any], draft: Draft, source: Source, **more: Any
 ) -> Decision:
-    return Decision(
-        given["token"],
-        Status(given["status"]),
-        sentence,
-        partial(saved_content, call.actor, content),
-        unit=unit or "",
-        reason=given.get("reason") or "",
-        seconds=given.get("seconds", -1),
-    )
+    reason, seconds = given.get("reason") or "", given.get("seconds", -1)
+    token, status = given["token"], Status(given["status"])
+    return Decision(token, status, sentence, draft, source, reason=reason, seconds=seconds, **more)
 
 
 def resave(call: Call, instance: Instance, status: str, *, restoring: bool = False) -> object:
-    """An annotation as it is at `base`, or as it was at `revision`, with that status."""
+    """Save an annotation as it is at `base`, or as it was at `revision`, with that status."""
 
     def change() -> Revision:
         base = revision_of(call, instance, "base")
         old = revision_of(call, instance, "revision") if restoring else base
         given, unit = call.body | {"status": status}, old.unit.name if old.unit else ""
-        content = replace(content_of(old), reasons=[])
-        decision = decision_on(call, instance.sentence, given, content, unit)
-        return decide(call.actor, replace(decision, base=base, restores=old if restoring else None))
+        draft = Draft(replace(content_of(old), unit_id=None, reasons=[]), unit)
+        source = source_of(base, restored=old if restoring else None)
+        return decide(call.actor, decision_on(instance.sentence, given, draft, source, base=base))
 
     return once(call, change, instance)
 
@@ -125,10 +121,9 @@ def revision_of(call: Call, instance: Instance, key: str) -> Revision:
     return revision
 
 
-def _save(call: Call, sentence: Sentence, **more: Any) -> Revision:
-    content = read_content(call.project, sentence, call.body)
-    decision = decision_on(call, sentence, call.body, content, call.body.get("lu"))
-    return decide(call.actor, replace(decision, **more))
+def _save(call: Call, sentence: Sentence, source: Source, **more: Any) -> Revision:
+    draft = read_draft(call.project, sentence, call.body)
+    return decide(call.actor, decision_on(sentence, call.body, draft, source, **more))
 
 
 @operation(page_of(AnnotationSerializer), query=AnnotationFilter)
@@ -163,8 +158,8 @@ def add_annotation(call: Call) -> object:
         body, number = call.body, call.body["sentence"]
         found = sentences_of(call.project).filter(pk=number).first()
         sentence = named_sentence(call.project, found, body, number=number)
-        more = {"receipt": body.get("receipt") or "", "is_further_frame": body["further"]}
-        return _save(call, sentence, **more)
+        source = suggestion_source(sentence, body["receipt"]) if body.get("receipt") else Source()
+        return _save(call, sentence, source, is_further_frame=body["further"])
 
     return once(call, change)
 
@@ -183,7 +178,7 @@ def change_annotation(call: Call, annotation_id: int) -> object:
             raise Conflict(instance)
         target = shifted(base.target, 0)
         seen = sentence_as_read(call.project, present, call.body, target, base.created)
-        return _save(call, seen, base=base, is_present=seen is present)
+        return _save(call, seen, source_of(base), base=base, is_present=seen is present)
 
     return once(call, change, instance)
 

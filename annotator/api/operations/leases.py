@@ -1,12 +1,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.http import Http404
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 
-from annotator.annotations.content import Content
-from annotator.api.contents import read_content, saved_content
+from annotator.annotations.content import Draft
+from annotator.api.contents import read_draft
 from annotator.api.operations.annotations import Named, Timed
 from annotator.api.operations.team import assignment_of
 from annotator.api.record_shapes import (
@@ -19,12 +18,11 @@ from annotator.api.records import Marked, marked_records, sentence_record
 from annotator.api.routing import Call, operation
 from annotator.api.shapes import Input, Output, Paged, page_of
 from annotator.errors import Outdated
-from annotator.prepared import prepared
 from annotator.projects.models import Rank
 from annotator.team import leasing
 from annotator.team.adjudicating import disputes_of, reopen, rule
 from annotator.team.guessing import guesses_of
-from annotator.team.marking import named_content, replace_version
+from annotator.team.marking import replace_version
 from annotator.team.models import Dispute, Item, Lease, Standing
 from annotator.team.settling import versions_at
 from annotator.team.versions import is_finished, standing_marks, versions_of
@@ -32,11 +30,6 @@ from annotator.texts.models import Sentence
 from expansion.sentences import shifted
 
 MAX_ANNOTATIONS = 100
-_leases = prepared(
-    lambda **wanted: Lease.objects.filter(item__document__ready=True, **wanted).select_related(
-        "item__sentence__document", "item__assignment"
-    )
-)
 
 
 class LeaseSerializer(Output):
@@ -81,13 +74,13 @@ class DisputeFilter(Paged):
 
 
 def _sentence_of(item: Item) -> Sentence | None:
-    """None once it has been corrected, since the item's offsets no longer count in it."""
+    """Return None once the sentence is corrected, since the item's offsets no longer fit it."""
     row = item.sentence
     return row if row and (row.start, row.text) == (item.offset, item.text) else None
 
 
 def _named(groups: Sequence[tuple[Item, Sequence[Any]]]) -> list[list[Any]]:
-    """Marks or guesses, with one look into the lexicon for all."""
+    """Make records of marks or guesses, with one look into the lexicon for all."""
     marked = [
         [Marked(row, each.content, each.unit or None) for each in some if each.frame_id]
         if (row := _sentence_of(item))
@@ -137,21 +130,17 @@ def _dispute_records(disputes: list[Dispute]) -> list[dict[str, Any]]:
     ]
 
 
-def _given(call: Call, item: Item) -> list[tuple[Content, str]]:
+def _given(call: Call, item: Item) -> list[Draft]:
     if not (sentence := _sentence_of(item)):
         raise Outdated("The sentence has been corrected since.")
-    found = []
-    for record in call.body["annotations"]:
-        content = saved_content(call.actor, read_content(call.project, sentence, record), None)
-        found.append(named_content(call.actor, content, record.get("lu") or "", None))
-    return found
+    return [read_draft(call.project, sentence, record) for record in call.body["annotations"]]
 
 
 def _own(call: Call, lease_id: int) -> Lease:
     call.actor.require(Rank.ANNOTATOR)
-    for lease in _leases(pk=lease_id, user=call.user.pk, item__assignment__project=call.project.pk):
-        return lease
-    raise Http404
+    leases = Lease.objects.select_related("item__sentence__document", "item__assignment")
+    own = {"user": call.user, "item__assignment__project": call.project}
+    return get_object_or_404(leases, pk=lease_id, item__document__ready=True, **own)
 
 
 def _own_record(call: Call, lease_id: int) -> dict[str, Any]:

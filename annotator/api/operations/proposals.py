@@ -1,5 +1,4 @@
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 from uuid import uuid5
@@ -9,9 +8,11 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 
+from annotator.annotations.content import Draft
 from annotator.annotations.models import Reason, Revision, Status
 from annotator.annotations.parsing import ensure_parsed
-from annotator.api.contents import read_content
+from annotator.annotations.saves import Decision, decide
+from annotator.api.contents import read_content, read_draft
 from annotator.api.editions import named_sentence, sentence_as_read
 from annotator.api.operations.annotations import Named, Timed, decision_on, once
 from annotator.api.operations.events import WholeEventSerializer
@@ -29,13 +30,7 @@ from annotator.errors import Outdated
 from annotator.lexicon.actions import MAX_NAME
 from annotator.projects.models import Rank
 from annotator.review import outside
-from annotator.review.deciding import (
-    MAX_AT_ONCE,
-    Decision,
-    check_has_roles,
-    decide,
-    decide_together,
-)
+from annotator.review.deciding import MAX_AT_ONCE, check_has_roles, decide_together, proposal_source
 from annotator.review.models import Proposal
 from annotator.review.queues import is_held, waiting
 from annotator.texts.models import Sentence
@@ -90,7 +85,7 @@ class WithdrawnSerializer(Output):
 
 
 def _published(call: Call) -> QuerySet[Proposal]:
-    """Also those of a run that has just been replaced, which a client may still be showing."""
+    """Include the proposals of a run that has just been replaced, which a client may still show."""
     is_published = Q(run__live=True) | Q(run__retired__isnull=False)
     own = Proposal.objects.filter(
         is_published, run__project=call.project, sentence__document__ready=True
@@ -103,14 +98,15 @@ def _decision(call: Call, proposal: Proposal | None, given: Mapping[str, Any]) -
         raise Outdated(f"This project has no proposal {given['proposal']}, or no longer.")
     if given.get("reason") and given["status"] != Status.REJECTED:
         raise InputError("Only a rejection has a reason.")
-    content, unit, seen = proposal.content, proposal.unit, proposal.sentence
+    draft, seen = Draft(proposal.content, proposal.unit), proposal.sentence
     if edited := given.get("annotation"):
-        seen = sentence_as_read(call.project, seen, edited, content.target, proposal.run.created)
-        content, unit = read_content(call.project, seen, edited), edited.get("lu")
+        target = draft.content.target
+        seen = sentence_as_read(call.project, seen, edited, target, proposal.run.created)
+        draft = read_draft(call.project, seen, edited)
     else:
         check_has_roles(proposal, given["status"])
-    decision = decision_on(call, seen, given, content, unit)
-    return replace(decision, proposal=proposal, is_present=seen is proposal.sentence)
+    source = proposal_source(proposal)
+    return decision_on(seen, given, draft, source, is_present=seen is proposal.sentence)
 
 
 def _named(item: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,74 @@
+"""Carry out a browser's save, undo or "sentence complete" on the corpus."""
+
+from annotator.annotations import saves
+from annotator.annotations.decisions import is_stored, mark_complete
+from annotator.annotations.dispatcher import handles
+from annotator.annotations.editing import edited_draft
+from annotator.annotations.messages import (
+    CompletionMessage,
+    EditedAnnotation,
+    SaveMessage,
+    UndoMessage,
+)
+from annotator.annotations.models import Revision, Status
+from annotator.annotations.saves import Decision, decide, revision_called, source_of, undo_revision
+from annotator.lexicon.presenting import outlines, unit_ids
+from annotator.projects.access import Actor
+from annotator.texts.editions import sentence_as_seen
+from expansion.syntax.units import unit_key
+
+
+@handles(SaveMessage)
+def save(actor: Actor, message: SaveMessage) -> str:
+    if is_stored(message.token):
+        return ""
+    return _remark(actor, decide(actor, decision_in(actor, message)), message.annotation)
+
+
+@handles(UndoMessage)
+def undo(actor: Actor, message: UndoMessage) -> str:
+    if not is_stored(message.token):
+        undone = revision_called(actor, message.undo)
+        base = revision_called(actor, message.base) if message.base else undone
+        undo_revision(actor, undone, token=message.token, base=base)
+    return ""
+
+
+@handles(CompletionMessage)
+def complete(actor: Actor, message: CompletionMessage) -> str:
+    sentence, _ = sentence_as_seen(actor.project, message.sentence, message.edition)
+    mark_complete(actor, sentence, message.complete, token=message.token)
+    return ""
+
+
+def decision_in(actor: Actor, message: SaveMessage) -> Decision:
+    """Look up what the message names, and read its annotation against what the page showed."""
+    seen, is_present = sentence_as_seen(actor.project, message.sentence, message.edition)
+    base = revision_called(actor, message.base) if message.base else None
+    restored = revision_called(actor, message.restores) if message.restores else None
+    prediction = next(filter(None, (find(message, seen) for find in saves.find_prediction)), None)
+    source = source_of(base, prediction, restored)
+    return Decision(
+        message.token,
+        message.status,
+        seen,
+        edited_draft(seen, message.annotation, source.content, message.as_of),
+        source,
+        base,
+        is_present=is_present,
+        reason=message.reason or "",
+        seconds=message.seconds,
+        is_further_frame=message.further,
+    )
+
+
+def _remark(actor: Actor, saved: Revision, sent: EditedAnnotation) -> str:
+    """Tell the person if the save has followed a reshaping, since the page shows the old names."""
+    if saved.status != Status.APPROVED or not (saved.frame_id and saved.unit_id):
+        return ""
+    units = unit_ids(actor.project, saved.frame_id)
+    [unit] = (name for name, pk in units.items() if pk == saved.unit_id)
+    if saved.frame_id == sent.frame and unit_key(unit) == unit_key(sent.unit):
+        return ""
+    frame = outlines(actor.project, [saved.frame_id])[saved.frame_id]["name"]
+    return f"Saved as {unit} in {frame}, since the lexicon has changed. Reload the page to see it."
