@@ -17,14 +17,13 @@ from annotator.annotations.indexing import index_fillers, mirror
 from annotator.annotations.models import (
     AppendOnly,
     Completion,
-    Filling,
     Instance,
     Revision,
     Status,
     Way,
     corpus_revisions,
 )
-from annotator.database.sql import fetch
+from annotator.database.sql import fetch, insert
 from annotator.errors import Outdated
 from annotator.jobs.actions import retrain_soon
 from annotator.projects.access import Actor
@@ -101,19 +100,20 @@ def save_decision(
     revision.way, revision.event = occasion.way, occasion.event
     mirror(instance, revision, content)
     if is_new:
-        instance.save()
-    revision.save()
-    store_fillings(revision, content)
+        insert(instance)
+    revision.instance = instance
+    insert(revision)
+    insert(*unsaved_fillings(revision, content))
     instance.current = revision
-    instance.save(update_fields=["current"] if is_new else None)
+    if is_new:
+        sql = "UPDATE annotations_instance SET current_id = %s WHERE id = %s RETURNING id"
+        fetch(sql, revision.pk, instance.pk)
+    else:
+        instance.save()
     index_fillers(actor.project, [(instance, content)], are_new=is_new)
     if not _TEACHING.isdisjoint((status, previous and previous.status)):
         retrain_soon(actor)
     return revision
-
-
-def store_fillings(revision: Revision, content: Content) -> None:
-    Filling.objects.bulk_create(unsaved_fillings(revision, content))
 
 
 def held_spans(sentence: Sentence) -> list[Span]:
@@ -193,6 +193,7 @@ def _instance_to_revise(
     instance = Instance.objects.get(pk=occasion.base.instance_id)
     if instance.current_id != occasion.base.pk:
         raise Conflict(instance)
+    instance.current = occasion.base  # which saves loading it again
     if status in (Status.APPROVED, Status.NO_TARGET):
         is_moved = not overlap([anchor], ((instance.start, instance.end),))
         is_same = not is_moved and (instance.status, instance.frame_id) == (

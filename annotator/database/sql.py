@@ -2,7 +2,10 @@
 
 from typing import Any
 
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db.models import Model
+
+from annotator.database.dialects import quoted
 
 
 def fetch(sql: str, *parameters: Any) -> list[Any]:
@@ -10,3 +13,17 @@ def fetch(sql: str, *parameters: Any) -> list[Any]:
     with connection.cursor() as cursor:
         cursor.execute(sql, parameters)
         return list(cursor.fetchall())
+
+
+def insert(*rows: Model) -> None:
+    """Store new rows as `save` would, but without signals. Each gets its id."""
+    database = connections[DEFAULT_DB_ALIAS]
+    with database.cursor() as cursor:
+        for row in rows:
+            fields = [field for field in row._meta.fields if not field.primary_key]
+            columns, slots = quoted(str(f.column) for f in fields), ", ".join(["%s"] * len(fields))
+            cursor.execute(
+                f"INSERT INTO {row._meta.db_table} ({columns}) VALUES ({slots}) RETURNING id",
+                [f.get_db_prep_save(f.pre_save(row, True), database) for f in fields],
+            )
+            [row.pk], row._state.adding, row._state.db = cursor.fetchone(), False, database.alias

@@ -18,7 +18,7 @@ from annotator.annotations.models import (
 )
 from annotator.batches import batches
 from annotator.database.dialects import among, packed
-from annotator.database.sql import fetch
+from annotator.database.sql import fetch, insert
 from annotator.projects.models import Project
 from annotator.review.models import Proposal, Recheck, Verdict
 
@@ -70,7 +70,7 @@ def record_verdict(revision: Revision, proposal: Proposal, content: Content) -> 
     if proposal.confidence is not None and revision.status in (Status.APPROVED, *_REFUSALS):
         is_right = revision.status == Status.APPROVED and content.overt == proposal.content.overt
         facts = {"confidence": proposal.confidence, "grounds": proposal.grounds}
-        Verdict(revision_id=revision.pk, is_right=is_right, **facts).save()
+        insert(Verdict(revision_id=revision.pk, is_right=is_right, **facts))
 
 
 def note_changed_seed(revision: Revision) -> None:

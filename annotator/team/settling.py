@@ -7,18 +7,17 @@ from uuid import uuid4
 from django.db import transaction
 
 from annotator.annotations.chains import chains_in
-from annotator.annotations.content import Content, Provenance, unsaved_revision
+from annotator.annotations.content import Content, Provenance, unsaved_fillings, unsaved_revision
 from annotator.annotations.decisions import (
     Conflict,
     Occasion,
     is_stored,
     mark_complete,
     save_decision,
-    store_fillings,
 )
 from annotator.annotations.models import Hold, Revision, Status, Way, token_of
 from annotator.annotations.validation import check_content
-from annotator.database.sql import fetch
+from annotator.database.sql import fetch, insert
 from annotator.lexicon.actions import add_unit
 from annotator.lexicon.models import Frame
 from annotator.lexicon.presenting import unit_ids
@@ -166,5 +165,5 @@ def _keep_originals(outcome: Revision, versions: Versions) -> None:
             mark.author_id, outcome.instance, mark.status, content, mark.provenance
         )
         revision.token, revision.seconds, revision.way = mark.token, mark.seconds, Way.TEAM
-        revision.save()
-        store_fillings(revision, content)
+        insert(revision)
+        insert(*unsaved_fillings(revision, content))
