@@ -61,7 +61,7 @@ def _single_values(serializer: Input, data: MultiValueDict[str, Any]) -> dict[st
 
 
 def _check(field: Any, value: Any, path: str, is_json: bool) -> None:
-    """What the fields let pass: they take 1 for "1" or true, and skip what they do not know."""
+    """Refuse what the fields let pass: they take 1 for "1" or true, and skip unknown keys."""
     if value is None:
         return
     for kind, types, name in _JSON_TYPES if is_json else ():
@@ -78,6 +78,8 @@ def _check(field: Any, value: Any, path: str, is_json: bool) -> None:
         if field.max_length is not None and len(value) > field.max_length:
             raise _invalid(path, f"This has up to {field.max_length:,} items.")
         for index, item in enumerate(value):
+            if item is None and isinstance(field, s.ListSerializer):  # its own null would pass
+                raise _invalid(f"{path}.{index}", "This must be an object.")
             _check(field.child, item, f"{path}.{index}", is_json)
     elif isinstance(value, Mapping):
         for key, inner in value.items():

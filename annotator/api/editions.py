@@ -17,7 +17,7 @@ Given = Mapping[str, Any]  # an annotation, as a request has it
 def named_sentence(
     project: Project, present: Sentence | None, given: Given, **named: object
 ) -> Sentence:
-    """The sentence that a request names, if that is still as the request takes it to be."""
+    """Return the sentence that a request names, if that is still as the request takes it to be."""
     check_not_cut(_reach(given), present, document__project=project, document__ready=True, **named)
     if present is None:
         raise InputError("That sentence is not in this project.")
@@ -28,7 +28,7 @@ def named_sentence(
 def sentence_as_read(
     project: Project, present: Sentence, given: Given, target: Spans, since: datetime
 ) -> Sentence:
-    """The sentence in which a new version of an annotation or a proposal counts its offsets.
+    """Return the sentence in which a changed annotation or proposal counts its offsets.
 
     That was read at some time `since` it was made, and had this `target` in the document. A join or
     a split may have moved its sentence's start before that reading or after it. Only one start

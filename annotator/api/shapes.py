@@ -65,7 +65,7 @@ def lines(**options: Any) -> s.ListField:
 
 
 def filled(kind: Callable[[Any], Form], data: Mapping[str, Any]) -> Form:
-    """One of the pages' forms, so that its rules hold here too."""
+    """Fill in one of the pages' forms, so that its rules hold here too."""
     form = kind(dict(data))
     if not form.is_valid():
         field, [message, *_] = next(iter(form.errors.items()))

@@ -36,7 +36,7 @@ def in_order(project: Project) -> QuerySet[OpenRole]:
 
 
 def entries_of(project: Project, ids: Sequence[int]) -> list[Entry]:
-    """In the order of the ids. Those that have just been decided are left out."""
+    """Return the entries in the order of the ids, but for those that have just been decided."""
     rows = OpenRole.objects.filter(pk__in=many(ids))
     rows = rows.select_related("instance__current__unit", "instance__sentence__document")
     found = {row.pk: row for row in rows.defer("instance__sentence__tree")}
@@ -56,7 +56,7 @@ def entries_of(project: Project, ids: Sequence[int]) -> list[Entry]:
 
 @on_steady_ground
 def order_links(actor: Actor, progress: Progress) -> None:
-    """The job. It works in turns, so that no other job waits long for a large project's."""
+    """Rank a part of the queue at a time, so that no other job waits long for a large project."""
     actor.require(Rank.ANNOTATOR)
     project, version = actor.project, latest_version(actor.project)
     number = version.number if version else 0

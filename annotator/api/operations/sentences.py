@@ -72,7 +72,7 @@ class CorrectionSerializer(Input):
 
 
 def sentence_of(call: Call, sentence_id: int) -> Sentence:
-    """With its tokens."""
+    """Return the sentence, and parse it if it has no tokens yet."""
     sentences = sentences_of(call.project).select_related("document")
     sentence = get_object_or_404(sentences, pk=sentence_id)
     ensure_parsed([sentence])
