@@ -78,7 +78,7 @@ def plain_sentence(sentence: Sentence) -> plain.Sentence:
 def targets_by_sentence(revisions: QuerySet[Revision]) -> dict[int, list[plain.Spans]]:
     found = defaultdict(list)
     columns = "instance__sentence", "instance__sentence__start", "target"
-    ordered = revisions.order_by("instance__start", "pk")
+    ordered = revisions.order_by("instance__start", "instance_id", "pk")
     for sentence_id, offset, target in ordered.values_list(*columns):
         found[sentence_id].append(shifted(target, -offset))
     return dict(found)

@@ -52,7 +52,7 @@ class Selection:
         self._instance_ids = _by_sentence(self._instances.values_list("sentence", "current"))
         self._proposal_ids = _by_sentence(self._proposals().values_list("sentence", "pk"))
         self._non_targets: dict[int, list[plain.Spans]] = {}
-        sentences = sentences_of(project).order_by("document", "start")
+        sentences = sentences_of(project).order_by("document_id", "start")
         if narrowing.documents:
             sentences = sentences.filter(document__in=many(narrowing.documents))
         wanted = {*self._instance_ids, *self._proposal_ids}

@@ -123,7 +123,7 @@ def list_sentences(call: Call) -> object:
     else:
         rows = in_ready_documents(project, rows)
     by_id = "document" not in query and not TextOrder(project).halves  # the same, and quicker
-    in_order = rows.order_by("pk") if by_id else rows.order_by("document", "start")
+    in_order = rows.order_by("pk") if by_id else rows.order_by("document_id", "start")
     return call.page(in_order.values_list("pk", flat=True), _records)
 
 
