@@ -6,4 +6,4 @@ class AnnotationsConfig(AppConfig):
     name = "annotator.annotations"
 
     def ready(self) -> None:
-        autodiscover_modules("receivers")
+        autodiscover_modules("handlers")  # each feature registers its part in a save there

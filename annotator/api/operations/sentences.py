@@ -72,7 +72,7 @@ class CorrectionSerializer(Input):
 
 
 def sentence_of(call: Call, sentence_id: int) -> Sentence:
-    """With its tokens."""
+    """Return the sentence, and parse it if it has no tokens yet."""
     sentences = sentences_of(call.project).select_related("document")
     sentence = get_object_or_404(sentences, pk=sentence_id)
     ensure_parsed([sentence])
@@ -123,7 +123,7 @@ def list_sentences(call: Call) -> object:
     else:
         rows = in_ready_documents(project, rows)
     by_id = "document" not in query and not TextOrder(project).halves  # the same, and quicker
-    in_order = rows.order_by("pk") if by_id else rows.order_by("document", "start")
+    in_order = rows.order_by("pk") if by_id else rows.order_by("document_id", "start")
     return call.page(in_order.values_list("pk", flat=True), _records)
 
 
