@@ -12,9 +12,7 @@ from typing import NoReturn
 
 from annotator.installation import HOST_NAME
 from expansion.errors import InputError
-
-# As in expansion.formats, which takes too long to load for --help.
-_FORMATS = ("jsonl", "framenet", "salsa", "conll", "conll2009", "sesame", "xmi", "csv")
+from expansion.formats import LAYOUTS, WRITABLE
 
 
 class _Parser(argparse.ArgumentParser):
@@ -194,7 +192,7 @@ def _parser() -> argparse.ArgumentParser:
     for writer in (convert, expand, train, label, find, experiment):
         writer.add_argument("-o", "--output", type=_output, required=True, metavar="OUT")
     for writer in (convert, expand, label, find):
-        writer.add_argument("--to", choices=_FORMATS, help="default: by OUT’s ending, else jsonl")
+        writer.add_argument("--to", choices=WRITABLE, help="default: by OUT’s ending, else jsonl")
     for reader in (convert, expand, train, find, experiment):
         reader.add_argument("--lexicon", type=Path, metavar="FRAMENET_FOLDER")
     for reader in (convert, corpus, expand, train, find, experiment):
@@ -205,7 +203,7 @@ def _parser() -> argparse.ArgumentParser:
         reader.add_argument("--text-column", default="", metavar="NAME", help="of a table")
         reader.add_argument(
             "--layout",
-            choices=["auto", "lines", "prose"],
+            choices=LAYOUTS,
             default="auto",
             help="of plain text: a sentence a line, or running prose; default: auto",
         )

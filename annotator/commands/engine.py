@@ -18,8 +18,7 @@ from annotator.commands.terminal import progress_bar, remark_all
 from expansion import formats
 from expansion.collecting import collecting_seldom
 from expansion.errors import InputError
-from expansion.formats.destination import write_file
-from expansion.formats.manifest import Tally, file_entry, manifest_bytes, manifest_of
+from expansion.formats import Tally, file_entry, manifest_bytes, manifest_of, write_file
 from expansion.progress import Progress
 from expansion.sentences import Sentence
 from expansion.syntax.pipeline import has_pipeline
@@ -38,7 +37,7 @@ def convert(options: Namespace) -> None:
         spool, report = formats.scan(path, path.name or str(path), choices, progress)
         sentences: Iterable[Sentence] = spool
         # These two say everything by way of words and their heads.
-        if options.parse or (format in ("conll2009", "sesame") and has_pipeline(language)):
+        if options.parse or (formats.WRITABLE[format].needs_parses and has_pipeline(language)):
             sentences = _parsed_in_parts(spool, path, language, progress)
         if options.manifest:
             sentences = tally.counting(sentences)

@@ -1,4 +1,4 @@
-"""A command's output: its name, the format that the name asks for, and writing it."""
+"""Check the name of a command's output, find the format that it asks for, and write it."""
 
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
@@ -9,24 +9,20 @@ from expansion.errors import InputError
 from expansion.lexicon import Lexicon
 from expansion.sentences import Sentence
 
-# What a file with each of these endings may hold. Other endings promise nothing.
-_ENDINGS = {
-    ".jsonl": ("jsonl",),
-    ".json": ("jsonl",),
-    ".csv": ("csv",),
-    ".conllu": ("conll",),
-    ".conll": ("conll", "conll2009", "sesame"),
-    ".xmi": ("xmi",),
-    ".xml": ("salsa", "xmi"),
-    ".zip": ("framenet", "xmi"),
-    **dict.fromkeys((".tsv", ".xls", ".xlsx", ".docx", ".pdf", ".html"), ()),
-    **dict.fromkeys((".gz", ".xz", ".bz2", ".tar", ".tgz"), ()),
+# Output under these endings would be taken for what it is not. Unknown endings promise nothing.
+_REFUSED_ENDINGS = {
+    *(".tsv", ".xls", ".html", ".gz", ".xz", ".bz2", ".tar", ".tgz"),
+    *(
+        ending
+        for format in formats.FORMATS.values()
+        if not format.writer and format is not formats.PLAIN_TEXT
+        for ending in format.extensions
+    ),
 }
-_AS_FOLDERS = ("framenet", "xmi")
 
 
 def check_output(output: Path, *inputs: Path, may_be_folder: bool = False) -> None:
-    """Before the long work, not after it."""
+    """Refuse an output that is a folder or also an input, before any long work is done."""
     if output.is_dir() and not may_be_folder:
         raise InputError(f"{output}: is a folder; give the name of a file.")
     if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
@@ -34,24 +30,26 @@ def check_output(output: Path, *inputs: Path, may_be_folder: bool = False) -> No
 
 
 def output_format(options: Namespace, *inputs: Path) -> str:
-    """Gives that of `--to` or of the output's ending, once the output is known to be fit for it."""
+    """Return the format that `--to` or the output's ending asks for, and check the output."""
     format = _format_of(options.output, options.to)
-    check_output(options.output, *inputs, may_be_folder=format in _AS_FOLDERS)
+    check_output(options.output, *inputs, may_be_folder=formats.WRITABLE[format].writes_folder)
     return format
 
 
 def _format_of(output: Path, asked: str | None) -> str:
+    if asked:
+        return asked
     ending = output.suffix.lower()
-    if asked or (fitting := _ENDINGS.get(ending)) is None:
-        return asked or "jsonl"
-    if not fitting:
-        endings = ", ".join(writable.suffix for writable in formats.WRITABLE.values())
+    fitting = [f for f in formats.WRITABLE.values() if ending in f.output_extensions]
+    if not fitting and ending in _REFUSED_ENDINGS:
+        endings = ", ".join(format.suffix for format in formats.WRITABLE.values())
         raise InputError(f"{output}: {ending} files cannot be written; end it in one of {endings}.")
-    for name in fitting:
-        usual = formats.WRITABLE[name].suffix
-        if len(fitting) == 1 or (usual != ending and output.name.lower().endswith(usual)):
-            return name
-    choices = " or ".join(f"--to {name}" for name in fitting)
+    if len(fitting) < 2:
+        return (fitting[0] if fitting else formats.JSON_LINES).name
+    for format in fitting:
+        if format.suffix != ending and output.name.lower().endswith(format.suffix):
+            return format.name
+    choices = " or ".join(f"--to {format.name}" for format in fitting)
     raise InputError(f"{output}: several formats end in {ending}; add {choices}.")
 
 
@@ -59,15 +57,16 @@ def for_format(
     format: str, given: Sequence[Sentence], parsed: Sequence[Sentence]
 ) -> Sequence[Sentence]:
     """Our parses are written only where the format uses them, and replace no imported tree."""
-    if not formats.WRITABLE[format].uses_parses:
+    entry = formats.WRITABLE[format]
+    if not entry.uses_parses:
         return given
     pairs = zip(given, parsed, strict=True)
-    return [own if format == "salsa" and own.tree else ours for own, ours in pairs]
+    return [own if entry.holds_trees and own.tree else ours for own, ours in pairs]
 
 
 def write_output(
     sentences: Iterable[Sentence], output: Path, format: str, lexicon: Lexicon | None = None
 ) -> tuple[str, ...]:
-    """The lexicon was only a means here, so a format that holds none has lost nothing of it."""
-    held = lexicon if format in ("framenet", "salsa") else None
+    """Write the sentences and return the losses. A format without a lexicon reports none of it."""
+    held = lexicon if formats.WRITABLE[format].holds_lexicon else None
     return formats.write(sentences, output, format=format, lexicon=held)

@@ -12,7 +12,7 @@ from annotator.projects.access import Actor
 from annotator.projects.models import Rank
 from annotator.texts.sources import set_credit, store_source
 from expansion.errors import InputError
-from expansion.formats.source import Layout
+from expansion.formats import Layout
 
 
 def add_corpus(

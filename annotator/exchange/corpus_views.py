@@ -9,11 +9,12 @@ from annotator.exchange.corpora import remove_corpus
 from annotator.projects.access import actor_of
 from annotator.projects.models import Rank
 from expansion.errors import InputError
+from expansion.formats import LAYOUTS
 
 
 class CorpusForm(forms.Form):
     text_column = forms.CharField(max_length=200, required=False)
-    layout = forms.ChoiceField(choices=[(name, name) for name in ("auto", "lines", "prose")])
+    layout = forms.ChoiceField(choices=[(name, name) for name in LAYOUTS])
     credit = forms.CharField(required=False)
 
 

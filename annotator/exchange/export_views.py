@@ -15,19 +15,7 @@ from annotator.projects.access import Actor, actor_of
 from annotator.projects.models import Rank
 from annotator.review.queues import waiting
 from expansion.errors import InputError
-from expansion.formats import WRITABLE
-from expansion.formats.manifest import MANIFEST, manifest_bytes
-
-_USES = {
-    "jsonl": "Everything, with where each annotation came from",
-    "framenet": "A release with the lexicon, as NLTK reads it",
-    "salsa": "Roles point into syntax trees",
-    "conll": "Dependency parses, with the frames beside them",
-    "conll2009": "Roles as head words",
-    "sesame": "The columns that this parser trains on",
-    "xmi": "For INCEpTION and DKPro",
-    "csv": "A row for each annotation, for spreadsheets",
-}
+from expansion.formats import MANIFEST, WRITABLE, manifest_bytes
 
 
 @require_http_methods(["GET", "POST"])
@@ -49,7 +37,7 @@ def export(request: HttpRequest, project_id: int) -> HttpResponseBase:
         actor,
         "exchange/export.html",
         form=form,
-        formats=[(name, writable.title, _USES[name]) for name, writable in WRITABLE.items()],
+        formats=WRITABLE.values(),
         approved=counts["approved"],
         unfinished=counts["unfinished"],
         proposed=waiting(project, "review").count(),

@@ -27,9 +27,15 @@ from annotator.wording import counted, listed
 from expansion import formats
 from expansion.collecting import collecting_seldom
 from expansion.errors import InputError
-from expansion.formats.destination import zip_entry
-from expansion.formats.file_names import download_name
-from expansion.formats.manifest import MANIFEST, Tally, file_entry, manifest_bytes, manifest_of
+from expansion.formats import (
+    MANIFEST,
+    Tally,
+    download_name,
+    file_entry,
+    manifest_bytes,
+    manifest_of,
+    zip_entry,
+)
 from expansion.masking import masked
 from expansion.sentences import Sentence
 
@@ -93,9 +99,10 @@ def _parse_now(actor: Actor, ids: list[int]) -> None:
     if len(ids) > _PARSED_WHILE_WAITING:
         if actor.rank >= Rank.ANNOTATOR:
             request_parsing(actor)
+        *others, last = (f.title for f in formats.WRITABLE.values() if not f.uses_parses)
         raise InputError(
             f"This format needs parses, and {counted(len(ids), 'sentence')} are still being parsed."
-            " Try again when that job has finished, or choose JSON Lines, FrameNet XML or CSV."
+            f" Try again when that job has finished, or choose {', '.join(others)} or {last}."
         )
     parse_sentences(actor.project, ids)
 
@@ -137,7 +144,7 @@ def _prepared(sentences: Iterable[Sentence], order: Order) -> Iterator[Sentence]
     for sentence in sentences:
         if order.offsets_only:
             yield masked(sentence)
-        elif order.format == "salsa" and sentence.tree is not None:
+        elif formats.WRITABLE[order.format].holds_trees and sentence.tree is not None:
             yield replace(sentence, tokens=())  # the imported tree is written, not our parse
         else:
             yield sentence

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -22,9 +22,7 @@ from annotator.texts.sources import forget_source, set_credit, store_source
 from expansion import formats
 from expansion.collecting import collecting_seldom
 from expansion.errors import InputError
-from expansion.formats.files import BLOCK
-from expansion.formats.source import Layout
-from expansion.formats.spool import Spool
+from expansion.formats import BLOCK, Layout, Spool
 from expansion.progress import Progress
 
 
@@ -36,8 +34,8 @@ class Choices:
     lexicon_only: bool = False
 
     def __post_init__(self) -> None:
-        if self.layout not in get_args(Layout):
-            raise InputError(f"The layout is one of {', '.join(get_args(Layout))}.")
+        if self.layout not in formats.LAYOUTS:
+            raise InputError(f"The layout is one of {', '.join(formats.LAYOUTS)}.")
 
 
 def undecided_imports(project: Project) -> QuerySet[Import]:

@@ -9,7 +9,7 @@ from itertools import count
 from annotator.projects.models import Project
 from annotator.texts.models import FormerSentence, Sentence
 from expansion import sentences as plain
-from expansion.formats.spool import Spool
+from expansion.formats import Spool
 from expansion.progress import Progress
 from expansion.syntax.parsing import check_parsable, needs_parse
 

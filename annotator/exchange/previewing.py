@@ -11,13 +11,6 @@ from annotator.projects.access import MAX_DETAILS
 from expansion import formats
 from expansion.sentences import Instance, Sentence, overlap, shifted
 
-_TITLES = {name: writable.title for name, writable in formats.WRITABLE.items()} | {
-    "text": "Plain text",
-    "docx": "Word document",
-    "pdf": "PDF",
-    "xlsx": "Excel workbook",
-    "lexicon": "Lexicon",
-}
 _ANNOTATIONS_SHOWN = 3
 
 
@@ -42,10 +35,11 @@ def preview_of(placing: Placing, report: formats.Report) -> dict[str, Any]:
         "left_out": _left_out(placing),
         "defects": len(defects),
     }
+    found = [formats.FORMATS[name] for name in report.format.split("+") if name in formats.FORMATS]
     return {
         "format": report.format,
-        "title": ", ".join(_TITLES.get(name, name.upper()) for name in report.format.split("+")),
-        "has_prose": bool(report.columns or {"text", "docx", "pdf"} & {*report.format.split("+")}),
+        "title": ", ".join(format.title for format in found) or report.format.title(),
+        "has_prose": bool(report.columns) or any(format.is_prose for format in found),
         "counts": counts,
         "samples": [_sample(sentence) for sentence in placing.samples],
         "defects": defects[:MAX_DETAILS],

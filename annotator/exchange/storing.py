@@ -26,7 +26,7 @@ from annotator.texts.models import Document
 from annotator.wording import counted
 from expansion import formats
 from expansion.errors import InputError
-from expansion.formats.words import to_be_parsed
+from expansion.formats import to_be_parsed
 from expansion.progress import Progress
 from expansion.sentences import Parse, Sentence
 from expansion.syntax.parsing import needs_parse, parse_texts

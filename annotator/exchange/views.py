@@ -17,6 +17,7 @@ from annotator.projects.access import actor_of
 from annotator.projects.models import Rank
 from annotator.texts.models import Sentence
 from expansion.errors import InputError
+from expansion.formats import FORMATS
 
 get_or_post = require_http_methods(["GET", "POST"])
 _PREVIEWS = 10  # shown at a time
@@ -58,6 +59,7 @@ def texts(request: HttpRequest, project_id: int) -> HttpResponse:
         "exchange/texts.html",
         corpora=corpora,
         opened=opened,
+        format_titles=[format.title for format in FORMATS.values()],
         is_paused=any(not (each.is_complete or each.problem) for each in corpora)
         and not actor.project.jobs.filter(kind="corpus", state__in=UNFINISHED).exists(),
         form=form,

@@ -8,9 +8,10 @@ from pathlib import Path
 from expansion.formats.contents import Contents, Report, one_line
 from expansion.formats.files import DEFAULT_DOCUMENT, opener_of
 from expansion.formats.limits import check_size
+from expansion.formats.options import Layout, Options
 from expansion.formats.reading import read_pasted, read_path
 from expansion.formats.settling import settle
-from expansion.formats.source import Findings, Layout, Options, Source
+from expansion.formats.source import Findings, Source
 from expansion.formats.spool import Spool
 from expansion.lexicon import Usage
 from expansion.progress import Progress, silent

@@ -21,7 +21,7 @@ _ESCAPES |= {space: f"&#{ord(space)};" for space in "\t\n\r"}
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
 
-def parse(data: bytes, name: str) -> Element:
+def parse_xml(data: bytes, name: str) -> Element:
     parser = etree.XMLParser(
         resolve_entities=False, no_network=True, load_dtd=False, remove_comments=True
     )

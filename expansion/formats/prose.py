@@ -6,7 +6,8 @@ from itertools import groupby, pairwise
 
 from expansion.errors import InputError
 from expansion.formats.limits import MAX_SENTENCE_LENGTH, check_length
-from expansion.formats.source import Findings, Foreign, Options, Source
+from expansion.formats.options import Options
+from expansion.formats.source import Findings, Foreign, Source
 from expansion.formats.splitting import split
 from expansion.sentences import Sentence
 
@@ -31,15 +32,7 @@ def read_prose(source: Source, document: str) -> Iterator[Sentence]:
 
 
 def read_plain_text(source: Source, findings: Findings) -> Iterator[Sentence]:
-    is_unseen = source.options.is_corpus and source.options.layout == "auto"
-    sentences = (
-        _noting_lines(source, findings) if is_unseen else read_prose(source, source.document)
-    )
-    return at_least_one(sentences, f"{source.name}: the file is empty")
-
-
-def _noting_lines(source: Source, findings: Findings) -> Iterator[Sentence]:
-    """A corpus has no preview, in which somebody would see that lines are joined or split."""
+    """Yield a text file's sentences, and note it if there is nearly, but not quite, one a line."""
     lines = sentences = 0
 
     def counted() -> Iterator[Line]:
@@ -48,15 +41,14 @@ def _noting_lines(source: Source, findings: Findings) -> Iterator[Sentence]:
             lines += not line[1].isspace()
             yield line
 
-    for sentence in sentences_of(
-        counted(), source.options, f"{source.name}, line", source.document
-    ):
+    found = sentences_of(counted(), source.options, f"{source.name}, line", source.document)
+    for sentence in at_least_one(found, f"{source.name}: the file is empty"):
         sentences += 1
         yield sentence
-    if 0 < abs(sentences - lines) < lines / 4:
+    if source.options.layout == "auto" and 0 < abs(sentences - lines) < lines / 4:
         findings.defects.append(
             f"{source.name}: {lines:,} lines became {sentences:,} sentences; if it has one sentence"
-            " a line, add it with that layout instead"
+            " a line, choose that layout instead"
         )
 
 

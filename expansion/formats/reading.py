@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from pkgutil import resolve_name
 
 from expansion.errors import InputError
 from expansion.formats import zips
@@ -14,29 +13,14 @@ from expansion.formats.contents import one_line
 from expansion.formats.files import reporting_failures, stem
 from expansion.formats.limits import Allowance, check_size
 from expansion.formats.members import distinct_names, sort_out
+from expansion.formats.options import Options
 from expansion.formats.prose import read_prose
 from expansion.formats.recognition import head_of, recognise, recognise_pasted, root_of, suffix
-from expansion.formats.source import Findings, Foreign, Options, Reader, Source
+from expansion.formats.registry import FORMATS, PLAIN_TEXT, load_function
+from expansion.formats.source import Findings, Foreign, Reader, Source
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress, silent
 from expansion.sentences import Sentence
-
-# Imported on need, since some bring large libraries along.
-_READERS = {
-    "framenet": "framenet.reading:read_file",
-    "salsa": "salsa.reading:read_corpus",
-    "xmi": "xmi.reading:read_xmi",
-    "conll": "conll.reading:read_conll",
-    "semeval": "semeval:read_semeval",
-    "jsonl": "jsonl:read_jsonl",
-    "csv": "tables.reading:read_csv",
-    "xlsx": "tables.reading:read_xlsx",
-    "docx": "docx:read_docx",
-    "pdf": "pdf:read_pdf",
-    "text": "prose:read_plain_text",
-}
-_MERE_TEXT = ("text", "docx", "pdf")
-_STREAMED = ("text", "jsonl", "conll", "csv")  # these alone may have the size of a corpus
 
 
 def read_path(
@@ -59,7 +43,7 @@ def read_path(
 def read_pasted(source: Source, findings: Findings) -> Iterator[Sentence]:
     """Its name is no file's name, and so is the document's as it stands."""
     source = replace(source, title=source.name)
-    if (format := recognise_pasted(source)) != "text":
+    if (format := recognise_pasted(source)) != PLAIN_TEXT.name:
         return _read(format, source, findings)
     findings.formats.append(format)
     return read_prose(source, source.document)
@@ -102,14 +86,16 @@ def _format(source: Source, allowance: Allowance) -> str:
 def _read(format: str, source: Source, findings: Findings) -> Iterator[Sentence]:
     if format in ARCHIVES:  # those that are what their names say have been unpacked
         raise InputError(f"{source.name}: the file is damaged, or not what its name says")
-    if source.options.frames_only and format in _MERE_TEXT:
+    entry = FORMATS[format]
+    if source.options.frames_only and entry.is_prose:
         return
-    if format not in _STREAMED:
+    if not entry.is_streamed:
         check_size(source.size, source.name)
-    reader: Reader = resolve_name(f"expansion.formats.{_READERS[format]}")
-    if format != "conll":  # its reader names the dialect
-        findings.formats.append(format)
+    reader: Reader = load_function(entry.reader)
+    named = len(findings.formats)
     yield from reader(source, findings)
+    if len(findings.formats) == named:  # a reader of several dialects names those that it met
+        findings.formats.append(format)
 
 
 def _read_files(

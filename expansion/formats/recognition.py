@@ -4,6 +4,7 @@ import re
 from pathlib import PureWindowsPath
 
 from expansion.formats.files import reporting_failures
+from expansion.formats.registry import FORMATS, JSON_LINES, PLAIN_TEXT, Format, load_function
 from expansion.formats.source import Foreign, Source
 
 HEAD_BYTES = 65_536
@@ -29,15 +30,7 @@ _JSON_LINE = re.compile(r'(?m)^\{"\w+":')
 _XML_PART = re.compile(
     r"""(?s)<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|"[^"]*"|<(?:[\w.-]+:)?([^\W\d][\w.-]*)[\s/>]"""
 )
-_TABLES = (".csv", ".tsv", ".tab")
-_HINTS = {
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
-    **dict.fromkeys((".conllu", ".conll", ".conll09", ".conllup"), "conll"),
-    **dict.fromkeys(_TABLES, "csv"),
-    **dict.fromkeys((".zip", ".docx", ".xlsx"), "zip"),
-    **{f".{kind}": kind for kind in ("pdf", "tar")},
-    ".txt": "text",
-}
+_ARCHIVE_EXTENSIONS = {".zip": "zip", ".tar": "tar"}
 
 
 def suffix(name: str) -> str:
@@ -58,29 +51,28 @@ def recognise(source: Source) -> str:
     head = head_of(source)
     if packed := packing(head):
         return packed
-    if re.match(rb"\s*%PDF-", head):
-        return "pdf"
+    for format in FORMATS.values():
+        if format.magic and re.match(format.magic, head):
+            return format.name
     for sign, refusal in _REFUSED.items():
         if re.match(sign, head):
             raise Foreign(f"{source.name}: {refusal}")
     text, ending = _legible(head), suffix(source.name)
     if ending in (".html", ".htm") or re.match(r"(?i)\s*<(!doctype )?html", text):
         raise Foreign(f"{source.name}: {_WEB_PAGE}")
-    is_markup = _XML.match(text) and (ending not in _TABLES or format_of_root(_root(text)))
-    if is_markup:
+    named = next((format for format in FORMATS.values() if ending in format.extensions), None)
+    is_table = named is not None and named.is_delimited
+    if _XML.match(text) and (not is_table or format_of_root(_root(text))):
         return _xml_format(source, text)
-    if _JSON.match(text) or (ending not in _TABLES and _JSON_LINE.search(text)):
-        return "jsonl"
-    if ending in (".xml", ".xmi"):
+    if _JSON.match(text) or (not is_table and _JSON_LINE.search(text)):
+        return JSON_LINES.name
+    if named and named.xml_roots:
         return _xml_format(source, "")
-    if b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff")) and ending not in _HINTS:
+    hint = ("zip" if named.zip_member else named.name) if named else _ARCHIVE_EXTENSIONS.get(ending)
+    if b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff")) and not hint:
         raise Foreign(f"{source.name}: binary data, not text; save it as UTF-8 text")
-    from expansion.formats.tables.delimited import has_known_header
-
-    if has_known_header(text):
-        return "csv"
     # A damaged file must fail in its own reader instead of passing for prose.
-    return _column_format(text) or _HINTS.get(ending, "text")
+    return _detected(text, list(FORMATS.values())) or hint or PLAIN_TEXT.name
 
 
 def recognise_pasted(source: Source) -> str:
@@ -89,8 +81,8 @@ def recognise_pasted(source: Source) -> str:
     if _XML.match(text) and (text.lstrip().startswith("<?xml") or format_of_root(_root(text))):
         return _xml_format(source, text)
     if re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:', text):
-        return "jsonl"
-    return _column_format(text) or "text"
+        return JSON_LINES.name
+    return _detected(text, [f for f in FORMATS.values() if not f.is_delimited]) or PLAIN_TEXT.name
 
 
 def root_of(source: Source) -> str:
@@ -104,11 +96,9 @@ def _legible(head: bytes) -> str:
     return bare.decode(errors="replace")
 
 
-def _column_format(text: str) -> str:
-    from expansion.formats.conll.reading import looks_like_conll
-    from expansion.formats.semeval import looks_like_semeval
-
-    return "semeval" if looks_like_semeval(text) else "conll" if looks_like_conll(text) else ""
+def _detected(text: str, formats: list[Format]) -> str:
+    found = (f.name for f in reversed(formats) if f.detector and load_function(f.detector)(text))
+    return next(found, "")
 
 
 def _root(text: str) -> str:
@@ -116,18 +106,15 @@ def _root(text: str) -> str:
 
 
 def format_of_root(root: str) -> str:
-    from expansion.formats.framenet import reading as framenet
-    from expansion.formats.salsa import reading as salsa
-
-    formats = {"framenet": framenet.ROOTS, "salsa": salsa.ROOTS, "xmi": ("XMI",)}
-    return next((f for f, roots in formats.items() if root.lower() in map(str.lower, roots)), "")
+    found = (f.name for f in FORMATS.values() if root.lower() in map(str.lower, f.xml_roots))
+    return next(found, "")
 
 
 def _xml_format(source: Source, text: str) -> str:
     from expansion.formats import markup
 
     # With no root in sight the file is broken, which the parser explains, or begins very late.
-    root = _root(text) or markup.kind(markup.parse(source.read_bytes(), source.name))
+    root = _root(text) or markup.kind(markup.parse_xml(source.read_bytes(), source.name))
     if format := format_of_root(root):
         return format
     if root.lower() == "html":

@@ -16,6 +16,7 @@ import orjson
 
 from expansion.formats.notes import note_losses
 from expansion.formats.records import Record, instance_record, sentence_record
+from expansion.formats.registry import METADATA_KEYS
 from expansion.formats.validation import Invalid, to_instance, to_sentence
 from expansion.sentences import Instance, Sentence
 
@@ -32,7 +33,6 @@ _INSTANCE_FIELDS = (
 )
 _OF_SENTENCE, _OF_INSTANCE = attrgetter(*_SENTENCE_FIELDS), attrgetter(*_INSTANCE_FIELDS)
 _BLANK = Sentence("")
-_FORMATS = frozenset({"framenet", "salsa", "conll"})  # their keys in metadata and provenance
 
 
 def sentence_seal(sentence: Sentence) -> int:
@@ -55,7 +55,7 @@ class Sealer:
     """Makes the notes of one export, and counts what they hold."""
 
     def __init__(self, format: str) -> None:
-        self._foreign = _FORMATS - {format}
+        self._foreign = METADATA_KEYS - {format}
         self._counts: Counter[str] = Counter()
         self._left_out = 0
 

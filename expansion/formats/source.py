@@ -5,17 +5,16 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from typing import IO, Literal
+from typing import IO
 
 from expansion.errors import InputError
 from expansion.formats.contents import one_line
 from expansion.formats.files import encoding_of, reporting_failures, stem
 from expansion.formats.limits import MAX_LINE_LENGTH, check_count
+from expansion.formats.options import Options
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress, silent
 from expansion.sentences import Sentence
-
-Layout = Literal["auto", "lines", "prose"]
 
 
 class AmbiguousColumn(InputError):
@@ -28,15 +27,6 @@ class AmbiguousColumn(InputError):
 
 class Foreign(InputError):
     """A file of a kind that holds nothing for us. In an archive, it is skipped and listed."""
-
-
-@dataclass(frozen=True)
-class Options:
-    language: str = "en"
-    text_column: str = ""  # of a table; without it, the reader chooses where that is safe
-    layout: Layout = "auto"  # of plain text: a sentence a line, or running prose
-    frames_only: bool = False  # only a lexicon is wanted, so mere text need not be read
-    is_corpus: bool = False  # it may be far larger, and an endless sentence does not spoil it
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Opening a zip, be it an archive or an office document, within the limits."""
 
 import lzma
+import re
 import struct
 import tarfile
 import zipfile
@@ -13,6 +14,7 @@ from typing import IO
 from expansion.errors import InputError
 from expansion.formats.files import BLOCK
 from expansion.formats.limits import MAX_MEMBERS, Allowance, check_count
+from expansion.formats.registry import FORMATS
 from expansion.formats.source import Foreign, Source
 
 STREAM_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError)
@@ -77,10 +79,9 @@ def office_kind(archive: zipfile.ZipFile, name: str) -> str:
     """Either "docx" or "xlsx", or nothing for a zip that is no office document."""
     paths = set(archive.namelist())
     if "[Content_Types].xml" in paths:
-        if any(path.startswith("word/document") for path in paths):
-            return "docx"
-        if "xl/workbook.xml" in paths:
-            return "xlsx"
+        for format in FORMATS.values():
+            if format.zip_member and any(re.match(format.zip_member, path) for path in paths):
+                return format.name
     elif "mimetype" not in paths:
         return ""
     raise Foreign(

@@ -1,5 +1,3 @@
-from typing import get_args
-
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 
@@ -10,7 +8,7 @@ from annotator.api.shapes import Output, Paged, page_of, text
 from annotator.corpora import actions
 from annotator.corpora.models import corpora_of
 from annotator.exchange.corpora import remove_corpus
-from expansion.formats.source import Layout
+from expansion.formats import LAYOUTS
 
 
 class CorpusSerializer(Output):
@@ -26,7 +24,7 @@ class CorpusSerializer(Output):
 class NewCorpusSerializer(CreditSerializer):
     file = s.FileField(allow_empty_file=True)
     text_column = text(200, default="", help_text="Of a table.")
-    layout = s.ChoiceField(get_args(Layout), default="auto", help_text="Of plain text.")
+    layout = s.ChoiceField(LAYOUTS, default="auto", help_text="Of plain text.")
 
 
 @operation(page_of(CorpusSerializer), query=Paged)

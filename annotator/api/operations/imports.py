@@ -1,5 +1,3 @@
-from typing import get_args
-
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
@@ -10,7 +8,7 @@ from annotator.exchange import importing
 from annotator.exchange.forms import MAX_PASTE, PasteForm
 from annotator.exchange.models import Import, Stage
 from annotator.texts.sources import MAX_CREDIT
-from expansion.formats.source import Layout
+from expansion.formats import LAYOUTS
 
 _PREVIEW = (
     "Once the file is read: its `format`, `counts`, `samples`, `defects`, `credits` and a table’s "
@@ -39,7 +37,7 @@ class ImportFilter(Paged):
 
 class ReadingOptionsSerializer(Input):
     text_column = text(200, required=False, help_text="Of a table.")
-    layout = s.ChoiceField(get_args(Layout), required=False, help_text="Of plain text.")
+    layout = s.ChoiceField(LAYOUTS, required=False, help_text="Of plain text.")
     lexicon_only = s.BooleanField(required=False, help_text="Take its frames and no text.")
 
 

@@ -12,7 +12,7 @@ from expansion.formats.conll.details import KEY, kept_under, table_of
 from expansion.formats.conll.notes import MADE_UP, beyond_attributes, note_line
 from expansion.formats.conll.table import CONTROL, NAMES, Table, block_of, tidy, with_small_root
 from expansion.formats.records import Record, sentence_record
-from expansion.formats.writing import WRITABLE
+from expansion.formats.registry import METADATA_KEYS
 from expansion.lexicon import Usage
 from expansion.sentences import Sentence
 
@@ -131,7 +131,7 @@ def _add_frames(
 def _general(values: Mapping[str, Any], losses: Counter[str]) -> Record:
     if not values:
         return {}
-    general = {key: value for key, value in values.items() if key not in WRITABLE}
+    general = {key: value for key, value in values.items() if key not in METADATA_KEYS}
     losses["Left out: details of other formats"] += len(general) + (KEY in values) < len(values)
     return general
 

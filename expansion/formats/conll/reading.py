@@ -13,7 +13,7 @@ from expansion.formats.conll.attributes import Attributes, marks_record, record_
 from expansion.formats.conll.blocks import EMPTY, BadLine, Block, read_blocks
 from expansion.formats.conll.details import KEY, details_of
 from expansion.formats.conll.instances import instance_of
-from expansion.formats.conll.layouts import CONLLU, Layout, is_filled, layout_of, looks_like_conll
+from expansion.formats.conll.layouts import CONLLU, Layout, is_filled, layout_of
 from expansion.formats.conll.notes import MADE_UP, NOTE, read_note
 from expansion.formats.conll.repeats import without_repeats
 from expansion.formats.conll.table import NAMES, Table, blank_columns
@@ -24,8 +24,6 @@ from expansion.formats.source import Findings, Source
 from expansion.formats.validation import Invalid, objects, optional, to_instance
 from expansion.sentences import Instance, Parse, Sentence
 from expansion.syntax.graph import Graph
-
-__all__ = ["looks_like_conll", "read_conll"]
 
 _PREDICTED = {
     "LEMMA": "PLEMMA",
@@ -69,8 +67,6 @@ class _Reader:
             raise InputError(f"{name}, line {error.line}: {error}") from error
         except Invalid as error:
             raise InputError(f"{self._place}: {error}") from error
-        if not self._dialects:
-            self._findings.formats.append("conll")
         self._findings.defects += (f"{name}: {what} ({n:,})" for what, n in self._remarks.items())
 
     def _sentence(self, block: Block) -> Sentence:

@@ -1,5 +1,1 @@
-"""The XML of Berkeley FrameNet's releases."""
-
-from expansion.formats.framenet.reading import exemplars_of, read_unit
-
-__all__ = ["exemplars_of", "read_unit"]
+"""This package reads and writes the XML of Berkeley FrameNet's releases."""

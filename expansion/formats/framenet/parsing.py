@@ -6,7 +6,7 @@ from itertools import chain
 
 from expansion.formats.framenet.spelling import is_regular, respell
 from expansion.formats.framenet.vocabulary import NS
-from expansion.formats.markup import Element, kind, parse, stream
+from expansion.formats.markup import Element, kind, parse_xml, stream
 
 OF_SENTENCES = ("lexUnit", "fullTextAnnotation")
 CHUNK = 1 << 20  # bytes, whose tree takes ten times as much
@@ -20,7 +20,7 @@ class File:
         self._rest: Iterator[Element] | None = None
         rest = iter(chunks)
         first, second = next(rest, b""), next(rest, b"")
-        self.root = self._begin(chain((first, second), rest)) if second else parse(first, name)
+        self.root = self._begin(chain((first, second), rest)) if second else parse_xml(first, name)
         subcorpora = self.root.iterchildren(NS + "subCorpus")
         if not (is_regular(self.root) and all(map(is_regular, subcorpora))):
             respell(self.root)

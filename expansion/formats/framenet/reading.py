@@ -15,8 +15,6 @@ from expansion.lexicon import Lexicon
 from expansion.progress import Progress
 from expansion.sentences import Sentence
 
-ROOTS = ("frame", "frames", "fullTextAnnotation", "lexUnit")
-
 
 def read_unit(path: Path) -> list[Sentence]:
     """The example sentences of one lu/luNNN.xml file, without the format's details."""

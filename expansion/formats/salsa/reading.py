@@ -20,7 +20,6 @@ from expansion.sentences import Instance, Mention, Role, Sentence, Spans
 
 Member = TypeVar("Member")
 
-ROOTS = ("corpus", "subcorpus")
 # How tags begin in the STTS, Penn and Universal tag sets.
 _UNIT_SUFFIXES = {"V": "v", "N": "n", "ADJ": "a", "JJ": "a", "ADV": "adv", "RB": "adv"}
 _SKIPPED = {"query matches": "{*}matches/{*}match", "word tags": "{*}sem/{*}wordtags/*"}

@@ -11,6 +11,7 @@ from typing import Any
 from expansion.formats.destination import write_file
 from expansion.formats.jsonl import compact
 from expansion.formats.records import role_record
+from expansion.formats.registry import METADATA_KEYS
 from expansion.formats.tables.annotations import COLUMNS, role_words
 from expansion.formats.tables.formulas import as_text
 from expansion.formats.tables.headings import folded
@@ -18,7 +19,6 @@ from expansion.lexicon import Lexicon, Usage
 from expansion.sentences import Instance, Sentence
 
 _MOST_METADATA_COLUMNS = 100
-_FORMATS = ("framenet", "salsa", "conll", "conllu", "conll2009", "sesame", "xmi")
 _UNSTORABLE = re.compile("\0|(?<=[\r\n])\ufeff")
 _NO_ANNOTATION = [""] * (COLUMNS.index("complete") - COLUMNS.index("target"))
 
@@ -62,7 +62,7 @@ def _annotation(sentence: Sentence, instance: Instance, lost: Counter[str]) -> l
     flags = instance.flags
     are_simple = all(flag and "," not in flag and flag[0] != "[" for flag in flags)
     provenance: Mapping[str, Any] = {
-        key: value for key, value in instance.provenance.items() if key not in _FORMATS
+        key: value for key, value in instance.provenance.items() if key not in METADATA_KEYS
     }
     lost["annotations' details from other formats"] += len(provenance) < len(instance.provenance)
     return [
