@@ -25,11 +25,11 @@ from expansion.formats.files import BLOCK, opener_of, reporting_failures
 from expansion.formats.limits import (
     MAX_ARCHIVE_DEPTH,
     MAX_PATH_LENGTH,
-    Allowance,
+    SizeBudget,
     check_count,
 )
-from expansion.formats.recognition import head_of, packing
-from expansion.formats.source import Findings, Foreign, Source
+from expansion.formats.recognition import archive_kind, head_of
+from expansion.formats.source import Findings, Source, UnsupportedFile
 
 Files = dict[str, Source]
 """By path, in which an inner archive is like a folder."""
@@ -42,19 +42,19 @@ _NOT_FOR_IMPORT = {
     "frameloom-project.json": "this is a project archive; restore it from the start page",
     "frameloom-backup.json": "this is a backup; restore it with `frameloom restore`",
 }
-_SIGN_BYTES = 512
+_MAGIC_BYTES = 512
 _LONGEST_TAR_HEADER = 16_384
 
 
 @contextmanager
 def unpacked(
-    whole: Source, folder: Path | None, allowance: Allowance, findings: Findings
+    whole: Source, folder: Path | None, budget: SizeBudget, findings: Findings
 ) -> Iterator[Files]:
     """The files of an archive, or of the folder for which the source only gives the name."""
     with ExitStack() as stack:
         with reporting_failures(whole.name):
             scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="frameloom-"))
-            unpacker = _Unpacker(whole, Path(scratch), stack, allowance, findings)
+            unpacker = _Unpacker(whole, Path(scratch), stack, budget, findings)
             if folder:
                 unpacker.add_folder(folder)
             else:
@@ -78,13 +78,13 @@ class _Unpacker:
         whole: Source,
         scratch: Path,
         stack: ExitStack,
-        allowance: Allowance,
+        budget: SizeBudget,
         findings: Findings,
     ) -> None:
         self.files: Files = {}
         self._whole = whole
         self._stack = stack
-        self._allowance = allowance
+        self._budget = budget
         self._findings = findings
         self._scratch_files = (scratch / str(number) for number in itertools.count())
 
@@ -95,7 +95,7 @@ class _Unpacker:
         while waiting:
             folder, prefix = waiting.pop()
             for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-                self._allowance.take()
+                self._budget.take()
                 if entry.is_dir(follow_symlinks=False):
                     if not _HIDDEN.search(entry.name):
                         waiting.append((entry.path, f"{prefix}{entry.name}/"))
@@ -110,13 +110,15 @@ class _Unpacker:
                 f"{source.name}: archives are nested beyond the limit of {MAX_ARCHIVE_DEPTH};"
                 " unpack it first"
             )
-        kind, prefix = packing(head_of(source, _SIGN_BYTES)), f"{key}/" if key else ""
+        kind, prefix = archive_kind(head_of(source, _MAGIC_BYTES)), f"{key}/" if key else ""
         if kind == "zip":
             self._add_zip(source, prefix, depth)
             return
         with source.open() as file, _DECOMPRESSORS.get(kind, nullcontext)(file) as stream:
             with zips.reporting_damage(source.name):
-                is_tar = kind not in _DECOMPRESSORS or packing(stream.read(_SIGN_BYTES)) == "tar"
+                is_tar = (
+                    kind not in _DECOMPRESSORS or archive_kind(stream.read(_MAGIC_BYTES)) == "tar"
+                )
                 stream.seek(0)
             if is_tar:
                 self._add_tar(stream, source.name, prefix, depth)
@@ -131,7 +133,7 @@ class _Unpacker:
             for marker, advice in _NOT_FOR_IMPORT.items():
                 if marker in archive.namelist():
                     raise InputError(f"{source.name}: {advice}")
-            zips.charge(archive, source.name, self._allowance)
+            zips.charge(archive, source.name, self._budget)
             for entry in archive.infolist():
                 path = zips.path_of(entry)
                 is_file = stat.S_IFMT(entry.external_attr >> 16) in (0, stat.S_IFREG)
@@ -158,10 +160,10 @@ class _Unpacker:
                     if not (end := stream.read(BLOCK)) or end[: tarfile.BLOCKSIZE].strip(b"\0"):
                         raise tarfile.ReadError("no end mark")
                     return
-                self._allowance.take(abs(entry.size))
+                self._budget.take(abs(entry.size))
                 if entry.isdir() or not (key := self._key(prefix, entry.name, entry.isreg())):
                     continue
-                self._allowance.check_file(entry.size, f"{self._whole.name}/{key}")
+                self._budget.check_file(entry.size, f"{self._whole.name}/{key}")
                 member = archive.extractfile(entry)
             assert member is not None
             path, size = self._copy(member, f"{self._whole.name}/{key}")
@@ -192,8 +194,8 @@ class _Unpacker:
                 if not block:
                     return path, size
                 size += file.write(block)
-                self._allowance.check_file(size, f"{name}, unpacked")
-                self._allowance.take(0 if is_charged else len(block), members=0)
+                self._budget.check_file(size, f"{name}, unpacked")
+                self._budget.take(0 if is_charged else len(block), members=0)
                 self._whole.progress("Unpacking", len(self.files), 0)
 
     def _add(
@@ -204,9 +206,9 @@ class _Unpacker:
         # Not every one of a release's thousands of files need be opened for this.
         if not key.endswith(".xml"):
             with zips.reporting_damage(name):
-                kind = packing(head_of(source, _SIGN_BYTES))
+                kind = archive_kind(head_of(source, _MAGIC_BYTES))
             if kind:
-                self._allowance.check_file(size, name)
+                self._budget.check_file(size, name)
                 with opener() as stream:  # seeking in a member would unpack it again and again
                     if depth:
                         source = replace(source, open=opener_of(self._copy(stream, name)[0]))
@@ -222,5 +224,5 @@ def _is_document(source: Source) -> bool:
     with zips.open_zip(source) as archive:
         try:
             return bool(zips.office_kind(archive, source.name))
-        except Foreign:
+        except UnsupportedFile:
             return True

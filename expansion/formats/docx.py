@@ -21,7 +21,7 @@ _LEFT_OUT = {
 }
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Tracked deletions, the second copy of a text box, and the reading aids above Asian script.
-_UNSEEN = ("del", "moveFrom", "Fallback", "rt")
+_HIDDEN = ("del", "moveFrom", "Fallback", "rt")
 _COUNTED = {"del": "text deleted in tracked changes", "commentReference": "comments"}
 
 
@@ -56,23 +56,23 @@ def _lines(archive: zipfile.ZipFile, source: Source, findings: Findings) -> Iter
 def _paragraphs(part: IO[bytes], name: str, findings: Findings) -> Iterator[str]:
     """As they read with all changes accepted. Every element is let go as soon as it ends."""
     open_paragraphs: list[list[str]] = []  # a text box lies inside a paragraph
-    unseen = 0
+    hidden = 0
     events = etree.iterparse(
         part, ("start", "end"), resolve_entities=False, remove_comments=True, remove_pis=True
     )
     for event, element in events:
         kind = element.tag.rpartition("}")[2]
         if event == "start":
-            unseen += kind in _UNSEEN
+            hidden += kind in _HIDDEN
             if kind == "p":
                 open_paragraphs.append([])
             continue
         if kind == "p":
             if text := "".join(open_paragraphs.pop()):
                 yield text.replace("\xad", "")
-        elif kind in _UNSEEN:
-            unseen -= 1
-        elif open_paragraphs and not unseen:
+        elif kind in _HIDDEN:
+            hidden -= 1
+        elif open_paragraphs and not hidden:
             if kind == "t":
                 if len(element):
                     raise InputError(f"{name}: XML entities in its text are not supported")

@@ -33,7 +33,7 @@ def check_length(text: str, place: str) -> None:
         )
 
 
-class Allowance:
+class SizeBudget:
     """What one upload may still unpack, over all the archives and documents inside it."""
 
     def __init__(self, name: str, *, is_corpus: bool = False) -> None:

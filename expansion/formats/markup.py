@@ -126,7 +126,7 @@ def all_escaped(values: Sequence[str]) -> Sequence[str]:
     return list(map(escaped_name, values)) if _SPECIAL.search("".join(values)) else values
 
 
-def has_stand_ins(xml: str) -> bool:
+def has_replacements(xml: str) -> bool:
     """Whether `escaped` had to replace a character: nothing else is written in hexadecimal."""
     return "&" in xml and "&#x" in xml  # one character is found much faster
 

@@ -24,15 +24,15 @@ _NO_TEXT = re.compile(
 
 
 @dataclass
-class Sorted:
+class Classified:
     releases: list[tuple[str, Files]] = field(default_factory=list)  # with their folders
     others: Files = field(default_factory=dict)
     is_our_export: bool = False
 
 
-def sort_out(files: Files, name: str, findings: Findings) -> Sorted:
+def classify_files(files: Files, name: str, findings: Findings) -> Classified:
     files = {key: files[key] for key in sorted(files, key=natural)}
-    result = Sorted(is_our_export=_take_manifests(files, findings))
+    result = Classified(is_our_export=_take_manifests(files, findings))
     narrow_inception_projects(files, name, findings)
     releases = _take_releases(files)
     loose: Files = {}

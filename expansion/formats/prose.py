@@ -7,8 +7,8 @@ from itertools import groupby, pairwise
 from expansion.errors import InputError
 from expansion.formats.limits import MAX_SENTENCE_LENGTH, check_length
 from expansion.formats.options import Options
-from expansion.formats.source import Findings, Foreign, Source
-from expansion.formats.splitting import split
+from expansion.formats.sentencizer import split
+from expansion.formats.source import Findings, Source, UnsupportedFile
 from expansion.sentences import Sentence
 
 Line = tuple[int, str]
@@ -54,7 +54,7 @@ def read_plain_text(source: Source, findings: Findings) -> Iterator[Sentence]:
 
 def at_least_one(sentences: Iterator[Sentence], refusal: str) -> Iterator[Sentence]:
     if not (first := next(sentences, None)):
-        raise Foreign(refusal)
+        raise UnsupportedFile(refusal)
     yield first
     yield from sentences
 

@@ -5,11 +5,11 @@ from pathlib import PureWindowsPath
 
 from expansion.formats.files import reporting_failures
 from expansion.formats.registry import FORMATS, JSON_LINES, PLAIN_TEXT, Format, load_function
-from expansion.formats.source import Foreign, Source
+from expansion.formats.source import Source, UnsupportedFile
 
 HEAD_BYTES = 65_536
 _SAVE_AS = "save it as docx, xlsx or plain text"
-_PACKINGS = {
+_ARCHIVE_MAGIC = {
     "zip": rb"PK\x03\x04|PK\x05\x06",
     "gz": rb"\x1f\x8b\x08",
     "xz": rb"\xfd7zXZ\0",
@@ -42,24 +42,24 @@ def head_of(source: Source, size: int = HEAD_BYTES) -> bytes:
         return file.read(size)
 
 
-def packing(head: bytes) -> str:
+def archive_kind(head: bytes) -> str:
     """The kind of archive or compression, if any. Office documents are zips too."""
-    return next((kind for kind, sign in _PACKINGS.items() if re.match(sign, head)), "")
+    return next((kind for kind, magic in _ARCHIVE_MAGIC.items() if re.match(magic, head)), "")
 
 
 def recognise(source: Source) -> str:
     head = head_of(source)
-    if packed := packing(head):
+    if packed := archive_kind(head):
         return packed
     for format in FORMATS.values():
         if format.magic and re.match(format.magic, head):
             return format.name
-    for sign, refusal in _REFUSED.items():
-        if re.match(sign, head):
-            raise Foreign(f"{source.name}: {refusal}")
-    text, ending = _legible(head), suffix(source.name)
+    for magic, refusal in _REFUSED.items():
+        if re.match(magic, head):
+            raise UnsupportedFile(f"{source.name}: {refusal}")
+    text, ending = _decoded(head), suffix(source.name)
     if ending in (".html", ".htm") or re.match(r"(?i)\s*<(!doctype )?html", text):
-        raise Foreign(f"{source.name}: {_WEB_PAGE}")
+        raise UnsupportedFile(f"{source.name}: {_WEB_PAGE}")
     named = next((format for format in FORMATS.values() if ending in format.extensions), None)
     is_table = named is not None and named.is_delimited
     if _XML.match(text) and (not is_table or format_of_root(_root(text))):
@@ -70,14 +70,14 @@ def recognise(source: Source) -> str:
         return _xml_format(source, "")
     hint = ("zip" if named.zip_member else named.name) if named else _ARCHIVE_EXTENSIONS.get(ending)
     if b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff")) and not hint:
-        raise Foreign(f"{source.name}: binary data, not text; save it as UTF-8 text")
+        raise UnsupportedFile(f"{source.name}: binary data, not text; save it as UTF-8 text")
     # A damaged file must fail in its own reader instead of passing for prose.
     return _detected(text, list(FORMATS.values())) or hint or PLAIN_TEXT.name
 
 
 def recognise_pasted(source: Source) -> str:
     """Stricter, since prose may well begin with a bracket."""
-    text = _legible(head_of(source))
+    text = _decoded(head_of(source))
     if _XML.match(text) and (text.lstrip().startswith("<?xml") or format_of_root(_root(text))):
         return _xml_format(source, text)
     if re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:', text):
@@ -87,10 +87,10 @@ def recognise_pasted(source: Source) -> str:
 
 def root_of(source: Source) -> str:
     """The name of an XML file's root element, in lower case; empty if its head shows none."""
-    return _root(_legible(head_of(source))).lower()
+    return _root(_decoded(head_of(source))).lower()
 
 
-def _legible(head: bytes) -> str:
+def _decoded(head: bytes) -> str:
     """The signs are ASCII, which shows in UTF-16 as well once the zero bytes are gone."""
     bare = re.sub(rb"\A(\xef\xbb\xbf|\xff\xfe|\xfe\xff)", b"", head).replace(b"\0", b"")
     return bare.decode(errors="replace")
@@ -118,10 +118,10 @@ def _xml_format(source: Source, text: str) -> str:
     if format := format_of_root(root):
         return format
     if root.lower() == "html":
-        raise Foreign(f"{source.name}: {_WEB_PAGE}")
+        raise UnsupportedFile(f"{source.name}: {_WEB_PAGE}")
     if root == "typeSystemDescription":
-        raise Foreign(f"{source.name}: a UIMA type system holds no text; give the XMI file")
-    raise Foreign(
+        raise UnsupportedFile(f"{source.name}: a UIMA type system holds no text; give the XMI file")
+    raise UnsupportedFile(
         f"{source.name}: XML that begins with <{root[:40]}> is neither SALSA/TIGER XML, UIMA XMI"
         " nor a FrameNet frame, lu or fulltext file"
     )

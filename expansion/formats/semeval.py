@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from expansion.errors import InputError
 from expansion.formats.limits import check_length
-from expansion.formats.salsa.meaning import merged
+from expansion.formats.salsa.interpretation import merged
 from expansion.formats.source import Findings, Source
 from expansion.sentences import (
     NOT_RECOVERABLE,

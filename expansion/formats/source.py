@@ -25,7 +25,7 @@ class AmbiguousColumn(InputError):
         self.columns = columns or []
 
 
-class Foreign(InputError):
+class UnsupportedFile(InputError):
     """A file of a kind that holds nothing for us. In an archive, it is skipped and listed."""
 
 

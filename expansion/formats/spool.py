@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from expansion.formats.settling import Settler
+from expansion.formats.repairs import IdRepairer
 from expansion.sentences import Coreferent, Instance, Label, Mention, Role, Sentence, Token
 
 _BATCH = 200
@@ -23,10 +23,10 @@ class Spool:
         self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         self._lock = threading.Lock()
-        self._settler = Settler()
+        self._repairer = IdRepairer()
         self._batches: list[tuple[int, int]] = []
         self._count = 0
-        packed = map(_packed, self._settler.survey(sentences))
+        packed = map(_packed, self._repairer.prescan(sentences))
         while batch := list(islice(packed, _BATCH)):
             start = self._file.seek(0, os.SEEK_END)
             self._batches.append((start, self._file.write(marshal.dumps(batch))))
@@ -34,13 +34,13 @@ class Spool:
 
     @property
     def repairs(self) -> list[str]:
-        return self._settler.repairs
+        return self._repairer.repairs
 
     def __len__(self) -> int:
         return self._count
 
     def __iter__(self) -> Iterator[Sentence]:
-        return self._settler.settled(self._stored())
+        return self._repairer.repaired(self._stored())
 
     def _stored(self) -> Iterator[Sentence]:
         for start, size in self._batches:

@@ -13,9 +13,9 @@ from typing import IO
 
 from expansion.errors import InputError
 from expansion.formats.files import BLOCK
-from expansion.formats.limits import MAX_MEMBERS, Allowance, check_count
+from expansion.formats.limits import MAX_MEMBERS, SizeBudget, check_count
 from expansion.formats.registry import FORMATS
-from expansion.formats.source import Foreign, Source
+from expansion.formats.source import Source, UnsupportedFile
 
 STREAM_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError)
 """What reading a damaged member raises."""
@@ -49,12 +49,12 @@ def open_zip(source: Source) -> Iterator[zipfile.ZipFile]:
             yield archive
 
 
-def charge(archive: zipfile.ZipFile, name: str, allowance: Allowance) -> None:
+def charge(archive: zipfile.ZipFile, name: str, budget: SizeBudget) -> None:
     """zipfile never inflates more than an entry declares, so the declared sizes can be trusted."""
     for entry in archive.infolist():
-        allowance.take(entry.file_size)
+        budget.take(entry.file_size)
         place = f"{name}/{path_of(entry)}"
-        allowance.check_file(entry.file_size, place)
+        budget.check_file(entry.file_size, place)
         if entry.flag_bits & _ENCRYPTED:
             raise InputError(f"{place}: encrypted; zip it again without a password")
         # Other methods it unpacks without any bound on memory.
@@ -84,7 +84,7 @@ def office_kind(archive: zipfile.ZipFile, name: str) -> str:
                 return format.name
     elif "mimetype" not in paths:
         return ""
-    raise Foreign(
+    raise UnsupportedFile(
         f"{name}: such office documents and e-books cannot be read;"
         " save it as docx, xlsx or plain text"
     )

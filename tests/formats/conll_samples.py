@@ -3,8 +3,8 @@
 from functools import partial
 from io import BytesIO
 
-from expansion.formats.conll.reading import read_conll
-from expansion.formats.settling import settle
+from expansion.formats.conll.reader import read_conll
+from expansion.formats.repairs import repair_ids
 from expansion.formats.source import Findings, Source
 
 
@@ -17,7 +17,7 @@ def read_columns(data, name="upload"):
     data = data.encode() if isinstance(data, str) else data
     findings = Findings()
     found = read_conll(Source(name, partial(BytesIO, data), len(data)), findings)
-    return settle(found)[0], findings
+    return repair_ids(found)[0], findings
 
 
 def frames(sentence):

@@ -12,7 +12,7 @@ from lxml import etree
 from benchmarks.framenet_files import nltk_view, round_trip, unlisted_differences
 from expansion.errors import InputError
 from expansion.formats import read, read_lexicon, write
-from expansion.formats.framenet import parsing
+from expansion.formats.framenet import xml_file
 from expansion.lexicon import Lexicon
 from expansion.sentences import Instance, Label, Role
 from tests.formats.samples import read_bytes, snapshot
@@ -209,10 +209,10 @@ def with_containers(text):
         lambda text: text.replace("itype=", "iType=").replace('name="FE"', 'name="fe"'),
     ],
 )
-@pytest.mark.parametrize("chunk", [parsing.CHUNK, 300])
+@pytest.mark.parametrize("chunk", [xml_file.CHUNK, 300])
 def test_other_spellings_read_the_same(release, tmp_path, monkeypatch, change, chunk):
     expected = read(release)
-    monkeypatch.setattr(parsing, "CHUNK", chunk)
+    monkeypatch.setattr(xml_file, "CHUNK", chunk)
     assert read(release_in(tmp_path / "other", change), name="release") == expected
 
 

@@ -87,3 +87,10 @@ def test_the_size_of_blocks_and_pieces_changes_nothing(monkeypatch):
     monkeypatch.setattr(prose, "_BLOCK_LENGTH", 500)
     monkeypatch.setattr(prose, "_PIECE_LENGTH", 333)
     assert split(text) == ["Mia sold the bike to Mr. Smith, who rode it home."] * 99
+
+
+@pytest.mark.parametrize(("layout", "notes"), [("auto", 1), ("lines", 0), ("prose", 0)])
+def test_a_file_of_nearly_one_sentence_a_line_gets_a_note(tmp_path, layout, notes):
+    (path := tmp_path / "a.txt").write_text("Mia sold it.\n" * 10 + "It rained. It poured.\n")
+    causes = [line.partition(";")[0] for line in read(path, layout=layout).defects]
+    assert causes == ["a.txt: 11 lines became 12 sentences"] * notes

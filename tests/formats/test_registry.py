@@ -116,10 +116,8 @@ def test_the_commands_find_a_format_by_its_endings(tmp_path, format):
 
 
 def test_one_entry_is_all_that_a_new_format_needs(tmp_path, monkeypatch):
-    entry = Format(
-        "memo", "Memo", "prose:read_plain_text", magic=b"MEMO", writer="jsonl:write_jsonl"
-    )
-    entry = replace(entry, suffix=".memo", output_extensions=(".memo",))
+    entry = Format("memo", "Memo", "prose:read_plain_text", magic=b"MEMO")
+    entry = replace(entry, writer="jsonl:write_jsonl", suffix=".memo", output_extensions=(".memo",))
     monkeypatch.setitem(FORMATS, "memo", entry)
     monkeypatch.setitem(WRITABLE, "memo", entry)
     assert read_bytes(tmp_path, "MEMO for Mia").format == "memo"

@@ -5,7 +5,7 @@ import pytest
 from lxml import etree
 
 from expansion.formats import read, read_lexicon, write
-from expansion.formats.salsa.reading import read_corpus
+from expansion.formats.salsa.reader import read_corpus
 from expansion.formats.source import Findings, Source
 from expansion.sentences import Mention, Role
 from tests.formats.samples import CORPUS, LEXICON, PARSE, PLAIN, read_bytes

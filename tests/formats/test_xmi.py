@@ -7,7 +7,7 @@ from cassis import load_cas_from_xmi, load_typesystem
 from expansion.errors import InputError
 from expansion.formats import read, write
 from expansion.formats.xmi import structures
-from expansion.formats.xmi.reading import read_xmi
+from expansion.formats.xmi.reader import read_xmi
 from expansion.formats.xmi.type_system import type_system
 from expansion.sentences import Instance, Mention, Role, Sentence, Token
 from tests.formats.samples import CORPUS, PARSE, PLAIN, SALE, snapshot

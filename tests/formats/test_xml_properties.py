@@ -15,8 +15,8 @@ from lxml import etree
 
 from expansion.errors import InputError
 from expansion.formats import read, write
-from expansion.formats.salsa.reading import read_corpus
-from expansion.formats.xmi.reading import read_xmi
+from expansion.formats.salsa.reader import read_corpus
+from expansion.formats.xmi.reader import read_xmi
 from tests.formats.samples import CORPUS
 from tests.formats.test_round_trip import corpora
 from tests.formats.xml_samples import SALSA, XMI, read_with

@@ -30,7 +30,7 @@ _SYNONYMS = {
     "FEAT": "FEATS",
 }
 _ARGUMENTS = re.compile(r"APRED|ARG[S0-9]*$|ROLES?[0-9]*$")
-_SIGN = re.compile(r"(?m)^#\s*(sent_id|global\.columns)\s*=")
+_SIGNATURE = re.compile(r"(?m)^#\s*(sent_id|global\.columns)\s*=")
 _BIOS = re.compile(r"O|[BIES]-.+")
 _NUMBERED_ROLE = re.compile(r"[^:]+:[0-9]")
 
@@ -45,7 +45,7 @@ class Layout(NamedTuple):
 def looks_like_conll(head: str) -> bool:
     """Whether a file that begins like this has a word a line, unlike a table or a numbered list."""
     lines = head.lstrip("\ufeff").splitlines() or [""]
-    if _SIGN.search("\n".join(lines)) or is_semeval(lines[0]):
+    if _SIGNATURE.search("\n".join(lines)) or is_semeval(lines[0]):
         return True
     with suppress(Invalid):
         # The first rows are enough, and a damaged line further on is for the reader to name.

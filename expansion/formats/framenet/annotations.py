@@ -8,10 +8,9 @@ from expansion.formats.framenet import schema
 from expansion.formats.framenet.headers import origins_in
 from expansion.formats.framenet.inventory import Mentions
 from expansion.formats.framenet.layers import details_of, instance_of
-from expansion.formats.framenet.parsing import File, text_of
-from expansion.formats.framenet.sets import Irregular, SetReader
-from expansion.formats.framenet.spelling import KNOWN_ATTRIBUTES, attributes_of, respell
-from expansion.formats.framenet.tagging import is_construction, text_mark
+from expansion.formats.framenet.sets import SetReader, VariantSpelling
+from expansion.formats.framenet.tag_sets import is_construction, text_checksum
+from expansion.formats.framenet.variants import KNOWN_ATTRIBUTES, attributes_of, respell
 from expansion.formats.framenet.vocabulary import (
     CREATOR,
     DATE,
@@ -21,6 +20,7 @@ from expansion.formats.framenet.vocabulary import (
     status_of,
     unit_document,
 )
+from expansion.formats.framenet.xml_file import File, text_of
 from expansion.formats.limits import MAX_SENTENCE_LENGTH, check_length
 from expansion.formats.markup import Element, place
 from expansion.formats.notes import NoteReader, note_of
@@ -59,12 +59,12 @@ class AnnotationReader:
         for element in self._file.sentences():
             known = len(self._defects)
             try:
-                self._sets.wary = True
+                self._sets.is_strict = True
                 sentence = self._sentence(element)
-            except Irregular:
+            except VariantSpelling:
                 del self._defects[known:]
                 respell(element)
-                self._sets.wary = False
+                self._sets.is_strict = False
                 sentence = self._sentence(element)
             yield element, sentence
 
@@ -92,8 +92,8 @@ class AnnotationReader:
 
     def _attributes(self, element: Element) -> dict[str, str]:
         attributes = attributes_of(element)
-        if self._sets.wary and not KNOWN_ATTRIBUTES.issuperset(attributes):
-            raise Irregular
+        if self._sets.is_strict and not KNOWN_ATTRIBUTES.issuperset(attributes):
+            raise VariantSpelling
         return attributes
 
     def _parts(self, sentence: Element) -> tuple[str, list[Element]]:
@@ -119,7 +119,7 @@ class AnnotationReader:
             is_inside = parent is not None and parent.tag.lower().endswith("subcorpus")
             details["subCorpus"] = parent.get("name", "") if is_inside else ""  # type: ignore[union-attr]
         if sets:
-            details["sets"], details["crc"] = sets, text_mark(text)
+            details["sets"], details["crc"] = sets, text_checksum(text)
         return details
 
     def _instances(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from expansion.formats.framenet import names, schema
-from expansion.formats.framenet.numbering import numbered
+from expansion.formats.framenet.ids import numbered
 from expansion.formats.framenet.vocabulary import WITHDRAWN
 from expansion.formats.markup import integer
 from expansion.formats.records import Record
@@ -87,11 +87,11 @@ class Catalog:
                 lines.append(f"Filled in {placeholders[0]!r} where the schemas demand {group}")
         return lines
 
-    def numbered(self, what: str, wishes: Mapping[Key, object]) -> dict[Key, str]:
-        given = [str(wish) if type(wish) is int else wish for wish in wishes.values()]
+    def numbered(self, what: str, requested: Mapping[Key, object]) -> dict[Key, str]:
+        given = [str(wanted) if type(wanted) is int else wanted for wanted in requested.values()]
         numbers, table = numbered(given)
         self._renumberings += table.report(what)
-        return dict(zip(wishes, numbers, strict=True))
+        return dict(zip(requested, numbers, strict=True))
 
     def _sound(self, frame: Frame) -> Frame:
         known = {role.name for role in frame.roles}

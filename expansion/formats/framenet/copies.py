@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from expansion.formats.framenet.layers import details_in
-from expansion.formats.framenet.tagging import text_mark
+from expansion.formats.framenet.tag_sets import text_checksum
 from expansion.formats.framenet.vocabulary import KEY
 from expansion.sentences import Instance, Sentence, Spans
 
@@ -85,7 +85,7 @@ def merged(sentence: Sentence, copies: list[Copy], defects: list[str]) -> Senten
             instances[position] = _listed(instances[position], copy.subcorpus)
     details = details_in(sentence.metadata)
     if text != sentence.text and "crc" in details:
-        sentence = replace(sentence, metadata={KEY: {**details, "crc": text_mark(text)}})
+        sentence = replace(sentence, metadata={KEY: {**details, "crc": text_checksum(text)}})
     return replace(sentence, text=text, frames=tuple(instances))
 
 

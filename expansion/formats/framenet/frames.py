@@ -6,9 +6,9 @@ from typing import TypeVar, get_args
 
 from expansion.errors import InputError
 from expansion.formats.framenet.examples import examples_in
-from expansion.formats.framenet.parsing import text_of
-from expansion.formats.framenet.spelling import attributes_of
+from expansion.formats.framenet.variants import attributes_of
 from expansion.formats.framenet.vocabulary import CREATOR, DATE, NS, SCHEMA_LOCATION, WITHDRAWN
+from expansion.formats.framenet.xml_file import text_of
 from expansion.formats.markup import Element, integer, place
 from expansion.formats.notes import note_of
 from expansion.formats.records import Record

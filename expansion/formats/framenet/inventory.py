@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field, replace
 
 from expansion.formats.framenet.frames import Names, distinct, read_frame, read_unit_head
-from expansion.formats.framenet.parsing import File
 from expansion.formats.framenet.relations import (
     read_relations,
     read_semantic_types,
     relations_named_in,
 )
 from expansion.formats.framenet.vocabulary import DATE, NS
+from expansion.formats.framenet.xml_file import File
 from expansion.formats.markup import Element, integer, place
 from expansion.formats.source import Findings
 from expansion.lexicon import (

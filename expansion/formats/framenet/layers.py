@@ -8,9 +8,9 @@ from expansion.formats.markup import integer
 from expansion.formats.records import Record
 from expansion.sentences import Instance, Label, NullType, Role, Span, Spans
 
-Mark = tuple[str, Span | None, str | None, str | None]
+LayerLabel = tuple[str, Span | None, str | None, str | None]
 """A label's name, span, null type and author."""
-Layer = tuple[str, int, list[Mark]]
+Layer = tuple[str, int, list[LayerLabel]]
 """Its name, rank and labels."""
 
 ALWAYS_WRITTEN = (("Target", 1), ("FE", 1), ("GF", 1), ("PT", 1))  # NLTK needs them all

@@ -5,6 +5,7 @@ from itertools import chain
 
 from expansion.formats.destination import Files
 from expansion.formats.framenet import schema
+from expansion.formats.framenet.buffers import FileBuffer
 from expansion.formats.framenet.catalog import Catalog, has_file
 from expansion.formats.framenet.frame_files import FrameXml
 from expansion.formats.framenet.headers import corpora_xml
@@ -14,8 +15,7 @@ from expansion.formats.framenet.relation_files import (
     relations_file,
     semantic_types_file,
 )
-from expansion.formats.framenet.shelves import Shelf
-from expansion.formats.framenet.text import file, opening, tag
+from expansion.formats.framenet.text import file, file_start, tag
 from expansion.formats.framenet.vocabulary import DATE
 from expansion.formats.markup import escaped, escaped_name
 
@@ -24,7 +24,7 @@ def unit_path(catalog: Catalog, key: tuple[str, str]) -> str:
     return f"lu/lu{catalog.unit_ids[key]}.xml"
 
 
-def lexicon_files(catalog: Catalog, examples: Mapping[tuple[str, str], Shelf]) -> Files:
+def lexicon_files(catalog: Catalog, examples: Mapping[tuple[str, str], FileBuffer]) -> Files:
     kinds = by_kind(catalog.relations)
     related = related_frames(kinds)
     frame_index, unit_index, statuses = [], [], set()
@@ -53,17 +53,17 @@ def lexicon_files(catalog: Catalog, examples: Mapping[tuple[str, str], Shelf]) -
 
 
 def _unit_file(
-    frame: FrameXml, name: str, uses: int, shelf: Shelf | None
+    frame: FrameXml, name: str, uses: int, buffer: FileBuffer | None
 ) -> bytes | Iterator[bytes]:
     unit = frame.units[name]
     attributes = (
         f'{unit.attributes} frame="{escaped_name(frame.name)}" frameID="{frame.number}"'
         f' totalAnnotated="{uses}"'
     )
-    if not shelf:
-        start = opening("lexUnit", frame.note, attributes)
+    if not buffer:
+        start = file_start("lexUnit", frame.note, attributes)
         return f"{start}<header/>\n{unit.content}</lexUnit>\n".encode()
-    header = corpora_xml(shelf.sources()) + tag("frame", "\n" + "".join(frame.legend))
-    start = opening("lexUnit", frame.note | shelf.note(), attributes)
+    header = corpora_xml(buffer.sources()) + tag("frame", "\n" + "".join(frame.legend))
+    start = file_start("lexUnit", frame.note | buffer.note(), attributes)
     head = f"{start}<header>\n{header}</header>\n{unit.content}"
-    return chain([head.encode()], shelf.contents(), [b"</lexUnit>\n"])
+    return chain([head.encode()], buffer.contents(), [b"</lexUnit>\n"])

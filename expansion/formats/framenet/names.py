@@ -47,13 +47,13 @@ def assign(
     """A legal and distinct name for each. Names that are legal already choose first."""
     assigned = {}
     taken: set[str] = set()
-    wishes = {name: legal(name) for name in set(names)}
-    for name in sorted(wishes, key=lambda name: (wishes[name] != name, name)):
-        written = wish = wishes[name]
+    requested = {name: legal(name) for name in set(names)}
+    for name in sorted(requested, key=lambda name: (requested[name] != name, name)):
+        written = wanted = requested[name]
         copy = 1
         while key(written) in taken:
             copy += 1
-            written = f"{wish}_{copy}"
+            written = f"{wanted}_{copy}"
         taken.add(key(written))
         assigned[name] = written
     return assigned

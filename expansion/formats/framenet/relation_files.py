@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from expansion.formats.framenet import schema
 from expansion.formats.framenet.catalog import Catalog
 from expansion.formats.framenet.names import role_name
-from expansion.formats.framenet.relations import WORDINGS, Wording
+from expansion.formats.framenet.relations import RELATION_NAMES, RelationNames
 from expansion.formats.framenet.text import file, tag
 from expansion.formats.framenet.vocabulary import DATE
 from expansion.formats.markup import escaped, escaped_name
@@ -23,14 +23,14 @@ def by_kind(relations: Iterable[FrameRelation]) -> dict[str, list[FrameRelation]
 def related_frames(kinds: dict[str, list[FrameRelation]]) -> dict[str, dict[str, list[str]]]:
     """By frame and heading. The schema demands at least one heading in each frame."""
     related: dict[str, dict[str, list[str]]]
-    related = defaultdict(lambda: {WORDINGS["Inheritance"].in_child: []})
+    related = defaultdict(lambda: {RELATION_NAMES["Inheritance"].in_child: []})
     for kind, relations in kinds.items():
-        wording = WORDINGS.get(kind, Wording())
+        named = RELATION_NAMES.get(kind, RelationNames())
         for relation in relations:
-            if wording.in_parent:
-                related[relation.parent].setdefault(wording.in_parent, []).append(relation.child)
-            if wording.in_child:
-                related[relation.child].setdefault(wording.in_child, []).append(relation.parent)
+            if named.in_parent:
+                related[relation.parent].setdefault(named.in_parent, []).append(relation.child)
+            if named.in_child:
+                related[relation.child].setdefault(named.in_child, []).append(relation.parent)
     return related
 
 
@@ -38,10 +38,10 @@ def relations_file(kinds: dict[str, list[FrameRelation]], catalog: Catalog) -> b
     ordered = [relation for relations in kinds.values() for relation in relations]
     types = {kind: _type(kind, relations) for kind, relations in kinds.items()}
     type_ids = catalog.numbered("kinds of relation", {k: found[0] for k, found in types.items()})
-    wishes = dict(enumerate(relation.extras.get("ID") for relation in ordered))
-    relation_ids = iter(catalog.numbered("relations", wishes).values())
-    wishes = dict(enumerate(wish for relation in ordered for wish in _pair_ids(relation)))
-    pair_ids = iter(catalog.numbered("relations of roles", wishes).values())
+    requested = dict(enumerate(relation.extras.get("ID") for relation in ordered))
+    relation_ids = iter(catalog.numbered("relations", requested).values())
+    requested = dict(enumerate(wanted for relation in ordered for wanted in _pair_ids(relation)))
+    pair_ids = iter(catalog.numbered("relations of roles", requested).values())
 
     def relation_xml(relation: FrameRelation) -> str:
         parent, child = relation.parent, relation.child
@@ -94,7 +94,7 @@ def _type(kind: str, relations: list[FrameRelation]) -> list[str]:
         given = schema.listed(relation.extras.get("kind"), str)
         if len(given) == 4 and given[0] == kind and all(role_name(n) == n for n in given[2:]):
             return given[1:]
-    return ["", *WORDINGS.get(kind, Wording())[:2]]
+    return ["", *RELATION_NAMES.get(kind, RelationNames())[:2]]
 
 
 def _pair_ids(relation: FrameRelation) -> list[str]:

@@ -9,7 +9,7 @@ from expansion.formats.markup import Element, integer
 from expansion.lexicon import FrameRelation, SemanticType
 
 
-class Wording(NamedTuple):
+class RelationNames(NamedTuple):
     """What a kind of relation calls its two frames, and its heading in the file of each."""
 
     parent: str = "Parent"
@@ -18,24 +18,24 @@ class Wording(NamedTuple):
     in_child: str = ""
 
 
-WORDINGS = {
-    "Inheritance": Wording("Parent", "Child", "Is Inherited by", "Inherits from"),
-    "Using": Wording("Parent", "Child", "Is Used by", "Uses"),
-    "Subframe": Wording("Complex", "Component", "Has Subframe(s)", "Subframe of"),
-    "Precedes": Wording("Earlier", "Later", "Precedes", "Is Preceded by"),
-    "Perspective_on": Wording(
+RELATION_NAMES = {
+    "Inheritance": RelationNames("Parent", "Child", "Is Inherited by", "Inherits from"),
+    "Using": RelationNames("Parent", "Child", "Is Used by", "Uses"),
+    "Subframe": RelationNames("Complex", "Component", "Has Subframe(s)", "Subframe of"),
+    "Precedes": RelationNames("Earlier", "Later", "Precedes", "Is Preceded by"),
+    "Perspective_on": RelationNames(
         "Neutral", "Perspectivized", "Is Perspectivized in", "Perspective on"
     ),
-    "Causative_of": Wording("Causative", "Inchoative/state", "Is Causative of"),
-    "Inchoative_of": Wording("Inchoative", "Stative", "Is Inchoative of"),
-    "See_also": Wording("MainEntry", "ReferringEntry", in_child="See also"),
-    "Metaphor": Wording("Source", "Target"),
-    "ReFraming_Mapping": Wording("Source", "Target"),
+    "Causative_of": RelationNames("Causative", "Inchoative/state", "Is Causative of"),
+    "Inchoative_of": RelationNames("Inchoative", "Stative", "Is Inchoative of"),
+    "See_also": RelationNames("MainEntry", "ReferringEntry", in_child="See also"),
+    "Metaphor": RelationNames("Source", "Target"),
+    "ReFraming_Mapping": RelationNames("Source", "Target"),
 }
 _HEADINGS = {
     heading.lower(): (kind, is_parent)
-    for kind, wording in WORDINGS.items()
-    for heading, is_parent in ((wording.in_parent, True), (wording.in_child, False))
+    for kind, named in RELATION_NAMES.items()
+    for heading, is_parent in ((named.in_parent, True), (named.in_child, False))
     if heading
 }
 

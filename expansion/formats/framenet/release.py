@@ -11,8 +11,8 @@ from expansion.formats.framenet import inventory, schema
 from expansion.formats.framenet.annotations import AnnotationReader
 from expansion.formats.framenet.copies import SKIPPED, Copy, FullText, merged
 from expansion.formats.framenet.headers import origins_in
-from expansion.formats.framenet.parsing import OF_SENTENCES, File
 from expansion.formats.framenet.vocabulary import CREATOR, NS
+from expansion.formats.framenet.xml_file import OF_SENTENCES, File
 from expansion.formats.markup import place
 from expansion.formats.notes import note_of
 from expansion.formats.source import Findings

@@ -2,8 +2,8 @@
 
 from sys import intern
 
-from expansion.formats.framenet.layers import Layer, Mark, layer_key
-from expansion.formats.framenet.tagging import packed_label, packed_plainly
+from expansion.formats.framenet.layers import Layer, LayerLabel, layer_key
+from expansion.formats.framenet.tag_sets import packed_label, packed_plainly
 from expansion.formats.framenet.vocabulary import ITYPES, NS, NULL_TYPES
 from expansion.formats.markup import Element, integer, place
 from expansion.formats.records import Record
@@ -14,7 +14,7 @@ _ITYPES = {name.lower(): name for name in ITYPES}
 _OFFSETS: dict[str | None, int] = {str(offset): offset for offset in range(1000)}  # the usual ones
 
 
-class Irregular(Exception):
+class VariantSpelling(Exception):
     """The sentence may be spelled differently from release 1.7's."""
 
 
@@ -23,7 +23,7 @@ class SetReader:
 
     def __init__(self, name: str, defects: list[str], *, is_exact: bool) -> None:
         self._spellings = {} if is_exact else _LAYER_NAMES
-        self.wary = True
+        self.is_strict = True
         self._name = name
         self._defects = defects
         self._headings: dict[tuple[str | None, str | None], tuple[str, int]] = {}
@@ -45,7 +45,7 @@ class SetReader:
         """Also the layers that lost a label for its offsets."""
         read, damaged = [], set()
         for layer, rank, element in layers:
-            marks: list[Mark] = []
+            marks: list[LayerLabel] = []
             missing = set()
             for label in element:
                 get = label.get
@@ -84,19 +84,19 @@ class SetReader:
         self._defects.append(f"{place(self._name, element)}: {what}")
 
     def miss(self, element: Element, what: str) -> None:
-        if self.wary:
-            raise Irregular
+        if self.is_strict:
+            raise VariantSpelling
         self.defect(element, what)
 
     def _heading(self, name: str | None, rank: str | None) -> tuple[str, int]:
         heading = self._spellings.get((name or "").lower(), name or "Other"), integer(rank) or 1
         if name is not None and rank is not None:
             self._headings[name, rank] = heading
-        elif self.wary:
-            raise Irregular
+        elif self.is_strict:
+            raise VariantSpelling
         return heading
 
-    def _mark(self, label: Element, name: str, is_role: bool, length: int) -> Mark | None:
+    def _mark(self, label: Element, name: str, is_role: bool, length: int) -> LayerLabel | None:
         first, last, itype = label.get(b"start"), label.get(b"end"), label.get(b"itype")
         span = None
         if first or last:
@@ -109,8 +109,8 @@ class SetReader:
                 )
                 return None
             span = start, end + 1
-        elif not itype and self.wary:
-            raise Irregular
+        elif not itype and self.is_strict:
+            raise VariantSpelling
         if itype:
             given, itype = itype, _ITYPES.get(itype.lower())
             if not itype or (is_role and itype not in NULL_TYPES):

@@ -28,13 +28,13 @@ def tag(kind: str, inner: str = "", /, **values: str) -> str:
     return f"<{kind}{attributes_text(values)}>{inner}</{kind}>\n"
 
 
-def opening(kind: str, note: Record, written_attributes: str = "") -> str:
+def file_start(kind: str, note: Record, written_attributes: str = "") -> str:
     """A file up to its root's first child."""
     return f'{DECLARATION}<{kind} xmlns="{NAMESPACE}"{written_attributes}>{note_text(note)}\n'
 
 
 def file(kind: str, note: Record, inner: str, /, **values: str) -> bytes:
-    return f"{opening(kind, note, attributes(values))}{inner}</{kind}>\n".encode()
+    return f"{file_start(kind, note, attributes(values))}{inner}</{kind}>\n".encode()
 
 
 class Notes:

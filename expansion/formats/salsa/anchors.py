@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
-from expansion.formats.markup import escaped, has_stand_ins, storable
+from expansion.formats.markup import escaped, has_replacements, storable
 from expansion.formats.records import Record
-from expansion.formats.salsa.building import Used, built_graph, imported_graph
 from expansion.formats.salsa.details import as_list, as_record
-from expansion.formats.salsa.meaning import merged, placed_parts
+from expansion.formats.salsa.graph_writer import Declarations, built_graph, imported_graph
+from expansion.formats.salsa.interpretation import merged, placed_parts
 from expansion.formats.salsa.tree import is_writable
 from expansion.formats.salsa.vocabulary import DETAILS
 from expansion.sentences import Parse, Sentence, Span, Spans
@@ -25,21 +25,23 @@ class Anchors:
     `text`, `tokens` and `tree` are what a reader will see.
     """
 
-    def __init__(self, sentence: Sentence, xml_id: str, linked: Iterable[Span], used: Used) -> None:
+    def __init__(
+        self, sentence: Sentence, xml_id: str, linked: Iterable[Span], used: Declarations
+    ) -> None:
         text, prefix = storable(sentence.text), f"{xml_id}_"
         tree = None if sentence.tree is None else to_tree(sentence.tree)
         self.tokens: Parse = ()
         self.tree: Record | None = None
         self._taken: set[str] = set()
         if tree and is_writable(tree) and (spans := tree.align(text)):
-            drawn = imported_graph(tree, text, spans, prefix, used)
+            built = imported_graph(tree, text, spans, prefix, used)
             self.tree = tree_record(tree)
-            self._taken = {*drawn.terminals, *[key for key, _ in drawn.phrases]}
+            self._taken = {*built.terminals, *[key for key, _ in built.phrases]}
         else:
-            drawn = built_graph(text, sentence.tokens, prefix, used)
-            self.tokens = sentence.tokens if drawn.holds_parse else ()
-        self.graph, self._spans, self._terminals, phrases, _ = drawn
-        if has_stand_ins(self.graph):
+            built = built_graph(text, sentence.tokens, prefix, used)
+            self.tokens = sentence.tokens if built.holds_parse else ()
+        self.graph, self._spans, self._terminals, phrases, _ = built
+        if has_replacements(self.graph):
             self.tokens, self.tree = (
                 (),
                 self.tree and {},

@@ -31,7 +31,7 @@ _LONG_NAMES: dict[str, str] = {null: flag for null, flag in NULL_FLAGS.items() i
 _IN_BLOCK = (UNDERSPECIFIED,)  # the last of a role's flags
 
 
-class Marked(NamedTuple):
+class ParsedFrame(NamedTuple):
     """What a <frame> says."""
 
     instance: Instance
@@ -113,7 +113,7 @@ def _is_span(value: object) -> bool:
     return type(value) is list and list(map(type, value)) == [int, int] and value[0] < value[1]
 
 
-def provenance(marked: Marked) -> Record:
+def provenance(marked: ParsedFrame) -> Record:
     details = marked.details
     if any(marked.role_details):
         by_name = defaultdict(list)
@@ -125,7 +125,7 @@ def provenance(marked: Marked) -> Record:
     return {DETAILS: details} if details else {}
 
 
-def usual_frame_blocks(frames: Sequence[Marked]) -> list[list[int]]:
+def usual_frame_blocks(frames: Sequence[ParsedFrame]) -> list[list[int]]:
     """Several frames on one target are alternatives."""
     groups = defaultdict(list)
     for number, (instance, _, _) in enumerate(frames):
@@ -133,7 +133,7 @@ def usual_frame_blocks(frames: Sequence[Marked]) -> list[list[int]]:
     return [group for group in groups.values() if len(group) > 1]
 
 
-def usual_role_blocks(frames: Sequence[Marked]) -> list[list[tuple[int, int]]]:
+def usual_role_blocks(frames: Sequence[ParsedFrame]) -> list[list[tuple[int, int]]]:
     """The underspecified roles of one frame are alternatives."""
     groups = [
         [(number, n) for n, role in enumerate(instance.roles) if role.flags[-1:] == _IN_BLOCK]
@@ -143,7 +143,7 @@ def usual_role_blocks(frames: Sequence[Marked]) -> list[list[tuple[int, int]]]:
 
 
 def note_blocks(
-    frames: Sequence[Marked], of_frames: list[list[int]], of_roles: list[list[tuple[int, int]]]
+    frames: Sequence[ParsedFrame], of_frames: list[list[int]], of_roles: list[list[tuple[int, int]]]
 ) -> None:
     """Add to the details the blocks that a writer would not make by itself."""
     for number, blocks in _unusual(of_frames, usual_frame_blocks(frames)).items():

@@ -8,8 +8,8 @@ from expansion.errors import InputError
 from expansion.formats.limits import check_length
 from expansion.formats.markup import Element, place
 from expansion.formats.notes import note_of
-from expansion.formats.salsa.meaning import merged, placed_parts
-from expansion.formats.salsa.recovering import recovered_parse
+from expansion.formats.salsa.dependencies import recovered_parse
+from expansion.formats.salsa.interpretation import merged, placed_parts
 from expansion.formats.salsa.vocabulary import SPACE_AFTER, SPACE_BEFORE
 from expansion.formats.source import Findings
 from expansion.formats.validation import Invalid

@@ -4,7 +4,7 @@ from lxml import etree
 
 from expansion.formats.markup import Element, add, kind, storable
 from expansion.formats.notes import add_note, note_of
-from expansion.formats.salsa.building import Used
+from expansion.formats.salsa.graph_writer import Declarations
 from expansion.formats.source import Findings
 from expansion.lexicon import Frame, Lexicon, RoleDefinition
 
@@ -31,11 +31,11 @@ def read_head(head: Element, name: str, findings: Findings) -> None:
     findings.skip(name, "the head's explanations of tags and labels", sum(1 for _ in explained))
 
 
-def head_text(lexicon: Lexicon, stand_in: Frame | None, used: Used) -> str:
+def head_text(lexicon: Lexicon, placeholder: Frame | None, used: Declarations) -> str:
     """`stand_in` is the frame of the targets that have none."""
     head = etree.Element("head")
     add(add(head, "meta"), "format", "SALSA/TIGER XML")
-    _declare_frames(head, lexicon, stand_in)
+    _declare_frames(head, lexicon, placeholder)
     flags = add(head, "flags")
     for owner, name in sorted(used.flags):
         add(flags, "flag", **{"for": owner, "name": name})
@@ -71,9 +71,9 @@ def lexicon_losses(lexicon: Lexicon, used_units: set[tuple[str, str]]) -> list[s
     return [f"Left out of the lexicon: {what} ({n:,})" for what, n in counts.items() if n]
 
 
-def _declare_frames(head: Element, lexicon: Lexicon, stand_in: Frame | None) -> None:
+def _declare_frames(head: Element, lexicon: Lexicon, placeholder: Frame | None) -> None:
     is_optional: dict[str, dict[str, bool]] = {}
-    for frame in filter(None, (*lexicon.frames, stand_in)):
+    for frame in filter(None, (*lexicon.frames, placeholder)):
         roles = is_optional.setdefault(storable(frame.name), {})
         for role in frame.roles:
             roles.setdefault(storable(role.name), not role.core_type.startswith("Core"))

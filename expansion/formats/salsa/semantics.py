@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from expansion.formats.checked_notes import NoteWriter
 from expansion.formats.markup import attributes_text, escaped, storable
 from expansion.formats.markup import escaped_name as name
 from expansion.formats.notes import note_text
 from expansion.formats.records import Record
 from expansion.formats.salsa import details
 from expansion.formats.salsa.anchors import Anchors, Nodes
-from expansion.formats.salsa.building import Used
-from expansion.formats.salsa.details import Marked, as_list, as_record, attributes, present
-from expansion.formats.salsa.meaning import take, to_role, unusual_splits
+from expansion.formats.salsa.details import ParsedFrame, as_list, as_record, attributes, present
+from expansion.formats.salsa.graph_writer import Declarations
+from expansion.formats.salsa.interpretation import take, to_role, unusual_splits
 from expansion.formats.salsa.vocabulary import DETAILS, NULL_FLAGS, STATUS_FLAGS, UNDERSPECIFIED
-from expansion.formats.sealing import Sealer
 from expansion.sentences import Instance, Mention, Role, Sentence
 
 Links = Mapping[tuple[str, Mention], Nodes]
@@ -24,8 +24,8 @@ _IN_BLOCK = ' usp="yes"'
 
 
 class SentenceWriter:
-    def __init__(self, links: Links, used: Used, sealer: Sealer) -> None:
-        self._links, self._used, self._sealer = links, used, sealer
+    def __init__(self, links: Links, used: Declarations, notes: NoteWriter) -> None:
+        self._links, self._used, self._notes = links, used, notes
 
     def element(self, sentence: Sentence, xml_id: str, document: str, anchors: Anchors) -> str:
         """`document` is the name that the element's place implies."""
@@ -40,7 +40,7 @@ class SentenceWriter:
         visible = Sentence(
             anchors.text, xml_id, document, anchors.tokens, (), False, (), anchors.tree, metadata
         )
-        note = note_text(self._sealer.sentence(sentence, visible))
+        note = note_text(self._notes.sentence(sentence, visible))
         return (
             f'<s id="{xml_id}"{attributes_text(own)}>{note}\n{anchors.graph}<matches/>\n<sem>\n'
             f"<globals>{marks}</globals>\n{anchors.split_words()}<frames>\n{frames}</frames>\n"
@@ -73,7 +73,7 @@ class SentenceWriter:
             seen = frame.instance
             if found := details.provenance(frame):
                 seen = replace(seen, provenance=found)
-            note = note_text(self._sealer.instance(originals[number], seen))
+            note = note_text(self._notes.instance(originals[number], seen))
             more = attributes_text(frame.details.get("attributes", {}))
             xml.append(
                 f'<frame name="{name(seen.frame)}" id="{keys[number]}"{more}'
@@ -85,7 +85,7 @@ class SentenceWriter:
 
     def _frame(
         self, instance: Instance, key: str, sentence: Sentence, anchors: Anchors
-    ) -> tuple[str, Marked]:
+    ) -> tuple[str, ParsedFrame]:
         stored = details.stored_details(instance)
         unit = storable(instance.lu or "")
         lemma, _, suffix = unit.rpartition(".")
@@ -114,7 +114,7 @@ class SentenceWriter:
             target=of_target,
             flags=about_flags,
         )
-        return "".join(xml) + marks, Marked(seen, about, role_details)
+        return "".join(xml) + marks, ParsedFrame(seen, about, role_details)
 
     def _role(
         self, role: Role, key: str, stored: Record, sentence: Sentence, anchors: Anchors
@@ -127,13 +127,13 @@ class SentenceWriter:
             return xml, role if is_exact else Role(storable(role.name), spans), {}
         links: list[Mention] = []
         for link in details.links_of(role, stored) if role.antecedent else ():
-            far, covered = self._links.get((sentence.document, link), ([], ()))
+            remote, covered = self._links.get((sentence.document, link), ([], ()))
             if link.sentence != sentence.id:
-                links += [Mention(link.sentence, covered)] * bool(far)
-                nodes = nodes + far
+                links += [Mention(link.sentence, covered)] * bool(remote)
+                nodes = nodes + remote
             # Within the sentence, only the DNI flag tells an antecedent from a filler.
             elif role.null == "DNI" and not nodes:
-                nodes, spans = far, covered
+                nodes, spans = remote, covered
         in_block = role.flags[-1:] == (UNDERSPECIFIED,)
         null = NULL_FLAGS[role.null] if role.null and not role.spans else None
         flags = self._flag_names("fe", null, role.flags[:-1] if in_block else role.flags)

@@ -7,22 +7,27 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import IO
 
-from expansion.formats.linking import loose_words
+from expansion.formats.checked_notes import (
+    CHECKSUM,
+    NoteWriter,
+    instance_checksum,
+    sentence_checksum,
+)
 from expansion.formats.markup import (
     DECLARATION,
     all_escaped,
     attributes_text,
     escaped,
-    has_stand_ins,
+    has_replacements,
     storable,
 )
 from expansion.formats.markup import escaped_name as name
 from expansion.formats.records import Record
-from expansion.formats.sealing import SEAL, Sealer, instance_seal, sentence_seal
 from expansion.formats.xmi import vocabulary as words
 from expansion.formats.xmi.edges import LinkedTexts, trimmed, trimmed_instance
-from expansion.formats.xmi.meaning import Argument, to_instance
+from expansion.formats.xmi.interpretation import Argument, to_instance
 from expansion.formats.xmi.type_system import NAMESPACES
+from expansion.formats.xml_links import loose_words
 from expansion.sentences import Instance, Parse, Sentence, Span
 
 _ROOT = attributes_text({f"xmlns:{prefix}": address for prefix, address in NAMESPACES.items()})
@@ -31,12 +36,12 @@ _ROOT = attributes_text({f"xmlns:{prefix}": address for prefix, address in NAMES
 class Document:
     """The Sofa has the id 1. Links are in no index; all else with an id from 2 on is."""
 
-    def __init__(self, title: str, scratch: IO[bytes], sealer: Sealer) -> None:
-        self._title, self._scratch, self._sealer = storable(title), scratch, sealer
+    def __init__(self, title: str, scratch: IO[bytes], notes: NoteWriter) -> None:
+        self._title, self._scratch, self._notes = storable(title), scratch, notes
         self._name = words.document_name(self._title)
         self._stored: list[list[int]] = []  # the bounds of each sentence's XML, text and members
         self._places: dict[tuple[str, str], tuple[int, words.Offsets | None]] = {}
-        self._far: list[tuple[int, tuple[str, str], Span]] = []  # arguments in other sentences
+        self._remote: list[tuple[int, tuple[str, str], Span]] = []  # arguments in other sentences
         self._members: list[str] = []  # of the sentence at hand
         self._next_id = 3
         self._length = -1  # in UTF-16 units; a line break stands before each later sentence
@@ -65,9 +70,9 @@ class Document:
             elements, is_exact = self._parse(parse, at)
             xml.append(elements)
             parse = parse if is_exact else ()  # so that the note holds it
-        note = self._sealer.sentence(sentence, Sentence(text, key, self._name, parse))
+        note = self._notes.sentence(sentence, Sentence(text, key, self._name, parse))
         if not note and (start, end) != (0, len(text)):
-            note = {SEAL: sentence_seal(Sentence(text))}
+            note = {CHECKSUM: sentence_checksum(Sentence(text))}
         if note:
             xml.append(self._note(words.SENTENCE_NOTE, at[0], at[-1], note))
         frames = [trimmed_instance(i, text, sentence.document, linked) for i in sentence.frames]
@@ -89,7 +94,7 @@ class Document:
             f' language="x-unspecified" documentTitle="{title}" documentId="{title}"/>\n'
         ).encode()
         yield from self._parts(0)
-        for key, sentence, span in self._far:
+        for key, sentence, span in self._remote:
             base, offsets = self._places[sentence]
             begin, end = (base + (offsets.to_units(point) if offsets else point) for point in span)
             yield f'<sem:SemArg xmi:id="{key}" sofa="1" begin="{begin}" end="{end}"/>\n'.encode()
@@ -148,7 +153,7 @@ class Document:
                 for own, of_lemma, of_pos, of_arc, where, lemma, pos, head, label in rows
             ]
         )
-        return xml, not has_stand_ins(xml) and "" not in lemmas + parts_of_speech + labels
+        return xml, not has_replacements(xml) and "" not in lemmas + parts_of_speech + labels
 
     def _predicate(
         self,
@@ -164,7 +169,7 @@ class Document:
         for role, span, other in arguments:
             goal = self._next_id
             if span and other is not None:
-                self._far.append((self._new_id(), (sentence.document, other), span))
+                self._remote.append((self._new_id(), (sentence.document, other), span))
             else:
                 first, last = span or (start, start)
                 xml.append(self._annotation("sem:SemArg", at[first], at[last]))
@@ -177,9 +182,9 @@ class Document:
         xml.append(self._annotation("sem:SemPred", at[start], at[end], features))
         seen, _ = to_instance(category, (start, end), arguments, sentence.id)
         # Notes find their predicates by place and order, so where several share one, each has one.
-        note = self._sealer.instance(exact, seen)
+        note = self._notes.instance(exact, seen)
         if note or is_shared:
-            note = (note or {SEAL: instance_seal(seen)}) | {words.NOTED_FRAME: seen.frame}
+            note = (note or {CHECKSUM: instance_checksum(seen)}) | {words.NOTED_FRAME: seen.frame}
             xml.append(self._note(words.FRAME_NOTE, at[start], at[end], note))
         return xml
 

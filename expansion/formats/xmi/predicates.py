@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from expansion.errors import InputError
-from expansion.formats.sealing import EDITED, SEAL, instance_seal, restored_instance
+from expansion.formats.checked_notes import CHECKSUM, EDITED, instance_checksum, restored_instance
 from expansion.formats.validation import Invalid
-from expansion.formats.xmi.meaning import Argument, to_instance
+from expansion.formats.xmi.interpretation import Argument, to_instance
 from expansion.formats.xmi.segments import Notes, Segment
 from expansion.formats.xmi.structures import Structure
 from expansion.formats.xmi.views import View
@@ -98,14 +98,14 @@ class Predicates:
     def _restored(self, seen: Instance, span: Span, length: int) -> Instance:
         if not (notes := self._notes.get(span)):
             return seen
-        seal = instance_seal(seen)
-        for key, wanted in ((SEAL, seal), (NOTED_FRAME, seen.frame)):
+        checksum = instance_checksum(seen)
+        for key, wanted in ((CHECKSUM, checksum), (NOTED_FRAME, seen.frame)):
             for number, (field, note) in enumerate(notes):
                 if key in note and note[key] == wanted:
                     del notes[number]
                     # Editing the roles leaves the lexical unit right.
-                    if key != SEAL:
-                        if note.keys() - {SEAL, NOTED_FRAME, "lu"}:
+                    if key != CHECKSUM:
+                        if note.keys() - {CHECKSUM, NOTED_FRAME, "lu"}:
                             self._view.defect(field, f"ignored a note: {EDITED}")
                         unit = note.get("lu")
                         return replace(seen, lu=unit) if unit and isinstance(unit, str) else seen

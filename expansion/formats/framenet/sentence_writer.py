@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from expansion.formats.framenet import schema, tagging
+from expansion.formats.framenet import schema, tag_sets
+from expansion.formats.framenet.buffers import FileBuffer
 from expansion.formats.framenet.catalog import Catalog
-from expansion.formats.framenet.filing import Filing
+from expansion.formats.framenet.file_map import FileMap
 from expansion.formats.framenet.headers import Origin, origin_of
 from expansion.formats.framenet.layers import details_in
-from expansion.formats.framenet.set_writing import SetXml, written_set
-from expansion.formats.framenet.shelves import Shelf
-from expansion.formats.framenet.survey import Survey
+from expansion.formats.framenet.prescan import Prescan
+from expansion.formats.framenet.set_writer import SetXml, written_set
 from expansion.formats.framenet.text import Notes, attributes
 from expansion.formats.framenet.vocabulary import DATE, KEY
 from expansion.formats.markup import escaped, escaped_name, storable
@@ -19,21 +19,21 @@ from expansion.sentences import Sentence
 
 
 class SentenceWriter:
-    def __init__(self, catalog: Catalog, survey: Survey, filing: Filing) -> None:
+    def __init__(self, catalog: Catalog, prescan: Prescan, file_map: FileMap) -> None:
         self.notes = Notes()
-        self._catalog, self._survey, self._filing = catalog, survey, filing
+        self._catalog, self._prescan, self._file_map = catalog, prescan, file_map
 
     def write(self, sentence: Sentence) -> None:
         details, text = details_in(sentence.metadata), storable(sentence.text)
-        shelf = self._filing.next_shelf(sentence, details)
-        subcorpus = None if shelf.origin else storable(details["subCorpus"])
+        buffer = self._file_map.next_buffer(sentence, details)
+        subcorpus = None if buffer.origin else storable(details["subCorpus"])
         origin = None
-        if shelf.has_details:
-            mark = tagging.text_mark(text)
+        if buffer.has_details:
+            mark = tag_sets.text_checksum(text)
             head, origin = self._imported_head(sentence, details, mark)
-            tags = tagging.fitting_sets(details, text, lambda w: self._survey.sets.claim(w, mark))
+            tags = tag_sets.fitting_sets(details, text, lambda w: self._prescan.sets.claim(w, mark))
             shown = {key: value for key, value in head.items() if key != "ID"}
-            if source := _source(shelf, head, origin):
+            if source := _source(buffer, head, origin):
                 shown["source"] = list(source)
             if subcorpus is not None:
                 shown["subCorpus"] = subcorpus
@@ -42,21 +42,21 @@ class SentenceWriter:
             start = f"<sentence{attributes(head)}>"
             key, metadata = head["ID"], {KEY: shown} if shown else {}
         else:
-            start, head, tags = self._own_start(sentence, shelf), {}, []
+            start, head, tags = self._own_start(sentence, buffer), {}, []
             key, metadata = storable(sentence.id), {}
-        note = self._note(sentence, Sentence(text, key, shelf.document, metadata=metadata))
+        note = self._note(sentence, Sentence(text, key, buffer.document, metadata=metadata))
         body = f"\n<text>{escaped(text)}</text>\n{self._first_set(sentence, tags)}"
-        rest = "".join(map(tagging.set_xml, tags[1:] if _begins_with_tags(tags) else tags))
+        rest = "".join(map(tag_sets.set_xml, tags[1:] if _begins_with_tags(tags) else tags))
         sets = [
-            written_set(i, self._catalog, self._survey.sets, self.notes) for i in sentence.frames
+            written_set(i, self._catalog, self._prescan.sets, self.notes) for i in sentence.frames
         ]
         of_frames = "".join([one.xml(named=subcorpus is None) for one in sets])
-        shelf.add(f"{start}{note}{body}{of_frames}{rest}</sentence>\n", subcorpus)
+        buffer.add(f"{start}{note}{body}{of_frames}{rest}</sentence>\n", subcorpus)
         for one in sets:
             if one.listed:
-                shelf.listings[one.number] = one.listed
-            for name in one.listed or self._former_subcorpus(sentence, one, shelf):
-                if examples := self._filing.shelf_of(one.unit, sentence.document):
+                buffer.listings[one.number] = one.listed
+            for name in one.listed or self._former_subcorpus(sentence, one, buffer):
+                if examples := self._file_map.buffer_of(one.unit, sentence.document):
                     _source(examples, head, origin)
                     copy = one.xml(named=False, noted=False)
                     examples.add_copy(f"{start}{body}{copy}</sentence>\n", name)
@@ -65,22 +65,22 @@ class SentenceWriter:
         self, sentence: Sentence, details: Mapping[str, Any], mark: int
     ) -> tuple[Record, Origin | None]:
         # A release has one sentence under one id in the files of several units.
-        head = {"ID": self._survey.sentences.claim(sentence.id, mark)}
+        head = {"ID": self._prescan.sentences.claim(sentence.id, mark)}
         if not (given := origin_of(details)):
             return head | schema.fitting(details, schema.SENTENCE), None
-        origin, details = self._filing.renumbered(given), dict(details)
+        origin, details = self._file_map.renumbered(given), dict(details)
         if details.get("corpID") == given.corpus_id:
             details["corpID"] = origin.corpus_id
         if details.get("docID") == given.document_id:
             details["docID"] = origin.document_id
         return head | schema.fitting(details, schema.SENTENCE), origin
 
-    def _own_start(self, sentence: Sentence, shelf: Shelf) -> str:
-        assert shelf.origin
+    def _own_start(self, sentence: Sentence, buffer: FileBuffer) -> str:
+        assert buffer.origin
         return (
-            f'<sentence ID="{self._survey.sentences.claim_quietly(sentence.id)}"'
-            f' externalID="{escaped(sentence.id)}" sentNo="{shelf.count + 1}" paragNo="1" aPos="0"'
-            f' corpID="{shelf.origin.corpus_id}" docID="{shelf.origin.document_id}">'
+            f'<sentence ID="{self._prescan.sentences.claim_quietly(sentence.id)}"'
+            f' externalID="{escaped(sentence.id)}" sentNo="{buffer.count + 1}" paragNo="1" aPos="0"'
+            f' corpID="{buffer.origin.corpus_id}" docID="{buffer.origin.document_id}">'
         )
 
     def _note(self, sentence: Sentence, written: Sentence) -> str:
@@ -95,35 +95,37 @@ class SentenceWriter:
     def _first_set(self, sentence: Sentence, tags: list[Record]) -> str:
         """By convention it holds the parts of speech."""
         if _begins_with_tags(tags):
-            return tagging.set_xml(tags[0])
+            return tag_sets.set_xml(tags[0])
         labels = [
             f'<label name="{escaped_name(tag or pos)}" start="{start}" end="{end - 1}"/>\n'
             for start, end, _, pos, _, _, tag in sentence.tokens
         ]
-        number = self._survey.sets.claim(None)
+        number = self._prescan.sets.claim(None)
         return (
-            f'<annotationSet ID="{number}" status="{tagging.STATUS}" cDate="{DATE}">'
+            f'<annotationSet ID="{number}" status="{tag_sets.STATUS}" cDate="{DATE}">'
             f'\n<layer name="PENN" rank="1">\n{"".join(labels)}</layer>\n</annotationSet>\n'
         )
 
-    def _former_subcorpus(self, sentence: Sentence, one: SetXml, shelf: Shelf) -> list[str]:
+    def _former_subcorpus(self, sentence: Sentence, one: SetXml, buffer: FileBuffer) -> list[str]:
         """An example that has gained other units' annotations stays listed with its own unit."""
         name = details_in(sentence.metadata).get("subCorpus")
-        is_moved = shelf.origin and isinstance(name, str)
+        is_moved = buffer.origin and isinstance(name, str)
         return (
-            [str(name)] if is_moved and self._filing.unit_of(sentence.document) == one.unit else []
+            [str(name)]
+            if is_moved and self._file_map.unit_of(sentence.document) == one.unit
+            else []
         )
 
 
 def _begins_with_tags(sets: list[Record]) -> bool:
-    return bool(sets) and not tagging.is_construction(sets[0])
+    return bool(sets) and not tag_sets.is_construction(sets[0])
 
 
-def _source(shelf: Shelf, head: Record, origin: Origin | None) -> Origin | None:
+def _source(buffer: FileBuffer, head: Record, origin: Origin | None) -> Origin | None:
     """What the file's header will say of the sentence. That of a unit's file learns from it."""
-    if shelf.origin:
-        return next(iter(shelf.sources()), None)
+    if buffer.origin:
+        return next(iter(buffer.sources()), None)
     if not (document := head.get("docID")):
         return None
     is_named = origin and origin.document_id == document
-    return shelf.origins.setdefault(document, origin if is_named else None)
+    return buffer.origins.setdefault(document, origin if is_named else None)

@@ -21,7 +21,7 @@ class SentenceIds:
         self._defects = defects
         self._taken: dict[str, set[str]] = defaultdict(set)
 
-    def settled(self, sentence: Sentence, place: str) -> Sentence:
+    def repaired(self, sentence: Sentence, place: str) -> Sentence:
         taken, given = self._taken[sentence.document], sentence.id
         if not given or given in taken:
             key = f"{given}-{len(taken) + 1}" if given else f"s{len(taken) + 1}"

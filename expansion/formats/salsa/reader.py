@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
+from expansion.formats.checked_notes import CHECKSUM, restored_instance
 from expansion.formats.markup import Element, kind, place
 from expansion.formats.notes import NoteReader, note_of
 from expansion.formats.records import Record
 from expansion.formats.salsa import details
-from expansion.formats.salsa.details import Marked, attributes, present
-from expansion.formats.salsa.meaning import merged, take, to_role, unusual_splits
+from expansion.formats.salsa.details import ParsedFrame, attributes, present
+from expansion.formats.salsa.interpretation import merged, take, to_role, unusual_splits
+from expansion.formats.salsa.traversal import Placed, RemoteNode, RemoteNodes, placed_sentences
 from expansion.formats.salsa.vocabulary import DETAILS, STATUS_FLAGS
-from expansion.formats.salsa.walking import Elsewhere, FarNodes, Placed, placed_sentences
-from expansion.formats.sealing import SEAL, restored_instance
 from expansion.formats.source import Findings, Source
 from expansion.formats.validation import Invalid
 from expansion.sentences import Instance, Mention, Role, Sentence, Spans
@@ -27,16 +27,16 @@ _READ = {"graph", "matches", "sem", "globals", "splitwords", "frames", "usp", "w
 
 
 def read_corpus(source: Source, findings: Findings) -> Iterator[Sentence]:
-    far = FarNodes(source)
+    remote = RemoteNodes(source)
     for placed in placed_sentences(source, findings, "Reading sentences"):
-        yield _Semantics(placed, far, source.name, findings).sentence()
+        yield _Semantics(placed, remote, source.name, findings).sentence()
 
 
 class _Semantics:
     """The <sem> of one sentence."""
 
-    def __init__(self, placed: Placed, far: FarNodes, name: str, findings: Findings) -> None:
-        self._placed, self._far, self._name, self._findings = placed, far, name, findings
+    def __init__(self, placed: Placed, remote: RemoteNodes, name: str, findings: Findings) -> None:
+        self._placed, self._remote, self._name, self._findings = placed, remote, name, findings
         self._graph, self._element = placed.graph, placed.graph.element
 
     def sentence(self) -> Sentence:
@@ -64,7 +64,9 @@ class _Semantics:
             sentence = replace(sentence, metadata={**sentence.metadata, DETAILS: found})
         return replace(sentence, frames=tuple(instances))
 
-    def _frame(self, element: Element, roles: list[Element], in_blocks: set[Element]) -> Marked:
+    def _frame(
+        self, element: Element, roles: list[Element], in_blocks: set[Element]
+    ) -> ParsedFrame:
         target, *further = element.findall("{*}target") or [None]  # type: ignore[list-item]
         spans: Spans = ()
         unit = None
@@ -77,7 +79,7 @@ class _Semantics:
         status = take(flags, STATUS_FLAGS) or "approved"
         found = [self._role(role, role in in_blocks) for role in roles]
         frame, filled = element.get("name") or None, tuple([role for role, _ in found])
-        return Marked(
+        return ParsedFrame(
             Instance(spans, frame, unit, filled, status, flags=tuple(flags)),
             present(
                 attributes=attributes("frame", element),
@@ -93,10 +95,10 @@ class _Semantics:
         role, about = to_role(name, *self._resolve(element), flags, in_block, own)
         return role, about | present(attributes=attributes("fe", element), flags=about_flags)
 
-    def _noted(self, element: Element, frame: Marked) -> Instance | None:
+    def _noted(self, element: Element, frame: ParsedFrame) -> Instance | None:
         instance, note = frame.instance, note_of(element)
         length = len(self._placed.sentence.text)
-        if SEAL in note:
+        if CHECKSUM in note:
             try:
                 instance = restored_instance(instance, note, length)
             except Invalid as error:
@@ -145,12 +147,12 @@ class _Semantics:
     def _resolve(self, *elements: Element) -> tuple[Spans, list[Mention]]:
         """Their spans in their own sentence, and those in others."""
         own = []
-        others: dict[str, list[Elsewhere]] = defaultdict(list)
+        others: dict[str, list[RemoteNode]] = defaultdict(list)
         for reference in (node for e in elements for node in e.iterchildren("{*}fenode")):
             key = reference.get("idref", "")
             if self._graph.has(key):
                 own.append(key)
-            elif other := self._far.find(key, self._placed):
+            elif other := self._remote.find(key, self._placed):
                 others[other.sentence].append(other)
             else:
                 self._defect(reference, f"dropped the node {key}, which the document lacks")

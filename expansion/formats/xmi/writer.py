@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
+from expansion.formats.checked_notes import NoteWriter
 from expansion.formats.destination import write_file, write_folder
 from expansion.formats.file_names import is_letter, portable
 from expansion.formats.files import DEFAULT_DOCUMENT, natural, reporting_failures
-from expansion.formats.sealing import Sealer
 from expansion.formats.xmi.documents import Document
 from expansion.formats.xmi.edges import linked_texts
 from expansion.formats.xmi.type_system import type_system
@@ -28,7 +28,7 @@ _BLOCK = 1 << 20
 def write_xmi(sentences: Iterable[Sentence], lexicon: Lexicon, path: Path) -> list[str]:
     """A zip or one file of all documents, if the path's ending asks for it; else a folder."""
     is_one_file = path.suffix.lower() in (SUFFIX, ".xml")
-    sealer, usage = Sealer("xmi"), Usage()
+    notes, usage = NoteWriter("xmi"), Usage()
     documents: dict[str, Document] = {}
     with reporting_failures(str(path)), tempfile.TemporaryFile(buffering=1 << 16) as scratch:
         linked = linked_texts(sentences)
@@ -36,19 +36,17 @@ def write_xmi(sentences: Iterable[Sentence], lexicon: Lexicon, path: Path) -> li
             if (title := sentence.document) not in documents:
                 is_joined = is_one_file and documents
                 documents[title] = (
-                    next(iter(documents.values()))
-                    if is_joined
-                    else Document(title, scratch, sealer)
+                    next(iter(documents.values())) if is_joined else Document(title, scratch, notes)
                 )
             documents[title].add(sentence, linked)
-        documents = documents or {DEFAULT_DOCUMENT: Document(DEFAULT_DOCUMENT, scratch, sealer)}
+        documents = documents or {DEFAULT_DOCUMENT: Document(DEFAULT_DOCUMENT, scratch, notes)}
         if is_one_file:
             write_file(path, next(iter(documents.values())).chunks())
         elif path.suffix.lower() == ".zip":
             _write_zip(path, _files(documents))
         else:
             write_folder(path, _files(documents), _is_ours)
-    losses = usage.losses(lexicon) + sealer.report()
+    losses = usage.losses(lexicon) + notes.report()
     if is_one_file and len(documents) > 1:
         losses.append(
             f"Joined into one text, since a {path.suffix} file holds one (a .zip keeps them apart):"

@@ -8,7 +8,7 @@ from expansion.formats.framenet.text import attributes
 from expansion.formats.notes import note_text
 from expansion.formats.records import Record
 
-_LONGEST_STRETCH = 1 << 20
+_LONGEST_RANGE = 1 << 20
 
 
 class Scratch:
@@ -18,21 +18,21 @@ class Scratch:
         self._file = file
         self._size = 0
 
-    def add(self, xml: str, stretches: list[list[int]]) -> None:
+    def add(self, xml: str, ranges: list[list[int]]) -> None:
         start = self._size
         self._size += self._file.write(xml.encode())
-        if stretches and stretches[-1][1] == start < stretches[-1][0] + _LONGEST_STRETCH:
-            stretches[-1][1] = self._size
+        if ranges and ranges[-1][1] == start < ranges[-1][0] + _LONGEST_RANGE:
+            ranges[-1][1] = self._size
         else:
-            stretches.append([start, self._size])
+            ranges.append([start, self._size])
 
-    def read(self, stretches: list[list[int]]) -> Iterator[bytes]:
-        for start, end in stretches:
+    def read(self, ranges: list[list[int]]) -> Iterator[bytes]:
+        for start, end in ranges:
             self._file.seek(start)
             yield self._file.read(end - start)
 
 
-class Shelf:
+class FileBuffer:
     """The sentences of one full-text or lexical unit file, and what its head must say of them."""
 
     def __init__(self, scratch: Scratch, document: str, *, has_details: bool = True) -> None:
@@ -63,16 +63,16 @@ class Shelf:
         return {"document": self.document} | {key: value for key, value in further.items() if value}
 
     def contents(self) -> Iterator[bytes]:
-        for name, stretches in self._runs:
-            yield from self._subcorpus(name, stretches, {})
-        for name, stretches in self._copies.items():
-            yield from self._subcorpus(name, stretches, {"copies": True})
+        for name, ranges in self._runs:
+            yield from self._subcorpus(name, ranges, {})
+        for name, ranges in self._copies.items():
+            yield from self._subcorpus(name, ranges, {"copies": True})
 
     def _subcorpus(
-        self, name: str | None, stretches: list[list[int]], note: Record
+        self, name: str | None, ranges: list[list[int]], note: Record
     ) -> Iterator[bytes]:
         if name is not None:
             yield f"<subCorpus{attributes({'name': name})}>{note_text(note)}\n".encode()
-        yield from self._scratch.read(stretches)
+        yield from self._scratch.read(ranges)
         if name is not None:
             yield b"</subCorpus>\n"

@@ -9,17 +9,17 @@ from itertools import accumulate, chain, groupby, takewhile
 from pathlib import Path
 from typing import IO
 
+from expansion.formats.checked_notes import NoteWriter
 from expansion.formats.destination import write_file
 from expansion.formats.files import reporting_failures
 from expansion.formats.markup import DECLARATION, escaped, storable
 from expansion.formats.notes import note_text
 from expansion.formats.salsa.anchors import Anchors, Nodes
-from expansion.formats.salsa.building import Used
 from expansion.formats.salsa.details import links_of, stored_roles
+from expansion.formats.salsa.graph_writer import Declarations
 from expansion.formats.salsa.head import head_text, lexicon_losses
 from expansion.formats.salsa.semantics import NO_FRAME, Links, SentenceWriter
 from expansion.formats.salsa.vocabulary import DETAILS
-from expansion.formats.sealing import Sealer
 from expansion.lexicon import Frame, Lexicon, RoleDefinition, Usage
 from expansion.sentences import Mention, Sentence
 
@@ -29,55 +29,55 @@ _END_OF_PART = b"</subcorpus>\n"
 
 
 def write_corpus(sentences: Iterable[Sentence], lexicon: Lexicon, path: Path) -> list[str]:
-    survey = _Survey()
+    prescan = _Prescan()
     # The head comes first but declares what the body uses, so the body waits in a scratch file.
     with reporting_failures(str(path)), tempfile.TemporaryFile(buffering=_BLOCK) as body:
         # One pass is enough unless there are links: they may split words that are written already.
-        surveyed = survey.noting(sentences)
-        used, sealer = _write_body(
-            body, takewhile(lambda _: not survey.linked, surveyed), survey, {}
+        scanned = prescan.noting(sentences)
+        used, notes = _write_body(
+            body, takewhile(lambda _: not prescan.linked, scanned), prescan, {}
         )
-        if survey.linked:
-            deque(surveyed, maxlen=0)
-            used, sealer = _write_body(body, sentences, survey, survey.links(sentences))
-        name = storable(survey.runs[0]) if len(survey.runs) == 1 else ""
+        if prescan.linked:
+            deque(scanned, maxlen=0)
+            used, notes = _write_body(body, sentences, prescan, prescan.links(sentences))
+        name = storable(prescan.runs[0]) if len(prescan.runs) == 1 else ""
         if name:  # a single document needs no subcorpus
             body.truncate(body.tell() - len(_END_OF_PART))
         body.seek(len(_part(name)) if name else 0)
-        shown = survey.usage.lexicon()
+        shown = prescan.usage.lexicon()
         start = (
             f'{DECLARATION}<corpus corpusname="{escaped(name or "corpus")}" target="">'
             f"{note_text({'document': name} if name else {})}\n"
-            f"{head_text(lexicon.joined(shown), survey.stand_in(), used)}<body>\n"
+            f"{head_text(lexicon.joined(shown), prescan.placeholder(), used)}<body>\n"
         )
         blocks = iter(partial(body.read, _BLOCK), b"")
         write_file(path, chain([start.encode()], blocks, [b"</body>\n</corpus>\n"]))
     units = {(frame.name, unit.name) for frame in shown.frames for unit in frame.units}
-    return lexicon_losses(lexicon, units) + sealer.report()
+    return lexicon_losses(lexicon, units) + notes.report()
 
 
 def _write_body(
-    body: IO[bytes], sentences: Iterable[Sentence], survey: "_Survey", links: Links
-) -> tuple[Used, Sealer]:
-    used, sealer = Used(), Sealer(DETAILS)
-    writer = SentenceWriter(links, used, sealer)
+    body: IO[bytes], sentences: Iterable[Sentence], prescan: "_Prescan", links: Links
+) -> tuple[Declarations, NoteWriter]:
+    used, notes = Declarations(), NoteWriter(DETAILS)
+    writer = SentenceWriter(links, used, notes)
     body.seek(0)
     body.truncate()
     for document, run in groupby(enumerate(sentences), key=lambda pair: pair[1].document):
         body.write(_part(implied := storable(document)))
         for number, sentence in run:
-            key = survey.xml_ids[number]
-            anchors = survey.anchors(sentence, key, used)
+            key = prescan.xml_ids[number]
+            anchors = prescan.anchors(sentence, key, used)
             body.write(writer.element(sentence, key, implied, anchors).encode())
         body.write(_END_OF_PART)
-    return used, sealer
+    return used, notes
 
 
 def _part(name: str) -> bytes:
     return f'<subcorpus name="{escaped(name)}">\n'.encode()
 
 
-class _Survey:
+class _Prescan:
     """What concerns more than one sentence."""
 
     def __init__(self) -> None:
@@ -94,7 +94,7 @@ class _Survey:
             self._add(sentence)
             yield sentence
 
-    def anchors(self, sentence: Sentence, xml_id: str, used: Used) -> Anchors:
+    def anchors(self, sentence: Sentence, xml_id: str, used: Declarations) -> Anchors:
         links = self.linked.get((sentence.document, sentence.id), ())
         return Anchors(sentence, xml_id, [span for link in links for span in link.spans], used)
 
@@ -102,11 +102,11 @@ class _Survey:
         found: dict[tuple[str, Mention], Nodes] = {}
         for sentence, key in zip(sentences, self.xml_ids, strict=True):
             if links := self.linked.get((sentence.document, sentence.id)):
-                anchors = self.anchors(sentence, key, Used())
+                anchors = self.anchors(sentence, key, Declarations())
                 found |= {(sentence.document, link): anchors.nodes(link.spans) for link in links}
         return found
 
-    def stand_in(self) -> Frame | None:
+    def placeholder(self) -> Frame | None:
         if self._frameless is None:
             return None
         return Frame(NO_FRAME, roles=tuple(map(RoleDefinition, self._frameless)))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from expansion.sentences import Instance, Mention, Sentence
 
 
-class Settler:
+class IdRepairer:
     """It goes over the sentences twice, and keeps no more of each than its id and its length."""
 
     def __init__(self) -> None:
@@ -20,7 +20,7 @@ class Settler:
         self._has_broken_links = False
         self._count = 0
 
-    def survey(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    def prescan(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         """The first pass, which hands the sentences on as they are."""
         for sentence in sentences:
             document, key, length = sentence.document, sentence.id, len(sentence.text)
@@ -38,7 +38,7 @@ class Settler:
         self._name_the_rest()
         self._check_links()
 
-    def settled(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    def repaired(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         """Any later pass over the same sentences."""
         for index, sentence in enumerate(sentences):
             if index in self._new_ids:
@@ -90,10 +90,10 @@ class Settler:
         return replace(instance, roles=tuple(roles))
 
 
-def settle(sentences: Iterable[Sentence]) -> tuple[tuple[Sentence, ...], list[str]]:
+def repair_ids(sentences: Iterable[Sentence]) -> tuple[tuple[Sentence, ...], list[str]]:
     """In memory. Also lists the repairs."""
-    settler = Settler()
-    return tuple(settler.settled(list(settler.survey(sentences)))), settler.repairs
+    repairer = IdRepairer()
+    return tuple(repairer.repaired(list(repairer.prescan(sentences)))), repairer.repairs
 
 
 def _links(sentence: Sentence) -> list[Mention]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from itertools import chain
 
-from expansion.formats.framenet.spelling import is_regular, respell
+from expansion.formats.framenet.variants import is_regular, respell
 from expansion.formats.framenet.vocabulary import NS
 from expansion.formats.markup import Element, kind, parse_xml, stream
 

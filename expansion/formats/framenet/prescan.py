@@ -6,18 +6,18 @@ from collections.abc import Iterable
 from expansion.formats.framenet import schema
 from expansion.formats.framenet.catalog import unit_key
 from expansion.formats.framenet.headers import origin_of
+from expansion.formats.framenet.ids import IdAllocator
 from expansion.formats.framenet.layers import details_in
-from expansion.formats.framenet.numbering import Numbers
 from expansion.lexicon import Usage
 from expansion.sentences import Instance, Sentence
 
 
-class Survey:
+class Prescan:
     def __init__(self, sentences: Iterable[Sentence]) -> None:
         self.usage = Usage()
         self.uses: Counter[tuple[str, str]] = Counter()
-        self.sentences, self.sets = Numbers(), Numbers()
-        self.corpora, self.documents = Numbers(), Numbers()
+        self.sentences, self.sets = IdAllocator(), IdAllocator()
+        self.corpora, self.documents = IdAllocator(), IdAllocator()
         for sentence in sentences:
             self._add(sentence)
 

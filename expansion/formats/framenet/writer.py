@@ -9,12 +9,12 @@ from pathlib import Path
 from expansion.collecting import collecting_seldom
 from expansion.formats.destination import write_folder, write_zip
 from expansion.formats.files import reporting_failures
+from expansion.formats.framenet.buffers import Scratch
 from expansion.formats.framenet.catalog import Catalog
-from expansion.formats.framenet.filing import Filing
+from expansion.formats.framenet.file_map import FileMap
 from expansion.formats.framenet.lexicon_files import lexicon_files
-from expansion.formats.framenet.sentence_writing import SentenceWriter
-from expansion.formats.framenet.shelves import Scratch
-from expansion.formats.framenet.survey import Survey
+from expansion.formats.framenet.prescan import Prescan
+from expansion.formats.framenet.sentence_writer import SentenceWriter
 from expansion.lexicon import Lexicon
 from expansion.sentences import Sentence
 
@@ -27,23 +27,23 @@ _EXPORTED_PATH = re.compile(
 
 @collecting_seldom()
 def write_release(sentences: Iterable[Sentence], lexicon: Lexicon, path: Path) -> list[str]:
-    survey = Survey(sentences)
-    catalog = Catalog(lexicon.joined(survey.usage.lexicon()), survey.uses)
+    prescan = Prescan(sentences)
+    catalog = Catalog(lexicon.joined(prescan.usage.lexicon()), prescan.uses)
     with reporting_failures(str(path)), tempfile.TemporaryFile(buffering=1 << 16) as scratch:
-        filing = Filing(catalog, survey, Scratch(scratch))
-        writer = SentenceWriter(catalog, survey, filing)
+        file_map = FileMap(catalog, prescan, Scratch(scratch))
+        writer = SentenceWriter(catalog, prescan, file_map)
         for sentence in sentences:
             writer.write(sentence)
         files = chain(
             [("README.txt", _README)],
-            lexicon_files(catalog, filing.examples),
-            filing.full_text_files(),
+            lexicon_files(catalog, file_map.examples),
+            file_map.full_text_files(),
         )
         if path.suffix.lower() == ".zip":
             write_zip(path, files, top_folder="framenet")
         else:
             write_folder(path, files, _is_export)
-    return catalog.report() + survey.report() + writer.notes.report()
+    return catalog.report() + prescan.report() + writer.notes.report()
 
 
 def _is_export(folder: Path) -> bool:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from expansion.formats.linking import loose_words
 from expansion.formats.markup import all_escaped, attributes_text
 from expansion.formats.markup import escaped_name as name
 from expansion.formats.notes import note_text
@@ -16,6 +15,7 @@ from expansion.formats.salsa.vocabulary import (
     SPACE_BEFORE,
     UNIVERSAL_POS,
 )
+from expansion.formats.xml_links import loose_words
 from expansion.sentences import Parse, Span, Token
 from expansion.syntax.trees import HEAD, Tree
 
@@ -25,7 +25,7 @@ _BUILT = {False: note_text({"built": True}), True: note_text({"built": True, "pa
 
 
 @dataclass
-class Used:
+class Declarations:
     """The names that the head must declare."""
 
     of_terminals: set[str] = field(default_factory=set)
@@ -35,7 +35,7 @@ class Used:
     flags: set[tuple[str, str]] = field(default_factory=set)  # for "frame" or "fe", and the name
 
 
-class Drawn(NamedTuple):
+class GraphXml(NamedTuple):
     xml: str
     spans: list[Span]  # of the terminals
     terminals: list[str]  # their ids, as XML
@@ -43,7 +43,9 @@ class Drawn(NamedTuple):
     holds_parse: bool = False
 
 
-def imported_graph(tree: Tree, text: str, spans: list[Span], prefix: str, used: Used) -> Drawn:
+def imported_graph(
+    tree: Tree, text: str, spans: list[Span], prefix: str, used: Declarations
+) -> GraphXml:
     nodes, count = tree.terminals + tree.nonterminals, len(tree.terminals)
     keys = [node.id for node in nodes]
     ids = {key: prefix + safe for key, safe in zip(keys, all_escaped(keys), strict=True)}
@@ -76,10 +78,10 @@ def imported_graph(tree: Tree, text: str, spans: list[Span], prefix: str, used: 
     )
     below = tree.yields()
     phrases = [(ids[key], below[key]) for key in keys[count:]]
-    return Drawn(xml, spans, list(ids.values())[:count], phrases)
+    return GraphXml(xml, spans, list(ids.values())[:count], phrases)
 
 
-def built_graph(text: str, parse: Parse, prefix: str, used: Used) -> Drawn:
+def built_graph(text: str, parse: Parse, prefix: str, used: Declarations) -> GraphXml:
     """A phrase for each token that has dependents. Words outside the parse hang from the root."""
     tokens = _with_loose_words(text, parse)
     count = len(tokens)
@@ -122,7 +124,7 @@ def built_graph(text: str, parse: Parse, prefix: str, used: Used) -> Drawn:
         *[(tops[head], below[head]) for head in children],
         (f"{prefix}root", (1 << count) - 1),
     ]
-    return Drawn(xml, spans, ids, yields, holds_parse)
+    return GraphXml(xml, spans, ids, yields, holds_parse)
 
 
 def _branches(heads: Sequence[int]) -> tuple[list[int], dict[int, list[int]], list[int]]:
@@ -163,7 +165,7 @@ def _template(*features: str) -> str:
     return "".join(f' {feature}="%s"' for feature in features)
 
 
-def _spaces(text: str, spans: list[Span], used: Used) -> list[str]:
+def _spaces(text: str, spans: list[Span], used: Declarations) -> list[str]:
     """For each terminal, the attributes that say how it is set apart, if not by a single space."""
     found = []
     position, usual = 0, ""

@@ -25,7 +25,7 @@ _LABEL = '<label name="%s" start="%s" end="%s"/>\n'
 _START, _END, _NAME = b"start", b"end", b"name"  # lxml takes bytes faster
 
 
-def text_mark(text: str) -> int:
+def text_checksum(text: str) -> int:
     """Ties the offsets to their text."""
     return zlib.crc32(text.encode(errors="surrogatepass"))
 
@@ -61,7 +61,7 @@ def fitting_sets(
     details: Mapping[str, Any], text: str, number: Callable[[object], str]
 ) -> list[Record]:
     """The sets as far as they suit the text and the schema. Programs expect one set of tags."""
-    if details.get("crc") != text_mark(text):
+    if details.get("crc") != text_checksum(text):
         return []
     tags: Record = {}
     constructions = []

@@ -20,7 +20,7 @@ from expansion.formats.registry import METADATA_KEYS
 from expansion.formats.validation import Invalid, to_instance, to_sentence
 from expansion.sentences import Instance, Sentence
 
-SEAL = "seal"
+CHECKSUM = "seal"
 EDITED = "the element was edited after the export"
 
 _SENTENCE_FIELDS = (
@@ -35,11 +35,11 @@ _OF_SENTENCE, _OF_INSTANCE = attrgetter(*_SENTENCE_FIELDS), attrgetter(*_INSTANC
 _BLANK = Sentence("")
 
 
-def sentence_seal(sentence: Sentence) -> int:
+def sentence_checksum(sentence: Sentence) -> int:
     return _checksum((sentence.text, sentence.metadata.get("flags")))
 
 
-def instance_seal(i: Instance) -> int:
+def instance_checksum(i: Instance) -> int:
     roles = [
         (r.name, r.spans, r.null, r.flags, (a := r.antecedent) and (a.sentence, a.spans))
         for r in i.roles
@@ -51,7 +51,7 @@ def _checksum(values: object) -> int:
     return zlib.crc32(orjson.dumps(values))
 
 
-class Sealer:
+class NoteWriter:
     """Makes the notes of one export, and counts what they hold."""
 
     def __init__(self, format: str) -> None:
@@ -67,7 +67,7 @@ class Sealer:
         if not changed:
             return {}
         only = replace(_BLANK, **{field: getattr(original, field) for field in changed})
-        return self._note(changed, sentence_record(only), sentence_seal(seen))
+        return self._note(changed, sentence_record(only), sentence_checksum(seen))
 
     def instance(self, original: Instance, seen: Instance) -> Record:
         if not self._foreign.isdisjoint(original.provenance):
@@ -79,7 +79,7 @@ class Sealer:
         if "roles" in record or "labels" in record:
             record = instance_record(original) | {"status": original.status}
         record["provenance"] = dict(original.provenance)
-        return self._note(changed, record, instance_seal(seen))
+        return self._note(changed, record, instance_checksum(seen))
 
     def report(self) -> list[str]:
         left_out = f"Left out: details that only another format holds ({self._left_out:,})"
@@ -89,15 +89,15 @@ class Sealer:
         self._left_out += 1
         return {key: value for key, value in values.items() if key not in self._foreign}
 
-    def _note(self, changed: list[str], record: Record, seal: int) -> Record:
+    def _note(self, changed: list[str], record: Record, checksum: int) -> Record:
         for field in changed:
             self._counts[field] += 1
-        return {field: record.get(field) for field in changed} | {SEAL: seal}
+        return {field: record.get(field) for field in changed} | {CHECKSUM: checksum}
 
 
 def restored_sentence(seen: Sentence, note: Record) -> Sentence:
     """Raises Invalid if the note does not fit."""
-    if note.get(SEAL) != sentence_seal(seen):
+    if note.get(CHECKSUM) != sentence_checksum(seen):
         raise Invalid(EDITED)
     noted = to_sentence({"text": seen.text} | note, seen.document)
     if len(noted.text) < len(seen.text):
@@ -107,7 +107,7 @@ def restored_sentence(seen: Sentence, note: Record) -> Sentence:
 
 def restored_instance(seen: Instance, note: Record, length: int) -> Instance:
     """Raises Invalid if the note does not fit a sentence of this length."""
-    if note.get(SEAL) != instance_seal(seen):
+    if note.get(CHECKSUM) != instance_checksum(seen):
         raise Invalid(EDITED)
     noted = to_instance({"target": [list(span) for span in seen.target]} | note, length)
     return replace(seen, **{f: getattr(noted, f) for f in _INSTANCE_FIELDS if f in note})

@@ -8,8 +8,8 @@ from expansion.collecting import collecting_seldom
 from expansion.errors import InputError
 from expansion.formats.files import Members, reporting_failures
 from expansion.formats.framenet.annotations import AnnotationReader
-from expansion.formats.framenet.parsing import CHUNK, File
 from expansion.formats.framenet.release import Release
+from expansion.formats.framenet.xml_file import CHUNK, File
 from expansion.formats.source import Findings, Source
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress

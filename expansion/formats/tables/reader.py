@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from expansion.formats.prose import texts_in
-from expansion.formats.source import Findings, Foreign, Source
+from expansion.formats.source import Findings, Source, UnsupportedFile
 from expansion.formats.tables import delimited, headings
 from expansion.formats.tables.annotations import read_annotations
 from expansion.formats.tables.lexicons import TypedLexicon
@@ -29,7 +29,7 @@ def read_xlsx(source: Source, findings: Findings) -> Iterator[Sentence]:
             if (table := find_table(rows, f"{source.name}, sheet {title}", "row", wanted, findings))
         }
         # Beside a sheet that names its text, one that does not is a cover or a summary.
-        ranks = {title: _plainness(table, wanted) for title, table in tables.items()}
+        ranks = {title: _text_rank(table, wanted) for title, table in tables.items()}
         best = max(ranks.values(), default=0)
         texts = [title for title, rank in ranks.items() if rank == best]
         parts = []
@@ -43,7 +43,7 @@ def read_xlsx(source: Source, findings: Findings) -> Iterator[Sentence]:
         yield from _read_tables(parts, source.name, findings)
 
 
-def _plainness(table: Table, wanted: str) -> int:
+def _text_rank(table: Table, wanted: str) -> int:
     if _names_text(table, wanted):
         return 3
     if headings.is_lexicon(table.header):
@@ -75,7 +75,7 @@ def _read_tables(
         is_empty = False
     findings.add_lexicon(typed.lexicon())
     if is_empty:
-        raise Foreign(f"{name}: the table is empty, or has no column of text")
+        raise UnsupportedFile(f"{name}: the table is empty, or has no column of text")
 
 
 def _text_column(table: Table, source: Source, findings: Findings) -> int | None:

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from expansion.formats.checked_notes import restored_sentence
 from expansion.formats.limits import check_length
-from expansion.formats.linking import SentenceIds
-from expansion.formats.sealing import restored_sentence
 from expansion.formats.source import Findings, Source
 from expansion.formats.validation import Invalid
 from expansion.formats.xmi.parses import Parses
@@ -13,6 +12,7 @@ from expansion.formats.xmi.predicates import Predicates
 from expansion.formats.xmi.segments import Segment, read_notes, segments
 from expansion.formats.xmi.structures import read_cas
 from expansion.formats.xmi.views import View, chosen_views
+from expansion.formats.xml_links import SentenceIds
 from expansion.sentences import Sentence
 
 
@@ -40,4 +40,4 @@ def _sentence(view: View, segment: Segment, parses: Parses, ids: SentenceIds) ->
             sentence = restored_sentence(sentence, note)
         except Invalid as error:
             view.defect(origin, f"ignored a note: {error}")
-    return ids.settled(sentence, place)
+    return ids.repaired(sentence, place)

@@ -7,7 +7,7 @@ from pathlib import Path
 from expansion.errors import InputError
 from expansion.formats.files import DEFAULT_DOCUMENT
 from expansion.formats.registry import JSON_LINES, WRITABLE, load_function
-from expansion.formats.settling import settle
+from expansion.formats.repairs import repair_ids
 from expansion.formats.spool import Spool
 from expansion.lexicon import Lexicon
 from expansion.sentences import Sentence
@@ -33,7 +33,7 @@ def write(
     if entry is not JSON_LINES and not isinstance(sentences, Spool):
         named = (s if s.document else replace(s, document=DEFAULT_DOCUMENT) for s in sentences)
         if isinstance(sentences, list | tuple):
-            sentences, repairs = settle(named)
+            sentences, repairs = repair_ids(named)
         else:
             sentences = Spool(named)
             repairs = sentences.repairs

@@ -8,7 +8,7 @@ from expansion.formats.framenet.schema import number_in
 REPLACED = "Replaced ids of {} that were too large, not unique or no numbers"
 
 
-class Numbers:
+class IdAllocator:
     """All wishes are reserved before the first is claimed."""
 
     def __init__(self) -> None:
@@ -17,26 +17,26 @@ class Numbers:
         self._substitutes: dict[tuple[str, Hashable], str] = {}
         self._free = (number for number in map(str, count(1)) if number not in self._owners)
 
-    def reserve(self, wish: object) -> None:
-        if type(wish) is str and number_in(wish) is not None:
-            self._owners[wish] = None
+    def reserve(self, wanted: object) -> None:
+        if type(wanted) is str and number_in(wanted) is not None:
+            self._owners[wanted] = None
 
-    def claim(self, wish: object, owner: Hashable = None) -> str:
+    def claim(self, wanted: object, owner: Hashable = None) -> str:
         """The same owner gets the same number again. Without an owner, nobody does."""
-        if type(wish) is not str or not wish:
+        if type(wanted) is not str or not wanted:
             return next(self._free)
-        holder = self._owners.get(wish, self)
+        holder = self._owners.get(wanted, self)
         if holder is None or (owner is not None and holder == owner):
-            self._owners[wish] = self if owner is None else owner
-            return wish
-        if owner is None or (wish, owner) not in self._substitutes:
-            self._substitutes[wish, owner] = next(self._free)
-            self.replaced.append((wish, self._substitutes[wish, owner]))
-        return self._substitutes[wish, owner]
+            self._owners[wanted] = self if owner is None else owner
+            return wanted
+        if owner is None or (wanted, owner) not in self._substitutes:
+            self._substitutes[wanted, owner] = next(self._free)
+            self.replaced.append((wanted, self._substitutes[wanted, owner]))
+        return self._substitutes[wanted, owner]
 
-    def claim_quietly(self, wish: str) -> str:
+    def claim_quietly(self, wanted: str) -> str:
         """For a wish that the file holds elsewhere, so that nothing is lost with it."""
-        return self.claim(wish if self._owners.get(wish, self) is None else None)
+        return self.claim(wanted if self._owners.get(wanted, self) is None else None)
 
     def report(self, what: str) -> list[str]:
         if not self.replaced:
@@ -45,8 +45,8 @@ class Numbers:
         return [f"{REPLACED.format(what)} ({len(self.replaced):,}), such as {shown}"]
 
 
-def numbered(wishes: list[object]) -> tuple[list[str], Numbers]:
-    numbers = Numbers()
-    for wish in wishes:
-        numbers.reserve(wish)
-    return [numbers.claim(wish) for wish in wishes], numbers
+def numbered(requested: list[object]) -> tuple[list[str], IdAllocator]:
+    numbers = IdAllocator()
+    for wanted in requested:
+        numbers.reserve(wanted)
+    return [numbers.claim(wanted) for wanted in requested], numbers

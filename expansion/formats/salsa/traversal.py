@@ -8,14 +8,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from expansion.errors import InputError
-from expansion.formats.linking import SentenceIds, chunks
+from expansion.formats.checked_notes import CHECKSUM, restored_sentence
 from expansion.formats.markup import Element, kind, place, stream
 from expansion.formats.notes import NoteReader, note_of
 from expansion.formats.salsa.graphs import Graph
 from expansion.formats.salsa.head import read_head
-from expansion.formats.sealing import SEAL, restored_sentence
 from expansion.formats.source import Findings, Source
 from expansion.formats.validation import Invalid
+from expansion.formats.xml_links import SentenceIds, chunks
 from expansion.progress import silent
 from expansion.sentences import Sentence, Spans
 
@@ -26,7 +26,7 @@ class Placed(NamedTuple):
     sentence: Sentence  # with its note applied and its final id, without frames
 
 
-class Elsewhere(NamedTuple):
+class RemoteNode(NamedTuple):
     number: int
     sentence: str
     text: str
@@ -40,17 +40,17 @@ def placed_sentences(source: Source, findings: Findings, stage: str) -> Iterator
     for number, (element, document) in enumerate(_elements(source, findings, stage)):
         graph = Graph(element, document, name, findings)
         sentence = graph.sentence
-        if SEAL in (note := note_of(element)):
+        if CHECKSUM in (note := note_of(element)):
             try:
                 sentence = restored_sentence(sentence, note)
             except Invalid as error:
                 findings.defects.append(f"{place(name, element)}: ignored a note: {error}")
         else:
             sentence = notes.sentence(element, sentence)
-        yield Placed(number, graph, ids.settled(sentence, place(name, element)))
+        yield Placed(number, graph, ids.repaired(sentence, place(name, element)))
 
 
-class FarNodes:
+class RemoteNodes:
     """The nodes that other sentences point to, which may be still to come.
 
     The file is searched for them when the first is needed: one without links is read only once.
@@ -59,7 +59,7 @@ class FarNodes:
     def __init__(self, source: Source) -> None:
         self._source = replace(source, progress=silent)
 
-    def find(self, node: str, origin: Placed) -> Elsewhere | None:
+    def find(self, node: str, origin: Placed) -> RemoteNode | None:
         """Files that were joined by hand repeat their ids, so the nearest is taken."""
         found = self._places.get((origin.sentence.document, node), [])
         after = bisect_left(found, (origin.number,))
@@ -67,7 +67,7 @@ class FarNodes:
         return min(near, key=lambda other: abs(other.number - origin.number), default=None)
 
     @cached_property
-    def _places(self) -> dict[tuple[str, str], list[Elsewhere]]:
+    def _places(self) -> dict[tuple[str, str], list[RemoteNode]]:
         wanted: set[str] = set()
         for element, _ in _elements(self._source, Findings(), ""):
             own = {node.get("id") for node in element.iter("{*}t", "{*}nt", "{*}part")}
@@ -75,7 +75,7 @@ class FarNodes:
         places = defaultdict(list)
         for number, graph, sentence in placed_sentences(self._source, Findings(), ""):
             for node in wanted.intersection(graph.node_ids):
-                found = Elsewhere(number, sentence.id, graph.sentence.text, graph.spans([node]))
+                found = RemoteNode(number, sentence.id, graph.sentence.text, graph.spans([node]))
                 places[sentence.document, node].append(found)
         return places
 

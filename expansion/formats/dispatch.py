@@ -11,13 +11,13 @@ from expansion.formats import zips
 from expansion.formats.archives import ARCHIVES, Files, unpacked
 from expansion.formats.contents import one_line
 from expansion.formats.files import reporting_failures, stem
-from expansion.formats.limits import Allowance, check_size
-from expansion.formats.members import distinct_names, sort_out
+from expansion.formats.limits import SizeBudget, check_size
+from expansion.formats.members import classify_files, distinct_names
 from expansion.formats.options import Options
 from expansion.formats.prose import read_prose
 from expansion.formats.recognition import head_of, recognise, recognise_pasted, root_of, suffix
 from expansion.formats.registry import FORMATS, PLAIN_TEXT, load_function
-from expansion.formats.source import Findings, Foreign, Reader, Source
+from expansion.formats.source import Findings, Reader, Source, UnsupportedFile
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress, silent
 from expansion.sentences import Sentence
@@ -26,16 +26,16 @@ from expansion.sentences import Sentence
 def read_path(
     path: Path, name: str, options: Options, progress: Progress, findings: Findings
 ) -> Iterator[Sentence]:
-    allowance = Allowance(name, is_corpus=options.is_corpus)
+    budget = SizeBudget(name, is_corpus=options.is_corpus)
     with _reporting(name):
         is_folder = path.is_dir()
         size = 0 if is_folder else path.stat().st_size
-        allowance.check_file(size, name)
+        budget.check_file(size, name)
         source = Source(name, lambda: path.open("rb"), size, options, progress)
-        format = "" if is_folder else _format(source, allowance)
+        format = "" if is_folder else _format(source, budget)
         if is_folder or format in ARCHIVES:
-            with unpacked(source, path if is_folder else None, allowance, findings) as files:
-                yield from _read_files(files, source, allowance, findings)
+            with unpacked(source, path if is_folder else None, budget, findings) as files:
+                yield from _read_files(files, source, budget, findings)
         else:
             yield from _read(format, source, findings)
 
@@ -74,11 +74,11 @@ def _reporting(name: str) -> Iterator[None]:
         raise
 
 
-def _format(source: Source, allowance: Allowance) -> str:
+def _format(source: Source, budget: SizeBudget) -> str:
     if (format := recognise(source)) == "zip":
         with zips.open_zip(source) as archive:
             if office := zips.office_kind(archive, source.name):
-                zips.charge(archive, source.name, allowance)
+                zips.charge(archive, source.name, budget)
                 return office
     return format
 
@@ -99,9 +99,9 @@ def _read(format: str, source: Source, findings: Findings) -> Iterator[Sentence]
 
 
 def _read_files(
-    files: Files, whole: Source, allowance: Allowance, findings: Findings
+    files: Files, whole: Source, budget: SizeBudget, findings: Findings
 ) -> Iterator[Sentence]:
-    found = sort_out(files, whole.name, findings)
+    found = classify_files(files, whole.name, findings)
     for folder, release in found.releases:
         yield from _read_release(release, f"{whole.name}/{folder}".rstrip("/"), whole, findings)
     titles = distinct_names(list(found.others))
@@ -114,14 +114,14 @@ def _read_files(
         done += source.size
         try:
             with _reporting(source.name):
-                format = _member_format(source, allowance)
+                format = _member_format(source, budget)
                 # Named documents may go on in the next file, but an XMI file is a whole one.
                 is_apart = not found.is_our_export and (format == "xmi" or titles[key] != stem(key))
                 for sentence in _read(format, source, findings):
                     if owners.setdefault(sentence.document, key) != key and is_apart:
                         sentence = replace(sentence, document=f"{sentence.document} ({key})")
                     yield sentence
-        except Foreign as refusal:
+        except UnsupportedFile as refusal:
             refusals.append(str(refusal))
             cause = refusals[-1].removeprefix(source.name).lstrip(":, ").partition(";")[0]
             if stem(key).lower() != "typesystem":  # it belongs to the XMI beside it
@@ -131,14 +131,14 @@ def _read_files(
         raise InputError(f"{whole.name}: holds no file that can be read{example}")
 
 
-def _member_format(source: Source, allowance: Allowance) -> str:
-    allowance.check_file(source.size, source.name)
+def _member_format(source: Source, budget: SizeBudget) -> str:
+    budget.check_file(source.size, source.name)
     if not source.size:
-        raise Foreign(f"{source.name}: the file is empty")
-    format = _format(source, allowance)
+        raise UnsupportedFile(f"{source.name}: the file is empty")
+    format = _format(source, budget)
     is_json = format == "jsonl" and suffix(source.name) == ".json"
     if is_json and b'"text"' not in head_of(source).replace(b"\0", b""):
-        raise Foreign(f'{source.name}: JSON without any "text"')
+        raise UnsupportedFile(f'{source.name}: JSON without any "text"')
     return format
 
 
@@ -149,7 +149,7 @@ def _report_part(
 
 
 def _read_release(files: Files, name: str, whole: Source, findings: Findings) -> Iterator[Sentence]:
-    from expansion.formats.framenet import reading as framenet
+    from expansion.formats.framenet import reader as framenet
 
     members = {key: partial(_load, source) for key, source in files.items()}
     findings.formats.append("framenet")

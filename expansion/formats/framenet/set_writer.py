@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from expansion.formats.framenet import schema
 from expansion.formats.framenet.catalog import Catalog, unit_key
+from expansion.formats.framenet.ids import IdAllocator
 from expansion.formats.framenet.layers import (
     ALWAYS_WRITTEN,
     Layer,
-    Mark,
+    LayerLabel,
     details_in,
     details_of,
     instance_of,
@@ -17,7 +18,6 @@ from expansion.formats.framenet.layers import (
     keyed_layer,
     mark_key,
 )
-from expansion.formats.framenet.numbering import Numbers
 from expansion.formats.framenet.text import Notes
 from expansion.formats.framenet.vocabulary import DATE, ITYPES, NULL_TYPES, STATUS_NAMES, status_of
 from expansion.formats.markup import escaped_name, storable
@@ -44,7 +44,7 @@ class SetXml(NamedTuple):
         )
 
 
-def written_set(instance: Instance, catalog: Catalog, numbers: Numbers, notes: Notes) -> SetXml:
+def written_set(instance: Instance, catalog: Catalog, numbers: IdAllocator, notes: Notes) -> SetXml:
     frame, unit = key = unit_key(instance)
     frame_name, unit_name = catalog.frame_names[frame], catalog.unit_names[unit]
     details = details_in(instance.provenance)
@@ -93,7 +93,7 @@ def _layers(
 ) -> tuple[list[Layer], dict[str, str]]:
     """As a reader will find them. Also the ids of the roles, by the names that they have here."""
     frame = unit_key(instance)[0]
-    found: dict[tuple[str, int], list[Mark]] = {heading: [] for heading in ALWAYS_WRITTEN[:2]}
+    found: dict[tuple[str, int], list[LayerLabel]] = {heading: [] for heading in ALWAYS_WRITTEN[:2]}
     found["Target", 1] += [("Target", span, None, None) for span in instance.target]
     roles, role_ids = found["FE", 1], {}
     for role in instance.roles:
@@ -135,7 +135,9 @@ def _layers(
     return layers, role_ids
 
 
-def _target_layers(marks: list[Mark], given: object) -> list[tuple[tuple[str, int], list[Mark]]]:
+def _target_layers(
+    marks: list[LayerLabel], given: object
+) -> list[tuple[tuple[str, int], list[LayerLabel]]]:
     """A release may spread a target over several layers, each given by its rank and its starts."""
     layers = []
     for numbers in schema.listed(given, list):

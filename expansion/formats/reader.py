@@ -6,11 +6,11 @@ from io import BytesIO
 from pathlib import Path
 
 from expansion.formats.contents import Contents, Report, one_line
+from expansion.formats.dispatch import read_pasted, read_path
 from expansion.formats.files import DEFAULT_DOCUMENT, opener_of
 from expansion.formats.limits import check_size
 from expansion.formats.options import Layout, Options
-from expansion.formats.reading import read_pasted, read_path
-from expansion.formats.settling import settle
+from expansion.formats.repairs import repair_ids
 from expansion.formats.source import Findings, Source
 from expansion.formats.spool import Spool
 from expansion.lexicon import Usage
@@ -68,7 +68,7 @@ def scan(
 
 def _contents(found: Iterable[Sentence], findings: Findings, name: str) -> Contents:
     usage = Usage()
-    sentences, repairs = settle(usage.noting(found))
+    sentences, repairs = repair_ids(usage.noting(found))
     return Contents(**vars(_report(findings, usage, repairs, name)), sentences=sentences)
 
 
