@@ -1,4 +1,4 @@
-"""The `frameloom` command: its arguments, and how it fails."""
+"""Parse the arguments of the `frameloom` command, run it, and report its failures."""
 
 import argparse
 import re

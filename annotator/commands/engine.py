@@ -1,4 +1,4 @@
-"""The commands that convert, label and score files. They need no database."""
+"""These commands convert, label and score files. They need no database."""
 
 import json
 from argparse import Namespace

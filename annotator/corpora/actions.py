@@ -24,7 +24,7 @@ def add_corpus(
     layout: Layout = "auto",
     credit: str = "",
 ) -> Corpus:
-    """The same file is added only once. If it could not be read, it is tried again."""
+    """Add a file as a corpus, only once. If it could not be read before, it is tried again."""
     source, project = store_source(actor, name, chunks, is_corpus=True), actor.project
     with transaction.atomic():
         set_credit(source, credit)
@@ -46,7 +46,7 @@ def add_corpus(
 
 
 def request_tending(actor: Actor) -> Job:
-    """If the job is running, it hands over to this one."""
+    """Start the job that indexes and parses corpora. One that is running hands over to it."""
     actor.require(Rank.ANNOTATOR)
     return start_job(actor, "corpus", "Preparing the corpus")
 

@@ -1,1 +1,1 @@
-"""Files into a project and out of it."""
+"""This package imports files into a project and exports them from it."""

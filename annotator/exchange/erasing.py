@@ -15,7 +15,7 @@ _DELETED_AT_ONCE = 50  # sentences with their annotations, while saves wait
 
 
 def erase_hidden(project: Project, progress: Progress = silent) -> None:
-    """Only in a job that works on the project's contents, so that no import is under way."""
+    """Delete hidden documents. Call it only in a job that no import can run beside."""
     hidden = list(arriving_documents(project).values_list("pk", flat=True))
     ids = [
         pk
@@ -36,14 +36,14 @@ def erase_hidden(project: Project, progress: Progress = silent) -> None:
 
 
 def erase_unfinished(project: Project) -> None:
-    """All that an import or the adding of a lexicon had stored when it failed or was killed."""
+    """Delete all that a failed or killed import, or adding of a lexicon, had stored."""
     project.runs.filter(origin=Origin.IMPORT, live=False, retired=None).delete()
     erase_hidden(project)
     drop_arriving(project)
 
 
 def tidy(actor: Actor, progress: Progress) -> None:
-    """The job that follows an undo."""
+    """Delete the documents and files of undone imports. This job follows an undo."""
     erase_hidden(actor.project, progress)
     sources = actor.project.sources.filter(imports__outcome="undone", documents=None)
     for source in sources.exclude(imports__outcome="").exclude(imports__outcome="done").distinct():

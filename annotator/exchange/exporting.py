@@ -1,4 +1,4 @@
-"""Write a project's annotations to files, with a manifest. By default, only approved work."""
+"""Write a project's annotations, by default only the approved ones, to files with a manifest."""
 
 import shutil
 import tempfile
@@ -95,7 +95,7 @@ def export_corpus(actor: Actor, order: Order) -> Exported:
 
 
 def _parse_now(actor: Actor, ids: list[int]) -> None:
-    """Or the same data would give other bytes a minute later."""
+    """Parse the sentences first, or the same data would give other bytes a minute later."""
     if len(ids) > _PARSED_WHILE_WAITING:
         if actor.rank >= Rank.ANNOTATOR:
             request_parsing(actor)
@@ -151,7 +151,7 @@ def _prepared(sentences: Iterable[Sentence], order: Order) -> Iterator[Sentence]
 
 
 def _pack(file: IO[bytes], paths: list[Path], manifest: dict[str, Any] | None, name: str) -> str:
-    """Returns the download's name. A format that is a zip itself takes the manifest in."""
+    """Write the download and return its name. A format that is a zip takes the manifest in."""
     is_zip = len(paths) == 1 and paths[0].suffix == ".zip"
     if is_zip or manifest is None:
         with paths.pop().open("rb") as whole:

@@ -54,7 +54,7 @@ class PasteForm(forms.Form):
 
 
 class Names(forms.Field):
-    """Several values, or one with a name on each line."""
+    """This field takes several values, or one with a name on each line."""
 
     widget = forms.SelectMultiple
 
@@ -123,7 +123,7 @@ class ExportForm(forms.Form):
     def _ids(
         self, field: str, known: Iterable[tuple[str, int]], key: Callable[[str], str]
     ) -> list[int]:
-        """By the exact name, else whatever its letter case."""
+        """Return the ids of a field's names, matched exactly or else in any letter case."""
         if not (wanted := self.cleaned_data[field]):
             return []
         exact = dict(known)
@@ -134,7 +134,7 @@ class ExportForm(forms.Form):
 
 
 def annotators_of(project: Project) -> list[tuple[str, int]]:
-    """Its members, and those whose work is in it, by name."""
+    """Return a project's members and those whose work is in it, sorted by name."""
     ids = {*census(project, *Status.values).counts("author")}
     ids.update(project.memberships.values_list("user", flat=True))
     return list(User.objects.filter(pk__in=ids).order_by("username").values_list("username", "pk"))

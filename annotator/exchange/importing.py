@@ -1,4 +1,4 @@
-"""A file's way into a project: upload, preview, a person's decision, the import."""
+"""Take a file into a project: upload, preview, a person's decision, and the import."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
@@ -52,7 +52,7 @@ def request_import(
     confirmed: bool = False,
     credit: str = "",
 ) -> Import:
-    """Unless it is `confirmed` beforehand, it stops at a preview. `options` are of `Choices`."""
+    """Store a file and read it with `Choices`. Unless `confirmed`, it stops at a preview."""
     choices = asdict(Choices(**{"pasted": pasted, **(options or {})}))
     source = store_source(actor, name, chunks)
     with transaction.atomic():
@@ -74,7 +74,7 @@ def change_options(actor: Actor, coming: Import, options: Mapping[str, Any]) -> 
 
 @transaction.atomic
 def confirm_import(actor: Actor, coming: Import, credit: str = "") -> Import:
-    """`credit` says who made the file and on what terms, for the manifests of exports."""
+    """Start the import. `credit` names the file's maker and terms, for exports' manifests."""
     _check_is_at(actor, coming, *set(Stage) - {Stage.UNDONE})
     if coming.state in (Stage.IMPORTING, Stage.DONE):
         return coming  # asked twice
@@ -98,7 +98,7 @@ def discard_import(actor: Actor, coming: Import) -> None:
 
 
 def keep_as_corpus(actor: Actor, coming: Import, credit: str = "") -> None:
-    """In place of its import."""
+    """Add an uploaded file as a corpus, and discard its import."""
     _check_is_at(actor, coming, Stage.PREVIEWED, Stage.FAILED)
     choices = Choices(**coming.options)
     with coming.source.path.open("rb") as file:
@@ -116,7 +116,7 @@ def keep_as_corpus(actor: Actor, coming: Import, credit: str = "") -> None:
 
 @collecting_seldom()
 def load(actor: Actor, progress: Progress, import_id: int, only_preview: bool = False) -> None:
-    """The job: the preview, or the import once it is confirmed."""
+    """Run an import's job, which makes the preview and, once that is confirmed, imports."""
     actor.require(Rank.MANAGER)
     row = undecided_imports(actor.project).filter(pk=import_id)
     if only_preview:  # it runs beside other jobs, so it leaves a confirmed import to its own
@@ -173,7 +173,7 @@ def _start(actor: Actor, coming: Import, preview: object) -> Import:
 
 
 def _is_known(coming: Import) -> bool:
-    """Another column of a table is another text, and a lexicon is only a part of its file."""
+    """Say whether the same part of this file, a column or its lexicon, was imported before."""
 
     def part(options: Mapping[str, Any]) -> object:
         return options["text_column"].casefold(), options["lexicon_only"]
@@ -190,7 +190,7 @@ def _is_known(coming: Import) -> bool:
 
 @lru_cache(maxsize=1)
 def _last_scan(path: Path, name: str, language: str, choices: Choices) -> list[Any]:
-    """So that a large file is not read again when its preview is confirmed."""
+    """Cache the last scan, so that a large file is not read again when it is confirmed."""
     return []
 
 

@@ -22,7 +22,7 @@ _ATTEMPTS = 3
 
 
 def request_lexicon(actor: Actor, form: LexiconForm, *, confirmed: bool = True) -> None:
-    """An uploaded one stops at its preview unless it is `confirmed`."""
+    """Ask for the form's lexicon. An upload stops at its preview unless it is `confirmed`."""
     actor.require(Rank.MANAGER)
     choice = form.cleaned_data
     if choice["lexicon"] == "upload":
@@ -47,7 +47,7 @@ def load(actor: Actor, progress: Progress, frames: list[str] | None, with_units:
 
 
 def _add(actor: Actor, progress: Progress, lexicon: Lexicon, name: str) -> None:
-    """It begins again if somebody takes one of its names meanwhile, or removes a frame."""
+    """Add a lexicon, and begin again if somebody takes one of its names or removes a frame."""
     project = actor.project
     try:
         for _ in range(_ATTEMPTS):

@@ -1,4 +1,4 @@
-"""What a project adds to an export's manifest: how it was narrowed, and whom it owes credit."""
+"""Add to an export's manifest how the project narrowed it, and whom it owes credit."""
 
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -33,7 +33,7 @@ def narrowing_record(project: Project, narrowing: Narrowing) -> dict[str, Any]:
 
 
 def without_names(manifest: dict[str, Any]) -> dict[str, Any]:
-    """Files are often named after who annotated them. Their digests still tell which is meant."""
+    """Remove annotators' and files' names, which often are people's. The digests stay."""
     choices = dict(manifest["narrowed_to"])
     if choices.pop("annotators", None):
         choices["by_annotator"] = True
@@ -42,7 +42,7 @@ def without_names(manifest: dict[str, Any]) -> dict[str, Any]:
 
 
 def sources_of(project: Project, documents: Collection[str]) -> list[dict[str, Any]]:
-    """The files that hold any of these documents, and those that brought only a lexicon."""
+    """Describe the files that hold these documents, and those that brought only a lexicon."""
     rows = project.documents.filter(ready=True).values_list("name", "pk", "source")
     chosen = {pk: source_id for name, pk, source_id in rows if name in documents}
     used, label = set(chosen.values()), Document._meta.label

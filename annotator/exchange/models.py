@@ -30,7 +30,7 @@ class Stage(models.TextChoices):
 
 
 class Import(models.Model):
-    """One file on its way in. What it added is in its event's journal."""
+    """An import is one file on its way in. What it added is in its event's journal."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
     source = models.ForeignKey(Source, models.CASCADE, related_name="imports")

@@ -1,4 +1,4 @@
-"""Where a file's sentences belong: in new documents, or in those that the project has already."""
+"""Decide whether a file's sentences belong in new documents, or in those that the project has."""
 
 import re
 from collections import Counter, defaultdict
@@ -21,7 +21,7 @@ Identity = tuple[str, int]  # a sentence's id, and the hash of its text
 
 @dataclass
 class Known:
-    """A document of the project that may turn out to be one of the file's."""
+    """This is a document of the project that may turn out to be one of the file's."""
 
     pk: int
     present: dict[Identity, int]  # the sentences' ids in the database
@@ -44,7 +44,7 @@ class Place:
 
 
 class Placing:
-    """One pass over the sentences, which keeps their ids and counts what they hold."""
+    """This makes one pass over the sentences, keeps their ids and counts what they hold."""
 
     def __init__(self, project: Project, spool: Spool, name: str, progress: Progress) -> None:
         self.project, self.spool, self.name = project, spool, name

@@ -1,4 +1,4 @@
-"""What a file would add, as JSON values for the page and the API."""
+"""Describe what a file would add, as JSON values for the page and the API."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -50,7 +50,7 @@ def preview_of(placing: Placing, report: formats.Report) -> dict[str, Any]:
 
 
 def _left_out(placing: Placing) -> int:
-    """The annotations of words on which the project has decided already."""
+    """Count the file's annotations of words on which the project has decided already."""
     found = [
         (
             known.present.get(identity(s), 0),

@@ -1,4 +1,4 @@
-"""What must stay on one side when an export is split for training and testing."""
+"""Split an export for training and testing, and keep on one side what belongs together."""
 
 from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable, Iterator, Mapping
@@ -23,7 +23,7 @@ class _Row(NamedTuple):
 def split_selection(
     selection: Selection, shares: Mapping[str, int], *, by_document: bool
 ) -> dict[str, list[int]]:
-    """The ids of each part's sentences. The project's own test set goes to `test`."""
+    """Return the ids of each part's sentences. The project's own test set goes to `test`."""
     from expansion.splitting.parts import Member, Ties, split  # SciPy would slow the server's start
 
     columns = "pk", "text", "start", "document__name", "key", "is_test"
@@ -73,7 +73,7 @@ def split_selection(
 def _named_seeds(
     names: Container[Hashable], rows: Mapping[int, _Row], annotated: Iterable[int]
 ) -> Iterator[tuple[int, Hashable]]:
-    """An imported proposal names its seed. Without a document, any annotated one may be meant."""
+    """Yield the seeds that proposals name. Without a document, any annotated one may be meant."""
     for pk, row in rows.items():
         if (row.document, row.key) in names:
             yield pk, (row.document, row.key)

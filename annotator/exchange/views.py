@@ -75,7 +75,7 @@ def texts(request: HttpRequest, project_id: int) -> HttpResponse:
 
 @require_POST
 def decide(request: HttpRequest, project_id: int, import_id: int | None = None) -> HttpResponse:
-    """On one preview or, without an id, on all."""
+    """Act on one preview or, without an id, on all of them."""
     actor, form = actor_of(request, project_id), request.POST
     actor.require(Rank.MANAGER)
     if import_id:

@@ -1,4 +1,4 @@
-"""The files in a folder or an archive, and in the archives inside it, as one flat list.
+"""List the files in a folder or an archive, and in the archives inside it, as one flat list.
 
 What has to be unpacked goes to numbered scratch files, so no path from an archive is ever used.
 """
@@ -32,7 +32,7 @@ from expansion.formats.recognition import archive_kind, head_of
 from expansion.formats.source import Findings, Source, UnsupportedFile
 
 Files = dict[str, Source]
-"""By path, in which an inner archive is like a folder."""
+"""This maps paths to files. In a path, an inner archive is like a folder."""
 
 _DECOMPRESSORS: dict[str, Callable[..., Any]] = {"gz": gzip.open, "xz": lzma.open, "bz2": bz2.open}
 ARCHIVES = ("zip", "tar", *_DECOMPRESSORS)
@@ -50,7 +50,7 @@ _LONGEST_TAR_HEADER = 16_384
 def unpacked(
     whole: Source, folder: Path | None, budget: SizeBudget, findings: Findings
 ) -> Iterator[Files]:
-    """The files of an archive, or of the folder for which the source only gives the name."""
+    """Yield the files of an archive, or of a folder for which the source only gives a name."""
     with ExitStack() as stack:
         with reporting_failures(whole.name):
             scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="frameloom-"))
@@ -170,7 +170,7 @@ class _Unpacker:
             self._add(key, opener_of(path), size, depth)
 
     def _key(self, prefix: str, path: str, is_file: bool) -> str:
-        """Empty for what is left alone."""
+        """Return a member's key among the files, or "" for a member that is left alone."""
         check_count(len(prefix + path), MAX_PATH_LENGTH, "characters in a path", self._whole.name)
         path = path.encode(errors="replace").decode().replace("\\", "/")
         path = re.sub(r"(?:(?<=/)|^)(\./+)+", "", path)

@@ -1,7 +1,7 @@
-"""Notes for writers that know what their reader will see, and so need not read anything back.
+"""Write and apply notes, for writers that know what their reader will see without reading back.
 
-A note holds the fields in which the original differs from that. Its seal, a checksum of what is
-to be seen, shows whether another program has changed the annotation since.
+A note holds the fields in which the original differs from what a reader will see. A checksum of
+the latter shows whether another program has changed the annotation since.
 """
 
 import zlib
@@ -20,7 +20,7 @@ from expansion.formats.registry import METADATA_KEYS
 from expansion.formats.validation import Invalid, to_instance, to_sentence
 from expansion.sentences import Instance, Sentence
 
-CHECKSUM = "seal"
+CHECKSUM = "seal"  # its key in a note
 EDITED = "the element was edited after the export"
 
 _SENTENCE_FIELDS = (
@@ -52,7 +52,7 @@ def _checksum(values: object) -> int:
 
 
 class NoteWriter:
-    """Makes the notes of one export, and counts what they hold."""
+    """A note writer makes the notes of one export, and counts what they hold."""
 
     def __init__(self, format: str) -> None:
         self._foreign = METADATA_KEYS - {format}
@@ -60,7 +60,7 @@ class NoteWriter:
         self._left_out = 0
 
     def sentence(self, original: Sentence, seen: Sentence) -> Record:
-        """Frames are not compared: each has a note of its own."""
+        """Return the note on a sentence without its frames, which have notes of their own."""
         if not self._foreign.isdisjoint(original.metadata):
             original = replace(original, metadata=self._own(original.metadata))
         changed = [*compress(_SENTENCE_FIELDS, map(ne, _OF_SENTENCE(original), _OF_SENTENCE(seen)))]
@@ -96,7 +96,7 @@ class NoteWriter:
 
 
 def restored_sentence(seen: Sentence, note: Record) -> Sentence:
-    """Raises Invalid if the note does not fit."""
+    """Apply a note to the sentence that was read, or raise Invalid if it does not fit."""
     if note.get(CHECKSUM) != sentence_checksum(seen):
         raise Invalid(EDITED)
     noted = to_sentence({"text": seen.text} | note, seen.document)
@@ -106,7 +106,7 @@ def restored_sentence(seen: Sentence, note: Record) -> Sentence:
 
 
 def restored_instance(seen: Instance, note: Record, length: int) -> Instance:
-    """Raises Invalid if the note does not fit a sentence of this length."""
+    """Apply a note to an instance in a sentence of this length, or raise Invalid."""
     if note.get(CHECKSUM) != instance_checksum(seen):
         raise Invalid(EDITED)
     noted = to_instance({"target": [list(span) for span in seen.target]} | note, length)

@@ -1,4 +1,4 @@
-"""What reading a file gives."""
+"""These types hold the result of reading a file."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Putting output in place whole, or not at all."""
+"""Put output in place whole, or not at all."""
 
 import tempfile
 import zipfile
@@ -11,7 +11,7 @@ from expansion.errors import InputError
 from expansion.formats.files import reporting_failures
 
 Files = Iterable[tuple[str, bytes | Iterable[bytes]]]
-"""Relative paths with their contents, whole or in chunks."""
+"""These are relative paths with their contents, whole or in chunks."""
 
 SCRATCH = ".frameloom-"  # begins the name of the folder in which output is put together
 _LEVEL = 2  # much quicker than the default, and XML still shrinks to a fraction
@@ -33,7 +33,7 @@ def write_zip(path: Path, files: Files, top_folder: str) -> None:
 
 
 def zip_entry(name: str, *, is_compressed: bool = True) -> zipfile.ZipInfo:
-    """Date and system are fixed, so that the same data gives the same bytes anywhere."""
+    """Return an entry with a fixed date and system, so the same data gives the same bytes."""
     entry = zipfile.ZipInfo(name, date_time=(2000, 1, 1, 0, 0, 0))
     entry.create_system, entry.external_attr = 3, 0o100644 << 16
     if is_compressed:
@@ -79,7 +79,7 @@ def _new_file(path: Path) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def _staging(path: Path) -> Iterator[Path]:
-    """A scratch folder beside the destination, from where a move cannot cross file systems."""
+    """Yield a scratch folder beside the destination, so that no move crosses file systems."""
     with reporting_failures(str(path)):
         if path.exists() and not (path.is_file() or path.is_dir()):
             raise InputError(f"{path}: is not an ordinary file or folder")

@@ -1,4 +1,4 @@
-"""Handing a file, or each file of an archive or folder, to the reader of its format."""
+"""Hand a file, or each file of an archive or folder, to the reader of its format."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -41,7 +41,7 @@ def read_path(
 
 
 def read_pasted(source: Source, findings: Findings) -> Iterator[Sentence]:
-    """Its name is no file's name, and so is the document's as it stands."""
+    """Read pasted text. The source's name is no file name, so it names the document as it is."""
     source = replace(source, title=source.name)
     if (format := recognise_pasted(source)) != PLAIN_TEXT.name:
         return _read(format, source, findings)
@@ -50,7 +50,7 @@ def read_pasted(source: Source, findings: Findings) -> Iterator[Sentence]:
 
 
 def read_lexicon(path: Path, *, name: str | None = None, progress: Progress = silent) -> Lexicon:
-    """The frames that a file, an archive or a folder declares, or that its annotations use."""
+    """Return the frames that a file, archive or folder declares, or that its annotations use."""
     name, findings = name or path.name or str(path), Findings()
     used = Lexicon().covering(read_path(path, name, Options(frames_only=True), progress, findings))
     if (lexicon := findings.lexicon.joined(used)).frames:
@@ -63,7 +63,7 @@ def read_lexicon(path: Path, *, name: str | None = None, progress: Progress = si
 
 @contextmanager
 def _reporting(name: str) -> Iterator[None]:
-    """Not reporting_damage, which would pass a reader's own fault off as the file's."""
+    """Report I/O errors and damaged streams, but never a reader's own bug, as the file's."""
     try:
         with reporting_failures(name):
             yield

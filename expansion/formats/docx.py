@@ -1,4 +1,4 @@
-"""Word documents: the paragraphs of the body and its tables, then those of the notes."""
+"""Read a Word document: the paragraphs of its body and tables, then those of its notes."""
 
 import re
 import zipfile
@@ -54,7 +54,7 @@ def _lines(archive: zipfile.ZipFile, source: Source, findings: Findings) -> Iter
 
 
 def _paragraphs(part: IO[bytes], name: str, findings: Findings) -> Iterator[str]:
-    """As they read with all changes accepted. Every element is let go as soon as it ends."""
+    """Yield the paragraphs with all changes accepted, and free each element as it ends."""
     open_paragraphs: list[list[str]] = []  # a text box lies inside a paragraph
     hidden = 0
     events = etree.iterparse(

@@ -1,4 +1,4 @@
-"""Names for files, made from what people have typed in any script."""
+"""Make names for files from what people have typed in any script."""
 
 import re
 import unicodedata
@@ -8,7 +8,7 @@ _LONGEST = 120  # in bytes, which leaves room for an ending and for folders with
 
 
 def download_name(title: str, suffix: str) -> str:
-    """Gives `große-straße.csv` for "Große Straße!". It is safe in a header and on any disk."""
+    """Return a name that is safe in a header and on any disk: `große-straße.csv`, say."""
     text = unicodedata.normalize("NFC", title.lower())
     kept = "".join(c for c in text if is_letter(c) or c.isspace() or c in "-_")
     name = re.sub(r"[-\s]+", "-", kept).strip("-_")
@@ -16,7 +16,7 @@ def download_name(title: str, suffix: str) -> str:
 
 
 def is_letter(character: str) -> bool:
-    """Digits count, and so do marks: unlike `\\w`, this keeps the vowels of Hindi or Thai."""
+    """Say whether it is a letter, a digit or a mark, such as a Hindi vowel, which `\\w` lacks."""
     return unicodedata.category(character)[0] in "LMN"
 
 

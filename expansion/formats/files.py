@@ -1,4 +1,4 @@
-"""Getting at the bytes and the text of files."""
+"""Open files, and get at their bytes and their text."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -16,7 +16,7 @@ DEFAULT_DOCUMENT = "document"
 BLOCK = 1 << 20
 
 Members = Mapping[str, Callable[[], bytes]]
-"""The XML files of a folder or archive by relative path, each with a function that loads it."""
+"""This maps the relative paths of a folder's or archive's XML files to functions that load them."""
 
 
 def stem(name: str) -> str:
@@ -25,12 +25,12 @@ def stem(name: str) -> str:
 
 
 def natural(path: str) -> tuple[str, str]:
-    """Sorts part9 before part10, in any letter case."""
+    """Return a key that sorts part9 before part10, in any letter case."""
     return re.sub("[0-9]+", lambda number: number[0].zfill(20), path.casefold()), path
 
 
 def folders_above(path: str) -> list[str]:
-    """The nearest comes first, and the top, which has no name, last."""
+    """Return a path's folders, from the nearest to the top, which has no name."""
     return ["", *(path[: slash.end()] for slash in re.finditer("/", path))][::-1]
 
 
@@ -53,7 +53,7 @@ def load(path: Path, name: str) -> bytes:
 
 
 def encoding_of(file: IO[bytes], name: str) -> str:
-    """Only the first block that is not ASCII is judged, so that no file is held whole."""
+    """Guess the encoding from the first block that is not ASCII, so no file is held whole."""
     sample = next((b for b in iter(partial(file.read, BLOCK), b"") if not b.isascii()), b"")
     if len(sample) == BLOCK:  # it must not end inside a character
         sample = sample[: next((at for at in range(BLOCK - 2, 0, -2) if sample[at] < 128), 0)]

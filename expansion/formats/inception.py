@@ -28,7 +28,7 @@ class _Version(NamedTuple):
 
 
 def narrow_inception_projects(files: Files, name: str, findings: Findings) -> None:
-    """Removes the other files. Work that cannot be read must not give way to an earlier stage."""
+    """Keep only each document's latest stage in `files`, and fail if that cannot be read."""
     tops = {match[1] for key in files if (match := _PROJECT.fullmatch(key))}
     versions: dict[str, _Version | None] = {}
     for key in files if tops else ():

@@ -1,4 +1,4 @@
-"""JSON Lines, the interchange format: one sentence a line."""
+"""Read and write JSON Lines, the interchange format, which has one sentence a line."""
 
 import json
 import re
@@ -45,7 +45,7 @@ def read_jsonl(source: Source, findings: Findings) -> Iterator[Sentence]:
 
 
 def _read_spread(lines: Iterator[str], number: int, source: Source) -> Iterator[Sentence]:
-    """JSON with its line breaks anywhere. Only a few lines are held at a time."""
+    """Read JSON with its line breaks anywhere. Only a few lines are held at a time."""
     text, document = next(lines).lstrip(), source.document
     at = int(is_open := text.startswith("["))
     while True:

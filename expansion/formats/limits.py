@@ -1,4 +1,4 @@
-"""How much input is accepted."""
+"""These limits say how much input is accepted."""
 
 from expansion.errors import InputError
 
@@ -34,7 +34,7 @@ def check_length(text: str, place: str) -> None:
 
 
 class SizeBudget:
-    """What one upload may still unpack, over all the archives and documents inside it."""
+    """A budget counts what one upload unpacks, over all the archives and documents inside it."""
 
     def __init__(self, name: str, *, is_corpus: bool = False) -> None:
         self._name, self._is_corpus = name, is_corpus

@@ -1,4 +1,4 @@
-"""What an export holds, said beside it. Nothing in it depends on when or where it was made."""
+"""A manifest says what an export holds. Nothing in it depends on when or where it was made."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""XML in and out, without entities and without the network."""
+"""Parse and write XML, without entities and without the network."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -36,7 +36,7 @@ def parse_xml(data: bytes, name: str) -> Element:
 def stream(
     chunks: Iterable[bytes], name: str, *tags: str, long_texts: bool = False
 ) -> Iterator[Element]:
-    """The elements with these tags (or all), each once it is complete, and last the root.
+    """Yield the elements with these tags (or all), each once it is complete, and last the root.
 
     The caller removes what it has read from the tree, or memory grows with the file.
     """
@@ -84,7 +84,7 @@ def _has_doctype(element: Element) -> bool:
 
 
 def _refuse_entities(element: Element, name: str) -> None:
-    """An entity left unresolved would silently cut its text short."""
+    """Refuse entities, since one that is left unresolved would silently cut its text short."""
     if _has_doctype(element):
         for node in element.iter():
             if isinstance(node, etree._Entity):
@@ -114,7 +114,7 @@ def storable(text: str) -> str:
 
 
 def escaped(text: str) -> str:
-    """For XML that is put together as text, which is many times faster than building a tree."""
+    """Escape text for XML that is built as strings, which is many times faster than a tree."""
     return _SPECIAL.sub(lambda m: _ESCAPES.get(m[0]) or f"&#x{ord(storable(m[0])):X};", text)
 
 
@@ -122,12 +122,12 @@ escaped_name = lru_cache(maxsize=50_000)(escaped)  # for words and labels, which
 
 
 def all_escaped(values: Sequence[str]) -> Sequence[str]:
-    """One search mostly shows that none of them needs it."""
+    """Escape each of the values. One search mostly shows that none of them needs it."""
     return list(map(escaped_name, values)) if _SPECIAL.search("".join(values)) else values
 
 
 def has_replacements(xml: str) -> bool:
-    """Whether `escaped` had to replace a character: nothing else is written in hexadecimal."""
+    """Say whether `escaped` had to replace a character: nothing else is in hexadecimal."""
     return "&" in xml and "&#x" in xml  # one character is found much faster
 
 

@@ -1,4 +1,4 @@
-"""What each file of an archive or folder is: part of a release, a companion, or data."""
+"""Classify each file of an archive or folder as part of a release, a companion, or data."""
 
 import json
 import re
@@ -60,7 +60,7 @@ def classify_files(files: Files, name: str, findings: Findings) -> Classified:
 
 
 def distinct_names(keys: list[str]) -> dict[str, str]:
-    """A document name for each file: its stem, or as much of its path as tells it apart."""
+    """Name each file's document by its stem, or by as much of its path as tells it apart."""
     names = {key: stem(key) for key in keys}
     for longer in (lambda key: re.sub(r"\.[^./]*$", "", key), str):
         uses = Counter(names.values())

@@ -48,12 +48,12 @@ def add_note(element: Element, note: Record) -> None:
 
 
 def note_text(note: Record) -> str:
-    """For the start of an element that is written as text. An empty note is none."""
+    """Return a note as text, for the start of an element. An empty note gives ""."""
     return f"<?{_TARGET} {_encoded(note)}?>" if note else ""
 
 
 def note_losses(counts: Counter[str]) -> list[str]:
-    """`counts` says how many notes hold each field."""
+    """Return the lines that report an export's notes, given how many hold each field."""
     return [
         f"Kept only in notes that other programs ignore: {_DESCRIPTIONS.get(key, key)} ({count:,})"
         for key, count in counts.items()
@@ -66,7 +66,7 @@ def _encoded(note: Record) -> str:
 
 
 def note_of(element: Element) -> Record:
-    """The element's note; empty if it has none, or one that cannot be read."""
+    """Return an element's note, or an empty one if it has none that can be read."""
     try:
         return _parse_note(element)
     except Invalid:
@@ -74,7 +74,7 @@ def note_of(element: Element) -> Record:
 
 
 class NoteReader:
-    """Applies the notes of one file, and lists those that it cannot use among the defects."""
+    """This applies the notes of one file, and lists those that it cannot use as defects."""
 
     def __init__(self, name: str, defects: list[str]) -> None:
         self._name = name

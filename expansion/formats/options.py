@@ -1,4 +1,4 @@
-"""These are the choices of how a file is read."""
+"""These options say how a file is read."""
 
 from dataclasses import dataclass
 from typing import Literal, get_args

@@ -1,4 +1,4 @@
-"""From printed pages to running text, without page numbers, running heads and hyphenation."""
+"""Turn printed pages into running text, without page numbers, running heads and hyphenation."""
 
 import re
 from collections import Counter
@@ -31,7 +31,7 @@ Page = list[PrintedLine]
 
 
 def running_text(pages: list[Page], name: str, findings: Findings) -> Iterator[Line]:
-    """Lines with their pages' numbers. Footnotes come last, so as not to cut into a sentence."""
+    """Yield lines with page numbers. Footnotes come last, so as not to cut into a sentence."""
     steps = [a.level - b.level for page in pages for a, b in pairwise(page)]
     size = median_low(line.height for page in pages for line in page)
     # Where most paragraphs have one line, the usual step is that between paragraphs.
@@ -74,7 +74,7 @@ def _paragraphs(
 
 
 def _mended(before: str, rest: str, words: Counter[str]) -> str:
-    """The hyphen stays where the word is written with one elsewhere, or cannot be one word."""
+    """Join a broken word. Its hyphen stays if it has one elsewhere, or cannot be one word."""
     first = "".join(_WORD.findall(before[-50:].lower())[-1:])
     second = "".join(_WORD.findall(rest.lower())[:1])
     if rest in ("and", "or", "und", "oder") and not words[first + second]:
@@ -110,7 +110,7 @@ def _without_margins(
 
 
 def _edges(page: Page, gap: float) -> dict[PrintedLine, bool]:
-    """The outermost lines, each with whether a gap parts it from the body."""
+    """Return a page's outermost lines, each with whether a gap parts it from the body."""
     edges: dict[PrintedLine, bool] = {}
     ordered = sorted(page, key=lambda line: line.level)
     for lines in (ordered, ordered[::-1]) if page else ():
@@ -123,7 +123,7 @@ def _edges(page: Page, gap: float) -> dict[PrintedLine, bool]:
 
 
 def _marks(line: PrintedLine, page: int) -> set[tuple[object, ...]]:
-    """What a running head shares with others: its words, or a number that follows the page's."""
+    """Return what a running head would share with others: its words, or a page count."""
     level = line.level // 4
     marks: set[tuple[object, ...]] = {(level, line.text)}
     for number in _NUMBER.finditer(line.text):

@@ -1,4 +1,4 @@
-"""PDF files with a text layer: their lines, and where these stand on the page."""
+"""Read the lines of a PDF file's text layer, and where they stand on the page."""
 
 import re
 import threading
@@ -37,7 +37,7 @@ def read_pdf(source: Source, findings: Findings) -> Iterator[Sentence]:
 
 
 def _pages(source: Source) -> list[Page]:
-    """All at once, since running heads and hyphenation are judged over the whole."""
+    """Read all pages at once, since running heads and hyphenation are judged over the whole."""
     pages: list[Page] = []
     length = 0
     data = source.read_bytes()

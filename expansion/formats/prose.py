@@ -1,4 +1,4 @@
-"""Plain text: paragraphs, hard-wrapped or not, or one sentence a line."""
+"""Read plain text: paragraphs, hard-wrapped or not, or one sentence a line."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -12,7 +12,7 @@ from expansion.formats.source import Findings, Source, UnsupportedFile
 from expansion.sentences import Sentence
 
 Line = tuple[int, str]
-"""With the number of its place: a line, a paragraph or a page. A blank one ends a paragraph."""
+"""A line has the number of its line, paragraph or page, and a text. A blank ends a paragraph."""
 
 _CLOSERS = "\"'”’“‘»«)]"
 _STOPS = tuple(".!?…。！？")
@@ -62,7 +62,7 @@ def at_least_one(sentences: Iterator[Sentence], refusal: str) -> Iterator[Senten
 def sentences_of(
     lines: Iterable[Line], options: Options, places: str, document: str
 ) -> Iterator[Sentence]:
-    """`places` says what the lines' numbers count, such as "a.pdf, page"."""
+    """Yield the lines' sentences. `places` says what their numbers count: "a.pdf, page", say."""
     for number, text in enumerate(texts_of(lines, options, places), 1):
         yield Sentence(text, f"s{number}", document)
 
@@ -80,7 +80,7 @@ def texts_of(lines: Iterable[Line], options: Options, places: str) -> Iterator[s
 
 
 def texts_in(cell: Line, options: Options, places: str) -> list[str]:
-    """For a piece of text on its own, which mostly is one short line."""
+    """Split a piece of text on its own, which mostly is one short line, into sentences."""
     text = cell[1].strip()
     if not text or "  " in text or len(text) > MAX_SENTENCE_LENGTH or not text.isprintable():
         return list(texts_of([cell], options, places))
@@ -104,7 +104,7 @@ def _tidied(lines: Iterable[Line], places: str) -> Iterator[Line]:
 
 
 def _joined(lines: Iterable[Line], always: bool) -> Iterator[tuple[Line, bool]]:
-    """Each line with text, and whether a sentence may go on in the next."""
+    """Yield each line that has text, and whether a sentence may go on in the next."""
     block: list[Line] = []
     length = 0
     for line in lines:
@@ -158,7 +158,7 @@ def _continues(line: str, following: str, width: int, is_wrapped: bool) -> bool:
 
 
 def _split(lines: Iterable[tuple[Line, bool]], language: str) -> Iterator[Line]:
-    """Sentences, each with the number of the line where its piece of the passage begins."""
+    """Yield sentences, each with the number of the line where its piece of the passage begins."""
     parts: list[str] = []
     first = length = 0
     for (number, line), goes_on in lines:

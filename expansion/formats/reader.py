@@ -1,4 +1,4 @@
-"""From a reader's stream of sentences to all that a file holds, in memory or spooled."""
+"""Read all that a file holds, into memory or into a spool."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -52,7 +52,7 @@ def read_text(text: str, *, document: str, language: str) -> Contents:
 def scan(
     path: Path, name: str, options: Options, progress: Progress = silent, *, pasted: bool = False
 ) -> tuple[Spool, Report]:
-    """Like `read`, in little memory. `pasted` is for text that never was a file."""
+    """Read as `read` does, but in little memory. `pasted` is for text that never was a file."""
     findings, usage = Findings(), Usage()
     source = (
         Source(name, opener_of(path), path.stat().st_size, options, progress) if pasted else None

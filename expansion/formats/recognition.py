@@ -1,4 +1,4 @@
-"""Telling a file's format from its first bytes. Its name counts only where these show nothing."""
+"""Tell a file's format from its first bytes. Its name counts only where these show nothing."""
 
 import re
 from pathlib import PureWindowsPath
@@ -43,7 +43,7 @@ def head_of(source: Source, size: int = HEAD_BYTES) -> bytes:
 
 
 def archive_kind(head: bytes) -> str:
-    """The kind of archive or compression, if any. Office documents are zips too."""
+    """Return the kind of archive or compression, if any. Office documents are zips too."""
     return next((kind for kind, magic in _ARCHIVE_MAGIC.items() if re.match(magic, head)), "")
 
 
@@ -76,7 +76,7 @@ def recognise(source: Source) -> str:
 
 
 def recognise_pasted(source: Source) -> str:
-    """Stricter, since prose may well begin with a bracket."""
+    """Return pasted text's format by stricter rules, since prose may begin with a bracket."""
     text = _decoded(head_of(source))
     if _XML.match(text) and (text.lstrip().startswith("<?xml") or format_of_root(_root(text))):
         return _xml_format(source, text)
@@ -86,12 +86,12 @@ def recognise_pasted(source: Source) -> str:
 
 
 def root_of(source: Source) -> str:
-    """The name of an XML file's root element, in lower case; empty if its head shows none."""
+    """Return an XML file's root element in lower case, or "" if its first bytes show none."""
     return _root(_decoded(head_of(source))).lower()
 
 
 def _decoded(head: bytes) -> str:
-    """The signs are ASCII, which shows in UTF-16 as well once the zero bytes are gone."""
+    """Decode a file's first bytes well enough to match ASCII patterns, even in UTF-16."""
     bare = re.sub(rb"\A(\xef\xbb\xbf|\xff\xfe|\xfe\xff)", b"", head).replace(b"\0", b"")
     return bare.decode(errors="replace")
 

@@ -1,4 +1,4 @@
-"""Sentences as JSON values: the records of the interchange format. What is empty is left out."""
+"""Turn sentences into JSON records of the interchange format, and leave out what is empty."""
 
 from typing import Any
 

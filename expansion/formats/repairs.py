@@ -8,7 +8,7 @@ from expansion.sentences import Instance, Mention, Sentence
 
 
 class IdRepairer:
-    """It goes over the sentences twice, and keeps no more of each than its id and its length."""
+    """This goes over the sentences twice, and keeps no more of each than its id and length."""
 
     def __init__(self) -> None:
         self.repairs: list[str] = []
@@ -21,7 +21,7 @@ class IdRepairer:
         self._count = 0
 
     def prescan(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-        """The first pass, which hands the sentences on as they are."""
+        """Make the first pass, which hands the sentences on as they are."""
         for sentence in sentences:
             document, key, length = sentence.document, sentence.id, len(sentence.text)
             self._positions[document] += 1
@@ -39,7 +39,7 @@ class IdRepairer:
         self._check_links()
 
     def repaired(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-        """Any later pass over the same sentences."""
+        """Yield the same sentences again, now with unique ids and sound links."""
         for index, sentence in enumerate(sentences):
             if index in self._new_ids:
                 sentence = replace(sentence, id=self._new_ids[index])
@@ -91,7 +91,7 @@ class IdRepairer:
 
 
 def repair_ids(sentences: Iterable[Sentence]) -> tuple[tuple[Sentence, ...], list[str]]:
-    """In memory. Also lists the repairs."""
+    """Return the sentences with unique ids and sound links, in memory, and list the repairs."""
     repairer = IdRepairer()
     return tuple(repairer.repaired(list(repairer.prescan(sentences)))), repairer.repairs
 

@@ -1,4 +1,4 @@
-"""The columns of SemEval-2010 Task 10: a word a line, with overt roles, null roles and coreference.
+"""Read SemEval-2010 Task 10's columns: a word a line, with overt roles, null roles and coreference.
 
     sentence  word  form  lemma  tag  tree  tree with heads  local roles  roles in other sentences
 
@@ -60,12 +60,12 @@ class _Text:
 
 
 def looks_like_semeval(text: str) -> bool:
-    """By any of the first lines, so that a damaged one gets its own error."""
+    """Say whether any of the first lines is a row, so that a damaged one gets its own error."""
     return any(_ROW.fullmatch(line.strip()) for line in text.lstrip().splitlines()[:10])
 
 
 def read_semeval(source: Source, findings: Findings) -> Iterator[Sentence]:
-    """The whole file is one document, and its roles point forwards too, so it is read at once."""
+    """Read the file at once, since it is one document and its roles point forwards too."""
     reader = _Reader(source, findings)
     frames = {key: reader.instances(text) for key, text in reader.texts.items()}
     chains = reader.chains()
@@ -79,7 +79,7 @@ def read_semeval(source: Source, findings: Findings) -> Iterator[Sentence]:
 
 
 def _predicates(word: _Word) -> list[tuple[str, list[str]]]:
-    """Each stands in both columns. A word that heads two mentions has one name twice."""
+    """Return a word's predicates from both columns. Heading two mentions repeats a name."""
     found: dict[tuple[str, int], list[str]] = defaultdict(list)
     for cell in word.cells:
         seen: Counter[str] = Counter()
@@ -122,7 +122,7 @@ class _Reader:
         return tuple(found)
 
     def _role(self, item: str, line: int) -> tuple[str, str, list[Mention]] | None:
-        """Its name, its kind, and its words in each sentence."""
+        """Return a role's name, its kind, and its words in each sentence."""
         if not (role := _ROLE.fullmatch(item)):
             self._defects.append(f"{self._name}, line {line}: skipped the role {item[:40]!r}")
             return None
@@ -152,7 +152,7 @@ class _Reader:
         return Role(name, null=null, antecedent=mentions[0] if mentions and null == "DNI" else None)
 
     def chains(self) -> dict[str, list[Coreferent]]:
-        """By sentence. The file ties each mention to one other."""
+        """Return the chains' mentions by sentence. The file ties each mention to one other."""
         from scipy.cluster.hierarchy import DisjointSet
 
         joined = DisjointSet(mention for mentions in self._coreferent for mention in mentions)

@@ -1,4 +1,4 @@
-"""Finding where sentences begin, by the rules of spaCy's sentencizer.
+"""Find where sentences begin, by the rules of spaCy's sentencizer.
 
 spaCy's tokenizer decides word by word. So only the words with a stop in them are put to it, and
 each of them once, which is many times faster than tokenizing everything.
@@ -18,7 +18,7 @@ _LONGEST_REMEMBERED = 60
 
 
 def split(passage: str, language: str) -> list[str]:
-    """The sentences of a passage whose only white space is single spaces."""
+    """Return the sentences of a passage whose only white space is single spaces."""
     if not _MAY_SPLIT.search(passage):
         return [passage]
     bounds = [0, *_splitter(language).boundaries(passage), len(passage)]
@@ -75,7 +75,7 @@ class _Splitter:
             at += len(word) + 1
 
     def _within(self, word: str, is_open: bool) -> tuple[list[int], bool]:
-        """Where sentences begin in the word. `is_open`: a stop waits for its next sentence."""
+        """Return where sentences begin in a word, and whether a stop still `is_open` after it."""
         offsets = []
         for token in self._tokenizer(_LONG_PUNCTUATION.sub(lambda run: "x" * len(run[0]), word)):
             if token.text in self._stops:

@@ -1,4 +1,4 @@
-"""What every reader is given: one file, and a place for all that it finds beside the sentences."""
+"""Every reader is given one file, and a place for all that it finds beside the sentences."""
 
 import io
 from collections import Counter
@@ -18,7 +18,7 @@ from expansion.sentences import Sentence
 
 
 class AmbiguousColumn(InputError):
-    """A table whose text column the user must choose."""
+    """This is raised for a table whose text column the user must choose."""
 
     def __init__(self, message: str, columns: list[str] | None = None) -> None:
         super().__init__(message)
@@ -26,7 +26,7 @@ class AmbiguousColumn(InputError):
 
 
 class UnsupportedFile(InputError):
-    """A file of a kind that holds nothing for us. In an archive, it is skipped and listed."""
+    """This is raised for a file that holds nothing for us. In an archive, it is only skipped."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Source:
 
     @property
     def document(self) -> str:
-        """The name of a document that the file itself does not name."""
+        """Return the name for a document that the file itself does not name."""
         return self.title or stem(self.name)
 
     def read_bytes(self) -> bytes:
@@ -49,7 +49,7 @@ class Source:
             return file.read()
 
     def lines(self, newline: str | None = None) -> Iterator[str]:
-        """The text, a line at a time, with progress. `newline` is as for `open`."""
+        """Yield the text a line at a time, and report progress. `newline` is as for `open`."""
         with reporting_failures(self.name):
             with self.open() as file:
                 encoding = encoding_of(file, self.name)
@@ -75,7 +75,7 @@ class Source:
 
 @dataclass
 class Findings:
-    """Complete once the reader has given its last sentence."""
+    """Findings hold all but a file's sentences, and are complete once the last has been read."""
 
     formats: list[str] = field(default_factory=list)
     defects: list[str] = field(default_factory=list)  # "file, place: what was dropped or repaired"
@@ -86,7 +86,7 @@ class Findings:
     _skipped: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     def skip(self, name: str, what: str, count: int = 1) -> None:
-        """For what is left out by design, which is counted and not listed one by one."""
+        """Count something that is left out by design, instead of listing each case."""
         self._skipped[name, what] += count
 
     def add_lexicon(self, lexicon: Lexicon) -> None:
@@ -100,4 +100,4 @@ class Findings:
 
 
 Reader = Callable[[Source, Findings], Iterator[Sentence]]
-"""Ids may be missing or repeated, and links may lead nowhere: `Settler` sees to both."""
+"""A reader may give missing or repeated ids and dead links, since `IdRepairer` mends both."""

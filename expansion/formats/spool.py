@@ -1,4 +1,4 @@
-"""Sentences kept in a scratch file, for work on more of them than memory should hold."""
+"""Keep sentences in a scratch file, for work on more of them than memory should hold."""
 
 import marshal
 import os
@@ -17,7 +17,7 @@ _IN_MEMORY = 32_000_000  # bytes
 
 
 class Spool:
-    """Settled sentences that can be gone through any number of times. The file goes with it."""
+    """A spool yields repaired sentences any number of times. Its file is deleted with it."""
 
     def __init__(self, sentences: Iterable[Sentence]) -> None:
         self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115

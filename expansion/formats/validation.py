@@ -44,11 +44,11 @@ _TOO_DEEP = f"values are nested more than {MAX_NESTING} levels deep"
 
 
 class Invalid(Exception):
-    """The cause of a refusal. Whoever catches it knows the file and the place."""
+    """This carries the cause of a refusal. Whoever catches it knows the file and the place."""
 
 
 class Unfinished(Invalid):
-    """JSON that is sound as far as it goes."""
+    """This is raised for JSON that is sound as far as it goes, but ends too early."""
 
 
 def _refuse_constant(constant: str) -> NoReturn:
@@ -82,7 +82,7 @@ def parse_value(line: str) -> object:
 
 
 def parse_value_at(text: str, start: int) -> tuple[object, int]:
-    """The value that begins there, and its end."""
+    """Return the JSON value that begins at `start`, and its end."""
     try:
         value, end = _DECODER.raw_decode(text, start)
         if _ESCAPED_SURROGATE.search(text, start, end):
@@ -107,7 +107,7 @@ def expect(value: object, wanted: type[T], what: str) -> T:
 
 
 def optional(record: Record, key: str, default: T) -> T:
-    """The value under the key, which must have the type of the default."""
+    """Return the value under the key, which must have the type of the default."""
     value = record.get(key)
     if type(value) is type(default):
         return value
@@ -168,7 +168,7 @@ def to_instance(record: Record, length: int) -> Instance:
 
 
 def check_heads(heads: Sequence[int]) -> None:
-    """Every chain of heads must stay in the sentence and end at a root."""
+    """Raise Invalid unless every chain of heads stays in the sentence and ends at a root."""
     first_visit = [-1] * len(heads)
     for origin, head in enumerate(heads):
         if not 0 <= head < len(heads):

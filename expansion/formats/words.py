@@ -1,4 +1,4 @@
-"""Words that a file has cut but not parsed. Our parser then takes them as they are."""
+"""Give our parser the words of a file that is tokenised but not parsed, to take as they are."""
 
 from collections import Counter
 

@@ -1,4 +1,4 @@
-"""Exporting sentences in one of the writable formats."""
+"""Export sentences in one of the writable formats."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -13,7 +13,7 @@ from expansion.lexicon import Lexicon
 from expansion.sentences import Sentence
 
 Writer = Callable[[Iterable[Sentence], Lexicon, Path], list[str]]
-"""It may go over the sentences more than once. It returns what the format could not hold."""
+"""A writer may go over the sentences more than once. It returns what its format could not hold."""
 
 
 def write(
@@ -29,7 +29,7 @@ def write(
     entry = WRITABLE[format]
     writer: Writer = load_function(entry.writer)
     repairs: list[str] = []
-    # JSON Lines needs neither ids nor documents, and a spool has settled its sentences.
+    # JSON Lines needs neither ids nor documents, and a spool has repaired its sentences.
     if entry is not JSON_LINES and not isinstance(sentences, Spool):
         named = (s if s.document else replace(s, document=DEFAULT_DOCUMENT) for s in sentences)
         if isinstance(sentences, list | tuple):

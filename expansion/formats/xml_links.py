@@ -1,4 +1,4 @@
-"""What the XML formats whose roles link sentences have in common."""
+"""These helpers serve the XML formats whose roles link sentences."""
 
 import re
 from collections import defaultdict
@@ -15,7 +15,7 @@ _WORD = re.compile(r"\w[\w\u0300-\u036f]*(?:['’-]\w+)*|[^\w\s]+")
 
 
 class SentenceIds:
-    """A link names its sentence by id, so ids must be final before any link is read."""
+    """This makes sentence ids final before any link is read, since a link names one by id."""
 
     def __init__(self, defects: list[str]) -> None:
         self._defects = defects
@@ -42,7 +42,7 @@ def chunks(source: Source, stage: str) -> Iterator[bytes]:
 
 
 def loose_words(text: str, tokens: Parse) -> list[Span]:
-    """The words that lie outside the tokens: all of them, in a sentence without a parse."""
+    """Return the words that lie outside the tokens, which without a parse is all of them."""
     words: list[Span] = []
     position = 0
     for token in tokens:

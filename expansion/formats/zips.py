@@ -1,4 +1,4 @@
-"""Opening a zip, be it an archive or an office document, within the limits."""
+"""Open a zip, be it an archive or an office document, within the limits."""
 
 import lzma
 import re
@@ -18,7 +18,7 @@ from expansion.formats.registry import FORMATS
 from expansion.formats.source import Source, UnsupportedFile
 
 STREAM_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError)
-"""What reading a damaged member raises."""
+"""Reading a damaged member raises one of these."""
 
 _ERRORS = (*STREAM_ERRORS, lzma.LZMAError, tarfile.TarError, struct.error, OSError)
 _HEADER_ERRORS = (RuntimeError, ValueError, OverflowError, IndexError)
@@ -50,7 +50,7 @@ def open_zip(source: Source) -> Iterator[zipfile.ZipFile]:
 
 
 def charge(archive: zipfile.ZipFile, name: str, budget: SizeBudget) -> None:
-    """zipfile never inflates more than an entry declares, so the declared sizes can be trusted."""
+    """Charge the budget with the declared sizes, since zipfile never inflates more than that."""
     for entry in archive.infolist():
         budget.take(entry.file_size)
         place = f"{name}/{path_of(entry)}"
@@ -76,7 +76,7 @@ def open_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> I
 
 
 def office_kind(archive: zipfile.ZipFile, name: str) -> str:
-    """Either "docx" or "xlsx", or nothing for a zip that is no office document."""
+    """Return the name of an office document's format, or "" for any other zip."""
     paths = set(archive.namelist())
     if "[Content_Types].xml" in paths:
         for format in FORMATS.values():

@@ -1,1 +1,1 @@
-"""Files with a word a line: CoNLL-U, CoNLL-2009, open-sesame and their kin."""
+"""This package handles files with a word a line: CoNLL-U, CoNLL-2009, open-sesame and their kin."""

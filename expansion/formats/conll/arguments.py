@@ -1,4 +1,4 @@
-"""The ways in which columns mark predicates and their arguments."""
+"""Read predicates and their arguments, in each of the ways in which columns mark them."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -29,7 +29,7 @@ class Predicate(NamedTuple):
 
 
 def take_predicates(layout: Layout, complain: Callable[[str], None]) -> list[Predicate]:
-    """Removes the columns that it has used from the layout."""
+    """Return a sentence's predicates, and remove their columns from the layout."""
     _spread_misc(layout)
     named, blank = layout.named, (EMPTY,) * len(layout.named["FORM"])
     if "PRED" not in named and "FILLPRED" not in named:
@@ -69,7 +69,7 @@ def take_predicates(layout: Layout, complain: Callable[[str], None]) -> list[Pre
 
 
 def _spread_misc(layout: Layout) -> None:
-    """The English Universal Propositions once had their columns inside MISC."""
+    """Move roles from MISC, where the English Universal Propositions had them, into columns."""
     misc = layout.named.get("MISC", [""])
     if "Roleset=" in misc[0] and all(matches := [_IN_MISC.search(cell) for cell in misc]):
         rows = [(match[1], *match[2].split("/")) for match in matches if match]
@@ -115,7 +115,7 @@ def _arguments(column: Column) -> list[Argument]:
 
 
 def _chunked(marked: list[tuple[int, str]]) -> list[Argument]:
-    """B-, I- and S- tags. Taggers do not always begin a span with B-."""
+    """Read arguments from B-, I- and S- tags. Taggers do not always begin a span with B-."""
     found: list[Argument] = []
     for word, cell in marked:
         start, label = word, cell[2:]
@@ -126,7 +126,7 @@ def _chunked(marked: list[tuple[int, str]]) -> list[Argument]:
 
 
 def _bracketed(marked: list[tuple[int, str]]) -> list[Argument]:
-    """`(A0*`, `*` and `*)`, as in CoNLL-2005."""
+    """Read arguments from the brackets `(A0*`, `*` and `*)` of CoNLL-2005."""
     found, opened = [], []
     for word, cell in marked:
         for bracket in _BRACKET.finditer(cell):

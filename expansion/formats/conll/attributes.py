@@ -1,4 +1,4 @@
-"""Frames as attributes in MISC, on the first word of their target.
+"""Write and read frames as attributes in MISC, on the first word of their target.
 
 `Frame=Selling|FrameUnit=sell.v|FrameRoles=Seller:1,Goods:3-4,Buyer:INI`. A second frame on the
 same word has `Frame2`, `FrameUnit2` and so on.
@@ -25,7 +25,7 @@ _NULL_TYPES = get_args(NullType)
 
 
 def attributes_of(instance: Instance, table: Table) -> tuple[int, Attributes]:
-    """The word that carries the frame, and what it carries."""
+    """Return the word that carries an instance's frame, and the attributes that it carries."""
     word = min(table.covered(instance.target[0]).start, len(table) - 1)
     attributes = {"": _escaped(instance.frame) if instance.frame else EMPTY}
     attributes |= unit_attribute(instance)
@@ -41,7 +41,7 @@ def unit_attribute(instance: Instance) -> Attributes:
 
 
 def marks_of(instance: Instance) -> Attributes:
-    """What tells machine output and unfinished work from the rest."""
+    """Return the attributes that tell machine output and unfinished work from the rest."""
     if instance.confidence is not None:
         return {"Status": instance.status, "Confidence": repr(float(instance.confidence))}
     return {} if instance.status == "approved" else {"Status": instance.status}
@@ -54,7 +54,7 @@ def with_attributes(cell: str, attributes: Attributes, rank: int = 1) -> str:
 
 
 def take_attributes(column: Column) -> tuple[Column, list[tuple[int, Attributes]]]:
-    """The column without our attributes, and each word's sets of them."""
+    """Return the column without our attributes, and each word's sets of them."""
     if "Frame" not in "".join(column):
         return column, []
     cells, found = list(column), []
@@ -73,7 +73,7 @@ def take_attributes(column: Column) -> tuple[Column, list[tuple[int, Attributes]
 
 
 def record_of(word: int, attributes: Attributes, table: Table) -> Record:
-    """As in JSON Lines, and still to be validated."""
+    """Return a word's frame as a JSON Lines record, which is still to be validated."""
     frame, roles = attributes.get("", EMPTY), attributes.get("Roles")
     target = attributes.get("Target", str(word + 1))
     return {
@@ -104,7 +104,7 @@ def _role(role: Role, table: Table) -> str:
 
 
 def _places(spans: Spans, table: Table) -> list[str]:
-    """Words' numbers, or characters' offsets where a span does not end with its words."""
+    """Spell spans as words' numbers, or as offsets where they do not end with their words."""
     places = []
     for span in spans:
         words = table.covered(span)
@@ -129,7 +129,7 @@ def _span(place: str, table: Table) -> list[int]:
 
 
 def word_range(place: str, count: int) -> range:
-    """From "3" or "3-5"."""
+    """Return the words that a place such as "3" or "3-5" names, counted from 0."""
     if (match := _PLACE.fullmatch(place)) and not match[1]:
         first, last = int(match[2]), int(match[3] or match[2])
         if 0 < first <= last <= count:

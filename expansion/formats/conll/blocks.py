@@ -1,4 +1,4 @@
-"""Lines become blocks: the comments and the rows of one sentence."""
+"""Group lines into blocks, each with the comments and the rows of one sentence."""
 
 import re
 from collections import Counter
@@ -37,7 +37,7 @@ class Block:
     others: list[Row] = field(default_factory=list)  # multiword tokens and empty nodes
 
     def columns(self) -> list[tuple[str, ...]]:
-        """The words' cells, with none left blank."""
+        """Return the words' cells by column, with none left blank."""
         try:
             columns = list(zip(*self.words, strict=True))
         except ValueError:
@@ -47,7 +47,7 @@ class Block:
         return [c if all(c) else tuple(cell or EMPTY for cell in c) for c in columns]
 
     def _evened(self) -> Iterator[Row]:
-        """Editors strip tabs from the end of a line or add them, and people type spaces."""
+        """Yield rows of one width, though editors strip or add tabs and people type spaces."""
         [(width, _)] = Counter(map(len, self.words)).most_common(1)
         used = max(n for row in self.words for n, cell in enumerate(row, 1) if cell)
         for line, row in zip(self.word_lines, self.words, strict=True):
@@ -76,7 +76,7 @@ def cells_of(line: str) -> Row:
 
 
 def read_blocks(lines: Iterable[str]) -> Iterator[Block]:
-    """The last block may have no words."""
+    """Yield a block for each sentence. The last block may have no words."""
     block, after_gap, at_top = Block(), False, True
     for number, line in enumerate(lines, 1):
         if not line or line.isspace():

@@ -1,4 +1,4 @@
-"""The comments above a sentence. Those that have no field are kept, in their order."""
+"""Read and write the comments above a sentence. Those without a field are kept, in their order."""
 
 import re
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ _OURS = re.compile(
 
 
 def read_comments(lines: list[str]) -> tuple[dict[str, str], list[str]]:
-    """The values that we use, and the lines with a key in place of each of those."""
+    """Return the values that we use, and the lines with a key in place of each of those."""
     values: dict[str, str] = {}
     outline = []
     for line in lines:
@@ -29,7 +29,7 @@ def read_comments(lines: list[str]) -> tuple[dict[str, str], list[str]]:
 
 
 def is_usual(outline: list[str]) -> bool:
-    """Whether the writer needs no reminder of it."""
+    """Say whether the writer would give these comments in this order by itself."""
     return outline == [key for key in USUAL if key in outline]
 
 

@@ -1,4 +1,4 @@
-"""Sentences as ten-column CoNLL-U, with all that the columns lack in MISC and comments."""
+"""Write sentences as ten-column CoNLL-U, with all that the columns lack in MISC and comments."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -58,7 +58,7 @@ def conllu_blocks(
 
 
 def _unnamed_document(sentences: Iterable[Sentence]) -> str | None:
-    """A treebank that came without `newdoc` leaves without it, unless there are others."""
+    """Return the only document's name if it came without `newdoc`, so as to leave without it."""
     rest = iter(sentences)
     first = next(rest, None)
     if first and kept_under(first.metadata).get("unnamed"):
@@ -77,7 +77,7 @@ def _free_id(sentence: Sentence, taken: set[str]) -> str:
 
 
 def _shown(sentence: Sentence, table: Table) -> str:
-    """The text as a comment can hold it, and as the words spell it."""
+    """Return the text as a comment can hold it, and as the words spell it."""
     text = sentence.text
     if table.is_exact and text == text.strip() and (text.isprintable() or not CONTROL.search(text)):
         forms = (form for form, _, _ in table.surfaces()) if table.others else table.columns["FORM"]
@@ -108,7 +108,7 @@ def _sentence_note(
 def _add_frames(
     sentence: Sentence, table: Table, note: Record, losses: Counter[str], noted: Counter[str]
 ) -> list[str]:
-    """Puts them into MISC, and returns the line of the note if there is one."""
+    """Put a sentence's frames into MISC, and return the line of its note if it has one."""
     placed = [attributes_of(instance, table) for instance in sentence.frames]
     order = sorted(range(len(placed)), key=lambda position: placed[position][0])
     misc = table.columns["MISC"] = list(table.columns["MISC"])

@@ -1,4 +1,4 @@
-"""What a file says of the words beyond their tokens, kept in `metadata["conll"]` for export.
+"""Keep what a file says of the words beyond their tokens in `metadata["conll"]`, for export.
 
 Each column is one string of cells joined by tabs, blank where the tokens tell the same. A checksum
 ties the columns to the text and the tokens, so that they never undo a correction.
@@ -32,12 +32,12 @@ def checksum(*parts: str) -> int:
 
 
 def kept_under(values: Mapping[str, Any]) -> Record:
-    """Our part of a sentence's metadata or an annotation's provenance."""
+    """Return CoNLL's part of a sentence's metadata or an annotation's provenance."""
     return found if isinstance(found := values.get(KEY), dict) else {}
 
 
 def details_of(table: Table, text: str, tokens: Parse, given: Container[str]) -> Record:
-    """`given` names the columns that the file has."""
+    """Return what a table says beyond its tokens. `given` names the file's columns."""
     stands_alone = len(tokens) != len(table)
     parsed = table_of_tokens(text, tokens) if tokens else None
     base = parsed.columns if parsed and not stands_alone else blank_columns(len(table))
@@ -52,7 +52,7 @@ def details_of(table: Table, text: str, tokens: Parse, given: Container[str]) ->
 
 
 def table_of(sentence: Sentence, losses: Counter[str]) -> tuple[Table, bool]:
-    """The words to write, and whether they had to be made up."""
+    """Return the words to write for a sentence, and whether they had to be made up."""
     text, details = sentence.text, kept_under(sentence.metadata)
     parsed = table_of_tokens(text, sentence.tokens) if sentence.tokens else None
     if "checksum" in details:
@@ -108,7 +108,7 @@ def _cells(value: object) -> list[str]:
 
 
 def _with_parse(table: Table, parsed: Table, tokens: Parse) -> Table:
-    """Words that came without a parse get the one that was made of their text since."""
+    """Give words that came without a parse the one that was made of their text since."""
     depth = depths([token.head for token in tokens])
     # With its highest token standing for each word, no cycle can arise.
     tops = [min(parsed.covered(span), key=depth.__getitem__, default=0) for span in table.spans]

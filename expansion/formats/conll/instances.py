@@ -1,4 +1,4 @@
-"""Predicates and arguments, which are given by words, become frames on the text."""
+"""Turn predicates and arguments, which are given by words, into frames on the text."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -18,12 +18,12 @@ _SUFFIXES = {"VERB": "v", "AUX": "v", "NOUN": "n", "PROPN": "n", "ADJ": "a", "AD
 
 
 def role_name(label: str) -> str:
-    """A continuation (C-A1) and a relative pronoun (R-A1) are further parts of their role."""
+    """Return a label's role, of which C-A1 (continuation) and R-A1 (relative) are parts."""
     return label[2:] if label.startswith(("C-", "R-")) and label[2:] else label
 
 
 def unit_of(table: Table, words: list[int]) -> str:
-    """The lexical unit that the lemmas and the first word's tag suggest, if any."""
+    """Return the lexical unit that the lemmas and the first word's tag suggest, if any."""
     cells = table.columns
     pos = cells["UPOS"][words[0]]
     suffix = _SUFFIXES.get(universal_tag(cells["XPOS"][words[0]] if pos == EMPTY else pos))

@@ -1,4 +1,4 @@
-"""Telling the dialects apart by their columns, a sentence at a time."""
+"""Tell the CoNLL dialects apart by their columns, a sentence at a time."""
 
 import re
 from collections.abc import Sequence
@@ -43,7 +43,7 @@ class Layout(NamedTuple):
 
 
 def looks_like_conll(head: str) -> bool:
-    """Whether a file that begins like this has a word a line, unlike a table or a numbered list."""
+    """Say whether a file that begins so has a word a line, unlike a table or a numbered list."""
     lines = head.lstrip("\ufeff").splitlines() or [""]
     if _SIGNATURE.search("\n".join(lines)) or is_semeval(lines[0]):
         return True
@@ -118,7 +118,7 @@ def _recognised(columns: Sequence[Column]) -> tuple[str, tuple[str, ...]]:
 
 
 def _with_predicates(columns: Sequence[Column]) -> tuple[str, ...]:
-    """CoNLL-U, with predicates in place of its last two columns or after them."""
+    """Name the columns of CoNLL-U with predicates in place of its last two, or after them."""
     if "Y" in columns[8]:
         return (*CONLLU[:8], "FILLPRED", "PRED")
     first, *later = columns[10:]

@@ -1,4 +1,4 @@
-"""What CoNLL-2009 and open-sesame, which have no comments and no MISC, cannot hold."""
+"""Count what CoNLL-2009 and open-sesame, which have no comments and no MISC, cannot hold."""
 
 from collections import Counter
 

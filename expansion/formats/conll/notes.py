@@ -1,4 +1,4 @@
-"""The comment `# frameloom = {…}`, for what neither columns nor attributes have a place for.
+"""The comment `# frameloom = {…}` holds what neither columns nor attributes have a place for.
 
 Its checksum covers the words and the frames' attributes, so that it never undoes an edit.
 """
@@ -39,7 +39,7 @@ def note_line(note: Record, table: Table, frames: Placed) -> str:
 
 
 def read_note(value: str, table: Table, frames: Placed) -> tuple[Record, Sentence]:
-    """The note, and a sentence with the fields that it has."""
+    """Return a comment's note, and a sentence with the fields that the note has."""
     note = parse_record(value)
     if note.get("checksum") != _checksum(table, frames):
         raise Invalid("the sentence was edited after the export")

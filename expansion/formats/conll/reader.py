@@ -1,4 +1,4 @@
-"""Reading any file with a word a line."""
+"""Read any file with a word a line."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -188,7 +188,7 @@ class _Reader:
         return instance
 
     def _number(self, layout: Layout, text: str) -> str:
-        """open-sesame's number is the id, but some files give every sentence the same."""
+        """Return open-sesame's sentence number as an id, unless another sentence has it too."""
         number = layout.named.get("SENTENCE", [EMPTY])[0]
         is_own = number != EMPTY and self._numbered.setdefault(number, hash(text)) == hash(text)
         return number if is_own else ""

@@ -1,4 +1,4 @@
-"""A sentence that is repeated once for each frame becomes one, however far apart its copies are."""
+"""Join the copies of a sentence that is repeated for each frame, however far apart they are."""
 
 import pickle
 import tempfile
@@ -14,7 +14,7 @@ from expansion.sentences import Instance, Sentence, Token
 def without_repeats(
     sentences: Iterable[Sentence], count: Callable[[str], None]
 ) -> Iterator[Sentence]:
-    """From the first frame on, the sentences wait in a file. Memory holds only their places."""
+    """Yield each sentence once. From the first frame on, they wait in a file, not in memory."""
     rest = iter(sentences)
     for sentence in rest:
         if sentence.frames:

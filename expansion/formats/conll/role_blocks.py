@@ -1,4 +1,4 @@
-"""Sentences in the columns of CoNLL-2009, with roles as heads or as open-sesame's spans."""
+"""Write sentences in the columns of CoNLL-2009, with roles as heads or as open-sesame's spans."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -87,7 +87,7 @@ class _Words:
         return column
 
     def runs(self, spans: Spans) -> list[range]:
-        """The words of each span. One that holds only spaces goes to its neighbour."""
+        """Return the words of each span. A span of mere spaces goes to its neighbour."""
         runs = []
         for span in spans:
             run = self.table.covered(span)
@@ -98,7 +98,7 @@ class _Words:
         return runs
 
     def heads_of(self, spans: Spans) -> list[int]:
-        """The highest word of each part that does not depend on another part."""
+        """Return the highest word of each span that does not depend on another of them."""
         runs = self.runs(spans)
         if len(runs) == 1 == len(runs[0]):
             return [runs[0].start]
@@ -166,7 +166,7 @@ def _spans_column(instance: Instance, words: _Words, losses: Counter[str]) -> Co
 
 
 def _unit(instance: Instance, table: Table, target: list[int], losses: Counter[str]) -> str:
-    """open-sesame finds targets by their units, and needs a suffix on each."""
+    """Return a unit's name with a suffix, which open-sesame needs to find its targets."""
     spelled = " ".join(table.columns["FORM"][word].lower() for word in target)
     unit = tidy(instance.lu or unit_of(table, target) or spelled, " ")
     unit = unit if "." in unit else f"{unit}.idio"
@@ -196,7 +196,7 @@ def _cell(name: str) -> str:
 
 @lru_cache(maxsize=1 << 14)
 def _role_cell(name: str) -> str:
-    """Some names would be read as the target, as a part of another role or as a tag for spans."""
+    """Spell a role so that it is not read as the target, a part of a role or a span's tag."""
     cell = _cell(name)
     is_taken = (
         cell in (TARGET, "O") or role_name(cell) != cell or cell[:2] in ("B-", "I-", "E-", "S-")

@@ -1,4 +1,4 @@
-"""A sentence's words in the columns of CoNLL-U, to and from its text and tokens."""
+"""Convert between a sentence's text and tokens, and its words in the columns of CoNLL-U."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -37,7 +37,7 @@ class Table:
         return starts, ends
 
     def covered(self, span: Span) -> range:
-        """The words that a span touches."""
+        """Return the words that a span touches."""
         starts, ends = self.bounds
         return range(bisect_right(ends, span[0]), bisect_left(starts, span[1]))
 
@@ -45,7 +45,7 @@ class Table:
         return self.spans[words[0]][0], self.spans[words[-1]][1]
 
     def surfaces(self) -> Iterator[tuple[str, str, Column]]:
-        """What is written as one piece, its MISC, and its words: "zum" for "zu dem"."""
+        """Yield each surface token with its MISC and its words, such as "zum" for "zu dem"."""
         forms, misc = self.columns["FORM"], self.columns["MISC"]
         ranges = {int(m[1]): (int(m[2]), row) for row in self.others if (m := RANGE.match(row[0]))}
         done = 0
@@ -82,7 +82,7 @@ class Table:
         return None
 
     def mark_spacing(self) -> None:
-        """For files that show it only in their text."""
+        """Add SpaceAfter=No to MISC, for files that show spacing only in their text."""
         if is_filled([*self.columns["MISC"], *(row[9] for row in self.others)]):
             return
         misc, done = list(self.columns["MISC"]), 0
@@ -95,7 +95,7 @@ class Table:
         self.columns["MISC"] = misc
 
     def heads(self) -> list[int] | None:
-        """Counted from 0, with roots pointing to themselves. None without a full parse."""
+        """Return heads counted from 0, with roots as their own, or None without a full parse."""
         cells = self.columns["HEAD"]
         if EMPTY in cells or "-1" in cells:
             return None
@@ -150,7 +150,7 @@ def table_of_tokens(text: str, tokens: Parse) -> Table:
 
 
 def table_of_text(text: str, cuts: Iterable[int]) -> Table:
-    """Words split at spaces and punctuation, and wherever an annotation begins or ends."""
+    """Split a text at spaces and punctuation, and wherever an annotation begins or ends."""
     spans = [match.span() for match in _WORD.finditer(text)]
     if inner := sorted(set(cuts).difference(*spans)):
         spans = [
@@ -164,18 +164,18 @@ def table_of_text(text: str, cuts: Iterable[int]) -> Table:
 
 
 def with_small_root(labels: Column) -> Column:
-    """CoNLL-U demands `root`, where spaCy and CoNLL-2009 have `ROOT`."""
+    """Spell the label `root` as CoNLL-U demands, where spaCy and CoNLL-2009 have `ROOT`."""
     return ["root" if label == "ROOT" else label for label in labels]
 
 
 def block_of(columns: Sequence[Column]) -> str:
-    """The lines of these columns, numbered, and the blank line that ends them."""
+    """Return the numbered lines of these columns, and the blank line that ends them."""
     numbers = map(str, range(1, len(columns[0]) + 1))
     return "\n".join(map("\t".join, zip(numbers, *columns, strict=True))) + "\n\n"
 
 
 def tidy(cell: str, space: str) -> str:
-    """Without tabs, line breaks and runs of spaces, any of which would end a cell somewhere."""
+    """Remove the tabs, line breaks and runs of spaces that would end a cell in some program."""
     return _GAP.sub(" ", cell).strip().replace(" ", space) or EMPTY
 
 
@@ -194,7 +194,7 @@ def _or(cells: Column, defaults: Column) -> Column:
 
 
 def _shared_out(words: Column, start: int, limit: int) -> Iterator[Span]:
-    """The words share out the characters. Those for which none is left repeat the last."""
+    """Divide a contraction's characters among its words. Those left without repeat the last."""
     for index, word in enumerate(words, 1):
         later = len(words) - index
         end = max(start + 1, min(start + len(word), limit - later)) if later else limit

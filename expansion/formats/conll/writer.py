@@ -1,4 +1,4 @@
-"""Exporting in each of the three dialects."""
+"""Write CoNLL-U, CoNLL-2009 and open-sesame's columns."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Reading the annotated sentences of full-text and lexical unit files."""
+"""Read the annotated sentences of full-text and lexical unit files."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -31,7 +31,7 @@ _TEXT, _SET = NS + "text", NS + "annotationSet"
 
 
 class AnnotationReader:
-    """Reads one file. Without `mentions` to fill, it reads no details either, which is quicker."""
+    """This reads one file. Without `mentions` to fill, it skips details, which is quicker."""
 
     def __init__(self, file: File, defects: list[str], mentions: Mentions | None) -> None:
         root, note = file.root, note_of(file.root)
@@ -150,7 +150,7 @@ class AnnotationReader:
     def _without_repeats(
         self, instances: list[Instance], sentence: Element
     ) -> tuple[Instance, ...]:
-        """Several frames may share a target, but the same frame twice is a slip."""
+        """Keep the fuller one where a target has the same frame twice, which is a slip."""
         if len(instances) < 2:
             return tuple(instances)
         kept: dict[tuple[Spans, str | None], Instance] = {}

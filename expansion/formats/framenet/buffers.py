@@ -1,4 +1,4 @@
-"""Sentences come in any order, so their XML waits in a scratch file for the file it belongs to."""
+"""Buffer each file's sentences as XML in a scratch file, since they come in any order."""
 
 from collections.abc import Iterator
 from typing import IO
@@ -12,7 +12,7 @@ _LONGEST_RANGE = 1 << 20
 
 
 class Scratch:
-    """All is written before anything is read."""
+    """A scratch file holds pieces of XML. All are written before any is read."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
@@ -33,7 +33,7 @@ class Scratch:
 
 
 class FileBuffer:
-    """The sentences of one full-text or lexical unit file, and what its head must say of them."""
+    """A buffer holds the sentences of one full-text or unit file, and facts for its head."""
 
     def __init__(self, scratch: Scratch, document: str, *, has_details: bool = True) -> None:
         self.document = document

@@ -1,4 +1,4 @@
-"""The lexicon as a release needs it: complete, numbered, and with legal names."""
+"""Prepare the lexicon as a release needs it: complete, numbered, and with legal names."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -32,10 +32,10 @@ def unit_key(instance: Instance) -> tuple[str, str]:
 
 
 class Catalog:
-    """Frames and relations keep the user's names; the tables give what to write for them."""
+    """A catalog keeps the user's frames and relations, with the names and ids to write."""
 
     def __init__(self, lexicon: Lexicon, uses: Counter[tuple[str, str]]) -> None:
-        """The lexicon covers the sentences, and `uses` counts their annotations by unit."""
+        """Take a lexicon that covers the sentences, and their annotations' counts by unit."""
         self._losses: Counter[str] = Counter()
         self._renumberings: list[str] = []
         self.uses = uses
@@ -57,7 +57,7 @@ class Catalog:
         self.relations = self._sound_relations(lexicon.relations)
 
     def originals(self, frames: Iterable[Frame]) -> Record:
-        """The note that lets a reader undo the changes to the names in these frames."""
+        """Return the note that lets a reader undo the changes to the names in these frames."""
         note: Record = {}
         for frame in frames if self._has_new_names else ():
             for group, table, entries in (
@@ -147,13 +147,13 @@ def _completed(lexicon: Lexicon) -> list[Frame]:
 
 
 def types_of(extras: Extras) -> list[list[str]]:
-    """The names and ids of an entry's semantic types."""
+    """Return the names and ids of an entry's semantic types."""
     pairs = schema.listed(extras.get("semTypes"), list)
     return [pair for pair in pairs if list(map(type, pair)) == [str, str]]
 
 
 def _all_types(declared: Iterable[SemanticType], frames: list[Frame]) -> list[SemanticType]:
-    """Also those that are only referred to, since programs look each of them up."""
+    """Return the semantic types, also those only referred to, since programs look each up."""
     types = {kind.name: kind for kind in declared}
     for parent in [parent for kind in types.values() for parent in kind.parents]:
         types.setdefault(parent, SemanticType(parent))

@@ -1,4 +1,4 @@
-"""A release lists the annotations of its full text once more among the examples of their units."""
+"""Merge the copies of full-text annotations that a release lists among its units' examples."""
 
 from collections.abc import Container, Iterable
 from dataclasses import replace
@@ -38,7 +38,7 @@ class Copy(NamedTuple):
 
 
 class FullText:
-    """Knows the sentences of the full text by their hashes, and keeps copies until they come."""
+    """This knows the full text's sentences by hash, and keeps their copies until they come."""
 
     def __init__(self, outlines: Iterable[tuple[str, str, list[str]]]) -> None:
         self._known: set[int] = set()
@@ -64,7 +64,7 @@ class FullText:
 
 
 def merged(sentence: Sentence, copies: list[Copy], defects: list[str]) -> Sentence:
-    """A copy adds the annotations that the sentence lacks. Each learns where it is listed."""
+    """Add the copies' annotations that a sentence lacks, and note where each one is listed."""
     if not copies:
         return sentence
     text, instances = sentence.text, list(sentence.frames)
@@ -90,7 +90,7 @@ def merged(sentence: Sentence, copies: list[Copy], defects: list[str]) -> Senten
 
 
 def _keys(key: str, text: str) -> tuple[int, int]:
-    """A sentence with the same id is the better match, but the same text will do."""
+    """Return the hashes by which a copy matches: of id and text, and of the text alone."""
     return hash((key, text.rstrip())), hash(text.rstrip())
 
 

@@ -1,4 +1,4 @@
-"""The annotated example sentences inside a frame's definitions."""
+"""Read the annotated example sentences inside a frame's definitions."""
 
 import re
 from collections import defaultdict

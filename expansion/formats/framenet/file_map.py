@@ -1,4 +1,4 @@
-"""Which file a sentence goes into: an example into its unit's, all else into its document's."""
+"""Choose each sentence's file: its unit's for an example, and its document's for any other."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -96,7 +96,7 @@ class FileMap:
         return self._prescan.corpora.claim(None)
 
     def _take_file_name(self, origin: Origin) -> bool:
-        """Programs find a document's file by the names of the corpus and the document."""
+        """Reserve the file name by which programs find a document, and say if that worked."""
         key = names.file_key(origin.file_name)
         if (
             key in self._file_names

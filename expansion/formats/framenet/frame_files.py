@@ -1,4 +1,4 @@
-"""Writing frames with their roles and units. Imported details are used where they still fit."""
+"""Write frames with their roles and units. Imported details are used where they still fit."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -22,7 +22,7 @@ _PLACED = frozenset(
 
 
 class UnitXml(NamedTuple):
-    """What a unit's own file shares with its entry in the frame."""
+    """This is the XML that a unit's own file shares with its entry in the frame."""
 
     status: str
     attributes: str
@@ -31,7 +31,7 @@ class UnitXml(NamedTuple):
 
 class FrameXml:
     def __init__(self, frame: Frame, headings: Mapping[str, list[str]], catalog: Catalog) -> None:
-        """`headings` lists the related frames."""
+        """Build a frame's XML. `headings` lists the related frames under each heading."""
         self._frame, self._catalog = frame, catalog
         self.name, self.number = catalog.frame_names[frame.name], catalog.frame_ids[frame.name]
         self.note = catalog.originals([frame])
@@ -124,7 +124,7 @@ class FrameXml:
         )
 
     def _incorporated(self, extras: Extras) -> str:
-        """The role is found by its id first, which a rename leaves as it was."""
+        """Return a unit's incorporatedFE. Its role is found by id first, to survive a rename."""
         if "incorporatedFE" not in extras:
             return ""
         roles = self._frame.roles

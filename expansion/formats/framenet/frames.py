@@ -1,4 +1,4 @@
-"""Reading the lexicon's entries: frame files, and the heads of lexical unit files."""
+"""Read the lexicon's entries from frame files, and from the heads of lexical unit files."""
 
 import re
 from collections.abc import Iterable
@@ -29,7 +29,7 @@ _NO_EXTRAS = frozenset((*OWN_EXTRAS, SCHEMA_LOCATION, "frame", "frameID", "total
 
 
 def plain_definition(markup: str) -> str:
-    """Without markup, and with each example on a line of its own."""
+    """Return a definition without markup, and with each example on a line of its own."""
     if "<" in markup:
         markup = _INLINE_TAGS.sub("", _LINE_TAGS.sub("\n", markup))
     if "\n" not in markup:
@@ -38,7 +38,7 @@ def plain_definition(markup: str) -> str:
 
 
 class Names:
-    """Gives back the names that an export had to change. A placeholder's name is empty."""
+    """This gives back the names that an export had to change. A placeholder's name is empty."""
 
     def __init__(self, root: Element) -> None:
         self._note = note_of(root)
@@ -79,7 +79,7 @@ def read_frame(root: Element, name: str, defects: list[str]) -> Frame:
 
 
 def read_unit_head(root: Element, name: str, defects: list[str]) -> Frame:
-    """The frame, as far as the file of one of its lexical units tells."""
+    """Return a frame, as far as the file of one of its lexical units describes it."""
     names = Names(root)
     listed = root.iterfind(f"{NS}header/{NS}frame/{NS}FE")
     roles = distinct((_role(role, names, name, defects) for role in listed), name, defects)
@@ -92,7 +92,7 @@ def read_unit_head(root: Element, name: str, defects: list[str]) -> Frame:
 
 
 def distinct(entries: Iterable[Named], name: str, defects: list[str]) -> tuple[Named, ...]:
-    """The first entry of each name, without placeholders."""
+    """Return the first entry of each name, without placeholders."""
     kept: dict[str, Named] = {}
     for entry in entries:
         if entry.name in kept:
@@ -103,7 +103,7 @@ def distinct(entries: Iterable[Named], name: str, defects: list[str]) -> tuple[N
 
 
 def _entry(element: Element, children: Iterable[Element]) -> tuple[str, Record, list[Element]]:
-    """The definition, the attributes with the markup and semantic types, and the other children."""
+    """Return an entry's definition, its attributes with markup and types, and other children."""
     extras = attributes_of(element)
     if not extras.keys().isdisjoint(_NO_EXTRAS):
         extras = {key: value for key, value in extras.items() if key not in _NO_EXTRAS}

@@ -1,4 +1,4 @@
-"""The corpora and documents that a file's header names as the sources of its sentences."""
+"""Read and write the corpora and documents that a file's header names as its sources."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -23,7 +23,7 @@ class Origin(NamedTuple):
 
 
 def origins_in(parent: Element) -> list[Origin]:
-    """Of a header or of the index. In release 1.5, a document's description is its name."""
+    """Return the sources in a header or index. Release 1.5 names documents by description."""
     return [
         Origin(*_identity(corpus), *_identity(document))
         for corpus in parent.iterchildren(NS + "corpus")
@@ -32,7 +32,7 @@ def origins_in(parent: Element) -> list[Origin]:
 
 
 def origin_of(details: Mapping[str, Any]) -> Origin | None:
-    """If a sentence's details name one. Its ids may not suit the schema."""
+    """Return the source that a sentence's details name, if any. Its ids may break the schema."""
     values = schema.listed(details.get("source"), str)
     if len(values) != len(Origin._fields) or not schema.is_text("".join(values)):
         return None

@@ -1,4 +1,4 @@
-"""Ids from a release are kept where they fit. The others take the smallest free ones."""
+"""Allocate ids. A release's are kept where they fit, and others take the smallest free ones."""
 
 from collections.abc import Hashable
 from itertools import count
@@ -9,7 +9,7 @@ REPLACED = "Replaced ids of {} that were too large, not unique or no numbers"
 
 
 class IdAllocator:
-    """All wishes are reserved before the first is claimed."""
+    """An allocator hands out unique ids. Reserve all wanted ids before claiming the first."""
 
     def __init__(self) -> None:
         self.replaced: list[tuple[str, str]] = []
@@ -22,7 +22,7 @@ class IdAllocator:
             self._owners[wanted] = None
 
     def claim(self, wanted: object, owner: Hashable = None) -> str:
-        """The same owner gets the same number again. Without an owner, nobody does."""
+        """Return the wanted id or a free one. Only the same owner gets the same id again."""
         if type(wanted) is not str or not wanted:
             return next(self._free)
         holder = self._owners.get(wanted, self)
@@ -35,7 +35,7 @@ class IdAllocator:
         return self._substitutes[wanted, owner]
 
     def claim_quietly(self, wanted: str) -> str:
-        """For a wish that the file holds elsewhere, so that nothing is lost with it."""
+        """Claim an id that the file also holds elsewhere, so replacing it is not reported."""
         return self.claim(wanted if self._owners.get(wanted, self) is None else None)
 
     def report(self, what: str) -> list[str]:

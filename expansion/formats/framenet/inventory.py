@@ -1,4 +1,4 @@
-"""One lexicon from all that the files of a release say of it, whichever of them are missing."""
+"""Build one lexicon from all that the files of a release say of it, whichever are missing."""
 
 from dataclasses import dataclass, field, replace
 
@@ -40,7 +40,7 @@ class _Mentioned:
 
 
 class Mentions:
-    """The frames, roles and units that annotation sets name, with the ids that they give."""
+    """This collects the frames, roles and units that annotation sets name, with their ids."""
 
     def __init__(self) -> None:
         self.frames: dict[str, _Mentioned] = {}

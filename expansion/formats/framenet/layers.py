@@ -1,4 +1,4 @@
-"""What the layers of an annotation set mean. The writer asks too, to learn what needs a note."""
+"""Interpret the layers of an annotation set. The writer does so too, to learn what needs a note."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -9,9 +9,9 @@ from expansion.formats.records import Record
 from expansion.sentences import Instance, Label, NullType, Role, Span, Spans
 
 LayerLabel = tuple[str, Span | None, str | None, str | None]
-"""A label's name, span, null type and author."""
+"""A label has a name, a span, a null type and an author."""
 Layer = tuple[str, int, list[LayerLabel]]
-"""Its name, rank and labels."""
+"""A layer has a name, a rank and labels."""
 
 ALWAYS_WRITTEN = (("Target", 1), ("FE", 1), ("GF", 1), ("PT", 1))  # NLTK needs them all
 _SAID_ELSEWHERE = ("frameName", "frameID", "luName", "luID")
@@ -32,7 +32,7 @@ def mark_key(layer: str, rank: int, name: str, span: Span | None) -> str:
 
 
 def is_signed(layer: str) -> bool:
-    """In FrameNet, these are the layers whose labels name their author."""
+    """Say whether the labels of this layer name their author in FrameNet."""
     return layer in ("Target", "FE")
 
 
@@ -65,7 +65,7 @@ def instance_of(
 
 
 def details_of(attributes: Mapping[str, str], layers: Iterable[Layer]) -> Record:
-    """What an instance has no field for. A set with our date has nothing but what we made up."""
+    """Return what a set says beyond an instance's fields. A set with our date says nothing."""
     if attributes.get("cDate") == DATE:
         return {}
     details: Record = {k: v for k, v in attributes.items() if k not in _SAID_ELSEWHERE}
@@ -109,7 +109,7 @@ def details_of(attributes: Mapping[str, str], layers: Iterable[Layer]) -> Record
 
 
 def details_in(values: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Ours among a sentence's metadata or an instance's provenance."""
+    """Return FrameNet's part of a sentence's metadata or an instance's provenance."""
     return details if isinstance(details := values.get(KEY), dict) else {}
 
 

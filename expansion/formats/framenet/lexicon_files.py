@@ -1,4 +1,4 @@
-"""Writing the files of frames and units, with their indexes."""
+"""Write the files of frames and units, with their indexes."""
 
 from collections.abc import Iterator, Mapping
 from itertools import chain

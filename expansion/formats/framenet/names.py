@@ -1,4 +1,4 @@
-"""Names that suit FrameNet's schemas and every file system."""
+"""Make names that suit FrameNet's schemas and every file system."""
 
 import re
 import unicodedata
@@ -12,7 +12,7 @@ _LONGEST_FILE_NAME = 100  # in bytes, which leaves room for the folders within W
 
 
 def role_name(name: str) -> str:
-    """The schemas demand a capital from A to Z at the start."""
+    """Return the name with the initial capital from A to Z that the schemas demand."""
     name = _single_line(name)
     if re.match("[A-Za-z]", name):
         return name[0].upper() + name[1:]
@@ -24,7 +24,7 @@ def frame_name(name: str) -> str:
 
 
 def unit_name(name: str) -> str:
-    """The schemas demand a lemma, a full stop and a part of speech."""
+    """Return the name as the schemas demand: a lemma, a full stop and a part of speech."""
     name = _single_line(name)
     return name if "." in name[1:-1] else f"{name}.x"
 
@@ -37,14 +37,14 @@ def file_name(name: str) -> str:
 
 
 def file_key(name: str) -> str:
-    """Equal for names that Windows or macOS take for the same file."""
+    """Return a key that is equal for names that Windows or macOS take for the same file."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
 def assign(
     names: Iterable[str], legal: Callable[[str], str], key: Callable[[str], str] = str
 ) -> dict[str, str]:
-    """A legal and distinct name for each. Names that are legal already choose first."""
+    """Map each name to a legal and distinct one. Names that are legal already choose first."""
     assigned = {}
     taken: set[str] = set()
     requested = {name: legal(name) for name in set(names)}

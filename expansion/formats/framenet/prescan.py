@@ -1,4 +1,4 @@
-"""The writer's first pass: the names that the sentences use, and the ids that they would keep."""
+"""The writer's first pass collects the names that sentences use, and the ids they would keep."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Reading a release, a part of one, or a single file."""
+"""Read a FrameNet release, a part of one, or a single file."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -17,14 +17,14 @@ from expansion.sentences import Sentence
 
 
 def read_unit(path: Path) -> list[Sentence]:
-    """The example sentences of one lu/luNNN.xml file, without the format's details."""
+    """Return the example sentences of one lu/luNNN.xml file, without the format's details."""
     with reporting_failures(path.name):
         file = File([path.read_bytes()], path.name)
     return [sentence for _, sentence in AnnotationReader(file, [], None).sentences()]
 
 
 def exemplars_of(folder: Path, unit_id: int | None) -> list[Sentence]:
-    """A unit's sentences with their finished annotations that have a role."""
+    """Return a unit's sentences with their finished annotations that have a role."""
     path = folder / "lu" / f"lu{unit_id}.xml"
     return [
         Sentence(sentence.text, sentence.id, frames=instances)

@@ -1,4 +1,4 @@
-"""Writing the relations between frames, and the semantic types."""
+"""Write the relations between frames, and the semantic types."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -21,7 +21,7 @@ def by_kind(relations: Iterable[FrameRelation]) -> dict[str, list[FrameRelation]
 
 
 def related_frames(kinds: dict[str, list[FrameRelation]]) -> dict[str, dict[str, list[str]]]:
-    """By frame and heading. The schema demands at least one heading in each frame."""
+    """Return related frames by frame and heading. The schema demands a heading in each frame."""
     related: dict[str, dict[str, list[str]]]
     related = defaultdict(lambda: {RELATION_NAMES["Inheritance"].in_child: []})
     for kind, relations in kinds.items():
@@ -89,7 +89,7 @@ def semantic_types_file(catalog: Catalog) -> bytes:
 
 
 def _type(kind: str, relations: list[FrameRelation]) -> list[str]:
-    """The id of a kind of relation, and what it calls its two frames."""
+    """Return the id of a kind of relation, and what it calls its two frames."""
     for relation in relations:
         given = schema.listed(relation.extras.get("kind"), str)
         if len(given) == 4 and given[0] == kind and all(role_name(n) == n for n in given[2:]):

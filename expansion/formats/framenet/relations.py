@@ -1,4 +1,4 @@
-"""Reading relations between frames, and semantic types."""
+"""Read relations between frames, and semantic types."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from expansion.lexicon import FrameRelation, SemanticType
 
 
 class RelationNames(NamedTuple):
-    """What a kind of relation calls its two frames, and its heading in the file of each."""
+    """A kind of relation has names for its two frames, and a heading in the file of each."""
 
     parent: str = "Parent"
     child: str = "Child"
@@ -66,7 +66,7 @@ def read_relations(root: Element) -> Iterator[FrameRelation]:
 
 
 def relations_named_in(root: Element, frame: str) -> Iterator[FrameRelation]:
-    """A frame's own file tells of its relations too, though not how they map the roles."""
+    """Yield the relations that a frame's own file names, which come without role mappings."""
     for group in root.iterchildren(NS + "frameRelation"):
         if len(group) and (heading := _HEADINGS.get(group.get("type", "").lower())):
             kind, is_parent = heading

@@ -1,4 +1,4 @@
-"""Reading a release, one file after the other."""
+"""Read the files of a release, one after the other."""
 
 import sys
 from collections import Counter
@@ -23,7 +23,7 @@ _KINDS_BY_FOLDER = {"lu": "lexUnit", "fulltext": "fullTextAnnotation"}
 
 
 class Release:
-    """Each file is recognised by its root element. Folders only tell what to read when."""
+    """A release knows each file by its root element. Folders only tell what to read when."""
 
     def __init__(self, members: Members, name: str, progress: Progress, findings: Findings) -> None:
         self.inventory = inventory.Inventory(name, findings)
@@ -40,7 +40,7 @@ class Release:
         self._done, self._total = 0, len(members)
 
     def read_lexicon(self, *, alone: bool) -> None:
-        """`alone`, it leaves out the indexes that only tell which sentences are missing."""
+        """Read the lexicon's files. If it is read `alone`, skip the indexes of sentences."""
         unwanted = ("luindex", "fulltextindex") if alone else ()
         keys = [key for key in self._keys[""] if _stem(key) not in unwanted]
         keys.sort(key=lambda key: _folder(key) == "frame")  # with frRelation known, they tell less
@@ -55,7 +55,7 @@ class Release:
                 self._add_to_lexicon(file)
 
     def sentences(self) -> Iterator[Sentence]:
-        """Full text comes last, as its sentences learn from their copies among the examples."""
+        """Yield the sentences, full text last, since it gains from its copies among examples."""
         begun: dict[str, Iterator[Sentence]] = {}
         left = dict.fromkeys(self._keys["lexUnit"] + self._keys["fullTextAnnotation"])
         runs = [(key, count) for key, count in self._runs if key in left]
@@ -108,7 +108,7 @@ class Release:
         return (merged(example, copies, self._findings.defects) for example, copies in own.values())
 
     def _exported(self, reader: AnnotationReader) -> Iterator[Sentence]:
-        """An export marks its copies, and keeps with the originals where they are listed."""
+        """Yield the examples in a unit's file of our own export, without those marked copies."""
         own = set()
         for element, example in reader.sentences():
             parent = element.getparent()
@@ -127,7 +127,7 @@ class Release:
         )
 
     def _unused(self, document: str) -> str:
-        """Two files of one name must not pass for one document."""
+        """Return a new document name, so that two files never pass for one document."""
         name = document
         while name in self._documents:
             self._documents[document] += 1

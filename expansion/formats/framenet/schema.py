@@ -1,4 +1,4 @@
-"""What the schemas of release 1.7 allow of the details that came with imported data."""
+"""Check the details that came with imported data against the schemas of release 1.7."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -60,12 +60,12 @@ def fitting(values: Mapping[str, Any], rules: Rules) -> dict[str, Any]:
 
 
 def listed(value: object, kind: type[T]) -> list[T]:
-    """The items of this type, if it is a list at all."""
+    """Return a list's items of this type, or none if the value is no list."""
     return [item for item in value if type(item) is kind] if type(value) is list else []
 
 
 def number_in(value: object) -> int | None:
-    """Of an id as a file gave it, if it can be written the same again."""
+    """Return an id from a file as a number, if it can be written the same again."""
     if type(value) is str and is_number(value) and str(number := int(value)) == value:
         return number
     return None

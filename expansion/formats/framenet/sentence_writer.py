@@ -1,4 +1,4 @@
-"""Writing a sentence into its file, and copies of its annotations into the files of their units."""
+"""Write a sentence into its file, and copies of its annotations into the files of their units."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -93,7 +93,7 @@ class SentenceWriter:
         return "" if is_whole else self.notes.sentence(sentence, written)
 
     def _first_set(self, sentence: Sentence, tags: list[Record]) -> str:
-        """By convention it holds the parts of speech."""
+        """Return a sentence's first set, which by convention holds the parts of speech."""
         if _begins_with_tags(tags):
             return tag_sets.set_xml(tags[0])
         labels = [
@@ -107,7 +107,7 @@ class SentenceWriter:
         )
 
     def _former_subcorpus(self, sentence: Sentence, one: SetXml, buffer: FileBuffer) -> list[str]:
-        """An example that has gained other units' annotations stays listed with its own unit."""
+        """Keep an example listed with its own unit after it gains other units' annotations."""
         name = details_in(sentence.metadata).get("subCorpus")
         is_moved = buffer.origin and isinstance(name, str)
         return (
@@ -122,7 +122,7 @@ def _begins_with_tags(sets: list[Record]) -> bool:
 
 
 def _source(buffer: FileBuffer, head: Record, origin: Origin | None) -> Origin | None:
-    """What the file's header will say of the sentence. That of a unit's file learns from it."""
+    """Return the source that the file's header gives a sentence. A unit's file records it."""
     if buffer.origin:
         return next(iter(buffer.sources()), None)
     if not (document := head.get("docID")):

@@ -1,4 +1,4 @@
-"""Writing an instance as an annotation set."""
+"""Write an instance as an annotation set."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -74,7 +74,7 @@ def written_set(instance: Instance, catalog: Catalog, numbers: IdAllocator, note
 
 
 def _is_simple(instance: Instance, role_ids: Mapping[str, str]) -> bool:
-    """A quick test that the layers say all of it but its provenance."""
+    """Test quickly whether the layers say all of an instance but its provenance."""
     if instance.labels or instance.flags or instance.note or instance.confidence is not None:
         return False
     for role in instance.roles:
@@ -91,7 +91,7 @@ def _is_simple(instance: Instance, role_ids: Mapping[str, str]) -> bool:
 def _layers(
     instance: Instance, details: Mapping[str, Any], catalog: Catalog
 ) -> tuple[list[Layer], dict[str, str]]:
-    """As a reader will find them. Also the ids of the roles, by the names that they have here."""
+    """Return an instance's layers as a reader will find them, and the roles' ids by name."""
     frame = unit_key(instance)[0]
     found: dict[tuple[str, int], list[LayerLabel]] = {heading: [] for heading in ALWAYS_WRITTEN[:2]}
     found["Target", 1] += [("Target", span, None, None) for span in instance.target]
@@ -138,7 +138,7 @@ def _layers(
 def _target_layers(
     marks: list[LayerLabel], given: object
 ) -> list[tuple[tuple[str, int], list[LayerLabel]]]:
-    """A release may spread a target over several layers, each given by its rank and its starts."""
+    """Spread a target over the layers that it came in, each given by its rank and starts."""
     layers = []
     for numbers in schema.listed(given, list):
         rank, *starts = schema.listed(numbers, int) or [0]

@@ -1,4 +1,4 @@
-"""Reading annotation sets, with their defects."""
+"""Read annotation sets, and list their defects."""
 
 from sys import intern
 
@@ -15,11 +15,11 @@ _OFFSETS: dict[str | None, int] = {str(offset): offset for offset in range(1000)
 
 
 class VariantSpelling(Exception):
-    """The sentence may be spelled differently from release 1.7's."""
+    """This is raised for a sentence whose XML may be spelled otherwise than in release 1.7."""
 
 
 class SetReader:
-    """While it is `wary`, whatever is missing raises Irregular instead of being a defect."""
+    """This reads sets. While it `is_strict`, a missing part raises VariantSpelling."""
 
     def __init__(self, name: str, defects: list[str], *, is_exact: bool) -> None:
         self._spellings = {} if is_exact else _LAYER_NAMES
@@ -42,7 +42,7 @@ class SetReader:
     def marks(
         self, layers: list[tuple[str, int, Element]], length: int
     ) -> tuple[list[Layer], set[tuple[str, int]]]:
-        """Also the layers that lost a label for its offsets."""
+        """Return the layers with their labels, and those that lost a label to bad offsets."""
         read, damaged = [], set()
         for layer, rank, element in layers:
             marks: list[LayerLabel] = []
@@ -71,7 +71,7 @@ class SetReader:
         return read, damaged
 
     def packed(self, layers: list[tuple[str, int, Element]]) -> Record:
-        """The layers of a set that evokes no frame."""
+        """Return the layers of a set that evokes no frame, each packed into one string."""
         found: Record = {}
         for name, rank, layer in layers:
             if (packed := packed_plainly(layer)) is None:

@@ -1,4 +1,4 @@
-"""Sets that evoke no frame: parts of speech, named entities, word status and constructions.
+"""Keep the sets that evoke no frame: parts of speech, entities, word status and constructions.
 
 They are nine tenths of a release's labels, so each layer is kept as one string of start, inclusive
 end and name: "0 2 PNP 4 9 VVD". A label without a span is "- INI Name".
@@ -26,7 +26,7 @@ _START, _END, _NAME = b"start", b"end", b"name"  # lxml takes bytes faster
 
 
 def text_checksum(text: str) -> int:
-    """Ties the offsets to their text."""
+    """Return the checksum that ties offsets to their text."""
     return zlib.crc32(text.encode(errors="surrogatepass"))
 
 
@@ -35,7 +35,7 @@ def is_construction(attributes: Mapping[str, Any]) -> bool:
 
 
 def packed_plainly(layer: Element) -> str | None:
-    """None unless each label has two offsets and a name that needs no quoting."""
+    """Pack a layer, or return None unless each label has two offsets and a plain name."""
     if not len(layer):
         return ""
     values: list[Any] = []
@@ -50,7 +50,7 @@ def packed_plainly(layer: Element) -> str | None:
 
 
 def packed_label(name: str, start: str | None, end: str | None, itype: str | None) -> str | None:
-    """None if the label makes no sense."""
+    """Pack a label into a string, or return None if it makes no sense."""
     name = re.sub(r"[%\s]", lambda match: quote(match[0]), name)
     if name and _OFFSET.fullmatch(start or "") and _OFFSET.fullmatch(end or ""):
         return f"{start} {end} {name}"
@@ -60,7 +60,7 @@ def packed_label(name: str, start: str | None, end: str | None, itype: str | Non
 def fitting_sets(
     details: Mapping[str, Any], text: str, number: Callable[[object], str]
 ) -> list[Record]:
-    """The sets as far as they suit the text and the schema. Programs expect one set of tags."""
+    """Return the sets that suit the text and the schema. Programs expect one set of tags."""
     if details.get("crc") != text_checksum(text):
         return []
     tags: Record = {}

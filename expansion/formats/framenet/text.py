@@ -1,4 +1,4 @@
-"""XML as strings, since a release has too many elements to build a tree of each file."""
+"""Write XML as strings, since a release has too many elements to build a tree of each file."""
 
 from collections import Counter
 from dataclasses import replace
@@ -12,24 +12,24 @@ from expansion.sentences import Instance, Sentence
 
 
 def attributes(values: Record) -> str:
-    """For values that seldom recur."""
+    """Return attributes as XML without a cache, for values that seldom recur."""
     return "".join([f' {key}="{escaped(value)}"' for key, value in values.items()])
 
 
 def content(text: str) -> str:
-    """Quicker than `escaped` where there are many brackets."""
+    """Escape an element's text, faster than `escaped` does where there are many brackets."""
     return escape(storable(text), quote=False).replace("\r", "&#13;")
 
 
 def tag(kind: str, inner: str = "", /, **values: str) -> str:
-    """`inner` is XML already."""
+    """Return an element around `inner`, which is XML already."""
     if not inner:
         return f"<{kind}{attributes_text(values)}/>\n"
     return f"<{kind}{attributes_text(values)}>{inner}</{kind}>\n"
 
 
 def file_start(kind: str, note: Record, written_attributes: str = "") -> str:
-    """A file up to its root's first child."""
+    """Return the beginning of a file, up to its root's first child."""
     return f'{DECLARATION}<{kind} xmlns="{NAMESPACE}"{written_attributes}>{note_text(note)}\n'
 
 
@@ -38,7 +38,7 @@ def file(kind: str, note: Record, inner: str, /, **values: str) -> bytes:
 
 
 class Notes:
-    """The notes on what differs between originals and what their elements say, as text."""
+    """This writes notes on what differs between originals and what their elements say."""
 
     def __init__(self) -> None:
         self._counts: Counter[str] = Counter()
@@ -55,7 +55,7 @@ class Notes:
         )
 
     def provenance(self, instance: Instance) -> str:
-        """For an instance whose element says all else."""
+        """Return the note for an instance whose element says all but its provenance."""
         if not instance.provenance:
             return ""
         written = explicit_record(instance)

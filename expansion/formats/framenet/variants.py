@@ -1,4 +1,4 @@
-"""Other framenets' liberties: letter case, namespaces, and the plural containers of old releases.
+"""Normalise other framenets' XML: letter case, namespaces, and old releases' plural containers.
 
 Readers expect the spelling of release 1.7, and have an element respelled where they miss it.
 """
@@ -38,7 +38,7 @@ def attributes_of(element: Element) -> dict[str, Any]:
 
 
 def is_regular(element: Element) -> bool:
-    """Judged by the element and its children, since a look at every label would cost too much."""
+    """Say whether an element and its children are spelled as in release 1.7; it goes no deeper."""
     return all(
         part.tag in _KNOWN_TAGS and KNOWN_ATTRIBUTES.issuperset(part.keys())
         for part in (element, *element.iterchildren("*"))

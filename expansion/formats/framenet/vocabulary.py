@@ -1,4 +1,4 @@
-"""The names that FrameNet's schemas use, and the marks by which our own files are known."""
+"""These are the names that FrameNet's schemas use, and the marks by which our files are known."""
 
 from expansion.sentences import NullType, Status
 
@@ -29,5 +29,5 @@ def status_of(name: str) -> Status:
 
 
 def unit_document(frame: str | None, unit: str | None) -> str:
-    """The name of the document that a unit's examples form."""
+    """Return the name of the document that a unit's examples form."""
     return f"{unit} ({frame})"

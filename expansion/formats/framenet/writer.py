@@ -1,4 +1,4 @@
-"""Writing a release: the lexicon, the units' examples, and each document as a full-text file."""
+"""Write a release: the lexicon, the units' examples, and each document as a full-text file."""
 
 import re
 import tempfile
@@ -47,7 +47,7 @@ def write_release(sentences: Iterable[Sentence], lexicon: Lexicon, path: Path) -
 
 
 def _is_export(folder: Path) -> bool:
-    """True only if nobody has put other files in it since."""
+    """Say whether the folder is an export of ours into which nobody has put other files."""
     readme = folder / "README.txt"
     paths = (path.relative_to(folder).as_posix() for path in folder.rglob("*"))
     return (

@@ -1,4 +1,4 @@
-"""One file of a release, in the spelling of release 1.7."""
+"""Parse one file of a release, and give it the spelling of release 1.7."""
 
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
@@ -13,7 +13,7 @@ CHUNK = 1 << 20  # bytes, whose tree takes ten times as much
 
 
 class File:
-    """Of a long file of sentences, `root` is only the beginning."""
+    """This is one parsed file. For a long file of sentences, `root` is only the beginning."""
 
     def __init__(self, chunks: Iterable[bytes], name: str) -> None:
         self.name = name
@@ -43,7 +43,7 @@ class File:
         yield from list(root.iter(NS + "sentence"))
 
     def outlines(self) -> Iterator[tuple[str, str, list[str]]]:
-        """Each sentence's id and text, and the ids of its annotation sets."""
+        """Yield each sentence's id and text, and the ids of its annotation sets."""
         for sentence in self.sentences():
             if sentence.find(NS + "text") is None or sentence.get("ID") is None:
                 respell(sentence)
@@ -61,7 +61,7 @@ class File:
 
 
 def text_of(element: Element | None) -> str:
-    """Some files have markup where release 1.7 has plain text."""
+    """Return an element's text, without the markup that some files have in it."""
     if element is None:
         return ""
     return "".join(map(str, element.itertext())) if len(element) else element.text or ""

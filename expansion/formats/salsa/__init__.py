@@ -1,1 +1,1 @@
-"""SALSA/TIGER XML: frames anchored on the nodes of constituent trees."""
+"""This package handles SALSA/TIGER XML, which anchors frames on the nodes of constituent trees."""

@@ -1,4 +1,4 @@
-"""From character spans to nodes: splitting words and choosing constituents."""
+"""Turn character spans into nodes, by splitting words and choosing constituents."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -16,11 +16,11 @@ from expansion.sentences import Parse, Sentence, Span, Spans
 from expansion.syntax.trees import members, to_tree, tree_record
 
 Nodes = tuple[list[str], Spans]
-"""Ids in the order of the text, and the spans that a reader will make of them."""
+"""These are node ids in the order of the text, and the spans that a reader will make of them."""
 
 
 class Anchors:
-    """The tree of a sentence in the output, with its words split wherever a span demands it.
+    """This is a sentence's tree in the output, with words split wherever a span demands it.
 
     `text`, `tokens` and `tree` are what a reader will see.
     """
@@ -64,7 +64,7 @@ class Anchors:
         return f"<splitwords>\n{''.join(words)}</splitwords>\n" if words else ""
 
     def nodes(self, spans: Spans) -> Nodes:
-        """Few nodes that cover just these spans."""
+        """Choose few nodes that cover just these spans."""
         chosen: list[tuple[int, str]] = []
         pieces: list[Span] = []
         whole = 0
@@ -92,7 +92,7 @@ class Anchors:
     def _without_parts(
         self, words: range, first: int, last: int, chosen: list[tuple[int, str]], pieces: list[Span]
     ) -> range:
-        """The words that lie wholly in the span. Of those at its edges, the parts are chosen."""
+        """Return the words wholly in a span, and choose the parts of those at its edges."""
         for index in sorted({*words[:1], *words[-1:]}):
             if self._starts[index] < first or last < self._ends[index]:
                 words = words[1:] if index == words.start else words[:-1]
@@ -126,7 +126,7 @@ class Anchors:
                 self._parts[index] = list(zip(parts, keys, strict=True))
 
     def unused(self, key: str) -> str:
-        """The id, changed if an imported node has it."""
+        """Return the id, changed if an imported node has it."""
         while key in self._taken:
             key += "b"
         return key

@@ -1,4 +1,4 @@
-"""From a tree that the writer built back to the dependency parse."""
+"""Recover the dependency parse from a tree that our writer built."""
 
 from expansion.formats.salsa.vocabulary import NO_VALUE, UNIVERSAL_POS
 from expansion.formats.validation import Invalid, check_heads
@@ -7,7 +7,7 @@ from expansion.syntax.trees import Tree
 
 
 def recovered_parse(tree: Tree, spans: list[Span]) -> Parse:
-    """The parse that `built_graph` was given. Raises Invalid if the tree has been changed."""
+    """Return the parse that `built_graph` was given, or raise Invalid if the tree has changed."""
     words = [
         (node, span, pos)
         for node, span in zip(tree.terminals, spans, strict=True)

@@ -1,4 +1,4 @@
-"""What SALSA says beyond our fields. It is kept under "salsa" in metadata and provenance.
+"""Keep what SALSA says beyond our fields under "salsa" in metadata and provenance.
 
 A sentence, a frame and a role may each have "attributes" and "flags" (with their texts and
 parameters); a sentence "splits"; a frame "target" and "roles"; a frame or a role the numbers of
@@ -32,7 +32,7 @@ _IN_BLOCK = (UNDERSPECIFIED,)  # the last of a role's flags
 
 
 class ParsedFrame(NamedTuple):
-    """What a <frame> says."""
+    """This holds what a <frame> element says."""
 
     instance: Instance
     details: Record
@@ -61,14 +61,14 @@ def attributes(tag: str, values: object) -> dict[str, str]:
 
 
 def flag_details(tag: str, name: str, values: object, text: object) -> Record:
-    """Empty for a flag that is only a name."""
+    """Return a flag's attributes and text, or nothing for a flag that is only a name."""
     text = storable(text).strip() if isinstance(text, str) else ""
     found = present(attributes=attributes(tag, values), text=text)
     return found and {"name": _LONG_NAMES.get(name, name), **found}
 
 
 def fitted_flags(tag: str, names: list[str], details: Record) -> list[Record]:
-    """For each of these flags, what is stored about it."""
+    """Return what is stored about each of these flags."""
     stored = [as_record(entry) for entry in as_list(details.get("flags"))]
     fitted = []
     for name in names:
@@ -82,13 +82,13 @@ def fitted_flags(tag: str, names: list[str], details: Record) -> list[Record]:
 
 
 def stored_details(instance: Instance) -> Record:
-    """Once an annotation has been corrected, what it came with is under "imported"."""
+    """Return an instance's SALSA details, which lie under "imported" once it is corrected."""
     values = instance.provenance
     return as_record(values.get(DETAILS) or as_record(values.get("imported")).get(DETAILS))
 
 
 def stored_roles(instance: Instance) -> list[Record]:
-    """The details of each role, which are filed under its name since roles come and go."""
+    """Return each role's details, which are filed under its name since roles come and go."""
     if not (by_name := as_record(stored_details(instance).get("roles"))):
         return [{} for _ in instance.roles]
     waiting = {name: iter(as_list(entries)) for name, entries in by_name.items()}
@@ -99,7 +99,7 @@ def stored_roles(instance: Instance) -> list[Record]:
 
 
 def links_of(role: Role, stored: Record) -> list[Mention]:
-    """Its antecedent, and the further ones that it was imported with unless that has changed."""
+    """Return a role's antecedent and, unless that has changed, the others that it came with."""
     found: dict[str, Mention] = {}
     for entry in as_list(stored.get("links")):
         match entry:
@@ -126,7 +126,7 @@ def provenance(marked: ParsedFrame) -> Record:
 
 
 def usual_frame_blocks(frames: Sequence[ParsedFrame]) -> list[list[int]]:
-    """Several frames on one target are alternatives."""
+    """Group the frames that share a target, which are alternatives."""
     groups = defaultdict(list)
     for number, (instance, _, _) in enumerate(frames):
         groups[instance.target, instance.status].append(number)
@@ -134,7 +134,7 @@ def usual_frame_blocks(frames: Sequence[ParsedFrame]) -> list[list[int]]:
 
 
 def usual_role_blocks(frames: Sequence[ParsedFrame]) -> list[list[tuple[int, int]]]:
-    """The underspecified roles of one frame are alternatives."""
+    """Group the underspecified roles of each frame, which are alternatives."""
     groups = [
         [(number, n) for n, role in enumerate(instance.roles) if role.flags[-1:] == _IN_BLOCK]
         for number, (instance, _, _) in enumerate(frames)
@@ -156,7 +156,7 @@ def note_blocks(
 def fitted_blocks(
     usual: list[list[Member]], stored: Iterable[tuple[Member, Record]], least: int
 ) -> list[list[Member]]:
-    """The stored blocks, and the usual ones among what has none stored."""
+    """Return the stored blocks, and the usual ones among the members that have none stored."""
     numbered: dict[int, dict[Member, None]] = defaultdict(dict)
     placed = set()
     for member, details in stored:

@@ -1,4 +1,4 @@
-"""A <graph> as text: an imported tree as it came, or one that is built from a parse."""
+"""Write a <graph>: an imported tree as it came, or one that is built from a parse."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ _BUILT = {False: note_text({"built": True}), True: note_text({"built": True, "pa
 
 @dataclass
 class Declarations:
-    """The names that the head must declare."""
+    """This collects the names that the head must declare."""
 
     of_terminals: set[str] = field(default_factory=set)
     of_phrases: set[str] = field(default_factory=set)
@@ -82,7 +82,7 @@ def imported_graph(
 
 
 def built_graph(text: str, parse: Parse, prefix: str, used: Declarations) -> GraphXml:
-    """A phrase for each token that has dependents. Words outside the parse hang from the root."""
+    """Build a phrase for each token with dependents. Unparsed words hang from the root."""
     tokens = _with_loose_words(text, parse)
     count = len(tokens)
     starts, ends, lemmas, parts_of_speech, heads, labels, tags = (
@@ -128,7 +128,7 @@ def built_graph(text: str, parse: Parse, prefix: str, used: Declarations) -> Gra
 
 
 def _branches(heads: Sequence[int]) -> tuple[list[int], dict[int, list[int]], list[int]]:
-    """The roots, the dependents of each head, and as bits the words below each word."""
+    """Return the roots, each head's dependents, and as bits the words below each word."""
     roots: list[int] = []
     children: dict[int, list[int]] = defaultdict(list)
     for index, head in enumerate(heads):
@@ -166,7 +166,7 @@ def _template(*features: str) -> str:
 
 
 def _spaces(text: str, spans: list[Span], used: Declarations) -> list[str]:
-    """For each terminal, the attributes that say how it is set apart, if not by a single space."""
+    """Return the attributes that say how each terminal is set apart, if not by one space."""
     found = []
     position, usual = 0, ""
     for start, end in spans:

@@ -1,4 +1,4 @@
-"""Reading a sentence's words and tree, and from its nodes to character spans."""
+"""Read a sentence's words and tree, and turn its nodes into character spans."""
 
 from collections.abc import Iterable
 
@@ -18,7 +18,7 @@ from expansion.syntax.trees import MAX_NODES, Node, Tree, members, tree_record
 
 
 class Graph:
-    """`sentence` is what an <s> element itself says, without its frames."""
+    """A graph reads an <s> element. Its `sentence` is what that says, without the frames."""
 
     def __init__(self, element: Element, document: str, name: str, findings: Findings) -> None:
         self.element, self._name, self._findings = element, name, findings
@@ -72,7 +72,7 @@ class Graph:
         return merged(self.sentence.text, pieces + [self._spans[n] for n in members(below)])
 
     def tags(self, spans: Spans) -> list[str]:
-        """The parts of speech of the words that the spans touch."""
+        """Return the parts of speech of the words that the spans touch."""
         return [
             node.features.get("pos", "")
             for a, b in spans

@@ -1,4 +1,4 @@
-"""The head, which declares the frames, flags and features that the body uses."""
+"""Read and write the head, which declares the frames, flags and features that the body uses."""
 
 from lxml import etree
 
@@ -32,7 +32,7 @@ def read_head(head: Element, name: str, findings: Findings) -> None:
 
 
 def head_text(lexicon: Lexicon, placeholder: Frame | None, used: Declarations) -> str:
-    """`stand_in` is the frame of the targets that have none."""
+    """Return the <head> as text. `placeholder` is the frame of the targets that have none."""
     head = etree.Element("head")
     add(add(head, "meta"), "format", "SALSA/TIGER XML")
     _declare_frames(head, lexicon, placeholder)

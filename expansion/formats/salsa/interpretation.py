@@ -1,4 +1,4 @@
-"""What nodes and flags say. The writer asks this too, to learn what needs a note."""
+"""Interpret nodes and flags. The writer does so too, to learn what needs a note."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -13,7 +13,7 @@ Meaning = TypeVar("Meaning", bound=str)
 
 
 def merged(text: str, pieces: Iterable[Span]) -> Spans:
-    """Words that only white space separates become one span."""
+    """Join the pieces that only white space separates into one span."""
     spans: list[Span] = []
     first = last = -1
     for start, end in sorted(pieces):
@@ -28,7 +28,7 @@ def merged(text: str, pieces: Iterable[Span]) -> Spans:
 
 
 def placed_parts(text: str, word: Span, forms: list[str]) -> list[Span | None]:
-    """Where the parts of a split word stand, as far as the word has them."""
+    """Return where the parts of a split word stand, with None for those that it lacks."""
     position, end = word
     parts = []
     for form in forms:
@@ -42,7 +42,7 @@ def placed_parts(text: str, word: Span, forms: list[str]) -> list[Span | None]:
 def unusual_splits(
     text: str, splits: Mapping[Span, list[str]], instances: Collection[Instance]
 ) -> list[list[object]]:
-    """Those that a writer would not make by itself, which cuts a word where a span ends in it."""
+    """Return the split words that are not simply cut where a span ends, as a writer cuts."""
     if not splits:
         return []
     spans = [s for i in instances for part in (i.target, *(r.spans for r in i.roles)) for s in part]
@@ -58,7 +58,7 @@ def unusual_splits(
 def to_role(
     name: str, spans: Spans, links: list[Mention], flags: list[str], in_block: bool, sentence: str
 ) -> tuple[Role, Record]:
-    """`links` are its nodes in other sentences. Also gives them as details, if it has several."""
+    """Build a role. `links` lie in other sentences; several are also returned as details."""
     null = None
     if flags:
         flags = list(flags)

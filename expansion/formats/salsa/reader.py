@@ -1,4 +1,4 @@
-"""Reading SALSA/TIGER XML."""
+"""Read SALSA/TIGER XML."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -33,7 +33,7 @@ def read_corpus(source: Source, findings: Findings) -> Iterator[Sentence]:
 
 
 class _Semantics:
-    """The <sem> of one sentence."""
+    """This reads the <sem> of one sentence."""
 
     def __init__(self, placed: Placed, remote: RemoteNodes, name: str, findings: Findings) -> None:
         self._placed, self._remote, self._name, self._findings = placed, remote, name, findings
@@ -131,7 +131,7 @@ class _Semantics:
         return [block for block in blocks if block]
 
     def _flags(self, flags: list[Element]) -> tuple[list[str], list[Record]]:
-        """Their names, and the details of those that have any."""
+        """Return the flags' names, and the details of those that have any."""
         names, about = [], []
         for flag in flags:
             tag = kind(flag)
@@ -145,7 +145,7 @@ class _Semantics:
         return names, list(filter(None, about))
 
     def _resolve(self, *elements: Element) -> tuple[Spans, list[Mention]]:
-        """Their spans in their own sentence, and those in others."""
+        """Return the elements' spans in their own sentence, and their links into others."""
         own = []
         others: dict[str, list[RemoteNode]] = defaultdict(list)
         for reference in (node for e in elements for node in e.iterchildren("{*}fenode")):

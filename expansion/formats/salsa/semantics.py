@@ -1,4 +1,4 @@
-"""Writing the <sem> of a sentence, with notes on all that a reader would not see in it."""
+"""Write the <sem> of a sentence, with notes on all that a reader would not see in it."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -17,7 +17,7 @@ from expansion.formats.salsa.vocabulary import DETAILS, NULL_FLAGS, STATUS_FLAGS
 from expansion.sentences import Instance, Mention, Role, Sentence
 
 Links = Mapping[tuple[str, Mention], Nodes]
-"""By document and link."""
+"""This maps a document and a link to the nodes that the link points to."""
 
 NO_FRAME = "No_frame"
 _IN_BLOCK = ' usp="yes"'
@@ -28,7 +28,7 @@ class SentenceWriter:
         self._links, self._used, self._notes = links, used, notes
 
     def element(self, sentence: Sentence, xml_id: str, document: str, anchors: Anchors) -> str:
-        """`document` is the name that the element's place implies."""
+        """Return a sentence's <s>. `document` is the name that the element's place implies."""
         frames, blocks, seen = self._frames(sentence, xml_id, anchors)
         stored = as_record(sentence.metadata.get(DETAILS))
         flags = [storable(f) for f in as_list(sentence.metadata.get("flags")) if isinstance(f, str)]
@@ -50,7 +50,7 @@ class SentenceWriter:
     def _frames(
         self, sentence: Sentence, xml_id: str, anchors: Anchors
     ) -> tuple[str, str, list[Instance]]:
-        """The frames, the underspecification blocks, and what a reader will see."""
+        """Return the frames, the underspecification blocks, and what a reader will see."""
         originals = sentence.frames
         keys = [anchors.unused(f"{xml_id}_f{number + 1}") for number in range(len(originals))]
         written = [
@@ -157,7 +157,7 @@ class SentenceWriter:
 
 
 def _is_placed(stored: Record) -> bool:
-    """A role has its flag from a block, so it must be in one."""
+    """Say whether a role's details put it into a block, which its flag requires."""
     return int in map(type, as_list(stored.get("blocks")))
 
 
@@ -166,7 +166,7 @@ def _references(nodes: list[str]) -> str:
 
 
 def _flags(tag: str, names: list[str], stored: Record) -> tuple[str, list[Record]]:
-    """The elements, and the details that they hold."""
+    """Return the flags' elements, and the details that these hold."""
     if not names:
         return "", []
     key, fitted = details.NAMING[tag], details.fitted_flags(tag, names, stored)

@@ -1,4 +1,4 @@
-"""Going through a corpus one sentence at a time, and finding the nodes that links point to."""
+"""Go through a corpus one sentence at a time, and find the nodes that links point to."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -34,7 +34,7 @@ class RemoteNode(NamedTuple):
 
 
 def placed_sentences(source: Source, findings: Findings, stage: str) -> Iterator[Placed]:
-    """Each graph's element is valid until the next is asked for."""
+    """Yield each sentence with its graph, whose element is valid until the next is asked for."""
     name, ids = source.name, SentenceIds(findings.defects)
     notes = NoteReader(name, findings.defects)
     for number, (element, document) in enumerate(_elements(source, findings, stage)):
@@ -51,7 +51,7 @@ def placed_sentences(source: Source, findings: Findings, stage: str) -> Iterator
 
 
 class RemoteNodes:
-    """The nodes that other sentences point to, which may be still to come.
+    """This finds the nodes that other sentences point to, which may be still to come.
 
     The file is searched for them when the first is needed: one without links is read only once.
     """
@@ -60,7 +60,7 @@ class RemoteNodes:
         self._source = replace(source, progress=silent)
 
     def find(self, node: str, origin: Placed) -> RemoteNode | None:
-        """Files that were joined by hand repeat their ids, so the nearest is taken."""
+        """Return the nearest node with this id, since files joined by hand repeat their ids."""
         found = self._places.get((origin.sentence.document, node), [])
         after = bisect_left(found, (origin.number,))
         near = found[max(0, after - 1) : after + 1]
@@ -81,7 +81,7 @@ class RemoteNodes:
 
 
 def _elements(source: Source, findings: Findings, stage: str) -> Iterator[tuple[Element, str]]:
-    """Each <s> with the name of its document."""
+    """Yield each <s> with the name of its document."""
     name, default = source.name, None
     has_sentences = has_graphs = False
     for element in stream(chunks(source, stage), name, "head", "s", "subcorpus"):

@@ -1,4 +1,4 @@
-"""Which trees TIGER XML can hold."""
+"""Check which trees TIGER XML can hold."""
 
 import re
 from functools import lru_cache

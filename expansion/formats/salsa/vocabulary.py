@@ -1,4 +1,4 @@
-"""Names with a fixed meaning in SALSA/TIGER XML, shared by the reader and the writer."""
+"""These names have a fixed meaning in SALSA/TIGER XML, for the reader and the writer."""
 
 from expansion.sentences import NullType, Status
 

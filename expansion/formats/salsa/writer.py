@@ -1,4 +1,4 @@
-"""Writing SALSA/TIGER XML."""
+"""Write SALSA/TIGER XML."""
 
 import re
 import tempfile
@@ -78,7 +78,7 @@ def _part(name: str) -> bytes:
 
 
 class _Prescan:
-    """What concerns more than one sentence."""
+    """This collects what concerns more than one sentence: ids, documents and links."""
 
     def __init__(self) -> None:
         self.usage = Usage()
@@ -125,7 +125,7 @@ class _Prescan:
                         self.linked[sentence.document, link.sentence].add(link)
 
     def _new_id(self, given: str) -> str:
-        """Unique in the file. None begins with another and "_", as the ids of its nodes do."""
+        """Return a unique id. None begins with another and "_", as the ids of its nodes do."""
         number = len(self.xml_ids) + 1
         key = next(filter(_XML_ID.fullmatch, (given, f"s{given}", f"s{number}")))
         attempt = 0

@@ -1,1 +1,1 @@
-"""CSV, TSV and xlsx: sentences in a column, our rows of annotations, and typed lexicons."""
+"""This package handles CSV, TSV and xlsx with a column of text, our annotations, or a lexicon."""

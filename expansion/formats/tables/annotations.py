@@ -1,4 +1,4 @@
-"""Our own table, with a row for each annotation: its columns, and reading it."""
+"""Define and read our own table, which has a row for each annotation."""
 
 from collections.abc import Iterator
 from dataclasses import replace

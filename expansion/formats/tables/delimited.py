@@ -1,4 +1,4 @@
-"""The rows of a CSV or TSV file, whatever separates its cells."""
+"""Read the rows of a CSV or TSV file, whatever separates its cells."""
 
 import csv
 import io
@@ -25,7 +25,7 @@ csv.field_size_limit(MAX_LINE_LENGTH)  # a cell may hold a whole document
 
 
 def has_known_header(head: str) -> bool:
-    """Whether text that is not called a table plainly is one."""
+    """Say whether text plainly is a table, whatever its file is called."""
     lines = list(islice(io.StringIO(head, newline=""), 30))
     if lines and _DECLARATION.fullmatch(lines[0]):
         return True
@@ -73,7 +73,7 @@ def _lines(source: Source) -> Iterator[str]:
 
 
 def _shortened(line: str) -> str:
-    """Both ends are kept, for the quotation marks around a long cell."""
+    """Shorten a line, but keep both ends, for the quotation marks around a long cell."""
     return line if len(line) < 2 * _SAMPLE_WIDTH else line[:_SAMPLE_WIDTH] + line[-_SAMPLE_WIDTH:]
 
 
@@ -85,7 +85,7 @@ def _sample(lines: Iterable[str], separator: str) -> list[list[str]]:
 
 
 def _separator(lines: list[str]) -> str:
-    """The one that gives a known header, or else rows of one width."""
+    """Return the separator that gives a known header, or else rows of one width."""
     scores = {}
     for separator in _SEPARATORS:
         rows = _sample(lines, separator)
@@ -108,7 +108,7 @@ def _separator(lines: list[str]) -> str:
 
 
 def _is_terse(row: list[str]) -> bool:
-    """Like a header."""
+    """Say whether a row has several short cells, as a header does."""
     return len(row) > 1 and all(len(cell.split()) <= 2 and not has_stop(cell) for cell in row)
 
 
@@ -117,7 +117,7 @@ def _is_cut_prose(row: list[str]) -> bool:
 
 
 def _is_quoted(source: Source, separator: str) -> bool:
-    """Many programs write TSV without quoting, and then a quotation mark is part of the text."""
+    """Say whether cells are quoted. Many programs write TSV in which quotes are mere text."""
     reader = csv.reader(_lines(source), delimiter=separator, strict=True)
     try:
         count = sum(1 for _ in reader)

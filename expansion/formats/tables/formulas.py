@@ -1,4 +1,4 @@
-"""Keeping a spreadsheet from running text as a formula, in a way that can be undone."""
+"""Keep a spreadsheet from running text as a formula, in a way that can be undone."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""What the headings of columns mean, in any letter case and spelling."""
+"""Tell what the headings of columns mean, in any letter case and spelling."""
 
 import re
 from functools import lru_cache
@@ -46,7 +46,7 @@ def _meaning(heading: str) -> str:
 
 
 def meaning(heading: str) -> str:
-    """Empty for any other heading, and for "Text." or "Yes, sentence", which are sentences."""
+    """Return what a heading means, or "" for an unknown one or a sentence such as "Text."."""
     is_heading = len(heading) < 40 and not re.search(r"[.!,;]", heading)
     return _meaning(heading) if is_heading else ""
 

@@ -1,4 +1,4 @@
-"""A lexicon typed as a table: a row for each frame, role or unit, or lists in the cells."""
+"""Read a lexicon typed as a table: a row for each frame, role or unit, or lists in the cells."""
 
 import re
 from collections import defaultdict
@@ -35,7 +35,7 @@ class _Draft:
 
 
 class TypedLexicon:
-    """Gathers the tables of one file: a workbook may have one for roles and one for units."""
+    """This gathers a file's tables, since a workbook may have one for roles and one for units."""
 
     def __init__(self, findings: Findings) -> None:
         self._findings = findings
@@ -113,7 +113,7 @@ class TypedLexicon:
 
 
 def _meanings(table: Table, rows: list[Row]) -> list[str]:
-    """Those of the headings, made definite where the other columns or the cells allow it."""
+    """Return the headings' meanings, made definite where other columns or the cells allow it."""
     meanings = [headings.meaning(cell) for cell in table.header]
     has_lists = not {"role", "unit", "name"} & set(meanings)
     is_mixed = _mix(table, rows)
@@ -136,7 +136,7 @@ def _meanings(table: Table, rows: list[Row]) -> list[str]:
 
 
 def _is_one_a_frame(rows: list[Row], frame_at: int, at: int, preceding: str) -> bool:
-    """A definition right after the frame is the frame's, unless it changes within a frame."""
+    """Say whether a definition follows the frame's column and never changes within a frame."""
     texts: dict[str, str] = {}
     frame = ""
     for _, cells in rows:
@@ -147,13 +147,13 @@ def _is_one_a_frame(rows: list[Row], frame_at: int, at: int, preceding: str) -> 
 
 
 def _mix(table: Table, rows: list[Row]) -> bool:
-    """Whether rows have both a role and a unit, so that only its place shows a column's owner."""
+    """Say whether rows have both a role and a unit, so only its place shows a column's owner."""
     columns = table.find("role")[:1] + table.find("unit")[:1]
     return len(columns) == 2 and any(all(cells[at].strip() for at in columns) for _, cells in rows)
 
 
 def _resolve_kind(row: dict[str, str]) -> None:
-    """In one layout, a column says what kind of thing the row names."""
+    """File a row's name as a frame, role or unit, where a column says which kind it is."""
     if not row["name"]:
         return
     kind = headings.meaning(row["kind"])

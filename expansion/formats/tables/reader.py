@@ -1,4 +1,4 @@
-"""Reading tables. The header shows whether one holds text, annotations or a lexicon."""
+"""Read tables. The header shows whether one holds text, annotations or a lexicon."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -79,7 +79,7 @@ def _read_tables(
 
 
 def _text_column(table: Table, source: Source, findings: Findings) -> int | None:
-    """Among several tables, not all need have the chosen column, or any text at all."""
+    """Return the column with the text, or None for one of several tables that has no text."""
     wanted = source.options.text_column
     if (column := table.called(wanted)) is None:
         candidates = table.text_columns()

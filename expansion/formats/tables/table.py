@@ -1,4 +1,4 @@
-"""Finding a table in rows of cells: its header, and the column with its text."""
+"""Find a table in rows of cells: its header, and the column with its text."""
 
 import re
 from collections import Counter
@@ -13,7 +13,7 @@ from expansion.formats.source import AmbiguousColumn, Findings
 from expansion.formats.tables import headings
 
 Row = tuple[int, list[str]]
-"""Its number in the file, and its cells."""
+"""A row has its number in the file, and its cells."""
 
 MOST_TITLE_ROWS = 10
 _SAMPLE_ROWS = 200
@@ -44,7 +44,7 @@ class Table:
         return None
 
     def text_columns(self) -> list[int]:
-        """Those that may be the text; just one where the choice is safe."""
+        """Return the columns that may be the text, or just one where the choice is safe."""
         cells = [self._cells(at) for at in self.indexes]
         prose = [at for at in self.indexes if _is_prose(cells[at])]
         named = self.find("text")
@@ -71,7 +71,7 @@ class Table:
 def find_table(
     found: Iterable[Row], name: str, unit: str, wanted: str, findings: Findings
 ) -> Table | None:
-    """None if all rows are empty. `wanted` is a heading that the user has named."""
+    """Return the table, or None if all rows are empty. `wanted` is a heading the user named."""
     rows = (row for row in found if "".join(row[1]).strip())
     if not (sample := list(islice(rows, _SAMPLE_ROWS))):
         return None

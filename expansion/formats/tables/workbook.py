@@ -1,4 +1,4 @@
-"""The rows of each sheet of an xlsx file, with their cells as text."""
+"""Read the rows of each sheet of an xlsx file, with their cells as text."""
 
 import datetime
 import re
@@ -28,7 +28,7 @@ warnings.filterwarnings("ignore", module="openpyxl")
 
 @contextmanager
 def open_sheets(source: Source, findings: Findings) -> Iterator[dict[str, Iterator[Row]]]:
-    """The rows of each visible sheet, by its name."""
+    """Yield the rows of each visible sheet, by the sheet's name."""
     with open_zip(source) as archive:
         for entry in archive.infolist():
             if not _BULKY.match(entry.filename):

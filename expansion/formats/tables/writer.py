@@ -1,4 +1,4 @@
-"""CSV for a spreadsheet: a row for each annotation, and for each sentence without one."""
+"""Write CSV for a spreadsheet: a row for each annotation, and for each sentence without one."""
 
 import csv
 import io

@@ -1,1 +1,1 @@
-"""UIMA CAS XMI with the types of DKPro Core, as INCEpTION and WebAnno exchange it."""
+"""This package handles UIMA CAS XMI with DKPro Core's types, as INCEpTION and WebAnno use it."""

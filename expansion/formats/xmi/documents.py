@@ -1,4 +1,4 @@
-"""Writing one CAS. Its parts wait in a scratch file, since documents may come interleaved."""
+"""Write one CAS. Its parts wait in a scratch file, since documents may come interleaved."""
 
 import json
 from collections import Counter
@@ -34,7 +34,7 @@ _ROOT = attributes_text({f"xmlns:{prefix}": address for prefix, address in NAMES
 
 
 class Document:
-    """The Sofa has the id 1. Links are in no index; all else with an id from 2 on is."""
+    """This is one CAS. Its Sofa has the id 1, and all from 2 on but the links is indexed."""
 
     def __init__(self, title: str, scratch: IO[bytes], notes: NoteWriter) -> None:
         self._title, self._scratch, self._notes = storable(title), scratch, notes
@@ -86,7 +86,7 @@ class Document:
         self._members.clear()
 
     def chunks(self) -> Iterator[bytes]:
-        """Only once every document is complete: it moves about in the scratch file."""
+        """Yield the XML, once every document is complete, as this seeks in the scratch file."""
         title = escaped(self._title)
         yield (
             f'{DECLARATION}<xmi:XMI{_ROOT} xmi:version="2.0">\n<cas:NULL xmi:id="0"/>\n'
@@ -127,7 +127,7 @@ class Document:
         return self._annotation("meta:MetaDataStringField", begin, end, features)
 
     def _parse(self, parse: Parse, at: Sequence[int]) -> tuple[str, bool]:
-        """Also whether a reader will see just this parse."""
+        """Return a parse as XML, and whether a reader will see just this parse."""
         first, count = self._next_id, len(parse)
         self._next_id += 4 * count
         ids = list(map(str, range(first, self._next_id)))

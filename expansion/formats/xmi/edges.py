@@ -1,4 +1,4 @@
-"""INCEpTION's annotations neither begin nor end with white space, so ours are trimmed for it."""
+"""Trim annotations, since INCEpTION's neither begin nor end with white space."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -7,7 +7,7 @@ from expansion.formats.markup import storable
 from expansion.sentences import Instance, Mention, Role, Sentence, Span, Spans
 
 LinkedTexts = Mapping[tuple[str, str], str]
-"""The texts of the sentences that antecedents lie in, by document and id."""
+"""These are the texts of the sentences that antecedents lie in, by document and id."""
 
 
 def trimmed(text: str, start: int, end: int) -> Span:
@@ -16,7 +16,7 @@ def trimmed(text: str, start: int, end: int) -> Span:
 
 
 def linked_texts(sentences: Iterable[Sentence]) -> LinkedTexts:
-    """They are gathered beforehand, since a link may point ahead."""
+    """Gather the texts of linked sentences beforehand, since a link may point ahead."""
     wanted = {
         (sentence.document, role.antecedent.sentence)
         for sentence in sentences

@@ -1,4 +1,4 @@
-"""What a SemPred and its links say. The writer asks this too, to learn what needs a note."""
+"""Interpret a SemPred and its links. The writer does so too, to learn what needs a note."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeVar
@@ -18,7 +18,7 @@ class Argument(NamedTuple):
 def to_instance(
     category: str, span: Span, arguments: Iterable[Argument], sentence: str
 ) -> tuple[Instance, int]:
-    """Links of one name are one role. Also counts the links that the instance cannot hold."""
+    """Build an instance, with a role for each name, and count the links that it cannot hold."""
     frame, status = _unmarked(category, STATUS_MARKS)
     places: dict[str, dict[str | None, set[Span]]] = {}
     target = {span}

@@ -1,4 +1,4 @@
-"""Tokens with their lemmas, parts of speech and dependencies, where these make a whole parse."""
+"""Read tokens with their lemmas, tags and dependencies, where these make a whole parse."""
 
 from bisect import bisect_left
 
@@ -69,7 +69,7 @@ class Parses:
         return tuple(parse)
 
     def _attached(self, token: Structure) -> list[Structure | None]:
-        """Its lemma and its part of speech, which not every program links to it."""
+        """Return a token's lemma and part of speech, which not every program links to it."""
         return [
             self._view.cas.get(key, kind) or found.get((token.begin, token.end))
             for key, (kind, found) in zip(token.values, self._by_bounds.items(), strict=True)
@@ -77,7 +77,7 @@ class Parses:
 
 
 def _part_of_speech(type_name: str, tag: str) -> str:
-    """INCEpTION gives every word the plain type POS, so then only the tag tells."""
+    """Return the universal tag, from the word's own tag where INCEpTION's type is plain POS."""
     if type_name in ("POS", "O"):
         return universal_tag(tag)
     return _OLDER_TYPES.get(type_name) or universal_tag(type_name.removeprefix("POS_"))

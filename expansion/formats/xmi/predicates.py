@@ -1,4 +1,4 @@
-"""From the predicates of a view to the frames of its sentences."""
+"""Turn the predicates of a view into the frames of its sentences."""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -19,7 +19,7 @@ _MAX_SHARING = 20  # or a small file could stand for a huge number of roles
 
 
 class Predicates:
-    """`sentences` are those of the segments, with their final ids."""
+    """This reads a view's predicates. `sentences` are its segments', with their final ids."""
 
     def __init__(
         self, view: View, segments: list[Segment], sentences: list[Sentence], notes: Notes
@@ -50,7 +50,7 @@ class Predicates:
         return found
 
     def _parts(self, span: Span) -> list[tuple[int, Span]]:
-        """The numbers of the sentences that the span touches, and its part of each."""
+        """Return the numbers of the sentences that a span touches, and its part of each."""
         parts: list[tuple[int, Span]] = []
         for number in range(bisect_right(self._ends, span[0]), len(self._segments)):
             start, end = self._segments[number][:2]

@@ -1,4 +1,4 @@
-"""Reading UIMA CAS XMI."""
+"""Read UIMA CAS XMI."""
 
 from collections.abc import Iterator
 from dataclasses import replace

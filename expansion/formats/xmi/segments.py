@@ -1,4 +1,4 @@
-"""Cutting a view's text into sentences, so that none of it is lost."""
+"""Cut a view's text into sentences, so that none of it is lost."""
 
 import re
 from bisect import bisect_left
@@ -28,7 +28,7 @@ class Segment(NamedTuple):
 
 
 def read_notes(view: View) -> tuple[Notes, Notes]:
-    """Those on sentences, and those on frames."""
+    """Return a view's notes on sentences, and its notes on frames."""
     notes: dict[str, Notes] = {SENTENCE_NOTE: {}, FRAME_NOTE: {}}
     for span, field in view.placed("MetaDataStringField"):
         key, value = field.values
@@ -64,7 +64,7 @@ def segments(view: View, notes: Notes) -> list[Segment]:
 
 
 def _given(view: View, notes: Notes) -> Iterator[Segment]:
-    """A note covers its sentence with the white space around it."""
+    """Yield the file's own sentences. One with a note includes the white space around it."""
     noted = {trimmed(view.text, *span): Segment(*span, *found[0]) for span, found in notes.items()}
     for span, sentence in view.placed("Sentence"):
         if span[0] < span[1]:
@@ -79,7 +79,7 @@ def _given(view: View, notes: Notes) -> Iterator[Segment]:
 
 
 def _split(view: View, start: int, end: int, unbroken: tuple[Span, ...]) -> Iterator[Segment]:
-    """As plain text is split, but never inside a predicate or an argument."""
+    """Split a range as plain text is split, but never inside a predicate or an argument."""
     lines = enumerate(re.sub("[\x00-\x08\x0e-\x1f]", " ", view.text[start:end]).splitlines(), 1)
     # That reader tidies white space, so its sentences are found again by counting the rest.
     characters = _VISIBLE.finditer(view.text, start, end)

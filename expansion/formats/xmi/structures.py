@@ -1,4 +1,4 @@
-"""From XMI to the feature structures that we use. Types are known by name: no type system."""
+"""Read the feature structures that we use from XMI, by their names and without a type system."""
 
 import re
 from collections import Counter, defaultdict
@@ -70,7 +70,7 @@ class Cas:
 
 
 def read_cas(source: Source) -> Cas:
-    """References point both ways and the text usually comes last, so a file is taken whole."""
+    """Read a file whole, since references point both ways and the text usually comes last."""
     cas, data = Cas(), chunks(source, "Reading")
     first = next(data, b"")
     is_1_1 = bool(_VERSION_1_1.match(first))
@@ -116,7 +116,7 @@ def _add(cas: Cas, element: Element, is_1_1: bool) -> None:
 
 
 def _child_features(element: Element) -> dict[str, str]:
-    """XMI may give a feature as elements, such as <arguments href="#7"/>."""
+    """Return the features that XMI gives as elements, such as <arguments href="#7"/>."""
     items = defaultdict(list)
     for child in element.iterchildren("*"):
         items[kind(child)].append(child.get("href", "").removeprefix("#") or child.text or "")
@@ -125,7 +125,7 @@ def _child_features(element: Element) -> dict[str, str]:
 
 @lru_cache(maxsize=1000)
 def _kind(tag: str) -> tuple[str, str]:
-    """What the type counts as, and its own name."""
+    """Return what a tag's type counts as, and its own name."""
     package, _, name = tag.rpartition("}")
     known = _OLDER_NAMES.get(name, name)
     if "dkpro" in package:

@@ -1,4 +1,4 @@
-"""The types that an export uses. All are DKPro Core's, so INCEpTION needs no layer of ours."""
+"""Declare the types of an export. All are DKPro Core's, so INCEpTION needs no layer of ours."""
 
 from lxml import etree
 

@@ -1,4 +1,4 @@
-"""One text of a CAS with its annotations, in code points."""
+"""A view is one text of a CAS with its annotations, counted in code points."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ class View:
         self._length = self._offsets.to_units(len(self.text))
 
     def span(self, structure: Structure) -> Span | None:
-        """None, and a defect, if it does not lie in the text."""
+        """Return a structure's span, or list a defect and return None if it is not in the text."""
         begin, end = structure.begin, structure.end
         if begin is None or end is None or not 0 <= begin <= end <= self._length:
             if structure not in self._misplaced:
@@ -53,7 +53,7 @@ class View:
 
 
 def chosen_views(cas: Cas, source: Source, findings: Findings) -> list[View]:
-    """Those with sentences or predicates; if there are none, the main text."""
+    """Return the views with sentences or predicates or, if there are none, the main text."""
     views = {sofa.id: View(cas, sofa, source, findings) for sofa in cas.by_kind["Sofa"]}
     main = min(views.values(), key=lambda view: (not view.text, view.name != _MAIN))
     indexes = {index.sofa: set(index.values[0].split()) for index in cas.by_kind["View"]}

@@ -1,4 +1,4 @@
-"""Names with a fixed meaning in our XMI, shared by the reader and the writer."""
+"""These names have a fixed meaning in our XMI, for the reader and the writer."""
 
 import re
 from bisect import bisect_left
@@ -28,12 +28,12 @@ _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 
 
 def document_name(title: str) -> str:
-    """INCEpTION makes the name of an imported file its title."""
+    """Return a title without ".xmi", since INCEpTION takes a file's name for its title."""
     return title.removesuffix(SUFFIX) or title
 
 
 class Offsets:
-    """Between code points and the UTF-16 units in which UIMA counts."""
+    """This converts between code points and the UTF-16 units in which UIMA counts."""
 
     def __init__(self, text: str) -> None:
         self._points = [] if text.isascii() else [m.start() for m in _ASTRAL.finditer(text)]
@@ -44,5 +44,5 @@ class Offsets:
         return point + bisect_left(self._points, point)
 
     def to_point(self, unit: int) -> int:
-        """The middle of a surrogate pair counts as its start."""
+        """Return a unit's code point. The middle of a surrogate pair counts as its start."""
         return unit - bisect_left(self._units, unit)

@@ -1,4 +1,4 @@
-"""Writing UIMA CAS XMI: a file for each document, and the type system."""
+"""Write UIMA CAS XMI: a file for each document, and the type system."""
 
 import re
 import tempfile
@@ -26,7 +26,7 @@ _BLOCK = 1 << 20
 
 
 def write_xmi(sentences: Iterable[Sentence], lexicon: Lexicon, path: Path) -> list[str]:
-    """A zip or one file of all documents, if the path's ending asks for it; else a folder."""
+    """Write a folder, or a zip or one file of all documents if the path's ending asks for it."""
     is_one_file = path.suffix.lower() in (SUFFIX, ".xml")
     notes, usage = NoteWriter("xmi"), Usage()
     documents: dict[str, Document] = {}
