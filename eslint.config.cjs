@@ -1,5 +1,5 @@
-// The files to check are listed once, in tsconfig.json. tsc knows the browser's global names.
-const { files } = require("./tsconfig.json");
+// The app's files to check are listed once, in tsconfig.json. tsc knows the global names.
+const files = [...require("./tsconfig.json").files, "tests/js/*.js"];
 
 module.exports = [
   { ignores: ["**/*.*", ...files.map((file) => `!${file}`)] },
