@@ -79,7 +79,7 @@ def export_corpus(actor: Actor, order: Order) -> Exported:
         while True:
             with snapshot():
                 selection = Selection(project, order.narrowing)
-                waiting = unparsed(project).filter(pk__in=many(selection.ids))
+                waiting = unparsed(project).filter(pk__in=many(selection.ids)).order_by("pk")
                 if not (ids := order.needs_parses and list(waiting.values_list("pk", flat=True))):
                     manifest = _write_parts(selection, order, Path(scratch), stem)
                     break

@@ -89,7 +89,7 @@ class ExportForm(forms.Form):
         return self._ids("frame", self.project.frames.values_list("name", "pk"), name_key)
 
     def clean_document(self) -> list[int]:
-        documents = self.project.documents.filter(ready=True)
+        documents = self.project.documents.filter(ready=True).order_by("pk")
         return self._ids("document", documents.values_list("name", "pk"), folded)
 
     def clean_annotator(self) -> list[int]:

@@ -27,7 +27,7 @@ def split_selection(
     from expansion.splitting.parts import Member, Ties, split  # SciPy would slow the server's start
 
     columns = "pk", "text", "start", "document__name", "key", "is_test"
-    everything = sentences_of(selection.project).values_list(*columns)
+    everything = sentences_of(selection.project).order_by("pk").values_list(*columns)
     seeds = list(selection.proposal_seeds())
     named = {seed for _, seed in seeds}
     wanted = {*selection.ids, *named}
