@@ -196,3 +196,8 @@ def test_junk_among_the_details_does_no_harm(format, junk):
             sentences.append(replace(sentence, id="", metadata=details, frames=marked))
     found, _ = read_columns(written(sentences, format)[0])
     assert sum(len(sentence.frames) for sentence in found) == len(sentences)
+
+
+def test_a_token_keeps_its_place_after_the_same_letters_outside_all_tokens():
+    tokens = (Token(0, 1, "a", "X", 0, "dep"), Token(2, 3, "a", "X", 0, "dep"))
+    assert_comes_back([Sentence("aaa", "s1", "d", tokens)])

@@ -94,7 +94,7 @@ def _sentence_note(
         "document": values.get(comments.DOCUMENT, sentence.document) != sentence.document
         and sentence.document,
         "text": sentence.text != values[comments.TEXT] and sentence.text,
-        "tokens": not table.is_exact
+        "tokens": not (table.is_exact and _is_found_again(sentence, values[comments.TEXT], table))
         and sentence_record(replace(sentence, frames=())).get("tokens"),
         "complete": sentence.complete,
         "non_targets": sentence.non_targets,
@@ -103,6 +103,14 @@ def _sentence_note(
     losses["Left out: mentions in coreference chains"] += len(sentence.coreference)
     losses["Left out: constituent trees"] += sentence.tree is not None
     return {key: value for key, value in fields.items() if value}
+
+
+def _is_found_again(sentence: Sentence, shown: str, table: Table) -> bool:
+    """Say whether a reader finds each word in its place, and not among letters outside tokens."""
+    if shown == sentence.text:
+        return True
+    again = replace(table)
+    return again.align(sentence.text) is None and list(again.spans) == list(table.spans)
 
 
 def _add_frames(
