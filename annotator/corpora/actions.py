@@ -12,7 +12,7 @@ from annotator.projects.access import Actor
 from annotator.projects.models import Rank
 from annotator.texts.sources import set_credit, store_source
 from expansion.errors import InputError
-from expansion.formats.source import Layout
+from expansion.formats import Layout
 
 
 def add_corpus(
@@ -24,7 +24,7 @@ def add_corpus(
     layout: Layout = "auto",
     credit: str = "",
 ) -> Corpus:
-    """The same file is added only once. If it could not be read, it is tried again."""
+    """Add a file as a corpus, only once. If it could not be read before, it is tried again."""
     source, project = store_source(actor, name, chunks, is_corpus=True), actor.project
     with transaction.atomic():
         set_credit(source, credit)
@@ -46,7 +46,7 @@ def add_corpus(
 
 
 def request_tending(actor: Actor) -> Job:
-    """If the job is running, it hands over to this one."""
+    """Start the job that indexes and parses corpora. One that is running hands over to it."""
     actor.require(Rank.ANNOTATOR)
     return start_job(actor, "corpus", "Preparing the corpus")
 

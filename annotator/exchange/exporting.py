@@ -1,4 +1,4 @@
-"""Write a project's annotations to files, with a manifest. By default, only approved work."""
+"""Write a project's annotations, by default only the approved ones, to files with a manifest."""
 
 import shutil
 import tempfile
@@ -27,9 +27,15 @@ from annotator.wording import counted, listed
 from expansion import formats
 from expansion.collecting import collecting_seldom
 from expansion.errors import InputError
-from expansion.formats.destination import zip_entry
-from expansion.formats.file_names import download_name
-from expansion.formats.manifest import MANIFEST, Tally, file_entry, manifest_bytes, manifest_of
+from expansion.formats import (
+    MANIFEST,
+    Tally,
+    download_name,
+    file_entry,
+    manifest_bytes,
+    manifest_of,
+    zip_entry,
+)
 from expansion.masking import masked
 from expansion.sentences import Sentence
 
@@ -73,7 +79,7 @@ def export_corpus(actor: Actor, order: Order) -> Exported:
         while True:
             with snapshot():
                 selection = Selection(project, order.narrowing)
-                waiting = unparsed(project).filter(pk__in=many(selection.ids))
+                waiting = unparsed(project).filter(pk__in=many(selection.ids)).order_by("pk")
                 if not (ids := order.needs_parses and list(waiting.values_list("pk", flat=True))):
                     manifest = _write_parts(selection, order, Path(scratch), stem)
                     break
@@ -89,13 +95,14 @@ def export_corpus(actor: Actor, order: Order) -> Exported:
 
 
 def _parse_now(actor: Actor, ids: list[int]) -> None:
-    """Or the same data would give other bytes a minute later."""
+    """Parse the sentences first, or the same data would give other bytes a minute later."""
     if len(ids) > _PARSED_WHILE_WAITING:
         if actor.rank >= Rank.ANNOTATOR:
             request_parsing(actor)
+        *others, last = (f.title for f in formats.WRITABLE.values() if not f.uses_parses)
         raise InputError(
             f"This format needs parses, and {counted(len(ids), 'sentence')} are still being parsed."
-            " Try again when that job has finished, or choose JSON Lines, FrameNet XML or CSV."
+            f" Try again when that job has finished, or choose {', '.join(others)} or {last}."
         )
     parse_sentences(actor.project, ids)
 
@@ -137,14 +144,14 @@ def _prepared(sentences: Iterable[Sentence], order: Order) -> Iterator[Sentence]
     for sentence in sentences:
         if order.offsets_only:
             yield masked(sentence)
-        elif order.format == "salsa" and sentence.tree is not None:
+        elif formats.WRITABLE[order.format].holds_trees and sentence.tree is not None:
             yield replace(sentence, tokens=())  # the imported tree is written, not our parse
         else:
             yield sentence
 
 
 def _pack(file: IO[bytes], paths: list[Path], manifest: dict[str, Any] | None, name: str) -> str:
-    """Returns the download's name. A format that is a zip itself takes the manifest in."""
+    """Write the download and return its name. A format that is a zip takes the manifest in."""
     is_zip = len(paths) == 1 and paths[0].suffix == ".zip"
     if is_zip or manifest is None:
         with paths.pop().open("rb") as whole:

@@ -1,4 +1,4 @@
-"""What each file of an archive or folder is: part of a release, a companion, or data."""
+"""Classify each file of an archive or folder as part of a release, a companion, or data."""
 
 import json
 import re
@@ -24,15 +24,15 @@ _NO_TEXT = re.compile(
 
 
 @dataclass
-class Sorted:
+class Classified:
     releases: list[tuple[str, Files]] = field(default_factory=list)  # with their folders
     others: Files = field(default_factory=dict)
     is_our_export: bool = False
 
 
-def sort_out(files: Files, name: str, findings: Findings) -> Sorted:
+def classify_files(files: Files, name: str, findings: Findings) -> Classified:
     files = {key: files[key] for key in sorted(files, key=natural)}
-    result = Sorted(is_our_export=_take_manifests(files, findings))
+    result = Classified(is_our_export=_take_manifests(files, findings))
     narrow_inception_projects(files, name, findings)
     releases = _take_releases(files)
     loose: Files = {}
@@ -60,7 +60,7 @@ def sort_out(files: Files, name: str, findings: Findings) -> Sorted:
 
 
 def distinct_names(keys: list[str]) -> dict[str, str]:
-    """A document name for each file: its stem, or as much of its path as tells it apart."""
+    """Name each file's document by its stem, or by as much of its path as tells it apart."""
     names = {key: stem(key) for key in keys}
     for longer in (lambda key: re.sub(r"\.[^./]*$", "", key), str):
         uses = Counter(names.values())

@@ -1,14 +1,15 @@
-"""Telling a file's format from its first bytes. Its name counts only where these show nothing."""
+"""Tell a file's format from its first bytes. Its name counts only where these show nothing."""
 
 import re
 from pathlib import PureWindowsPath
 
 from expansion.formats.files import reporting_failures
-from expansion.formats.source import Foreign, Source
+from expansion.formats.registry import FORMATS, JSON_LINES, PLAIN_TEXT, Format, load_function
+from expansion.formats.source import Source, UnsupportedFile
 
 HEAD_BYTES = 65_536
 _SAVE_AS = "save it as docx, xlsx or plain text"
-_PACKINGS = {
+_ARCHIVE_MAGIC = {
     "zip": rb"PK\x03\x04|PK\x05\x06",
     "gz": rb"\x1f\x8b\x08",
     "xz": rb"\xfd7zXZ\0",
@@ -29,15 +30,7 @@ _JSON_LINE = re.compile(r'(?m)^\{"\w+":')
 _XML_PART = re.compile(
     r"""(?s)<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|"[^"]*"|<(?:[\w.-]+:)?([^\W\d][\w.-]*)[\s/>]"""
 )
-_TABLES = (".csv", ".tsv", ".tab")
-_HINTS = {
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
-    **dict.fromkeys((".conllu", ".conll", ".conll09", ".conllup"), "conll"),
-    **dict.fromkeys(_TABLES, "csv"),
-    **dict.fromkeys((".zip", ".docx", ".xlsx"), "zip"),
-    **{f".{kind}": kind for kind in ("pdf", "tar")},
-    ".txt": "text",
-}
+_ARCHIVE_EXTENSIONS = {".zip": "zip", ".tar": "tar"}
 
 
 def suffix(name: str) -> str:
@@ -49,66 +42,63 @@ def head_of(source: Source, size: int = HEAD_BYTES) -> bytes:
         return file.read(size)
 
 
-def packing(head: bytes) -> str:
-    """The kind of archive or compression, if any. Office documents are zips too."""
-    return next((kind for kind, sign in _PACKINGS.items() if re.match(sign, head)), "")
+def archive_kind(head: bytes) -> str:
+    """Return the kind of archive or compression, if any. Office documents are zips too."""
+    return next((kind for kind, magic in _ARCHIVE_MAGIC.items() if re.match(magic, head)), "")
 
 
 def recognise(source: Source) -> str:
     head = head_of(source)
-    if packed := packing(head):
+    if packed := archive_kind(head):
         return packed
-    if re.match(rb"\s*%PDF-", head):
-        return "pdf"
-    for sign, refusal in _REFUSED.items():
-        if re.match(sign, head):
-            raise Foreign(f"{source.name}: {refusal}")
-    text, ending = _legible(head), suffix(source.name)
+    for format in FORMATS.values():
+        if format.magic and re.match(format.magic, head):
+            return format.name
+    for magic, refusal in _REFUSED.items():
+        if re.match(magic, head):
+            raise UnsupportedFile(f"{source.name}: {refusal}")
+    text, ending = _decoded(head), suffix(source.name)
     if ending in (".html", ".htm") or re.match(r"(?i)\s*<(!doctype )?html", text):
-        raise Foreign(f"{source.name}: {_WEB_PAGE}")
-    is_markup = _XML.match(text) and (ending not in _TABLES or format_of_root(_root(text)))
-    if is_markup:
+        raise UnsupportedFile(f"{source.name}: {_WEB_PAGE}")
+    named = next((format for format in FORMATS.values() if ending in format.extensions), None)
+    is_table = named is not None and named.is_delimited
+    if _XML.match(text) and (not is_table or format_of_root(_root(text))):
         return _xml_format(source, text)
-    if _JSON.match(text) or (ending not in _TABLES and _JSON_LINE.search(text)):
-        return "jsonl"
-    if ending in (".xml", ".xmi"):
+    if _JSON.match(text) or (not is_table and _JSON_LINE.search(text)):
+        return JSON_LINES.name
+    if named and named.xml_roots:
         return _xml_format(source, "")
-    if b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff")) and ending not in _HINTS:
-        raise Foreign(f"{source.name}: binary data, not text; save it as UTF-8 text")
-    from expansion.formats.tables.delimited import has_known_header
-
-    if has_known_header(text):
-        return "csv"
+    hint = ("zip" if named.zip_member else named.name) if named else _ARCHIVE_EXTENSIONS.get(ending)
+    if b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff")) and not hint:
+        raise UnsupportedFile(f"{source.name}: binary data, not text; save it as UTF-8 text")
     # A damaged file must fail in its own reader instead of passing for prose.
-    return _column_format(text) or _HINTS.get(ending, "text")
+    return _detected(text, list(FORMATS.values())) or hint or PLAIN_TEXT.name
 
 
 def recognise_pasted(source: Source) -> str:
-    """Stricter, since prose may well begin with a bracket."""
-    text = _legible(head_of(source))
+    """Return pasted text's format by stricter rules, since prose may begin with a bracket."""
+    text = _decoded(head_of(source))
     if _XML.match(text) and (text.lstrip().startswith("<?xml") or format_of_root(_root(text))):
         return _xml_format(source, text)
     if re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:', text):
-        return "jsonl"
-    return _column_format(text) or "text"
+        return JSON_LINES.name
+    return _detected(text, [f for f in FORMATS.values() if not f.is_delimited]) or PLAIN_TEXT.name
 
 
 def root_of(source: Source) -> str:
-    """The name of an XML file's root element, in lower case; empty if its head shows none."""
-    return _root(_legible(head_of(source))).lower()
+    """Return an XML file's root element in lower case, or "" if its first bytes show none."""
+    return _root(_decoded(head_of(source))).lower()
 
 
-def _legible(head: bytes) -> str:
-    """The signs are ASCII, which shows in UTF-16 as well once the zero bytes are gone."""
+def _decoded(head: bytes) -> str:
+    """Decode a file's first bytes well enough to match ASCII patterns, even in UTF-16."""
     bare = re.sub(rb"\A(\xef\xbb\xbf|\xff\xfe|\xfe\xff)", b"", head).replace(b"\0", b"")
     return bare.decode(errors="replace")
 
 
-def _column_format(text: str) -> str:
-    from expansion.formats.conll.reading import looks_like_conll
-    from expansion.formats.semeval import looks_like_semeval
-
-    return "semeval" if looks_like_semeval(text) else "conll" if looks_like_conll(text) else ""
+def _detected(text: str, formats: list[Format]) -> str:
+    found = (f.name for f in reversed(formats) if f.detector and load_function(f.detector)(text))
+    return next(found, "")
 
 
 def _root(text: str) -> str:
@@ -116,25 +106,22 @@ def _root(text: str) -> str:
 
 
 def format_of_root(root: str) -> str:
-    from expansion.formats.framenet import reading as framenet
-    from expansion.formats.salsa import reading as salsa
-
-    formats = {"framenet": framenet.ROOTS, "salsa": salsa.ROOTS, "xmi": ("XMI",)}
-    return next((f for f, roots in formats.items() if root.lower() in map(str.lower, roots)), "")
+    found = (f.name for f in FORMATS.values() if root.lower() in map(str.lower, f.xml_roots))
+    return next(found, "")
 
 
 def _xml_format(source: Source, text: str) -> str:
     from expansion.formats import markup
 
     # With no root in sight the file is broken, which the parser explains, or begins very late.
-    root = _root(text) or markup.kind(markup.parse(source.read_bytes(), source.name))
+    root = _root(text) or markup.kind(markup.parse_xml(source.read_bytes(), source.name))
     if format := format_of_root(root):
         return format
     if root.lower() == "html":
-        raise Foreign(f"{source.name}: {_WEB_PAGE}")
+        raise UnsupportedFile(f"{source.name}: {_WEB_PAGE}")
     if root == "typeSystemDescription":
-        raise Foreign(f"{source.name}: a UIMA type system holds no text; give the XMI file")
-    raise Foreign(
+        raise UnsupportedFile(f"{source.name}: a UIMA type system holds no text; give the XMI file")
+    raise UnsupportedFile(
         f"{source.name}: XML that begins with <{root[:40]}> is neither SALSA/TIGER XML, UIMA XMI"
         " nor a FrameNet frame, lu or fulltext file"
     )

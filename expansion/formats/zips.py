@@ -1,6 +1,7 @@
-"""Opening a zip, be it an archive or an office document, within the limits."""
+"""Open a zip, be it an archive or an office document, within the limits."""
 
 import lzma
+import re
 import struct
 import tarfile
 import zipfile
@@ -12,11 +13,12 @@ from typing import IO
 
 from expansion.errors import InputError
 from expansion.formats.files import BLOCK
-from expansion.formats.limits import MAX_MEMBERS, Allowance, check_count
-from expansion.formats.source import Foreign, Source
+from expansion.formats.limits import MAX_MEMBERS, SizeBudget, check_count
+from expansion.formats.registry import FORMATS
+from expansion.formats.source import Source, UnsupportedFile
 
 STREAM_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError)
-"""What reading a damaged member raises."""
+"""Reading a damaged member raises one of these."""
 
 _ERRORS = (*STREAM_ERRORS, lzma.LZMAError, tarfile.TarError, struct.error, OSError)
 _HEADER_ERRORS = (RuntimeError, ValueError, OverflowError, IndexError)
@@ -47,12 +49,12 @@ def open_zip(source: Source) -> Iterator[zipfile.ZipFile]:
             yield archive
 
 
-def charge(archive: zipfile.ZipFile, name: str, allowance: Allowance) -> None:
-    """zipfile never inflates more than an entry declares, so the declared sizes can be trusted."""
+def charge(archive: zipfile.ZipFile, name: str, budget: SizeBudget) -> None:
+    """Charge the budget with the declared sizes, since zipfile never inflates more than that."""
     for entry in archive.infolist():
-        allowance.take(entry.file_size)
+        budget.take(entry.file_size)
         place = f"{name}/{path_of(entry)}"
-        allowance.check_file(entry.file_size, place)
+        budget.check_file(entry.file_size, place)
         if entry.flag_bits & _ENCRYPTED:
             raise InputError(f"{place}: encrypted; zip it again without a password")
         # Other methods it unpacks without any bound on memory.
@@ -74,16 +76,15 @@ def open_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> I
 
 
 def office_kind(archive: zipfile.ZipFile, name: str) -> str:
-    """Either "docx" or "xlsx", or nothing for a zip that is no office document."""
+    """Return the name of an office document's format, or "" for any other zip."""
     paths = set(archive.namelist())
     if "[Content_Types].xml" in paths:
-        if any(path.startswith("word/document") for path in paths):
-            return "docx"
-        if "xl/workbook.xml" in paths:
-            return "xlsx"
+        for format in FORMATS.values():
+            if format.zip_member and any(re.match(format.zip_member, path) for path in paths):
+                return format.name
     elif "mimetype" not in paths:
         return ""
-    raise Foreign(
+    raise UnsupportedFile(
         f"{name}: such office documents and e-books cannot be read;"
         " save it as docx, xlsx or plain text"
     )

@@ -1,4 +1,4 @@
-"""Sentences as ten-column CoNLL-U, with all that the columns lack in MISC and comments."""
+"""Write sentences as ten-column CoNLL-U, with all that the columns lack in MISC and comments."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,7 +12,7 @@ from expansion.formats.conll.details import KEY, kept_under, table_of
 from expansion.formats.conll.notes import MADE_UP, beyond_attributes, note_line
 from expansion.formats.conll.table import CONTROL, NAMES, Table, block_of, tidy, with_small_root
 from expansion.formats.records import Record, sentence_record
-from expansion.formats.writing import WRITABLE
+from expansion.formats.registry import METADATA_KEYS
 from expansion.lexicon import Usage
 from expansion.sentences import Sentence
 
@@ -58,7 +58,7 @@ def conllu_blocks(
 
 
 def _unnamed_document(sentences: Iterable[Sentence]) -> str | None:
-    """A treebank that came without `newdoc` leaves without it, unless there are others."""
+    """Return the only document's name if it came without `newdoc`, so as to leave without it."""
     rest = iter(sentences)
     first = next(rest, None)
     if first and kept_under(first.metadata).get("unnamed"):
@@ -77,7 +77,7 @@ def _free_id(sentence: Sentence, taken: set[str]) -> str:
 
 
 def _shown(sentence: Sentence, table: Table) -> str:
-    """The text as a comment can hold it, and as the words spell it."""
+    """Return the text as a comment can hold it, and as the words spell it."""
     text = sentence.text
     if table.is_exact and text == text.strip() and (text.isprintable() or not CONTROL.search(text)):
         forms = (form for form, _, _ in table.surfaces()) if table.others else table.columns["FORM"]
@@ -94,7 +94,7 @@ def _sentence_note(
         "document": values.get(comments.DOCUMENT, sentence.document) != sentence.document
         and sentence.document,
         "text": sentence.text != values[comments.TEXT] and sentence.text,
-        "tokens": not table.is_exact
+        "tokens": not (table.is_exact and _is_found_again(sentence, values[comments.TEXT], table))
         and sentence_record(replace(sentence, frames=())).get("tokens"),
         "complete": sentence.complete,
         "non_targets": sentence.non_targets,
@@ -105,10 +105,18 @@ def _sentence_note(
     return {key: value for key, value in fields.items() if value}
 
 
+def _is_found_again(sentence: Sentence, shown: str, table: Table) -> bool:
+    """Say whether a reader finds each word in its place, and not among letters outside tokens."""
+    if shown == sentence.text:
+        return True
+    again = replace(table)
+    return again.align(sentence.text) is None and list(again.spans) == list(table.spans)
+
+
 def _add_frames(
     sentence: Sentence, table: Table, note: Record, losses: Counter[str], noted: Counter[str]
 ) -> list[str]:
-    """Puts them into MISC, and returns the line of the note if there is one."""
+    """Put a sentence's frames into MISC, and return the line of its note if it has one."""
     placed = [attributes_of(instance, table) for instance in sentence.frames]
     order = sorted(range(len(placed)), key=lambda position: placed[position][0])
     misc = table.columns["MISC"] = list(table.columns["MISC"])
@@ -131,7 +139,7 @@ def _add_frames(
 def _general(values: Mapping[str, Any], losses: Counter[str]) -> Record:
     if not values:
         return {}
-    general = {key: value for key, value in values.items() if key not in WRITABLE}
+    general = {key: value for key, value in values.items() if key not in METADATA_KEYS}
     losses["Left out: details of other formats"] += len(general) + (KEY in values) < len(values)
     return general
 

@@ -1,4 +1,4 @@
-"""Telling the dialects apart by their columns, a sentence at a time."""
+"""Tell the CoNLL dialects apart by their columns, a sentence at a time."""
 
 import re
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ _SYNONYMS = {
     "FEAT": "FEATS",
 }
 _ARGUMENTS = re.compile(r"APRED|ARG[S0-9]*$|ROLES?[0-9]*$")
-_SIGN = re.compile(r"(?m)^#\s*(sent_id|global\.columns)\s*=")
+_SIGNATURE = re.compile(r"(?m)^#\s*(sent_id|global\.columns)\s*=")
 _BIOS = re.compile(r"O|[BIES]-.+")
 _NUMBERED_ROLE = re.compile(r"[^:]+:[0-9]")
 
@@ -43,9 +43,9 @@ class Layout(NamedTuple):
 
 
 def looks_like_conll(head: str) -> bool:
-    """Whether a file that begins like this has a word a line, unlike a table or a numbered list."""
+    """Say whether a file that begins so has a word a line, unlike a table or a numbered list."""
     lines = head.lstrip("\ufeff").splitlines() or [""]
-    if _SIGN.search("\n".join(lines)) or is_semeval(lines[0]):
+    if _SIGNATURE.search("\n".join(lines)) or is_semeval(lines[0]):
         return True
     with suppress(Invalid):
         # The first rows are enough, and a damaged line further on is for the reader to name.
@@ -118,7 +118,7 @@ def _recognised(columns: Sequence[Column]) -> tuple[str, tuple[str, ...]]:
 
 
 def _with_predicates(columns: Sequence[Column]) -> tuple[str, ...]:
-    """CoNLL-U, with predicates in place of its last two columns or after them."""
+    """Name the columns of CoNLL-U with predicates in place of its last two, or after them."""
     if "Y" in columns[8]:
         return (*CONLLU[:8], "FILLPRED", "PRED")
     first, *later = columns[10:]

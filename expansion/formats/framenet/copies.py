@@ -1,11 +1,11 @@
-"""A release lists the annotations of its full text once more among the examples of their units."""
+"""Merge the copies of full-text annotations that a release lists among its units' examples."""
 
 from collections.abc import Container, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 from expansion.formats.framenet.layers import details_in
-from expansion.formats.framenet.tagging import text_mark
+from expansion.formats.framenet.tag_sets import text_checksum
 from expansion.formats.framenet.vocabulary import KEY
 from expansion.sentences import Instance, Sentence, Spans
 
@@ -38,7 +38,7 @@ class Copy(NamedTuple):
 
 
 class FullText:
-    """Knows the sentences of the full text by their hashes, and keeps copies until they come."""
+    """This knows the full text's sentences by hash, and keeps their copies until they come."""
 
     def __init__(self, outlines: Iterable[tuple[str, str, list[str]]]) -> None:
         self._known: set[int] = set()
@@ -64,7 +64,7 @@ class FullText:
 
 
 def merged(sentence: Sentence, copies: list[Copy], defects: list[str]) -> Sentence:
-    """A copy adds the annotations that the sentence lacks. Each learns where it is listed."""
+    """Add the copies' annotations that a sentence lacks, and note where each one is listed."""
     if not copies:
         return sentence
     text, instances = sentence.text, list(sentence.frames)
@@ -85,12 +85,12 @@ def merged(sentence: Sentence, copies: list[Copy], defects: list[str]) -> Senten
             instances[position] = _listed(instances[position], copy.subcorpus)
     details = details_in(sentence.metadata)
     if text != sentence.text and "crc" in details:
-        sentence = replace(sentence, metadata={KEY: {**details, "crc": text_mark(text)}})
+        sentence = replace(sentence, metadata={KEY: {**details, "crc": text_checksum(text)}})
     return replace(sentence, text=text, frames=tuple(instances))
 
 
 def _keys(key: str, text: str) -> tuple[int, int]:
-    """A sentence with the same id is the better match, but the same text will do."""
+    """Return the hashes by which a copy matches: of id and text, and of the text alone."""
     return hash((key, text.rstrip())), hash(text.rstrip())
 
 

@@ -1,15 +1,15 @@
-"""One lexicon from all that the files of a release say of it, whichever of them are missing."""
+"""Build one lexicon from all that the files of a release say of it, whichever are missing."""
 
 from dataclasses import dataclass, field, replace
 
 from expansion.formats.framenet.frames import Names, distinct, read_frame, read_unit_head
-from expansion.formats.framenet.parsing import File
 from expansion.formats.framenet.relations import (
     read_relations,
     read_semantic_types,
     relations_named_in,
 )
 from expansion.formats.framenet.vocabulary import DATE, NS
+from expansion.formats.framenet.xml_file import File
 from expansion.formats.markup import Element, integer, place
 from expansion.formats.source import Findings
 from expansion.lexicon import (
@@ -40,7 +40,7 @@ class _Mentioned:
 
 
 class Mentions:
-    """The frames, roles and units that annotation sets name, with the ids that they give."""
+    """This collects the frames, roles and units that annotation sets name, with their ids."""
 
     def __init__(self) -> None:
         self.frames: dict[str, _Mentioned] = {}

@@ -1,45 +1,47 @@
-"""From character spans to nodes: splitting words and choosing constituents."""
+"""Turn character spans into nodes, by splitting words and choosing constituents."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
-from expansion.formats.markup import escaped, has_stand_ins, storable
+from expansion.formats.markup import escaped, has_replacements, storable
 from expansion.formats.records import Record
-from expansion.formats.salsa.building import Used, built_graph, imported_graph
 from expansion.formats.salsa.details import as_list, as_record
-from expansion.formats.salsa.meaning import merged, placed_parts
+from expansion.formats.salsa.graph_writer import Declarations, built_graph, imported_graph
+from expansion.formats.salsa.interpretation import merged, placed_parts
 from expansion.formats.salsa.tree import is_writable
 from expansion.formats.salsa.vocabulary import DETAILS
 from expansion.sentences import Parse, Sentence, Span, Spans
 from expansion.syntax.trees import members, to_tree, tree_record
 
 Nodes = tuple[list[str], Spans]
-"""Ids in the order of the text, and the spans that a reader will make of them."""
+"""These are node ids in the order of the text, and the spans that a reader will make of them."""
 
 
 class Anchors:
-    """The tree of a sentence in the output, with its words split wherever a span demands it.
+    """This is a sentence's tree in the output, with words split wherever a span demands it.
 
     `text`, `tokens` and `tree` are what a reader will see.
     """
 
-    def __init__(self, sentence: Sentence, xml_id: str, linked: Iterable[Span], used: Used) -> None:
+    def __init__(
+        self, sentence: Sentence, xml_id: str, linked: Iterable[Span], used: Declarations
+    ) -> None:
         text, prefix = storable(sentence.text), f"{xml_id}_"
         tree = None if sentence.tree is None else to_tree(sentence.tree)
         self.tokens: Parse = ()
         self.tree: Record | None = None
         self._taken: set[str] = set()
         if tree and is_writable(tree) and (spans := tree.align(text)):
-            drawn = imported_graph(tree, text, spans, prefix, used)
+            built = imported_graph(tree, text, spans, prefix, used)
             self.tree = tree_record(tree)
-            self._taken = {*drawn.terminals, *[key for key, _ in drawn.phrases]}
+            self._taken = {*built.terminals, *[key for key, _ in built.phrases]}
         else:
-            drawn = built_graph(text, sentence.tokens, prefix, used)
-            self.tokens = sentence.tokens if drawn.holds_parse else ()
-        self.graph, self._spans, self._terminals, phrases, _ = drawn
-        if has_stand_ins(self.graph):
+            built = built_graph(text, sentence.tokens, prefix, used)
+            self.tokens = sentence.tokens if built.holds_parse else ()
+        self.graph, self._spans, self._terminals, phrases, _ = built
+        if has_replacements(self.graph):
             self.tokens, self.tree = (
                 (),
                 self.tree and {},
@@ -62,7 +64,7 @@ class Anchors:
         return f"<splitwords>\n{''.join(words)}</splitwords>\n" if words else ""
 
     def nodes(self, spans: Spans) -> Nodes:
-        """Few nodes that cover just these spans."""
+        """Choose few nodes that cover just these spans."""
         chosen: list[tuple[int, str]] = []
         pieces: list[Span] = []
         whole = 0
@@ -90,7 +92,7 @@ class Anchors:
     def _without_parts(
         self, words: range, first: int, last: int, chosen: list[tuple[int, str]], pieces: list[Span]
     ) -> range:
-        """The words that lie wholly in the span. Of those at its edges, the parts are chosen."""
+        """Return the words wholly in a span, and choose the parts of those at its edges."""
         for index in sorted({*words[:1], *words[-1:]}):
             if self._starts[index] < first or last < self._ends[index]:
                 words = words[1:] if index == words.start else words[:-1]
@@ -124,7 +126,7 @@ class Anchors:
                 self._parts[index] = list(zip(parts, keys, strict=True))
 
     def unused(self, key: str) -> str:
-        """The id, changed if an imported node has it."""
+        """Return the id, changed if an imported node has it."""
         while key in self._taken:
             key += "b"
         return key

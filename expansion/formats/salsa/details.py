@@ -1,4 +1,4 @@
-"""What SALSA says beyond our fields. It is kept under "salsa" in metadata and provenance.
+"""Keep what SALSA says beyond our fields under "salsa" in metadata and provenance.
 
 A sentence, a frame and a role may each have "attributes" and "flags" (with their texts and
 parameters); a sentence "splits"; a frame "target" and "roles"; a frame or a role the numbers of
@@ -31,8 +31,8 @@ _LONG_NAMES: dict[str, str] = {null: flag for null, flag in NULL_FLAGS.items() i
 _IN_BLOCK = (UNDERSPECIFIED,)  # the last of a role's flags
 
 
-class Marked(NamedTuple):
-    """What a <frame> says."""
+class ParsedFrame(NamedTuple):
+    """This holds what a <frame> element says."""
 
     instance: Instance
     details: Record
@@ -61,14 +61,14 @@ def attributes(tag: str, values: object) -> dict[str, str]:
 
 
 def flag_details(tag: str, name: str, values: object, text: object) -> Record:
-    """Empty for a flag that is only a name."""
+    """Return a flag's attributes and text, or nothing for a flag that is only a name."""
     text = storable(text).strip() if isinstance(text, str) else ""
     found = present(attributes=attributes(tag, values), text=text)
     return found and {"name": _LONG_NAMES.get(name, name), **found}
 
 
 def fitted_flags(tag: str, names: list[str], details: Record) -> list[Record]:
-    """For each of these flags, what is stored about it."""
+    """Return what is stored about each of these flags."""
     stored = [as_record(entry) for entry in as_list(details.get("flags"))]
     fitted = []
     for name in names:
@@ -82,13 +82,13 @@ def fitted_flags(tag: str, names: list[str], details: Record) -> list[Record]:
 
 
 def stored_details(instance: Instance) -> Record:
-    """Once an annotation has been corrected, what it came with is under "imported"."""
+    """Return an instance's SALSA details, which lie under "imported" once it is corrected."""
     values = instance.provenance
     return as_record(values.get(DETAILS) or as_record(values.get("imported")).get(DETAILS))
 
 
 def stored_roles(instance: Instance) -> list[Record]:
-    """The details of each role, which are filed under its name since roles come and go."""
+    """Return each role's details, which are filed under its name since roles come and go."""
     if not (by_name := as_record(stored_details(instance).get("roles"))):
         return [{} for _ in instance.roles]
     waiting = {name: iter(as_list(entries)) for name, entries in by_name.items()}
@@ -99,7 +99,7 @@ def stored_roles(instance: Instance) -> list[Record]:
 
 
 def links_of(role: Role, stored: Record) -> list[Mention]:
-    """Its antecedent, and the further ones that it was imported with unless that has changed."""
+    """Return a role's antecedent and, unless that has changed, the others that it came with."""
     found: dict[str, Mention] = {}
     for entry in as_list(stored.get("links")):
         match entry:
@@ -113,7 +113,7 @@ def _is_span(value: object) -> bool:
     return type(value) is list and list(map(type, value)) == [int, int] and value[0] < value[1]
 
 
-def provenance(marked: Marked) -> Record:
+def provenance(marked: ParsedFrame) -> Record:
     details = marked.details
     if any(marked.role_details):
         by_name = defaultdict(list)
@@ -125,16 +125,16 @@ def provenance(marked: Marked) -> Record:
     return {DETAILS: details} if details else {}
 
 
-def usual_frame_blocks(frames: Sequence[Marked]) -> list[list[int]]:
-    """Several frames on one target are alternatives."""
+def usual_frame_blocks(frames: Sequence[ParsedFrame]) -> list[list[int]]:
+    """Group the frames that share a target, which are alternatives."""
     groups = defaultdict(list)
     for number, (instance, _, _) in enumerate(frames):
         groups[instance.target, instance.status].append(number)
     return [group for group in groups.values() if len(group) > 1]
 
 
-def usual_role_blocks(frames: Sequence[Marked]) -> list[list[tuple[int, int]]]:
-    """The underspecified roles of one frame are alternatives."""
+def usual_role_blocks(frames: Sequence[ParsedFrame]) -> list[list[tuple[int, int]]]:
+    """Group the underspecified roles of each frame, which are alternatives."""
     groups = [
         [(number, n) for n, role in enumerate(instance.roles) if role.flags[-1:] == _IN_BLOCK]
         for number, (instance, _, _) in enumerate(frames)
@@ -143,7 +143,7 @@ def usual_role_blocks(frames: Sequence[Marked]) -> list[list[tuple[int, int]]]:
 
 
 def note_blocks(
-    frames: Sequence[Marked], of_frames: list[list[int]], of_roles: list[list[tuple[int, int]]]
+    frames: Sequence[ParsedFrame], of_frames: list[list[int]], of_roles: list[list[tuple[int, int]]]
 ) -> None:
     """Add to the details the blocks that a writer would not make by itself."""
     for number, blocks in _unusual(of_frames, usual_frame_blocks(frames)).items():
@@ -156,7 +156,7 @@ def note_blocks(
 def fitted_blocks(
     usual: list[list[Member]], stored: Iterable[tuple[Member, Record]], least: int
 ) -> list[list[Member]]:
-    """The stored blocks, and the usual ones among what has none stored."""
+    """Return the stored blocks, and the usual ones among the members that have none stored."""
     numbered: dict[int, dict[Member, None]] = defaultdict(dict)
     placed = set()
     for member, details in stored:

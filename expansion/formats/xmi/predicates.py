@@ -1,4 +1,4 @@
-"""From the predicates of a view to the frames of its sentences."""
+"""Turn the predicates of a view into the frames of its sentences."""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from expansion.errors import InputError
-from expansion.formats.sealing import EDITED, SEAL, instance_seal, restored_instance
+from expansion.formats.checked_notes import CHECKSUM, EDITED, instance_checksum, restored_instance
 from expansion.formats.validation import Invalid
-from expansion.formats.xmi.meaning import Argument, to_instance
+from expansion.formats.xmi.interpretation import Argument, to_instance
 from expansion.formats.xmi.segments import Notes, Segment
 from expansion.formats.xmi.structures import Structure
 from expansion.formats.xmi.views import View
@@ -19,7 +19,7 @@ _MAX_SHARING = 20  # or a small file could stand for a huge number of roles
 
 
 class Predicates:
-    """`sentences` are those of the segments, with their final ids."""
+    """This reads a view's predicates. `sentences` are its segments', with their final ids."""
 
     def __init__(
         self, view: View, segments: list[Segment], sentences: list[Sentence], notes: Notes
@@ -50,7 +50,7 @@ class Predicates:
         return found
 
     def _parts(self, span: Span) -> list[tuple[int, Span]]:
-        """The numbers of the sentences that the span touches, and its part of each."""
+        """Return the numbers of the sentences that a span touches, and its part of each."""
         parts: list[tuple[int, Span]] = []
         for number in range(bisect_right(self._ends, span[0]), len(self._segments)):
             start, end = self._segments[number][:2]
@@ -98,14 +98,14 @@ class Predicates:
     def _restored(self, seen: Instance, span: Span, length: int) -> Instance:
         if not (notes := self._notes.get(span)):
             return seen
-        seal = instance_seal(seen)
-        for key, wanted in ((SEAL, seal), (NOTED_FRAME, seen.frame)):
+        checksum = instance_checksum(seen)
+        for key, wanted in ((CHECKSUM, checksum), (NOTED_FRAME, seen.frame)):
             for number, (field, note) in enumerate(notes):
                 if key in note and note[key] == wanted:
                     del notes[number]
                     # Editing the roles leaves the lexical unit right.
-                    if key != SEAL:
-                        if note.keys() - {SEAL, NOTED_FRAME, "lu"}:
+                    if key != CHECKSUM:
+                        if note.keys() - {CHECKSUM, NOTED_FRAME, "lu"}:
                             self._view.defect(field, f"ignored a note: {EDITED}")
                         unit = note.get("lu")
                         return replace(seen, lu=unit) if unit and isinstance(unit, str) else seen
