@@ -3,6 +3,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import TemplateView
 
 from annotator.accounts import views as accounts
+from annotator.annotations import views as annotations
 from annotator.crowd import urls as crowd
 from annotator.custody import views as custody
 from annotator.discussion import views as discussion
@@ -30,7 +31,7 @@ _WORD = "sentences/<int:sentence_id>/words/<int:node>/"
 
 in_project: list[URLPattern | URLResolver] = [
     # Routes are tried in turn, so those of every decision come first.
-    path("decisions/", team.decide, name="decide"),
+    path("decisions/", annotations.decide, name="decide"),
     path("review/cards/", review.cards, {"name": "review"}, name="review_cards"),
     path("suggested/cards/", review.cards, {"name": "suggested"}, name="suggested_cards"),
     path("recheck/cards/", review.cards, {"name": "recheck"}, name="recheck_cards"),

@@ -14,7 +14,7 @@ from benchmarks.figures import Figure, seconds
 from benchmarks.server import Server, launch_browser
 from expansion import formats, resources
 from expansion.encoding.download import fetch_encoder
-from expansion.formats.framenet import read_unit
+from expansion.formats import read_unit
 from expansion.languages import settings_of
 from expansion.precompile import precompile
 from expansion.sentences import Sentence

@@ -18,7 +18,7 @@ from benchmarks.faults_rig import Annotator, Rig, sales, until
 from benchmarks.figures import Figure, seconds
 from benchmarks.server import Server
 from expansion import resources
-from expansion.formats.framenet import read_unit
+from expansion.formats import read_unit
 
 _NEW, _KNOWN, _RAW, _POOL, _CORPUS = 40_000, 5_000, 9_000, 10_000, 100_000  # sentences
 _BETWEEN_SAVES = 0.2  # seconds

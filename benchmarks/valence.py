@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from benchmarks.figures import Figure
 from expansion import resources
-from expansion.formats.framenet import exemplars_of
+from expansion.formats import exemplars_of
 from expansion.sentences import Sentence
 from expansion.syntax.graph import Graph
 from expansion.syntax.mapping import target_node

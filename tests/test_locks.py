@@ -39,7 +39,13 @@ def by_api(bench):
     assert saved.status_code == 201, saved.text
 
 
-SAVES = [by_api]
+def on_a_page(bench):
+    [seed] = bench.annotations("bike")
+    saved = bench.save("car", {key: seed[key] for key in ("target", "frame", "unit", "roles")})
+    assert saved.status_code == 200, saved.text
+
+
+SAVES = [by_api, on_a_page]
 
 
 @pytest.fixture

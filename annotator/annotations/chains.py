@@ -9,13 +9,12 @@ from collections.abc import Iterable, Sequence
 from itertools import count, takewhile
 from uuid import UUID
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from annotator.annotations.models import CoreferenceChain, token_of
 from annotator.batches import many
 from annotator.jobs.actions import retrain_soon
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Rank
 from annotator.texts.models import Sentence
 from annotator.texts.places import check_mentions
@@ -70,7 +69,7 @@ class Coreference:
         return self.within(sentence.document_id, sentence.start, sentence.end)
 
 
-@transaction.atomic
+@under_project_lock
 def join_mentions(actor: Actor, document_id: int, mentions: Sequence[Spans], token: UUID) -> None:
     """Join the mentions, and the chains that they are in, into one chain."""
     if _is_known(actor, document_id, token):
@@ -84,7 +83,7 @@ def join_mentions(actor: Actor, document_id: int, mentions: Sequence[Spans], tok
     _append(actor, document_id, changes + [(row, ()) for row in rows[1:]], token)
 
 
-@transaction.atomic
+@under_project_lock
 def detach_mention(actor: Actor, document_id: int, mention: Spans, token: UUID) -> None:
     """Take a mention out of its chain, which ends if only one is left."""
     if _is_known(actor, document_id, token):
@@ -96,7 +95,7 @@ def detach_mention(actor: Actor, document_id: int, mention: Spans, token: UUID) 
     _append(actor, document_id, changes, token)
 
 
-@transaction.atomic
+@under_project_lock
 def undo_chaining(actor: Actor, document_id: int, undone: UUID, token: UUID) -> None:
     """Append what held before that change, unless its chains differ by now."""
     if _is_known(actor, document_id, token):

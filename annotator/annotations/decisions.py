@@ -26,7 +26,7 @@ from annotator.annotations.models import (
 from annotator.database.sql import fetch, insert
 from annotator.errors import Outdated
 from annotator.jobs.actions import retrain_soon
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Event, Rank
 from annotator.texts.models import Sentence
 from annotator.texts.tokens import anchor_of
@@ -126,7 +126,7 @@ def is_stored(token: UUID) -> bool:
     return bool(fetch("SELECT 1 FROM annotations_revision WHERE token = %s", token.hex))
 
 
-@transaction.atomic
+@under_project_lock
 def restore_skipped(actor: Actor) -> int:
     """Let what this person skipped be proposed again."""
     skipped = (
@@ -139,7 +139,7 @@ def restore_skipped(actor: Actor) -> int:
     return len(skipped)
 
 
-@transaction.atomic
+@under_project_lock
 def mark_complete(actor: Actor, sentence: Sentence, complete: bool, *, token: UUID) -> None:
     """Mark all sentences within its bounds, which a correction may have made several."""
     actor.require(Rank.ANNOTATOR)

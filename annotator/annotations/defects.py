@@ -1,7 +1,7 @@
 """Stored records that the engine cannot use. Jobs leave them out, so that one stops nothing."""
 
 from annotator.texts.models import Sentence
-from expansion.formats.validation import Invalid, check_heads
+from expansion.formats import Invalid, check_heads
 from expansion.sentences import Instance
 
 LEFT_OUT = "It is left out of training, since "

@@ -1,16 +1,14 @@
 """Hand each message from a browser's outbox to the feature that has registered for it."""
 
-import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any, TypeVar
 
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from annotator.annotations.decisions import Superseded
 from annotator.annotations.messages import Message
+from annotator.database.locks import project_lock
 from annotator.json_requests import json_object, parsed
 from annotator.projects.access import Actor, actor_of
 from annotator.projects.models import Rank
@@ -20,8 +18,6 @@ Handler = Callable[[Actor, Any], str | None]
 AnyHandler = TypeVar("AnyHandler", bound=Handler)
 
 _handlers: dict[type[Message], list[Handler]] = defaultdict(list)
-# Threads that wait here take over at once. In SQLite they would sleep and try again.
-_ONE_WRITER = threading.Lock()
 
 
 def handles(*kinds: type[Message], first: bool = False) -> Callable[[AnyHandler], AnyHandler]:
@@ -35,18 +31,11 @@ def handles(*kinds: type[Message], first: bool = False) -> Callable[[AnyHandler]
     return register
 
 
-@contextmanager
-def one_writer() -> Iterator[None]:
-    """Read the project within it, so that its cached lexicon is the one that holds."""
-    with _ONE_WRITER, transaction.atomic():
-        yield
-
-
 def dispatch(request: HttpRequest, project_id: int, *kinds: type[Message]) -> HttpResponse:
     """Read a request as the first of the `kinds` whose key it has, or the last, and handle it."""
     body = request.body  # before the lock, since it may be slow to come
     try:
-        with one_writer():
+        with project_lock(project_id):
             actor = actor_of(request, project_id)
             actor.require(Rank.ANNOTATOR)
             data = json_object(body)

@@ -17,7 +17,7 @@ from annotator.texts.models import Sentence, unparsed
 from annotator.texts.tokens import anchor_of
 from expansion import sentences as plain
 from expansion.errors import MissingResource
-from expansion.formats.words import to_be_parsed
+from expansion.formats import to_be_parsed
 from expansion.progress import Progress, silent
 from expansion.sentences import Parse, shifted
 from expansion.syntax.parsing import parse_texts

@@ -2,22 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 
+from annotator.annotations.hooks import PendingWork, find_pending_work
 from annotator.annotations.models import DECIDED, Instance, Status
-from annotator.annotations.signals import answers_to, pending_work_wanted
 from annotator.lexicon.models import Entry, Frame, FrameRelation, FrameRole, LexicalUnit
 
 ANNOTATED = (Status.APPROVED, Status.UNFINISHED)
-
-
-class PendingWork(NamedTuple):
-    """An imported proposal, a team's open version or a crowd's question, by what it uses."""
-
-    role_ids: set[int]
-    unit: str = ""
 
 
 def annotations_using(entry: Entry) -> QuerySet[Instance]:
@@ -45,7 +37,7 @@ def further_ranks(chosen: QuerySet[Instance]) -> Counter[str]:
 
 
 def pending_work(frame: Frame) -> Iterator[PendingWork]:
-    return (work for some in answers_to(pending_work_wanted, frame=frame) for work in some)
+    return (work for find in find_pending_work for work in find(frame))
 
 
 def is_annotated(entry: Entry) -> bool:

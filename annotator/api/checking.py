@@ -13,7 +13,7 @@ from rest_framework.parsers import JSONParser
 
 from annotator.api.shapes import Input
 from expansion.errors import InputError
-from expansion.formats.limits import MEGABYTE
+from expansion.formats import MEGABYTE
 
 MAX_JSON_BYTES = 5 * MEGABYTE
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")

@@ -14,7 +14,7 @@ from annotator.texts.editions import check_not_cut
 from annotator.texts.models import Sentence
 from expansion import sentences as plain
 from expansion.errors import InputError
-from expansion.formats.validation import Invalid, to_instance
+from expansion.formats import Invalid, to_instance
 from expansion.sentences import NOT_RECOVERABLE, Spans, shifted, united
 
 _KEYS = ("target", "frame", "lu", "roles", "flags", "labels", "note")

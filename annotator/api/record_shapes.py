@@ -7,7 +7,7 @@ from rest_framework import serializers as s
 from annotator.annotations.models import Origin, Reason, Status
 from annotator.annotations.validation import MAX_NOTE
 from annotator.api.shapes import MAX_ID, Input, Output, lines, pair, text
-from expansion.formats.limits import MAX_SENTENCE_LENGTH
+from expansion.formats import MAX_SENTENCE_LENGTH
 from expansion.sentences import NullType
 
 ABSENT: dict[str, Any] = {"required": False, "allow_null": True}

@@ -11,7 +11,7 @@ from annotator.annotations.models import Revision, Status
 from annotator.learning.suggesting import Suggestion
 from annotator.review.models import Proposal
 from annotator.texts.models import Sentence
-from expansion.formats.records import Record, instance_record
+from expansion.formats import Record, instance_record
 
 _BULKY = ("tokens", "tree", "metadata", "document__metadata")
 _EMPTY = {"lu": None, "frame": None, "roles": (), "flags": (), "labels": (), "note": ""}

@@ -59,16 +59,17 @@ def _parsed_in_parts(
 
 
 def label(options: Namespace) -> None:
-    from expansion.labeling.files import load_model
-    from expansion.methods import label_and_link
+    from expansion.engine import label_and_link
+    from expansion.model_file import load_labeler
 
     format = output_format(options, options.model, options.input)
-    model = load_model(options.model)
+    labeler = load_labeler(options.model)
+    language = labeler.model.language
     with progress_bar() as progress:
-        contents = read_input(options.input, options, model.language, progress)
-        sentences = with_parses(contents.sentences, options.input, model.language, progress)
+        contents = read_input(options.input, options, language, progress)
+        sentences = with_parses(contents.sentences, options.input, language, progress)
         written = for_format(format, contents.sentences, sentences)
-        pairs = zip(written, label_and_link(model, sentences, progress), strict=True)
+        pairs = zip(written, label_and_link(labeler, sentences, progress), strict=True)
         labelled = (replace(given, frames=result.frames) for given, result in pairs)
         losses = write_output(labelled, options.output, format, contents.lexicon)
     remark_all([*contents.defects, *losses])

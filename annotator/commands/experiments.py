@@ -12,7 +12,7 @@ from expansion.engine import TRAINERS, AnyTrainer
 from expansion.errors import InputError
 from expansion.experiments import known, links, output, unknown
 from expansion.experiments.setting import Setting, Table, divided, instances
-from expansion.formats.destination import write_file
+from expansion.formats import write_file
 from expansion.sentences import Sentence
 
 _STUDIES = {

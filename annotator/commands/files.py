@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from expansion import formats
-from expansion.formats.words import to_be_parsed
+from expansion.formats import to_be_parsed
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress
 from expansion.sentences import Sentence

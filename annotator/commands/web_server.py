@@ -13,7 +13,7 @@ from waitress import create_server, wasyncore
 from waitress.channel import HTTPChannel
 from waitress.server import BaseWSGIServer
 
-from expansion.formats.limits import MAX_FILE_BYTES, MEGABYTE
+from expansion.formats import MAX_FILE_BYTES, MEGABYTE
 
 HOST = "127.0.0.1"
 _CONNECTIONS = 1000

@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from itertools import count
 
-from django.db import transaction
-
 from annotator.corpora.models import Corpus
+from annotator.database.locks import project_lock
 from annotator.jobs.actions import start_job
 from annotator.jobs.models import Job
 from annotator.projects.access import Actor
@@ -26,7 +25,7 @@ def add_corpus(
 ) -> Corpus:
     """Add a file as a corpus, only once. If it could not be read before, it is tried again."""
     source, project = store_source(actor, name, chunks, is_corpus=True), actor.project
-    with transaction.atomic():
+    with project_lock(actor.project.pk):
         set_credit(source, credit)
         if not (corpus := project.corpora.filter(source=source).first()):
             # Drawn sentences are named after it, and some may have outlasted a namesake.

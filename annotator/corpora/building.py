@@ -4,17 +4,17 @@ import shutil
 from contextlib import suppress
 from typing import cast
 
-from django.db import transaction
-
 from annotator.corpora.models import Corpus, folder_of
+from annotator.database.locks import project_lock
 from annotator.jobs.full_disk import is_full_disk
 from annotator.projects.access import Actor, capped
 from annotator.projects.models import Event, Project
+from annotator.texts.sources import add_credits
 from annotator.wording import counted
 from expansion.corpus import folder
 from expansion.corpus.indexing import OtherText, Reading, index_file
 from expansion.errors import InputError
-from expansion.formats.source import Layout, Options
+from expansion.formats import Layout, Options
 from expansion.progress import Progress
 
 
@@ -35,15 +35,12 @@ def indexed(actor: Actor, corpus: Corpus, progress: Progress) -> folder.Corpus |
         shutil.rmtree(corpus.folder, ignore_errors=True)
         return None
     total, parsed = shards.header.sentences or 0, shards.count_parsed()
-    with transaction.atomic():
+    with project_lock(actor.project.pk):
         if reading or parsed < corpus.expanded_at:  # what was lost is news when it is back
             row.update(expanded_at=0, finished_words=[])
         if row.update(sentences=total, parsed=parsed) and reading:
             Event.objects.filter(pk=corpus.event_id).update(details=capped(reading.remarks()))
-            source = corpus.source
-            source.refresh_from_db()
-            source.credits = list(dict.fromkeys([*source.credits, *reading.findings.credits]))
-            source.save(update_fields=["credits"])
+            add_credits(corpus.source, reading.findings.credits)
     return shards
 
 

@@ -150,7 +150,7 @@ def _adopt(
                 rows[name] = _unsaved_sentence(corpora[each.corpus], name, each)
         if not rows:
             continue
-        with short_transaction():
+        with short_transaction(project.pk):
             # Asked here, since another job may be drawing, or a manager removing the corpus.
             taken = set(project.documents.filter(name__in=rows).values_list("name", flat=True))
             sources = set(project.corpora.values_list("source", flat=True))

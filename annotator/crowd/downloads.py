@@ -9,7 +9,7 @@ from django.http import HttpResponse
 from annotator.crowd.models import JUDGED, Campaign, Lease
 from annotator.crowd.reports import judged_items, workers_of
 from expansion.crowd.figures import as_spans, status_of
-from expansion.formats.tables.formulas import as_text
+from expansion.formats import as_text
 from expansion.sentences import shifted
 
 _JUDGMENT = """

@@ -15,7 +15,7 @@ from annotator.projects.access import Actor
 from annotator.projects.models import Project, Rank
 from annotator.texts.models import arriving_documents
 from expansion.errors import InputError
-from expansion.formats.jsonl import compact
+from expansion.formats import compact
 
 HEADER = "frameloom-project.json"
 FORMAT = 1

@@ -32,7 +32,7 @@ from annotator.database.scrubbing import scrub
 from annotator.database.word_index import WORD_INDEXES
 from annotator.texts.models import Document
 from expansion.errors import InputError
-from expansion.formats.destination import SCRATCH
+from expansion.formats import SCRATCH
 from expansion.progress import Progress, silent
 
 _COPY = "copy"  # the alias of its database

@@ -33,8 +33,7 @@ from annotator.jobs.actions import retrain_soon, start_job
 from annotator.projects.access import Actor
 from annotator.projects.models import Project, Rank
 from expansion.errors import InputError
-from expansion.formats.destination import write_file
-from expansion.formats.limits import MAX_FILE_BYTES, MEGABYTE, check_size
+from expansion.formats import MAX_FILE_BYTES, MEGABYTE, check_size, write_file
 
 MAX_UNPACKED_BYTES = 20_000 * MEGABYTE
 _MAX_HEADER_BYTES = 10 * MEGABYTE

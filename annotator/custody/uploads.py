@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable
 from contextlib import closing, suppress
 from typing import Any
-from uuid import uuid4
 
 from django.db.models import Q
 
@@ -11,9 +10,9 @@ from annotator.custody.fingerprints import Sentences
 from annotator.custody.project_data import ProjectData
 from annotator.jobs.models import State
 from annotator.texts.models import PURGED, Document, Source
+from annotator.texts.sources import purge_file
 from expansion.errors import InputError
-from expansion.formats.reading import read_path
-from expansion.formats.source import Findings, Options
+from expansion.formats import Findings, Options, read_path
 from expansion.progress import silent
 
 _GONE = "a purged file"
@@ -81,8 +80,7 @@ def delete_uploads(data: ProjectData, source_ids: Collection[int]) -> None:
     data.delete("exchange.Import", theirs & Q(event=None))
     data.update("exchange.Import", theirs, name=_GONE, preview=None, problem="")
     for pk, digest in data.values("texts.Source", "pk", "digest", where=Q(pk__in=source_ids)):
-        (data.uploads / digest).unlink(missing_ok=True)
-        data.update("texts.Source", Q(pk=pk), name=_GONE, digest=f"{PURGED}{uuid4()}")
+        data.update("texts.Source", Q(pk=pk), name=_GONE, digest=purge_file(data.uploads / digest))
 
 
 def drop_unused_credits(data: ProjectData) -> None:

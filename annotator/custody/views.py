@@ -16,7 +16,7 @@ from annotator.jobs.pages import project_page
 from annotator.projects.access import Actor, actor_of, user_of
 from annotator.projects.models import Rank
 from expansion.errors import InputError
-from expansion.formats.file_names import download_name
+from expansion.formats import download_name
 
 get_or_post = require_http_methods(["GET", "POST"])
 

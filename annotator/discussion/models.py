@@ -1,6 +1,7 @@
 from django.db import models
 
 from annotator.annotations.models import AppendOnly, Instance
+from annotator.database import fields
 
 
 class Thread(models.Model):
@@ -8,6 +9,9 @@ class Thread(models.Model):
 
     instance = models.ForeignKey(Instance, models.CASCADE, related_name="threads")
     is_open = models.BooleanField(default=True)
+
+    class Meta:
+        ordering = ["pk"]
 
 
 class Act(models.TextChoices):
@@ -19,7 +23,7 @@ class Comment(AppendOnly):
     """With an `act` it needs no text. So a thread is its own history."""
 
     thread = models.ForeignKey(Thread, models.CASCADE, related_name="comments")
-    text = models.TextField(blank=True)
+    text = fields.TextField(blank=True)
     act = models.CharField(max_length=10, choices=Act, blank=True)
 
     class Meta:

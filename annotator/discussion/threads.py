@@ -4,12 +4,11 @@ from collections import Counter
 from collections.abc import Iterable
 from uuid import UUID
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 
 from annotator.annotations.models import Instance, Revision
 from annotator.discussion.models import Act, Comment, Thread
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Project, Rank
 from annotator.wording import typed_text
 from expansion.errors import InputError
@@ -37,7 +36,7 @@ def open_threads(sentence_ids: Iterable[int]) -> Counter[int]:
     return Counter(threads.values_list("instance__current", flat=True))
 
 
-@transaction.atomic
+@under_project_lock
 def add_comment(
     actor: Actor, place: Instance | Thread, token: UUID, text: str, act: str = ""
 ) -> Comment:

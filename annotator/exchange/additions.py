@@ -16,7 +16,7 @@ from annotator.lexicon.merging import ENTRIES
 from annotator.lexicon.models import Entry, Frame, FrameRelation, FrameRole, LexicalUnit
 from annotator.projects.models import Event, Project
 from annotator.review.models import Proposal, ProposedUnit
-from annotator.review.receivers import drop_machine_proposals
+from annotator.review.upkeep import drop_machine_proposals
 
 
 def withdraw_additions(project: Project, event: Event) -> int:

@@ -1,21 +1,17 @@
 """Take a corpus out of a project. The sentences that people have worked on stay."""
 
-from uuid import uuid4
-
-from django.db import transaction
-
 from annotator.annotations.models import Instance, Status
 from annotator.corpora.actions import request_tending
 from annotator.corpora.models import Corpus
 from annotator.exchange.retracting import hide_documents, worked_on
 from annotator.jobs.actions import retrain_soon, start_job
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Rank
-from annotator.texts.models import PURGED
+from annotator.texts.sources import purge_file
 from annotator.wording import counted
 
 
-@transaction.atomic
+@under_project_lock
 def remove_corpus(actor: Actor, corpus: Corpus) -> str:
     actor.require(Rank.MANAGER)
     source = corpus.source
@@ -29,8 +25,7 @@ def remove_corpus(actor: Actor, corpus: Corpus) -> str:
         summary += f" Kept {counted(len(kept), 'sentence')} that people have worked on."
     actor.record("corpus", summary, is_upheaval=True)
     corpus.delete()
-    source.path.unlink(missing_ok=True)
-    source.digest = f"{PURGED}{uuid4()}"
+    source.digest = purge_file(source.path)
     source.save(update_fields=["digest"])
     request_tending(actor)  # which deletes the shards
     start_job(actor, "tidy", "Deleting what was drawn")

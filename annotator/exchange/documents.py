@@ -7,7 +7,7 @@ from annotator.exchange.placing import Place
 from annotator.texts.index import index_sentences
 from annotator.texts.models import Document, DocumentText, Sentence, Source
 from expansion import sentences as plain
-from expansion.formats.words import to_be_parsed
+from expansion.formats import to_be_parsed
 from expansion.syntax.parsing import needs_parse
 from expansion.syntax.pipeline import Words
 

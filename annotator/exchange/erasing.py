@@ -23,7 +23,7 @@ def erase_hidden(project: Project, progress: Progress = silent) -> None:
         for pk in Sentence.objects.filter(document__in=some).values_list("pk", flat=True)
     ]
     for batch in batches(ids, progress, "Deleting sentences", size=_DELETED_AT_ONCE):
-        with short_transaction():
+        with short_transaction(project.pk):
             instances = Instance.objects.filter(sentence__in=batch)
             # What was accepted from these seeds stays, and no longer says which they were.
             seeds = Revision.objects.filter(instance__in=instances)

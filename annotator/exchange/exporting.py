@@ -8,19 +8,19 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from django.db import transaction
 from django.utils import timezone
 
 from annotator.annotations.parsing import parse_sentences, request_parsing
 from annotator.batches import many
 from annotator.database.dialects import snapshot
+from annotator.database.locks import project_lock
 from annotator.errors import Outdated
 from annotator.exchange.manifests import credits_of, narrowing_record, sources_of, without_names
 from annotator.exchange.models import Export
 from annotator.exchange.selecting import Narrowing, Selection
 from annotator.exchange.splits import split_selection
 from annotator.lexicon.loading import load_lexicon
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Rank
 from annotator.texts.models import unparsed
 from annotator.wording import counted, listed
@@ -87,7 +87,7 @@ def export_corpus(actor: Actor, order: Order) -> Exported:
         paths = [Path(scratch, entry["name"]) for entry in manifest["files"]]
         name = _pack(file, paths, None if order.alone else manifest, f"{stem}{writable.suffix}")
     file.seek(0)
-    with transaction.atomic():
+    with project_lock(actor.project.pk):
         if project.jobs.filter(kind="purge", created__gte=began).exists():
             file.close()
             raise Outdated("A purge has begun during this export. Export again.")
@@ -175,7 +175,7 @@ def _pack(file: IO[bytes], paths: list[Path], manifest: dict[str, Any] | None, n
     return name if name.endswith(".zip") else f"{name}.zip"
 
 
-@transaction.atomic
+@under_project_lock
 def _record(actor: Actor, title: str, manifest: dict[str, Any]) -> Export:
     counts, files = manifest["counts"], manifest["files"]
     summary = f"Exported {counted(counts['annotations'], 'annotation')}"

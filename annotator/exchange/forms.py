@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 
 from annotator.annotations.census import census
 from annotator.annotations.models import Status
+from annotator.database.fields import ByCodePoint
 from annotator.exchange.exporting import Order
 from annotator.exchange.selecting import STATUSES, Narrowing
 from annotator.fulltext import folded, name_key
@@ -137,4 +138,8 @@ def annotators_of(project: Project) -> list[tuple[str, int]]:
     """Return a project's members and those whose work is in it, sorted by name."""
     ids = {*census(project, *Status.values).counts("author")}
     ids.update(project.memberships.values_list("user", flat=True))
-    return list(User.objects.filter(pk__in=ids).order_by("username").values_list("username", "pk"))
+    return list(
+        User.objects.filter(pk__in=ids)
+        .order_by(ByCodePoint("username"))
+        .values_list("username", "pk")
+    )

@@ -6,17 +6,17 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.corpora.actions import add_corpus
+from annotator.database.locks import project_lock
 from annotator.exchange.models import Import, Stage
 from annotator.exchange.placing import Placing
 from annotator.exchange.previewing import preview_of
 from annotator.exchange.storing import store
 from annotator.jobs.actions import cancel_job, start_job
 from annotator.jobs.full_disk import is_full_disk
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Project, Rank
 from annotator.texts.sources import forget_source, set_credit, store_source
 from expansion import formats
@@ -55,7 +55,7 @@ def request_import(
     """Store a file and read it with `Choices`. Unless `confirmed`, it stops at a preview."""
     choices = asdict(Choices(**{"pasted": pasted, **(options or {})}))
     source = store_source(actor, name, chunks)
-    with transaction.atomic():
+    with project_lock(actor.project.pk):
         set_credit(source, credit)
         same = undecided_imports(actor.project).filter(source=source)
         coming = next((each for each in same if each.state != Stage.IMPORTING), None)
@@ -64,7 +64,7 @@ def request_import(
         return _start(actor, coming, preview=None)
 
 
-@transaction.atomic
+@under_project_lock
 def change_options(actor: Actor, coming: Import, options: Mapping[str, Any]) -> Import:
     """Read the file again, in another way."""
     _check_is_at(actor, coming, Stage.PREVIEWED, Stage.FAILED)
@@ -72,7 +72,7 @@ def change_options(actor: Actor, coming: Import, options: Mapping[str, Any]) -> 
     return _start(actor, coming, preview=None)
 
 
-@transaction.atomic
+@under_project_lock
 def confirm_import(actor: Actor, coming: Import, credit: str = "") -> Import:
     """Start the import. `credit` names the file's maker and terms, for exports' manifests."""
     _check_is_at(actor, coming, *set(Stage) - {Stage.UNDONE})
@@ -85,7 +85,7 @@ def confirm_import(actor: Actor, coming: Import, credit: str = "") -> Import:
     return _start(actor, coming, preview=coming.preview)
 
 
-@transaction.atomic
+@under_project_lock
 def discard_import(actor: Actor, coming: Import) -> None:
     _check_is_at(actor, coming, Stage.READING, Stage.PREVIEWED, Stage.FAILED)
     if coming.job_id:
@@ -142,7 +142,7 @@ def load(actor: Actor, progress: Progress, import_id: int, only_preview: bool = 
     if not coming.is_confirmed:
         return
     if preview.get("is_known"):
-        with transaction.atomic():
+        with project_lock(actor.project.pk):
             actor.record("import", f"{coming.name} is in the project already; nothing was added.")
             row.update(outcome=Stage.DONE)
         return

@@ -2,8 +2,9 @@
 
 from contextlib import suppress
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 
+from annotator.database.locks import project_lock
 from annotator.exchange.erasing import erase_unfinished
 from annotator.exchange.forms import LexiconForm
 from annotator.exchange.importing import request_import
@@ -54,7 +55,7 @@ def _add(actor: Actor, progress: Progress, lexicon: Lexicon, name: str) -> None:
             erase_unfinished(project)
             upheaval, merge = last_upheaval(project), Merge(actor, lexicon)
             merge.store_hidden(progress)
-            with suppress(IntegrityError), transaction.atomic():
+            with suppress(IntegrityError), project_lock(actor.project.pk):
                 if last_upheaval(project) == upheaval:
                     merge.finish(name)
                     return

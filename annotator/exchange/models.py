@@ -1,5 +1,6 @@
 from django.db import models
 
+from annotator.database import fields
 from annotator.jobs.models import UNFINISHED, Job, State
 from annotator.projects.models import Event, Project
 from annotator.texts.models import Source
@@ -34,15 +35,18 @@ class Import(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
     source = models.ForeignKey(Source, models.CASCADE, related_name="imports")
-    name = models.TextField()
+    name = fields.TextField()
     created = models.DateTimeField(auto_now_add=True)
-    options = models.JSONField(default=dict)  # as `Choices` in importing.py
+    options = fields.JSONField(default=dict)  # as `Choices` in importing.py
     is_confirmed = models.BooleanField(default=False)
-    preview = models.JSONField(null=True)  # see previewing.py
-    problem = models.TextField(blank=True)  # why the file cannot be imported
+    preview = fields.JSONField(null=True)  # see previewing.py
+    problem = fields.TextField(blank=True)  # why the file cannot be imported
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")  # the latest
     event = models.OneToOneField(Event, models.SET_NULL, null=True, related_name="+")
     outcome = models.CharField(max_length=10, blank=True)  # "done" or "undone", once it is either
+
+    class Meta:
+        ordering = ["pk"]
 
     @property
     def state(self) -> str:
@@ -76,4 +80,4 @@ class Import(models.Model):
 
 class Export(models.Model):
     event = models.OneToOneField(Event, models.CASCADE, primary_key=True, related_name="export")
-    manifest = models.JSONField()
+    manifest = fields.JSONField()

@@ -28,7 +28,7 @@ from annotator.exchange.additions import withdraw_additions
 from annotator.exchange.models import Stage
 from annotator.jobs.actions import retrain_soon, start_job
 from annotator.lexicon.models import LexicalUnit
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Event, Project, Rank
 from annotator.review import outcomes
 from annotator.review.models import Proposal, Run
@@ -54,7 +54,7 @@ def retract(actor: Actor, event: Event) -> str:
     return undoing.summary
 
 
-@transaction.atomic
+@under_project_lock
 def preview_retraction(actor: Actor, event: Event) -> Retraction:
     """It is carried out and rolled back, so that the preview cannot differ from the undo."""
     project = actor.project
@@ -223,5 +223,5 @@ def _withdraw_completions(actor: Actor, event: Event, kept: set[int]) -> None:
     is_ours = Exists(brought.exclude(Exists(renewed)).filter(**same_place))
     for sentence in Sentence.objects.filter(
         is_ours, document__in=brought.values("document"), document__ready=True, complete=True
-    ):
+    ).order_by("pk"):
         mark_complete(actor, sentence, False, token=uuid4())

@@ -5,11 +5,12 @@ from itertools import islice
 from typing import TypeVar
 from uuid import uuid4
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 
 from annotator.annotations.models import Origin, Status, instances_of
 from annotator.annotations.parsing import request_parsing
 from annotator.batches import many
+from annotator.database.locks import project_lock
 from annotator.exchange.annotations import AnnotationWriter
 from annotator.exchange.documents import DocumentWriter
 from annotator.exchange.erasing import erase_unfinished
@@ -23,6 +24,7 @@ from annotator.review.models import Run
 from annotator.review.runs import store_run
 from annotator.review.steadiness import last_upheaval
 from annotator.texts.models import Document
+from annotator.texts.sources import add_credits
 from annotator.wording import counted
 from expansion import formats
 from expansion.errors import InputError
@@ -84,7 +86,7 @@ class _Storing:
                 writer.keep_for_known(batch)
             run = self._unpublished_run(writer)
             self.progress("Finishing", 0, 0)
-            with transaction.atomic():
+            with project_lock(self.actor.project.pk):
                 if last_upheaval(project) != upheaval:
                     raise _Overtaken
                 self._finish(writer, additions, run)
@@ -97,7 +99,7 @@ class _Storing:
         for batch in _in_batches(self.placing.sentences(known=False)):
             self.progress("Storing sentences", done, self.count)
             parses = self._urgent_parses([sentence for _, sentence in batch], done)
-            with transaction.atomic():
+            with project_lock(self.actor.project.pk):
                 writer.add_to_new(batch, self.documents.add(batch, parses))
             done += len(batch)
 
@@ -137,8 +139,7 @@ class _Storing:
         event.journal, event.token = journal, uuid4() if has_added else None
         event.save()
         Import.objects.filter(pk=coming.pk).update(outcome=Stage.DONE, event=event)
-        coming.source.credits = list(dict.fromkeys([*coming.source.credits, *self.report.credits]))
-        coming.source.save(update_fields=["credits"])
+        add_credits(coming.source, self.report.credits)
         request_parsing(actor)
         if instances_of(actor.project, Status.APPROVED).exists():
             retrain_soon(actor)

@@ -16,7 +16,7 @@ from annotator.projects.access import Actor
 from annotator.projects.actions import create_project
 from annotator.projects.models import Project
 from expansion import formats, resources
-from expansion.formats.framenet import exemplars_of
+from expansion.formats import exemplars_of
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress
 from expansion.sentences import Sentence
@@ -38,7 +38,7 @@ def create_demo(user: User) -> Project:
 
 def build(actor: Actor, progress: Progress) -> None:
     # Only the worker needs the compiled aligner.
-    from annotator.review.expanding import expand
+    from annotator.review.jobs import expand
 
     framenet = resources.fetch(resources.FRAMENET, progress)
     lexicon = formats.read_lexicon(framenet, progress=progress).only(FRAMES)

@@ -1,11 +1,10 @@
 """Rebuild what is derived from a project's text and annotations, after an upgrade or a restore."""
 
-from django.db import transaction
-
 from annotator.annotations.corpus import sentences_in_order
 from annotator.annotations.indexing import reindex
 from annotator.annotations.valence import pattern_of
 from annotator.batches import batches
+from annotator.database.locks import project_lock
 from annotator.database.word_index import WORD_INDEXES
 from annotator.lexicon.models import LexicalUnit, unit_naming
 from annotator.projects.access import Actor
@@ -31,16 +30,16 @@ def index_project(actor: Actor, progress: Progress) -> None:
 
 
 def _rebuild(project: Project, progress: Progress) -> None:
-    with transaction.atomic():
+    with project_lock(project.pk):
         units = LexicalUnit.with_removed.filter(frame__project=project)
         for pk, name in units.values_list("pk", "name"):
             LexicalUnit.with_removed.filter(pk=pk).update(**unit_naming(name))
     ids = list(project.sentence_set.order_by("pk").values_list("pk", flat=True))
     for batch in batches(ids, progress, "Indexing sentences"):
-        with transaction.atomic():
+        with project_lock(project.pk):
             index_sentences(project, sentences_in_order(batch))
     reindex(project, project.instance_set.all(), progress)
-    with transaction.atomic():
+    with project_lock(project.pk):
         live = Proposal.objects.filter(run__project=project, run__live=True)
         for proposal in live.select_related("sentence").iterator():
             proposal.pattern = pattern_of(proposal.sentence, proposal.content)

@@ -10,7 +10,7 @@ from annotator.database.locks import installation_lock
 from annotator.jobs.models import Job, State
 from annotator.jobs.posts import Post, forget_stop, is_manned, was_stopped
 from annotator.jobs.running import fail, queue_again
-from expansion.formats.destination import SCRATCH
+from expansion.formats import SCRATCH
 
 MAX_ATTEMPTS = 3
 _LONGEST_WRITE = 600  # seconds to store a model, or to copy an upload that has arrived

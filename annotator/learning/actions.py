@@ -3,16 +3,16 @@
 import random
 from collections.abc import Iterable
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.annotations.models import Hold, Instance
+from annotator.database.locks import project_lock
 from annotator.errors import Outdated
 from annotator.jobs.actions import retrain_soon
 from annotator.learning.models import regimen_of
 from annotator.lexicon.loading import unit_index
 from annotator.lexicon.models import LexicalUnit
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Membership, Project, Rank
 from annotator.texts.index import sentences_with_any
 from annotator.texts.models import Sentence, sentences_of, unparsed
@@ -30,7 +30,7 @@ def possible_lenders(project: Project) -> QuerySet[Project]:
     return others.filter(~Exists(strangers)).order_by("name", "pk")
 
 
-@transaction.atomic
+@under_project_lock
 def set_regimen(
     actor: Actor, *, uses_framenet: bool, lender_ids: Iterable[str], tries_proposals: bool
 ) -> None:
@@ -75,7 +75,7 @@ def draw_test_set(actor: Actor, size: int) -> None:
             f"Only {counted(len(chosen), 'untouched sentence')} with a word of the lexicon could "
             "be found. Add text, or choose a smaller test set."
         )
-    with transaction.atomic():
+    with project_lock(actor.project.pk):
         if sentences_of(project).filter(is_test=True).exists():
             raise InputError("This project has its test set already.")
         if Sentence.objects.filter(~is_touched, pk__in=chosen).update(is_test=True) < size:

@@ -81,11 +81,10 @@ def state_of(regimen: Regimen) -> str:
     """It changes whenever a new training could give another labeler."""
     project = regimen.project
     projects = [project, *lenders_of(regimen)]
-    teaching = Revision.objects.filter(instance__project__in=projects)
     logs = (
-        teaching,
-        Completion.objects.filter(document__project__in=projects),
-        CoreferenceChain.objects.filter(document__project__in=projects),
+        *(Revision.objects.filter(instance__project=each) for each in projects),
+        *(Completion.objects.filter(document__project=each) for each in projects),
+        *(CoreferenceChain.objects.filter(document__project=each) for each in projects),
         project.events.filter(kind__in=("lexicon", "training", "import", "correction")),
     )
     latest = [log.aggregate(latest=Max("pk"))["latest"] for log in logs]

@@ -3,6 +3,7 @@ from pathlib import Path
 from django.conf import settings
 from django.db import models
 
+from annotator.database import fields
 from annotator.projects.models import Project
 
 
@@ -21,15 +22,16 @@ class Version(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     created = models.DateTimeField(auto_now_add=True)
-    state = models.TextField()  # names all that it was trained on
+    state = fields.TextField()  # names all that it was trained on
     instances = models.PositiveIntegerField()
     borrowed = models.PositiveIntegerField()
-    held_out = models.JSONField(null=True)  # as the engine's `breakdown`
-    test = models.JSONField(null=True)
-    trial = models.JSONField(null=True)  # of training on unreviewed proposals
-    disputes = models.JSONField(default=list)  # [revision id, target, frame id, roles, strength]
+    held_out = fields.JSONField(null=True)  # as the engine's `breakdown`
+    test = fields.JSONField(null=True)
+    trial = fields.JSONField(null=True)  # of training on unreviewed proposals
+    disputes = fields.JSONField(default=list)  # [revision id, target, frame id, roles, strength]
 
     class Meta:
+        ordering = ["pk"]
         constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_version")]
 
 

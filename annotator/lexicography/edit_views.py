@@ -1,11 +1,11 @@
 """Forms that change the lexicon. Each leads to a page that offers to undo it."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import wraps
 from typing import Concatenate, ParamSpec
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -14,6 +14,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from annotator.annotations.editing import line_data
 from annotator.annotations.models import Revision
 from annotator.annotations.usage import annotations_using
+from annotator.database.locks import project_lock
 from annotator.errors import Outdated
 from annotator.jobs.pages import project_page
 from annotator.lexicography import editing
@@ -52,9 +53,9 @@ def on_frame(
     def guarded(
         request: HttpRequest, project_id: int, frame_id: int, *args: Ids.args, **ids: Ids.kwargs
     ) -> HttpResponse:
-        run = transaction.atomic(loading) if request.method == "POST" else loading
         try:
-            return run(request, project_id, frame_id, *args, **ids)
+            with project_lock(project_id) if request.method == "POST" else nullcontext():
+                return loading(request, project_id, frame_id, *args, **ids)
         except InputError as error:
             messages.error(request, str(error))
             return redirect("frame", project_id, frame_id)
@@ -178,8 +179,8 @@ def reshape(request: HttpRequest, actor: Actor, frame: Frame) -> HttpResponse:
     if isinstance(plan, Rename) and plan.name == plan.entry.name:
         messages.info(request, f"It is called {plan.name} already.")
         return redirect("frame", frame.project_id, frame.pk)
-    touched = list(plan.annotations().values_list("pk", flat=True))
-    examples = Revision.objects.filter(current_of__in=touched[:_EXAMPLES])
+    touched = sorted(plan.annotations().values_list("pk", flat=True))
+    examples = Revision.objects.filter(current_of__in=touched[:_EXAMPLES]).order_by("pk")
     lines = examples.select_related("unit", "instance__sentence").prefetch_related("fillings")
     mapping, partners = [], []
     if isinstance(plan, Move) and isinstance(plan.destination, Frame):

@@ -29,7 +29,7 @@ def guideline(request: HttpRequest, project_id: int, frame_id: int | None = None
         except InputError as error:
             messages.error(request, f"{error} Yours is not saved yet, and is still in the form.")
     versions = guidelines.versions_of(project, frame)
-    of_frames = guidelines.frame_guidelines(project).order_by("frame__name")
+    of_frames = guidelines.frame_guidelines(project).order_by("frame__name", "pk")
     return project_page(
         request,
         actor,

@@ -5,11 +5,11 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from annotator.annotations import hooks
 from annotator.annotations.carrying import Carried, append_revisions, current_revisions
 from annotator.annotations.content import content_of
 from annotator.annotations.forwarding import Route
 from annotator.annotations.models import Instance, Status
-from annotator.annotations.signals import annotations_carried, frame_rerouted
 from annotator.annotations.usage import ANNOTATED, decisions_on
 from annotator.lexicon.journal import Journal
 from annotator.lexicon.models import (
@@ -43,7 +43,9 @@ def carry_annotations(journal: Journal, chosen: QuerySet[Instance], route: Route
             changes.append(Carried(instance, revision, Status.WITHDRAWN, content))
         elif (moved := route.moved(content)) != content:
             changes.append(Carried(instance, revision, revision.status, moved))
-    annotations_carried.send(None, revisions=append_revisions(journal.event, changes))
+    revisions = append_revisions(journal.event, changes)
+    for follow in hooks.after_carrying:
+        follow(revisions)
 
 
 def relations_of(frame: Frame) -> QuerySet[FrameRelation]:
@@ -77,7 +79,8 @@ def forward(
     journal: Journal, frame: Frame, route: Route, units: Collection[LexicalUnit] | None
 ) -> None:
     """Send the work that is not in the corpus yet along the route."""
-    frame_rerouted.send(None, journal=journal, frame=frame, route=route, units=units)
+    for follow in hooks.after_rerouting:
+        follow(journal, frame, route, units)
     names = {unit.name: route.units.get(unit, unit).name for unit in units} if units else None
     forwarding = Forwarding.objects.create(
         event=journal.event, frame=frame, destination=route.frame, units=names

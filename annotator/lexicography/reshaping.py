@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from django.db.models import Q, QuerySet
 
+from annotator.annotations import hooks
 from annotator.annotations.content import content_of
 from annotator.annotations.forwarding import Route
 from annotator.annotations.indexing import reindex
 from annotator.annotations.models import Filling, Instance, Revision
-from annotator.annotations.signals import entry_removed
 from annotator.annotations.usage import annotations_using, is_annotated
 from annotator.lexicography.editing import ancestors
 from annotator.lexicography.moving import (
@@ -316,6 +316,7 @@ def remove_entry(actor: Actor, entry: Entry) -> Event:
             raise InputError(
                 f"{entry.name} stays: annotations, proposals or open work use it. Merge it instead."
             )
-        entry_removed.send(None, frame_id=entry.pk if isinstance(entry, Frame) else entry.frame_id)
+        for follow in hooks.after_removal:
+            follow([entry.pk if isinstance(entry, Frame) else entry.frame_id])
         retire(journal, [entry])
     return journal.event

@@ -4,7 +4,6 @@ from itertools import count
 from typing import TypeVar
 from uuid import UUID
 
-from django.db import transaction
 from django.db.models import Manager
 
 from annotator.fulltext import name_key
@@ -20,7 +19,7 @@ from annotator.lexicon.models import (
     RoleRule,
     unit_naming,
 )
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Rank
 from expansion.errors import InputError
 from expansion.syntax.units import has_word, unit_key
@@ -31,7 +30,7 @@ MAX_NAME = 100
 _PROTO_ROLES = ("FE1", "FE2", "FE3")
 
 
-@transaction.atomic
+@under_project_lock
 def add_frame(actor: Actor, name: str, definition: str = "") -> Frame:
     name = checked_name(name, "frame")
     with changing(actor, f"Added the frame {name}.", Rank.ANNOTATOR) as journal:
@@ -39,7 +38,7 @@ def add_frame(actor: Actor, name: str, definition: str = "") -> Frame:
         return namesake(actor.project.frames, name) or journal.add(new)
 
 
-@transaction.atomic
+@under_project_lock
 def add_proto_frame(actor: Actor, unit: str) -> Frame:
     """For a sense of one word that no frame covers, with roles to be named later."""
     unit = checked_name(unit, "lexical unit")
@@ -54,7 +53,7 @@ def add_proto_frame(actor: Actor, unit: str) -> Frame:
     return frame
 
 
-@transaction.atomic
+@under_project_lock
 def add_role(
     actor: Actor, frame: Frame, name: str, core_type: str = CoreType.CORE, definition: str = ""
 ) -> FrameRole:
@@ -65,7 +64,7 @@ def add_role(
         return namesake(frame.roles, name) or journal.add(new)
 
 
-@transaction.atomic
+@under_project_lock
 def add_unit(actor: Actor, frame: Frame, name: str, token: UUID | None = None) -> LexicalUnit:
     actor.require(Rank.ANNOTATOR)
     unit: LexicalUnit | None = frame.units.filter(name=name).first()

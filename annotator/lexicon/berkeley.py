@@ -5,8 +5,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from django.db import transaction
-
+from annotator.database.locks import project_lock
 from annotator.jobs.actions import retrain_soon
 from annotator.lexicon.actions import checked_name, namesake
 from annotator.lexicon.merging import merge_lexicon
@@ -15,8 +14,7 @@ from annotator.projects.access import Actor
 from annotator.projects.models import Project
 from expansion import formats, resources
 from expansion.errors import InputError
-from expansion.formats import markup
-from expansion.formats.framenet.relations import read_relations, read_semantic_types
+from expansion.formats import parse_xml, read_relations, read_semantic_types
 from expansion.lexicon import FrameRelation, Lexicon, SemanticType
 
 
@@ -57,7 +55,7 @@ def adopt_frame(actor: Actor, name: str, new_name: str = "") -> Frame:
         roles = tuple(replace(role, source_id=None, extras={}) for role in core_first)
         clone = replace(frame, name=name, roles=roles, units=(), source_id=None, extras={})
         lexicon = Lexicon((clone,))
-    with transaction.atomic():
+    with project_lock(actor.project.pk):
         own = lexicon if project.language == "en" else lexicon.without_units()
         merge_lexicon(actor, own, f"{resources.FRAMENET.title}, as {name}")
         retrain_soon(actor)
@@ -76,10 +74,10 @@ def _names(folder: Path) -> list[str]:
 @cache
 def _relations(folder: Path) -> list[FrameRelation]:
     path = folder / "frRelation.xml"
-    return list(read_relations(markup.parse(path.read_bytes(), path.name)))
+    return list(read_relations(parse_xml(path.read_bytes(), path.name)))
 
 
 @cache
 def _semantic_types(folder: Path) -> tuple[SemanticType, ...]:
     path = folder / "semTypes.xml"
-    return tuple(read_semantic_types(markup.parse(path.read_bytes(), path.name)))
+    return tuple(read_semantic_types(parse_xml(path.read_bytes(), path.name)))

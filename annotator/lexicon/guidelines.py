@@ -1,12 +1,11 @@
 """What curators tell annotators: one text for the project, and one for each frame."""
 
-from django.db import transaction
 from django.db.models import Max, QuerySet
 
 from annotator.errors import Outdated
 from annotator.lexicon.journal import Journal, stamp_lexicon
 from annotator.lexicon.models import Frame, Guideline
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Project, Rank
 from annotator.wording import typed_text
 
@@ -34,7 +33,7 @@ def guideline_text(project: Project, frame: Frame | None) -> str:
     return versions_of(project, frame).values_list("text", flat=True).first() or ""
 
 
-@transaction.atomic
+@under_project_lock
 def write_guideline(actor: Actor, frame: Frame | None, text: str, base: int | None) -> None:
     """`base` is the id of the version that the writer saw, if there was one."""
     actor.require(Rank.CURATOR)

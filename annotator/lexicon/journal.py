@@ -15,6 +15,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import Model, QuerySet
 
 from annotator.batches import many
+from annotator.database.locks import project_lock
 from annotator.jobs.actions import retrain_soon
 from annotator.lexicon.models import Entry
 from annotator.projects.access import Actor
@@ -63,7 +64,7 @@ def changing(
 ) -> Iterator[Journal]:
     """One event in the project's history, unless nothing changes."""
     actor.require(rank)
-    with transaction.atomic():
+    with project_lock(actor.project.pk):
         event = actor.record("lexicon", summary, token=token or uuid4())
         yield Journal(actor, event)
         if not event.journal and not event.revisions.exists():

@@ -113,7 +113,7 @@ def _relations(project: Project) -> tuple[FrameRelation, ...]:
 
 def unit_index(project: Project, units: QuerySet[models.LexicalUnit]) -> UnitIndex:
     patterns: dict[str, list[str]] = defaultdict(list)
-    for name, written in units.order_by().values_list("name", "patterns"):
+    for _, name, written in sorted(units.order_by().values_list("pk", "name", "patterns")):
         patterns[name] += written.splitlines()
     return UnitIndex(patterns, project.language, {n: some for n, some in patterns.items() if some})
 

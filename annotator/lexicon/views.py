@@ -32,7 +32,7 @@ def search(request: HttpRequest, project_id: int) -> HttpResponse:
 
 @require_GET
 def names(request: HttpRequest, project_id: int) -> HttpResponse:
-    frames = actor_of(request, project_id).project.frames.order_by(Lower("name"))
+    frames = actor_of(request, project_id).project.frames.order_by(Lower("name"), "pk")
     return JsonResponse({"names": list(frames.values_list("name", flat=True))})
 
 

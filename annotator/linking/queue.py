@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from django.db import transaction
 from django.db.models import F, QuerySet
 
 from annotator.annotations.content import content_of, fillings_of
 from annotator.annotations.discourse import is_running_text
 from annotator.annotations.models import OpenRole, Revision, open_roles
 from annotator.batches import batches, many
+from annotator.database.locks import project_lock
 from annotator.jobs.actions import order_links_soon
 from annotator.learning.models import latest_version
 from annotator.lexicon.presenting import outlines
@@ -73,7 +73,7 @@ def order_links(actor: Actor, progress: Progress) -> None:
         answers = answers_to(project, [entry.question for entry in entries])
         worths |= {e.row.pk: a.informativeness for e, a in zip(entries, answers, strict=True)}
     for batch in batches(ids):
-        with transaction.atomic():
+        with project_lock(actor.project.pk):
             for pk in batch:
                 OpenRole.objects.filter(pk=pk).update(worth=worths[pk], ranked_by=number)
     if ready.filter(ranked_by=None).exists():

@@ -3,13 +3,13 @@
 from datetime import timedelta
 
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.db.models import F, QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils import timezone
 
 from annotator.accounts.links import DeadLink, digest_of, new_secret, opened, unexpired
+from annotator.database.locks import installation_lock
 from annotator.members.borrowed import forget_borrowed
 from annotator.members.models import Invitation
 from annotator.members.placeholders import placeholder_to_hand_over
@@ -58,7 +58,7 @@ def invite(
         raise InputError("A link that hands over a name is for one person.")
     placeholder = placeholder_to_hand_over(actor.user, actor.project, name) if name else None
     secret, digest = new_secret(actor.user.pk)
-    with transaction.atomic():
+    with installation_lock():
         as_manager(actor)
         invitation = actor.project.invitations.create(
             digest=digest,
@@ -74,7 +74,7 @@ def invite(
     return invitation, reverse("join", args=[secret])
 
 
-@transaction.atomic
+@installation_lock()
 def revoke(actor: Actor, invitation_id: int) -> None:
     actor.require(Rank.MANAGER)
     invitation = get_object_or_404(actor.project.invitations, pk=invitation_id)
@@ -82,7 +82,7 @@ def revoke(actor: Actor, invitation_id: int) -> None:
     actor.record("members", f"Revoked a link to join as {Rank(invitation.rank).with_article}.")
 
 
-@transaction.atomic
+@installation_lock()
 def accept(invitation: Invitation, user: User) -> None:
     """`user` is saved here if they are new, or the placeholder with a password.
 

@@ -2,6 +2,7 @@ from django.conf import settings
 from django.db import models
 
 from annotator.accounts.models import Link
+from annotator.database import fields
 from annotator.projects.models import Project, Rank
 
 
@@ -9,9 +10,12 @@ class Invitation(Link):
     project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
     maker = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     rank = models.PositiveSmallIntegerField(choices=Rank)
-    note = models.TextField(blank=True)  # whom it is for, to tell links apart
+    note = fields.TextField(blank=True)  # whom it is for, to tell links apart
     places = models.PositiveSmallIntegerField()  # how many more people it lets in
     # The name on restored work that it hands to its owner.
     placeholder = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+"
     )
+
+    class Meta:
+        ordering = ["pk"]

@@ -8,13 +8,14 @@ from django.db.models import QuerySet
 
 from annotator.accounts.passwords import placeholders
 from annotator.custody.tables import ARCHIVED
+from annotator.database.fields import ByCodePoint
 from annotator.projects.models import Membership, Project, Rank
 from expansion.errors import InputError
 
 
 def placeholders_in(project: Project) -> QuerySet[User]:
     here = [pk for pk, projects in _projects_by_placeholder().items() if project.pk in projects]
-    return placeholders().filter(pk__in=here).order_by("username")
+    return placeholders().filter(pk__in=here).order_by(ByCodePoint("username"))
 
 
 def placeholder_to_hand_over(manager: User, project: Project, name: str) -> User:

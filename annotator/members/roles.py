@@ -1,9 +1,10 @@
 """Changing roles, removing people and leaving. People's work stays, under their names."""
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
+from annotator.database.fields import ByCodePoint
+from annotator.database.locks import installation_lock
 from annotator.jobs.models import UNFINISHED
 from annotator.members.borrowed import forget_borrowed
 from annotator.projects.access import Actor, a_manager_of, member
@@ -13,7 +14,9 @@ from expansion.errors import InputError
 
 
 def members_of(project: Project) -> QuerySet[Membership]:
-    return project.memberships.select_related("user").order_by("-rank", "user__username")
+    return project.memberships.select_related("user").order_by(
+        "-rank", ByCodePoint("user__username")
+    )
 
 
 def as_manager(actor: Actor) -> None:
@@ -21,7 +24,7 @@ def as_manager(actor: Actor) -> None:
     member(actor.user, actor.project.pk).require(Rank.MANAGER)
 
 
-@transaction.atomic
+@installation_lock()
 def set_rank(actor: Actor, user_id: int, rank: Rank) -> Membership:
     as_manager(actor)
     membership = get_object_or_404(members_of(actor.project), user=user_id)
@@ -37,7 +40,7 @@ def set_rank(actor: Actor, user_id: int, rank: Rank) -> Membership:
     return membership
 
 
-@transaction.atomic
+@installation_lock()
 def remove_member(actor: Actor, user_id: int) -> None:
     """Anybody may remove themselves."""
     is_leaving = user_id == actor.user.pk

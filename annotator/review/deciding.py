@@ -5,16 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from uuid import UUID
 
-from django.db import transaction
-
 from annotator.annotations.content import Provenance
 from annotator.annotations.decisions import Conflict
-from annotator.annotations.dispatcher import one_writer as one_writer
 from annotator.annotations.models import Origin, Status
 from annotator.annotations.saves import Decision, Source, decide
+from annotator.database.locks import project_lock
 from annotator.errors import Outdated
 from annotator.learning.suggesting import suggested
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Event, Rank
 from annotator.review.models import Proposal
 from annotator.texts.models import Sentence
@@ -55,7 +53,7 @@ def suggestion_source(sentence: Sentence, receipt: str) -> Source:
     return Source(*suggested(sentence, receipt), is_prediction=True)
 
 
-@transaction.atomic
+@under_project_lock
 def decide_together(actor: Actor, token: UUID, parts: Sequence[Callable[[], Decision]]) -> Event:
     """Store decisions as one event, but for those that conflict or cannot be read.
 
@@ -73,7 +71,7 @@ def decide_together(actor: Actor, token: UUID, parts: Sequence[Callable[[], Deci
     outdated = None
     for read in parts:
         try:
-            with transaction.atomic():
+            with project_lock(actor.project.pk):
                 decision = read()
                 if isinstance(decision.source, ProposalSource) and not decision.draft.content.fills:
                     check_has_roles(decision.source.proposal, decision.status)

@@ -7,9 +7,10 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from annotator.lexicon.loading import Ids
+from annotator.review.models import Node
 
 if TYPE_CHECKING:
     from expansion.protocols import Match
@@ -23,15 +24,6 @@ _ARC_STEP = 21
 _LINK_HEIGHT = 74
 _MARGIN = 12
 _DESCRIPTION = "The seed’s dependency subgraph above the new sentence’s, with aligned words linked"
-
-
-class Node(NamedTuple):
-    word: str
-    head: int | None  # a position in the same row
-    relation: str
-    matched: bool  # the edge to its head
-    role: int | None
-    is_target: bool
 
 
 def alignment_record(match: "Match", graph: "Graph", ids: Ids) -> dict[str, Any]:

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
 
-from django.db import transaction
-
 from annotator.annotations.models import Status, instances_of
 from annotator.corpora.actions import request_tending
 from annotator.corpora.building import delete_removed, indexed, note_damage
@@ -14,7 +12,7 @@ from annotator.jobs.models import State
 from annotator.jobs.running import Cancelled
 from annotator.jobs.turns import give_way
 from annotator.lexicon.models import LexicalUnit
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Project, Rank
 from annotator.review.runs import live_run
 from annotator.review.starting import USUAL_PER_SEED, request_expansion, request_training
@@ -72,7 +70,7 @@ def _parse(
     return True
 
 
-@transaction.atomic
+@under_project_lock
 def _expand_if_due(actor: Actor, corpus: Corpus, finished_words: Sequence[str]) -> None:
     """The corpus's row says what is due, since the job begins anew whenever it has given way."""
     project, row = actor.project, Corpus.objects.filter(pk=corpus.pk)

@@ -1,9 +1,8 @@
 """The job that looks for words which belong into the lexicon."""
 
-from django.db import transaction
-
 from annotator.annotations.editing import stored_annotation
 from annotator.annotations.parsing import parse_rest
+from annotator.database.locks import project_lock
 from annotator.lexicon.loading import Ids
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
@@ -32,7 +31,7 @@ def find_units(actor: Actor, progress: Progress) -> None:
     refusals = proposed.exclude(refused_by=None).values_list("name", "frame__name")
     found = new_units(trained.labeler, pool, list(refusals), progress)
     ids = Ids(project)
-    with transaction.atomic():
+    with project_lock(actor.project.pk):
         refused = set(refusals.all())  # again, for those made meanwhile
         proposed.filter(refused_by=None).delete()
         stored = ProposedUnit.objects.bulk_create(

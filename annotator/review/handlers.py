@@ -3,7 +3,7 @@
 from contextlib import suppress
 from functools import partial
 
-from annotator.annotations import saves
+from annotator.annotations import hooks, saves
 from annotator.annotations.content import Content, Provenance
 from annotator.annotations.dispatcher import handles
 from annotator.annotations.handlers import decision_in
@@ -11,7 +11,7 @@ from annotator.annotations.messages import BulkMessage, SaveMessage, UndoMessage
 from annotator.annotations.models import Origin, Revision
 from annotator.annotations.saves import Decision, Source
 from annotator.projects.access import Actor
-from annotator.review import outcomes
+from annotator.review import outcomes, upkeep
 from annotator.review.deciding import (
     ProposalSource,
     decide_together,
@@ -76,3 +76,8 @@ def after_undo(actor: Actor, undone: Revision, restored: Revision) -> None:
 saves.find_prediction.append(find_prediction)
 saves.after_decision.append(after_decision)
 saves.after_undo.append(after_undo)
+hooks.after_correction.append(upkeep.follow_correction)
+hooks.after_carrying.append(outcomes.follow_carried)
+hooks.after_rerouting.append(upkeep.follow_reshaping)
+hooks.after_removal.append(upkeep.drop_machine_proposals)
+hooks.find_pending_work.append(upkeep.pending_proposals)

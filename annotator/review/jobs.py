@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from django.db.models import Exists, Max, OuterRef, Q
 
+from annotator.annotations.conversion import Stored, to_instances
 from annotator.annotations.corpus import plain_sentence, sentences_by_id
 from annotator.annotations.models import Instance, Origin, Revision, Status, open_roles
 from annotator.annotations.parsing import parse_rest
@@ -16,7 +17,6 @@ from annotator.learning.models import latest_version
 from annotator.learning.suggesting import latest_labeler
 from annotator.learning.training import Trained, current_labeler
 from annotator.lexicon.loading import Ids, load_lexicon
-from annotator.lexicon.models import FrameRole
 from annotator.projects.access import Actor
 from annotator.projects.models import Project, Rank
 from annotator.review.models import Proposal, Run
@@ -31,7 +31,6 @@ from expansion import sentences as plain
 from expansion.errors import InputError
 from expansion.progress import Progress
 from expansion.proposing.asking import ask, first_questions, units_of_interest
-from expansion.sentences import shifted
 
 SENTENCES_CONSIDERED = 1500
 SUGGESTIONS = 200
@@ -142,25 +141,11 @@ def _suggest(project: Project, trained: Trained | None, progress: Progress) -> N
 
 def _unreviewed(project: Project) -> list[plain.Sentence]:
     """Return the surest open proposals, for the trial of whether they make a better labeler."""
-    open_ = waiting(project, "review").filter(confidence__gte=_CONFIDENT).select_related("frame")
-    by_sentence = defaultdict(list)
-    for proposal in open_[:_MAX_UNREVIEWED]:
-        by_sentence[proposal.sentence_id].append(proposal)
-    names = dict(FrameRole.objects.filter(frame__project=project).values_list("pk", "name"))
-    found = []
-    for row in sentences_by_id(by_sentence):
-        instances = tuple(
-            plain.Instance(
-                shifted(p.target, -row.start),
-                p.frame.name,
-                p.unit,
-                tuple(
-                    plain.Role(names[r], shifted(s, -row.start), null or None)
-                    for r, s, null, *_ in p.roles
-                ),
-                status="proposed",
-            )
-            for p in by_sentence[row.pk]
-        )
-        found.append(replace(plain_sentence(row), frames=instances))
-    return found
+    open_ = waiting(project, "review").filter(confidence__gte=_CONFIDENT)[:_MAX_UNREVIEWED]
+    rows = {row.pk: row for row in sentences_by_id({p.sentence_id for p in open_})}
+    pairs = [(p, rows[p.sentence_id]) for p in open_ if p.sentence_id in rows]
+    facts, frames = {"status": "proposed"}, defaultdict(list)
+    stored = [Stored(row.document_id, row.start, p.content, p.unit, facts) for p, row in pairs]
+    for (_, row), instance in zip(pairs, to_instances(stored), strict=True):
+        frames[row.pk].append(instance)
+    return [replace(plain_sentence(row), frames=tuple(frames[pk])) for pk, row in rows.items()]

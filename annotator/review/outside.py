@@ -7,15 +7,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from django.db import transaction
-
 from annotator.annotations.content import Content, stored_roles
 from annotator.annotations.models import Origin
 from annotator.annotations.valence import pattern_of
 from annotator.annotations.validation import check_content
 from annotator.batches import many
 from annotator.lexicon.actions import MAX_NAME, checked_name
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Project, Rank
 from annotator.review.models import CROWD, Proposal, Run
 from annotator.texts.models import Sentence
@@ -66,7 +64,7 @@ def outside_run(project: Project, model: str) -> Run:
     return Run.objects.get_or_create(facts, project=project, model=model)[0]
 
 
-@transaction.atomic
+@under_project_lock
 def post_proposals(
     actor: Actor, model: str, new: Sequence[Proposal]
 ) -> tuple[list[int], Counter[str]]:
@@ -95,7 +93,7 @@ def post_proposals(
     return [proposal.pk for proposal in standing], outcome
 
 
-@transaction.atomic
+@under_project_lock
 def withdraw_proposals(actor: Actor, model: str) -> int:
     """What people have made of them stays. Returns how many there were."""
     actor.require(Rank.CURATOR)

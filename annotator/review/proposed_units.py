@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from annotator.annotations.content import Content, stored_content
 from annotator.lexicon.actions import add_unit
 from annotator.lexicon.models import LexicalUnit
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Project, Rank
 from annotator.review.models import ProposedUnit
 from annotator.texts.models import Sentence, sentences_of
@@ -39,7 +38,7 @@ def examples_of(
     ]
 
 
-@transaction.atomic
+@under_project_lock
 def decide_unit(actor: Actor, unit: ProposedUnit, decision: str) -> str:
     """Returns what happened, in words."""
     actor.require(Rank.ANNOTATOR)

@@ -3,9 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from django.db.models import Max
-
-from annotator.annotations.models import Origin, Revision, Way, is_current
+from annotator.annotations.models import Origin, Revision, Way, is_current, latest_revision_id
 from annotator.corpora.drawing import draw_neighbours
 from annotator.learning.training import Trained
 from annotator.lexicon.loading import Ids
@@ -50,7 +48,7 @@ def refresh(
     It returns None if there is no seed that the labeler can use.
     """
     project, (labeler, version) = actor.project, trained
-    latest = Revision.objects.aggregate(latest=Max("pk"))["latest"] or 0
+    latest = latest_revision_id(project)
     named = Revision.objects.filter(pk__in=scope.new_seeds).values_list("frame__name", "unit__name")
     senses = {(str(unit_key(unit)), frame) for frame, unit in named if unit}
     if not (ids := _ids_around(project, labeler, senses, scope) if scope.run else Ids(project)):

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from datetime import timedelta
 
-from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
@@ -12,6 +11,7 @@ from annotator.annotations.editing import stored_annotation
 from annotator.annotations.models import Origin
 from annotator.annotations.valence import pattern_of
 from annotator.batches import batches, many, short_transaction
+from annotator.database.locks import project_lock
 from annotator.lexicon.loading import Ids
 from annotator.projects.models import Project
 from annotator.review.models import Proposal, Run
@@ -63,7 +63,7 @@ def store_run(
     for rank, proposal in enumerate(ranked):
         proposal.run, proposal.rank = run, rank if proposal.rank is None else proposal.rank
     for batch in batches(ranked, progress, "Storing proposals"):
-        with short_transaction():
+        with short_transaction(project.pk):
             Proposal.objects.bulk_create(batch)
     return run
 
@@ -71,7 +71,7 @@ def store_run(
 def publish(run: Run) -> None:
     now = timezone.now()
     runs = Run.objects.filter(project_id=run.project_id, origin=run.origin)
-    with transaction.atomic():
+    with project_lock(run.project_id):
         runs.filter(live=True).update(live=False, retired=now)
         runs.filter(pk=run.pk).update(live=True)
     for age, old in enumerate(runs.exclude(retired=None).order_by("-pk")):
@@ -79,7 +79,6 @@ def publish(run: Run) -> None:
             _delete(old)
 
 
-@transaction.atomic
 def replace_some(
     run: Run, proposals: Sequence[Proposal], labeler: int, units: Collection[str]
 ) -> None:
@@ -87,22 +86,27 @@ def replace_some(
 
     Those that leave are retired, as with a run. A run that is no longer live is left alone.
     """
-    if not Run.objects.filter(pk=run.pk, live=True).exists():
-        return
-    facts = {name: getattr(run, name) for name in ("project_id", "origin", "number", "labeler")}
-    retired, _ = Run.objects.update_or_create({"retired": timezone.now()}, **facts, live=False)
-    if units:
-        names = run.proposals.values_list("unit", flat=True).distinct()
-        replaced = run.proposals.filter(unit__in=[n for n in names if str(unit_key(n)) in units])
-    else:
-        words = {(each.sentence_id, each.start) for each in proposals}
-        near = run.proposals.filter(sentence__in=many(pk for pk, _ in words))
-        places = near.values_list("pk", "sentence", "start")
-        replaced = run.proposals.filter(pk__in=many(row[0] for row in places if row[1:] in words))
-    replaced.update(run=retired)
-    for proposal in proposals:
-        proposal.run, proposal.labeler = run, labeler
-    Proposal.objects.bulk_create(proposals)
+    with project_lock(run.project_id):
+        if not Run.objects.filter(pk=run.pk, live=True).exists():
+            return
+        facts = {name: getattr(run, name) for name in ("project_id", "origin", "number", "labeler")}
+        retired, _ = Run.objects.update_or_create({"retired": timezone.now()}, **facts, live=False)
+        if units:
+            names = run.proposals.values_list("unit", flat=True).distinct()
+            replaced = run.proposals.filter(
+                unit__in=[n for n in names if str(unit_key(n)) in units]
+            )
+        else:
+            words = {(each.sentence_id, each.start) for each in proposals}
+            near = run.proposals.filter(sentence__in=many(pk for pk, _ in words))
+            places = near.values_list("pk", "sentence", "start")
+            replaced = run.proposals.filter(
+                pk__in=many(row[0] for row in places if row[1:] in words)
+            )
+        replaced.update(run=retired)
+        for proposal in proposals:
+            proposal.run, proposal.labeler = run, labeler
+        Proposal.objects.bulk_create(proposals)
 
 
 def _delete(run: Run) -> None:

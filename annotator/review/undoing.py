@@ -14,15 +14,15 @@ from annotator.annotations.validation import check_content
 from annotator.jobs.actions import retrain_soon
 from annotator.lexicon.journal import IN_THE_WAY, revert, stamp_lexicon
 from annotator.lexicon.models import Entry, Frame, FrameRole, LexicalUnit
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Event, Rank
 from annotator.review import outcomes
-from annotator.review.receivers import drop_machine_proposals
+from annotator.review.upkeep import drop_machine_proposals
 from annotator.wording import counted, listed
 from expansion.errors import InputError
 
 
-@transaction.atomic
+@under_project_lock
 def undo_event(actor: Actor, event: Event) -> str:
     """Undo an event but for what people have changed since, and say in words what happened."""
     actor.require(Rank.ANNOTATOR if event.user_id == actor.user.pk else Rank.CURATOR)

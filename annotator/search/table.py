@@ -12,7 +12,7 @@ from annotator.batches import batches
 from annotator.search.query import Search
 from annotator.texts.models import Sentence
 from annotator.texts.places import Homes, homes_of
-from expansion.formats.tables.formulas import as_text
+from expansion.formats import as_text
 from expansion.sentences import Spans, shifted
 
 _CONTEXT = ("document", "sentence", "start", "end", "before", "match", "after")

@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import count, takewhile
 from uuid import UUID
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -14,7 +13,7 @@ from annotator.annotations.decisions import Occasion, is_stored, mark_complete
 from annotator.annotations.models import Hold, Origin, Revision, Status, Way, token_of
 from annotator.annotations.saves import is_corrected, time_taken, undo_revision
 from annotator.errors import Outdated
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Project, Rank
 from annotator.team.guessing import guesses_of, model_behind
 from annotator.team.marking import validated_on
@@ -31,7 +30,7 @@ def disputes_of(project: Project) -> QuerySet[Dispute]:
     return disputes.select_related("item__sentence__document", "curator").order_by("pk")
 
 
-@transaction.atomic
+@under_project_lock
 def rule(
     actor: Actor, dispute: Dispute, drafts: Sequence[Draft], *, token: UUID, seconds: float = -1
 ) -> None:
@@ -66,7 +65,7 @@ def rule(
     conclude(actor.project, item)
 
 
-@transaction.atomic
+@under_project_lock
 def reopen(actor: Actor, dispute: Dispute, *, token: UUID) -> None:
     """Take a ruling back, unless somebody has changed its annotations since."""
     actor.require(Rank.CURATOR)

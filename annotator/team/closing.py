@@ -2,13 +2,12 @@
 
 from typing import NamedTuple
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotator.annotations.models import Hold, Status
 from annotator.batches import many
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Rank
 from annotator.team.leasing import annotators_of, end_leases
 from annotator.team.models import Assignment, Lease, Mark, Phase, Standing
@@ -34,7 +33,7 @@ def open_items(actor: Actor, assignment: Assignment) -> OpenItems:
     return OpenItems(answered, untouched, sorted(set(holders)))
 
 
-@transaction.atomic
+@under_project_lock
 def close(actor: Actor, assignment: Assignment) -> None:
     """All answers are handed in. Items that lack a finished version go to adjudication."""
     actor.require(Rank.MANAGER)

@@ -11,6 +11,7 @@ from django.db.models import Count, Max, QuerySet, Sum
 
 from annotator.annotations.census import census
 from annotator.annotations.models import Status
+from annotator.database.fields import ByCodePoint
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
 from annotator.team.guessing import guesses_of
@@ -61,7 +62,7 @@ def phases_of(assignments: Sequence[Assignment]) -> dict[int, dict[str, int]]:
 def people_of(actor: Actor) -> list[Person]:
     """Below a curator, one sees only oneself."""
     project = actor.project
-    members = project.memberships.select_related("user").order_by("user__username")
+    members = project.memberships.select_related("user").order_by(ByCodePoint("user__username"))
     shown = members if actor.rank >= Rank.CURATOR else members.filter(user=actor.user)
     people = {m.user_id: Person(m.user.username, m.get_rank_display().lower()) for m in shown}
     authors = census(project, Status.APPROVED).counts("author")

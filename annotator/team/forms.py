@@ -3,6 +3,7 @@ from typing import Any
 
 from django import forms
 
+from annotator.database.fields import ByCodePoint
 from annotator.exchange.forms import Names
 from annotator.fulltext import folded, name_key
 from annotator.lexicon.loading import units_called
@@ -26,7 +27,9 @@ class PeopleForm(forms.Form):
     def __init__(self, project: Project, data: Any = None) -> None:
         super().__init__(data)
         self.project = project
-        able = project.memberships.filter(rank__gte=Rank.ANNOTATOR).order_by("user__username")
+        able = project.memberships.filter(rank__gte=Rank.ANNOTATOR).order_by(
+            ByCodePoint("user__username")
+        )
         self.members = dict(able.values_list("user__username", "user"))
 
     def clean_people(self) -> list[int]:

@@ -1,10 +1,13 @@
 """Take the messages about handed-out work, which must not reach the corpus, and rulings."""
 
+from collections.abc import Iterator
 from uuid import UUID
 
+from annotator.annotations import hooks
 from annotator.annotations.decisions import is_stored
 from annotator.annotations.dispatcher import handles
 from annotator.annotations.editing import edited_draft
+from annotator.annotations.hooks import PendingWork
 from annotator.annotations.messages import (
     CompletionMessage,
     RulingMessage,
@@ -14,6 +17,7 @@ from annotator.annotations.messages import (
 from annotator.annotations.models import token_of
 from annotator.database.sql import fetch
 from annotator.errors import Outdated
+from annotator.lexicon.models import Frame
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
 from annotator.team.adjudicating import disputes_of, reopen, rule
@@ -105,3 +109,12 @@ def _lease_for(actor: Actor, message: SaveMessage | CompletionMessage) -> Lease 
     if message.assignment:
         raise InputError("That word has not been handed to you. It can be labelled under Label.")
     return None
+
+
+def _open_versions(frame: Frame) -> Iterator[PendingWork]:
+    marks = frame.mark_set.filter(lease__item__hold__isnull=False)
+    rows = marks.values_list("roles", flat=True)
+    return (PendingWork({role[0] for role in roles}) for roles in rows)
+
+
+hooks.find_pending_work.append(_open_versions)

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import astuple, replace
 from uuid import UUID
 
-from django.db import transaction
-
 from annotator.annotations.content import Content, Draft, Provenance
 from annotator.annotations.decisions import Superseded
 from annotator.annotations.forwarding import Forwarder
@@ -15,7 +13,7 @@ from annotator.annotations.validation import check_content, validate
 from annotator.database.sql import fetch
 from annotator.errors import Outdated
 from annotator.lexicon.actions import checked_name
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Rank
 from annotator.team.guessing import guesses_of
 from annotator.team.leasing import prolong
@@ -88,7 +86,7 @@ def set_complete(actor: Actor, lease: Lease, is_complete: bool) -> bool:
     return prolong(lease)
 
 
-@transaction.atomic
+@under_project_lock
 def replace_version(
     actor: Actor, lease: Lease, drafts: Sequence[Draft], *, token: UUID, seconds: float
 ) -> bool:

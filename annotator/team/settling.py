@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from uuid import uuid4
 
-from django.db import transaction
-
 from annotator.annotations.chains import chains_in
 from annotator.annotations.content import Content, Provenance, unsaved_fillings, unsaved_revision
 from annotator.annotations.decisions import (
@@ -17,6 +15,7 @@ from annotator.annotations.decisions import (
 )
 from annotator.annotations.models import Hold, Revision, Status, Way, token_of
 from annotator.annotations.validation import check_content
+from annotator.database.locks import project_lock
 from annotator.database.sql import fetch, insert
 from annotator.lexicon.actions import add_unit
 from annotator.lexicon.models import Frame
@@ -141,7 +140,7 @@ def _merge(project: Project, item: Item, versions: Versions) -> bool:
     is_alone = len(versions) == 1
     occasion = Occasion(uuid4(), seconds=marks[0].seconds, way=Way.TEAM if is_alone else None)
     try:
-        with transaction.atomic():
+        with project_lock(project.pk):
             enter(
                 Actor(marks[0].author, project, Rank.ANNOTATOR),
                 item,

@@ -5,8 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_http_methods
 
-from annotator.annotations.dispatcher import one_writer
-from annotator.annotations.views import decide as decide
+from annotator.database.locks import project_lock
 from annotator.jobs.pages import project_page
 from annotator.projects.access import actor_of
 from annotator.projects.models import Rank
@@ -35,7 +34,7 @@ def work(request: HttpRequest, project_id: int, assignment_id: int) -> HttpRespo
     held = leasing.held_by(actor).filter(item__assignment=assignment)
     if request.method == "POST":
         try:
-            with one_writer():
+            with project_lock(project_id):
                 actor = actor_of(request, project_id)
                 leasing.hand_in(actor, held, returning_the_rest="pass" in request.POST)
                 if "stop" in request.POST:

@@ -2,15 +2,15 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from uuid import uuid4
 
 from annotator.database.locks import project_lock
 from annotator.projects.access import Actor
 from annotator.projects.models import Rank
-from annotator.texts.models import OF_A_CORPUS, Source
+from annotator.texts.models import OF_A_CORPUS, PURGED, Source
 from expansion.errors import InputError
-from expansion.formats.destination import write_file
-from expansion.formats.limits import check_size
+from expansion.formats import check_size, write_file
 
 MAX_CREDIT = 500
 
@@ -47,6 +47,19 @@ def set_credit(source: Source, credit: str) -> None:
     if credit:
         source.credits = [credit]
         source.save(update_fields=["credits"])
+
+
+def add_credits(source: Source, credits: Iterable[str]) -> None:
+    """Add the credits that a file names itself to those that its source has."""
+    source.refresh_from_db(fields=["credits"])
+    source.credits = list(dict.fromkeys([*source.credits, *credits]))
+    source.save(update_fields=["credits"])
+
+
+def purge_file(path: Path) -> str:
+    """Delete an upload, and return the digest that marks its source as purged."""
+    path.unlink(missing_ok=True)
+    return f"{PURGED}{uuid4()}"
 
 
 def forget_source(source: Source) -> None:

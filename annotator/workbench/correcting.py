@@ -6,26 +6,25 @@ from contextlib import suppress
 from itertools import count
 from typing import Any
 
-from django.db import transaction
 from django.db.models import F, Q
 
+from annotator.annotations import hooks
 from annotator.annotations.chains import Coreference
 from annotator.annotations.content import content_of
 from annotator.annotations.decisions import held_spans
 from annotator.annotations.indexing import reindex, with_current
 from annotator.annotations.models import Completion, Filling, Instance
-from annotator.annotations.signals import answers_to, sentences_corrected
 from annotator.annotations.usage import ANNOTATED
 from annotator.errors import Outdated
 from annotator.jobs.actions import retrain_soon
-from annotator.projects.access import Actor
+from annotator.projects.access import Actor, under_project_lock
 from annotator.projects.models import Rank
 from annotator.texts.editions import has_had_key, keep_edition
 from annotator.texts.index import forget_sentences, index_sentences
 from annotator.texts.models import Document, Sentence
 from annotator.texts.tokens import holds, is_cut
 from expansion.errors import InputError
-from expansion.formats.limits import check_length
+from expansion.formats import check_length
 from expansion.sentences import Parse, shifted
 from expansion.syntax import retokenising
 from expansion.syntax.pipeline import has_pipeline, load_pipeline, parse_tokens
@@ -182,7 +181,7 @@ def _reparse(row: Sentence, old: Sequence[Sentence], language: str) -> None:
     row.set_parse(tuple(tokens))
 
 
-@transaction.atomic
+@under_project_lock
 def _store(actor: Actor, old: list[Sentence], new: list[Sentence], summary: str) -> list[int]:
     project, old_ids = actor.project, [row.pk for row in old]
     present = Sentence.objects.filter(pk__in=old_ids).order_by("start")
@@ -197,7 +196,7 @@ def _store(actor: Actor, old: list[Sentence], new: list[Sentence], summary: str)
     for row in new:
         row.save()
         Instance.objects.filter(sentence__in=old_ids, start__gte=row.start).update(sentence=row)
-    summary += "".join(answers_to(sentences_corrected, old=old, new=new))
+    summary += "".join(follow(old, new) for follow in hooks.after_correction)
     new_ids = [row.pk for row in new]
     present.exclude(pk__in=new_ids).delete()
     size = F("sentence_count") + len(new) - len(old)
@@ -211,7 +210,7 @@ def _store(actor: Actor, old: list[Sentence], new: list[Sentence], summary: str)
 
 
 def _check_nothing_is_cut(sentence: Sentence, halves: Sequence[Sentence]) -> None:
-    for instance in with_current(sentence.instance_set.filter(status__in=ANNOTATED)):
+    for instance in with_current(sentence.instance_set.filter(status__in=ANNOTATED)).order_by("pk"):
         spans = list(content_of(instance.current).spans()) if instance.current else []
         if not any(holds(half, spans) for half in halves):
             word = sentence.text[instance.start - sentence.start : instance.end - sentence.start]

@@ -24,7 +24,7 @@ def readings_of(
     graph = sentence.graph
     readings = index_for(project, [graph]).readings(graph, node)
     target = readings[0] if readings else default_target(graph, node, project.language)
-    units = some_units(project).order_by("frame__name")
+    units = some_units(project).order_by("frame__name", "pk")
     return target, [(unit, r.spans) for r in readings for unit in spellings_of(r.unit, units)]
 
 

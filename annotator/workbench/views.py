@@ -57,7 +57,7 @@ def _chosen(project: Project, query: QueryDict) -> QuerySet[Sentence, int] | lis
         return TextOrder(project).sorted(test_set.values_list("pk", flat=True))
     elif words := query.get("q", "").strip()[:MAX_PHRASE]:
         return sentences_with(project, words)
-    return sentences.order_by("document", "start").values_list("pk", flat=True)
+    return sentences.order_by("document_id", "start").values_list("pk", flat=True)
 
 
 @require_GET

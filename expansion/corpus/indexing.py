@@ -10,8 +10,7 @@ import numpy as np
 from expansion.corpus.folder import Corpus
 from expansion.corpus.shards import Longs, fingerprint, text_table
 from expansion.errors import InputError
-from expansion.formats.reading import read_path
-from expansion.formats.source import Findings, Options
+from expansion.formats import Findings, Options, read_path
 from expansion.progress import Progress, silent
 from expansion.sentences import Sentence
 from expansion.syntax.parsing import check_parsable

@@ -14,7 +14,7 @@ from annotator.jobs.actions import start_job
 from annotator.jobs.posts import Post
 from annotator.jobs.recovery import resume_jobs
 from annotator.learning.models import model_path
-from annotator.learning.suggesting import _labeler, _model
+from annotator.learning.suggesting import _labeler
 
 
 def fill_the_database(*_):
@@ -70,8 +70,7 @@ def test_the_worker_waits_for_room_but_not_for_other_failures(monkeypatch):
 
 def test_a_damaged_model_suggests_nothing_until_it_has_made_itself_again(bench):
     address = f"sentences/{bench.sentence('car').pk}/words/1/suggestion/"
-    for cache in (_labeler, _model):
-        cache.cache_clear()
+    _labeler.cache_clear()
     model_path(bench.project).write_text("damaged")
     assert [bench.get(address).json()["suggestion"] for _ in range(2)] == [None, None]
     assert bench.get("jobs/").text.count("whose file is damaged</strong>") == 1

@@ -3,9 +3,10 @@
 from functools import partial
 from io import BytesIO
 
+from expansion.formats import Findings
 from expansion.formats.conll.reader import read_conll
 from expansion.formats.repairs import repair_ids
-from expansion.formats.source import Findings, Source
+from expansion.formats.source import Source
 
 
 def tabbed(text):

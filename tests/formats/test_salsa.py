@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 from lxml import etree
 
-from expansion.formats import read, read_lexicon, write
+from expansion.formats import Findings, read, read_lexicon, write
 from expansion.formats.salsa.reader import read_corpus
-from expansion.formats.source import Findings, Source
+from expansion.formats.source import Source
 from expansion.sentences import Mention, Role
 from tests.formats.samples import CORPUS, LEXICON, PARSE, PLAIN, read_bytes
 from tests.formats.xml_samples import SALSA as SAMPLE

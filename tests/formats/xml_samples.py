@@ -3,7 +3,8 @@
 from functools import partial
 from io import BytesIO
 
-from expansion.formats.source import Findings, Source
+from expansion.formats import Findings
+from expansion.formats.source import Source
 
 SALSA = """<?xml version="1.0" encoding="ISO-8859-1"?>
 <corpus><head><meta><author>A project</author></meta>

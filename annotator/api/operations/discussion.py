@@ -121,7 +121,7 @@ def list_guideline_versions(call: Call) -> object:
 def list_frame_guidelines(call: Call) -> object:
     """The guidelines of all frames that have some"""
     found = guidelines.frame_guidelines(call.project).select_related("event__user")
-    return call.page(found.defer("event__journal").order_by("frame__name"))
+    return call.page(found.defer("event__journal").order_by("frame__name", "pk"))
 
 
 def _frame(call: Call, frame_id: int | None) -> Frame | None:

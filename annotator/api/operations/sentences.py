@@ -23,7 +23,7 @@ from annotator.texts.models import Sentence, in_ready_documents, sentences_of
 from annotator.texts.segments import MAX_PHRASE
 from annotator.workbench.correcting import PARTS_OF_SPEECH, correct
 from annotator.workbench.occurrences import sentences_with
-from expansion.formats.limits import MAX_SENTENCE_LENGTH
+from expansion.formats import MAX_SENTENCE_LENGTH
 
 _CORRECTIONS = ("tag", "split word", "join words", "split sentence", "join sentences")
 

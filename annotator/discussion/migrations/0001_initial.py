@@ -6,6 +6,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+from annotator.database import fields
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -47,7 +49,7 @@ class Migration(migrations.Migration):
                 ),
                 ("token", models.UUIDField(default=uuid.uuid4, unique=True)),
                 ("created", models.DateTimeField(auto_now_add=True)),
-                ("text", models.TextField(blank=True)),
+                ("text", fields.TextField(blank=True)),
                 (
                     "act",
                     models.CharField(

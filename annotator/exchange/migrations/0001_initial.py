@@ -5,6 +5,8 @@ from typing import Any
 import django.db.models.deletion
 from django.db import migrations, models
 
+from annotator.database import fields
+
 
 def adopt_queued_uploads(apps: Any, schema_editor: Any) -> None:
     """A file that was still waiting when the server stopped is imported after the upgrade."""
@@ -47,7 +49,7 @@ class Migration(migrations.Migration):
                         to="projects.event",
                     ),
                 ),
-                ("manifest", models.JSONField()),
+                ("manifest", fields.JSONField()),
             ],
         ),
         migrations.CreateModel(
@@ -59,12 +61,12 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.TextField()),
+                ("name", fields.TextField()),
                 ("created", models.DateTimeField(auto_now_add=True)),
-                ("options", models.JSONField(default=dict)),
+                ("options", fields.JSONField(default=dict)),
                 ("is_confirmed", models.BooleanField(default=False)),
-                ("preview", models.JSONField(null=True)),
-                ("problem", models.TextField(blank=True)),
+                ("preview", fields.JSONField(null=True)),
+                ("problem", fields.TextField(blank=True)),
                 ("outcome", models.CharField(blank=True, max_length=10)),
                 (
                     "event",

@@ -3,6 +3,8 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
+from annotator.database import fields
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -45,13 +47,13 @@ class Migration(migrations.Migration):
                 ),
                 ("number", models.PositiveIntegerField()),
                 ("created", models.DateTimeField(auto_now_add=True)),
-                ("state", models.TextField()),
+                ("state", fields.TextField()),
                 ("instances", models.PositiveIntegerField()),
                 ("borrowed", models.PositiveIntegerField()),
-                ("held_out", models.JSONField(null=True)),
-                ("test", models.JSONField(null=True)),
-                ("trial", models.JSONField(null=True)),
-                ("disputes", models.JSONField(default=list)),
+                ("held_out", fields.JSONField(null=True)),
+                ("test", fields.JSONField(null=True)),
+                ("trial", fields.JSONField(null=True)),
+                ("disputes", fields.JSONField(default=list)),
                 (
                     "project",
                     models.ForeignKey(

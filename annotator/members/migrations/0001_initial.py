@@ -4,6 +4,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+from annotator.database import fields
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -31,7 +33,7 @@ class Migration(migrations.Migration):
                         choices=[(1, "Viewer"), (2, "Annotator"), (3, "Curator"), (4, "Manager")]
                     ),
                 ),
-                ("note", models.TextField(blank=True)),
+                ("note", fields.TextField(blank=True)),
                 ("places", models.PositiveSmallIntegerField()),
                 (
                     "maker",

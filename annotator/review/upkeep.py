@@ -3,18 +3,15 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from django.db.models import QuerySet
-from django.dispatch import receiver
 
-from annotator.annotations import signals
 from annotator.annotations.content import stored_roles
 from annotator.annotations.forwarding import Route
-from annotator.annotations.models import Origin, Revision
-from annotator.annotations.usage import PendingWork
+from annotator.annotations.hooks import PendingWork
+from annotator.annotations.models import Origin
 from annotator.annotations.valence import pattern_of
 from annotator.lexicon.journal import Journal
 from annotator.lexicon.models import Frame, LexicalUnit
 from annotator.review.models import Proposal, ProposedUnit, SeedCheck
-from annotator.review.outcomes import follow_carried
 from annotator.texts.models import Sentence
 from annotator.texts.tokens import holds, is_cut
 from annotator.wording import counted
@@ -33,31 +30,19 @@ def drop_machine_proposals(frame_ids: Iterable[int]) -> None:
     ProposedUnit.objects.filter(frame__in=ids, refused_by=None).delete()
 
 
-@receiver(signals.pending_work_wanted)
-def _pending_proposals(frame: Frame, **_: object) -> Iterator[PendingWork]:
+def pending_proposals(frame: Frame) -> Iterator[PendingWork]:
     rows = _imported_proposals(frame.pk).values_list("roles", "unit")
     return (PendingWork({role[0] for role in roles}, unit) for roles, unit in rows)
 
 
-@receiver(signals.entry_removed)
-def _follow_removal(frame_id: int, **_: object) -> None:
-    drop_machine_proposals([frame_id])
-
-
-@receiver(signals.annotations_carried)
-def _follow_annotations(revisions: Sequence[Revision], **_: object) -> None:
-    follow_carried(revisions)
-
-
-@receiver(signals.frame_rerouted)
-def _follow_reshaping(
-    journal: Journal, frame: Frame, route: Route, units: Collection[LexicalUnit] | None, **_: object
+def follow_reshaping(
+    journal: Journal, frame: Frame, route: Route, units: Collection[LexicalUnit] | None
 ) -> None:
     imported = _imported_proposals(frame.pk)
     if units:
         imported = imported.filter(unit__in=[unit.name for unit in units])
     names = {old.name: new.name for old, new in route.units.items()}
-    for proposal in imported.select_related("sentence"):
+    for proposal in imported.select_related("sentence").order_by("pk"):
         moved = route.moved(proposal.content)
         journal.change(
             proposal,
@@ -69,8 +54,7 @@ def _follow_reshaping(
     drop_machine_proposals([frame.pk])
 
 
-@receiver(signals.sentences_corrected)
-def _follow_correction(old: Sequence[Sentence], new: Sequence[Sentence], **_: object) -> str:
+def follow_correction(old: Sequence[Sentence], new: Sequence[Sentence]) -> str:
     for row in new:
         Proposal.objects.filter(sentence__in=old, start__gte=row.start).update(sentence=row)
     SeedCheck.objects.filter(revision__instance__sentence__in=new).delete()
