@@ -22,7 +22,7 @@ class PendingWork(NamedTuple):
 
 
 after_correction: list[Callable[[Sequence[Sentence], Sequence[Sentence]], str]] = []
-"""Each gets the old and the new sentences before the old ones go, and returns a note for History."""
+"""Each gets the old sentences, before they go, and the new ones. It returns a note for History."""
 
 after_carrying: list[Callable[[Sequence[Revision]], None]] = []
 """Each gets the revisions that a reshaping has appended."""

@@ -1,12 +1,13 @@
 """Add frames to a project: the job for those of FrameNet, and an import for those of a file."""
 
+from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 from django.db import IntegrityError
 
 from annotator.database.locks import project_lock
 from annotator.exchange.erasing import erase_unfinished
-from annotator.exchange.forms import LexiconForm
 from annotator.exchange.importing import request_import
 from annotator.jobs.actions import start_job
 from annotator.lexicon.berkeley import chosen_frames
@@ -22,10 +23,9 @@ from expansion.progress import Progress
 _ATTEMPTS = 3
 
 
-def request_lexicon(actor: Actor, form: LexiconForm, *, confirmed: bool = True) -> None:
-    """Ask for the form's lexicon. An upload stops at its preview unless it is `confirmed`."""
+def request_lexicon(actor: Actor, choice: Mapping[str, Any], *, confirmed: bool = True) -> None:
+    """Ask for the lexicon that a `LexiconForm` names. An upload stops at its preview unless it is `confirmed`."""
     actor.require(Rank.MANAGER)
-    choice = form.cleaned_data
     if choice["lexicon"] == "upload":
         file = choice["lexicon_file"]
         options = {"lexicon_only": True}

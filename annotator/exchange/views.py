@@ -113,7 +113,7 @@ def add_frames(request: HttpRequest, project_id: int) -> HttpResponse:
     actor = actor_of(request, project_id)
     form = LexiconForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        request_lexicon(actor, form, confirmed=False)
+        request_lexicon(actor, form.cleaned_data, confirmed=False)
         is_upload = form.cleaned_data["lexicon"] == "upload"
         return redirect("texts" if is_upload else "lexicon", project_id)
     return project_page(request, actor, "exchange/add_frames.html", form=form)

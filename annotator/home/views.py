@@ -25,7 +25,7 @@ def new_project(request: HttpRequest) -> HttpResponse:
     with transaction.atomic():
         name, language = form.cleaned_data["name"], form.cleaned_data["language"]
         actor = create_project(user_of(request), name, language)
-        request_lexicon(actor, form)
+        request_lexicon(actor, form.cleaned_data)
     return redirect("overview", actor.project.pk)
 
 

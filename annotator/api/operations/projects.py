@@ -71,7 +71,7 @@ def create_project(call: Call) -> object:
     actor = actions.create_project(
         call.user, form.cleaned_data["name"], form.cleaned_data["language"]
     )
-    request_lexicon(actor, form)
+    request_lexicon(actor, form.cleaned_data)
     return projects_of(call).get(pk=actor.project.pk)
 
 
@@ -100,5 +100,5 @@ def set_flags(call: Call) -> object:
 @operation(JobSerializer, body=LexiconChoiceSerializer, status=202)
 def add_framenet_frames(call: Call) -> object:
     """Add all or some of FrameNet’s frames, in a job"""
-    request_lexicon(call.actor, filled(LexiconForm, call.body))
+    request_lexicon(call.actor, filled(LexiconForm, call.body).cleaned_data)
     return call.project.jobs.filter(kind="lexicon").latest("pk")
