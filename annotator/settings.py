@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 
 from annotator import installation
-from annotator.database.configuration import database_settings
+from annotator.db.configuration import database_settings
 
 django_stubs_ext.monkeypatch()  # lets type annotations subscript Django's classes
 
@@ -46,30 +46,30 @@ INSTALLED_APPS = [
     "annotator.texts",
     "annotator.annotations",
     "annotator.corpora",
-    "annotator.learning",
-    "annotator.review",
-    "annotator.exchange",
-    "annotator.team",
-    "annotator.crowd",
+    "annotator.labelers",
+    "annotator.proposals",
+    "annotator.transfer",
+    "annotator.teams",
+    "annotator.crowds",
     "annotator.accounts",
     "annotator.members",
-    "annotator.discussion",
+    "annotator.comments",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    *(["annotator.middleware.logging_requests"] if _IS_PUBLIC else []),
-    "annotator.middleware.protective_headers",
-    "annotator.resubmissions.answering_once",
+    *(["annotator.web.middleware.logging_requests"] if _IS_PUBLIC else []),
+    "annotator.web.middleware.protective_headers",
+    "annotator.web.resubmissions.answering_once",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "annotator.middleware.LoginRequired",
+    "annotator.web.middleware.LoginRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "annotator.jobs.full_disk.FullDiskMiddleware",
-    "annotator.lexicography.removed.RemovedEntryMiddleware",
+    "annotator.jobs.services.full_disk.FullDiskMiddleware",
+    "annotator.lexicon.views.removed.RemovedEntryMiddleware",
 ]
 ROOT_URLCONF = "annotator.urls"
 TEMPLATES = [
@@ -81,7 +81,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "annotator.middleware.page_context",
+                "annotator.web.middleware.page_context",
             ],
             "builtins": ["django.contrib.humanize.templatetags.humanize"],
         },
@@ -91,24 +91,24 @@ TEMPLATES = [
 DATABASES = {"default": database_settings()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-# By kind. jobs/kinds.py says which may run side by side.
+# By kind. jobs/services/kinds.py says which may run side by side.
 JOB_STEPS = {
-    "lexicon": "annotator.exchange.lexicons.load",
-    "import": "annotator.exchange.importing.load",
-    "parse": "annotator.annotations.parsing.parse_in_turns",
-    "assign": "annotator.team.assigning.fill",
-    "guess": "annotator.team.guessing.renew_guesses",
-    "crowd": "annotator.crowd.choosing.prepare",
-    "tidy": "annotator.exchange.erasing.tidy",
-    "purge": "annotator.custody.purging.purge",
-    "index": "annotator.home.upgrading.index_project",
-    "expand": "annotator.review.jobs.expand",
-    "seed": "annotator.review.jobs.add_seed",
-    "corpus": "annotator.review.feeding.tend",
-    "train": "annotator.review.jobs.retrain",
-    "links": "annotator.linking.queue.order_links",
-    "units": "annotator.review.finding_units.find_units",
-    "demo": "annotator.home.demo.build",
+    "lexicon": "annotator.transfer.services.lexicons.load",
+    "import": "annotator.transfer.services.importer.load",
+    "parse": "annotator.annotations.services.parses.parse_in_turns",
+    "assign": "annotator.teams.services.assignments.fill",
+    "guess": "annotator.teams.services.guesses.renew_guesses",
+    "crowd": "annotator.crowds.services.items.prepare",
+    "tidy": "annotator.transfer.services.deletion.tidy",
+    "purge": "annotator.transfer.services.purge.purge",
+    "index": "annotator.transfer.services.indexes.index_project",
+    "expand": "annotator.proposals.services.jobs.expand",
+    "seed": "annotator.proposals.services.jobs.add_seed",
+    "corpus": "annotator.proposals.services.corpus_growth.tend",
+    "train": "annotator.proposals.services.jobs.retrain",
+    "links": "annotator.proposals.services.link_queue.order_links",
+    "units": "annotator.proposals.services.unit_search.find_units",
+    "demo": "annotator.transfer.services.demo.build",
 }
 JOB_TURN_SECONDS = 3.0  # so long a job keeps its place, before others pass it or it gives way
 # People's work that is no annotation, with its way to its document. Undoing an import spares it.
@@ -119,7 +119,9 @@ WORK_ON_DOCUMENTS = {
     "crowd.Item": "document",
     "crowd.Answer": "lease__item__document",
 }
-UNDO_STEPS = {"import": "annotator.exchange.retracting.retract"}  # by the kind of the event
+UNDO_STEPS = {
+    "import": "annotator.transfer.services.retraction.retract"
+}  # by the kind of the event
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
@@ -192,7 +194,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "timed": {
-            "class": "annotator.accounts.logs.WithoutSecrets",
+            "class": "annotator.accounts.services.logs.WithoutSecrets",
             "format": "%(asctime)s %(levelname)s %(message)s",
         }
     },

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from annotator.annotations.models import Filling, Instance
 from annotator.lexicon.models import FrameRelation
-from annotator.review.models import Proposal
+from annotator.proposals.models import Proposal
 from annotator.texts.models import Sentence
 
 DRAWS = 40

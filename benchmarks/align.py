@@ -5,12 +5,12 @@ import time
 
 from benchmarks import sets
 from benchmarks.figures import Figure, seconds
-from benchmarks.integer_program import best_score, edges_of
 from expansion.alignment import solver
 from expansion.alignment.aligner import ALPHA, Aligner
 from expansion.alignment.subgraphs import LINK, STEP
 from expansion.similarity.table import ONE
 from expansion.thesis.proposer import ThesisProposer
+from tests.rigs.integer_program import best_score, edges_of
 
 ROUNDS = 9
 

@@ -10,9 +10,9 @@ from uuid import uuid4
 
 from lxml import html
 
-from benchmarks.databases import execute
-from benchmarks.pages import Client
-from benchmarks.server import Server
+from tests.rigs.client import Client
+from tests.rigs.databases import execute
+from tests.rigs.server import Server
 
 _OVERBOOKED = """
 SELECT count(*) FROM team_item WHERE wanted < (

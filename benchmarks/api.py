@@ -12,8 +12,8 @@ from filelock import FileLock
 
 from benchmarks import full_project
 from benchmarks.figures import Figure, seconds
-from benchmarks.pages import Client
-from benchmarks.server import USERNAME, Server
+from tests.rigs.client import Client
+from tests.rigs.server import USERNAME, Server
 
 _READS = """
     overview/ frames/ frames/?order=most frames/?q=sell frames/{frame}/ roles/{role}/ units/

@@ -11,13 +11,13 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.figures import Figure, seconds
-from benchmarks.server import Server, launch_browser
 from expansion import formats, resources
 from expansion.encoding.download import fetch_encoder
 from expansion.formats import read_unit
 from expansion.languages import settings_of
 from expansion.precompile import precompile
 from expansion.sentences import Sentence
+from tests.rigs.server import Server, launch_browser, wait_for_jobs
 
 DECISIONS = 100
 IMPORTED = 20_000
@@ -79,11 +79,6 @@ def measure() -> dict[str, Figure]:
         server.kill()
         restart = seconds(server.start) + seconds(lambda: urllib.request.urlopen(server.url).read())
         return figures | {"restart_seconds": Figure(restart, at_most=5)}
-
-
-def wait_for_jobs(page: Page, title: str = "") -> None:
-    """Until no job's title has these words. Several may, and other jobs' stages do not count."""
-    page.locator(".job > strong", has_text=title).first.wait_for(state="detached", timeout=600_000)
 
 
 def _reviewing(page: Page) -> dict[str, Figure]:

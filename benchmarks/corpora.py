@@ -12,7 +12,7 @@ from benchmarks.real_text import EDITED, sentences_in
 from expansion import formats
 from expansion.sentences import Instance, Sentence, Token
 from expansion.syntax.graph import Graph
-from expansion.syntax.parsing import parsed
+from expansion.syntax.parser import parsed
 from expansion.syntax.phrases import roles_at
 
 

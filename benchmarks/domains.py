@@ -10,7 +10,7 @@ from expansion import formats
 from expansion.domains import PRESETS, STRATEGIES, find_predicates
 from expansion.domains.extent import extent_of
 from expansion.sentences import Instance, Sentence, overlap
-from expansion.syntax.parsing import parsed
+from expansion.syntax.parser import parsed
 
 _MOTION = frozenset(PRESETS["motion"].frames)
 

@@ -12,10 +12,10 @@ from benchmarks import sets
 from benchmarks.figures import Figure
 from expansion.evaluation.scores import pairs, score_pairs
 from expansion.examination import compare
+from expansion.labeling.fit import train
 from expansion.labeling.labeler import DefaultLabeler
-from expansion.labeling.training import train
 from expansion.lexicon import Lexicon
-from expansion.proposing.asking import ask, first_questions
+from expansion.proposing.active_learning import ask, first_questions
 from expansion.sentences import Instance, Sentence, only_targets
 
 # After each round, this share of the reference's instances has been annotated.

@@ -1,18 +1,13 @@
 """A full disk, damaged files and broken downloads. Each figure is 1 if all went as it should."""
 
-import io
 import json
 import os
 import random
 import subprocess
 import sys
 import tempfile
-import threading
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -20,14 +15,15 @@ from unittest.mock import patch
 import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.faults_rig import Annotator, Rig, sales, small_installation, until
 from benchmarks.figures import Figure
-from benchmarks.server import PASSWORD, USERNAME, launch_browser
 from expansion import formats, resources
 from expansion.encoding.pretrained import PretrainedEncoder
 from expansion.encoding.store import Store
 from expansion.errors import InputError, MissingResource
 from expansion.languages import settings_of
+from tests.rigs.downloads import breaking_off_once
+from tests.rigs.installation import Annotator, Rig, sales, small_installation, until
+from tests.rigs.server import PASSWORD, USERNAME, launch_browser
 
 _DISK = "64m"
 _IMPORTED, _CORPUS = 10_000, 99_000
@@ -207,28 +203,6 @@ def _broken_download(cache: Path) -> dict[str, bool]:
             "broken_download_leaves_nothing": not any(path.is_dir() for path in cache.iterdir()),
             "broken_download_succeeds_later": (resources.fetch(resource) / "data.noun").exists(),
         }
-
-
-@contextmanager
-def breaking_off_once() -> Iterator[resources.Resource]:
-    """A resource on loopback, whose maker hangs up halfway through its first answer."""
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        archive.writestr("wordnet/data.noun", "nouns " * 1000)
-    data = buffer.getvalue()
-    answers = [data[: len(data) // 2], data]
-
-    class Maker(BaseHTTPRequestHandler):
-        def do_GET(self) -> None:
-            heading = b"HTTP/1.0 200 OK\r\nContent-Length: %d\r\n\r\n" % len(data)
-            self.wfile.write(heading + answers.pop(0))
-
-    with HTTPServer(("127.0.0.1", 0), Maker) as maker, patch.dict(os.environ, no_proxy="*"):
-        threading.Thread(target=maker.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            url = f"http://127.0.0.1:{maker.server_port}/a.zip"
-            yield replace(resources.WORDNET, url=url, files_sha256="")
-        finally:
-            maker.shutdown()
 
 
 if __name__ == "__main__":

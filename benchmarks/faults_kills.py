@@ -13,8 +13,8 @@ from pathlib import Path
 
 import requests
 
-from benchmarks.faults_rig import Annotator, Rig, is_alive, sales, small_installation, until
 from benchmarks.figures import Figure
+from tests.rigs.installation import Annotator, Rig, is_alive, sales, small_installation, until
 
 KILLS = 200
 _WEB, _JOB = 2, 3  # workers

@@ -12,13 +12,13 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from annotator.jobs.precedence import waiting_to_write
+from annotator.jobs.services.precedence import waiting_to_write
 from benchmarks import full_project
-from benchmarks.faults_rig import Annotator, Rig, sales, until
 from benchmarks.figures import Figure, seconds
-from benchmarks.server import Server
 from expansion import resources
 from expansion.formats import read_unit
+from tests.rigs.installation import Annotator, Rig, sales, until
+from tests.rigs.server import Server
 
 _NEW, _KNOWN, _RAW, _POOL, _CORPUS = 40_000, 5_000, 9_000, 10_000, 100_000  # sentences
 _BETWEEN_SAVES = 0.2  # seconds

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.figures import Figure, seconds
-from benchmarks.full_project import run_step, step, zip_framenet
+from benchmarks.full_project import step, zip_framenet
 from expansion import formats
 from expansion.progress import silent
+from tests.rigs.steps import run_step
 
 EXPORTED = 20_000
 
@@ -43,19 +44,19 @@ def _imported(path: str) -> dict[str, float]:
     from django.contrib.auth.models import User
 
     from annotator.commands.serve import upgrade
-    from annotator.exchange import importing
-    from annotator.projects.actions import create_project
+    from annotator.projects.services.projects import create_project
+    from annotator.transfer.services import importer
 
     upgrade()
     actor = create_project(User.objects.create_user("ada"), "FrameNet", "en")
     with Path(path).open("rb") as file:
-        coming = importing.request_import(
+        coming = importer.request_import(
             actor, "framenet.zip", iter(partial(file.read, 1 << 20), b"")
         )
-    load = partial(importing.load, actor, silent, coming.pk)
+    load = partial(importer.load, actor, silent, coming.pk)
     preview = seconds(load)
     actor.project.jobs.update(state="done")
-    importing.confirm_import(actor, coming)
+    importer.confirm_import(actor, coming)
     took = seconds(load)
     actor.project.jobs.update(state="cancelled")
     usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
@@ -74,10 +75,10 @@ def _exported(scratch: str) -> dict[str, float]:
     from django.test import Client
 
     from annotator.annotations.models import Instance, Status
-    from annotator.annotations.parsing import parse_sentences
-    from annotator.custody.backups import back_up
+    from annotator.annotations.services.parses import parse_sentences
     from annotator.installation import home
     from annotator.projects.models import Project
+    from annotator.transfer.services.backups import back_up
 
     project, approved = Project.objects.get(), Instance.objects.filter(status=Status.APPROVED)
     sizes = approved.values_list("document__name").annotate(Count("sentence", distinct=True))

@@ -3,25 +3,21 @@
 Django reads its settings once, so each step on an installation is a process of its own.
 """
 
-import json
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
-import warnings
 import zipfile
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-import django
-
-from annotator import installation
-from benchmarks.databases import SERVER, environment_for, server_url
-from benchmarks.server import PASSWORD, USERNAME
 from expansion import resources
 from expansion.progress import silent
+from tests.rigs.databases import SERVER, environment_for, server_url
+from tests.rigs.server import PASSWORD, USERNAME
+from tests.rigs.steps import run_in_process, run_step
 
 CLIENTS = 8
 
@@ -62,11 +58,7 @@ def _move_to_postgresql(built: Path, home: Path) -> None:
 
 
 def step(name: str, home: Path, given: object = None, module: str = __name__) -> Any:
-    command = [sys.executable, "-m", module, name]
-    output = subprocess.check_output(
-        command, input=json.dumps(given), text=True, env=environment_for(home)
-    )
-    return json.loads(output)
+    return run_in_process(module, name, home, given)
 
 
 def zip_framenet(path: Path) -> None:
@@ -85,8 +77,8 @@ def _upgrade(_: None) -> None:
 def _demo(_: None) -> None:
     from django.contrib.auth.models import User
 
-    from annotator.home import demo
-    from annotator.projects.access import member
+    from annotator.projects.services.access import member
+    from annotator.transfer.services import demo
 
     _upgrade(None)
     user = User.objects.create_user(USERNAME, password=PASSWORD)
@@ -109,23 +101,21 @@ def _colleagues(count: int) -> None:
 def _framenet(_: None) -> None:
     from django.contrib.auth.models import User
 
-    from annotator.annotations.parsing import parse_rest
-    from annotator.exchange import importing
-    from annotator.projects.access import member
+    from annotator.annotations.services.parses import parse_rest
+    from annotator.projects.services.access import member
+    from annotator.transfer.services import importer
 
     actor = member(User.objects.get(username=USERNAME), 1)
     with tempfile.TemporaryDirectory() as scratch:
         zip_framenet(path := Path(scratch, "framenet.zip"))
-        coming = importing.request_import(
-            actor, "framenet.zip", [path.read_bytes()], confirmed=True
-        )
-    importing.load(actor, silent, coming.pk)
+        coming = importer.request_import(actor, "framenet.zip", [path.read_bytes()], confirmed=True)
+    importer.load(actor, silent, coming.pk)
     parse_rest(actor, silent)
     actor.project.jobs.update(state="cancelled")
 
 
 def _frames(_: None) -> tuple[str, ...]:
-    from annotator.home.demo import FRAMES
+    from annotator.transfer.services.demo import FRAMES
 
     return FRAMES
 
@@ -151,13 +141,6 @@ def _queries(paths: list[str]) -> list[int]:
             client.get(f"/projects/1/{path}")
         counts.append(len(queries))
     return counts
-
-
-def run_step(functions: dict[str, Any]) -> None:
-    warnings.filterwarnings("ignore", "No directory at")
-    installation.use_settings()
-    django.setup()
-    print(json.dumps(functions[f"_{sys.argv[1]}"](json.load(sys.stdin))))
 
 
 if __name__ == "__main__":

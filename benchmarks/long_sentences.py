@@ -6,11 +6,11 @@ import tracemalloc
 from benchmarks import sets
 from benchmarks.figures import Figure
 from expansion.labeling.curriculum import with_running_text_complete
+from expansion.labeling.fit import train
 from expansion.labeling.labeler import DefaultLabeler
-from expansion.labeling.training import train
 from expansion.precompile import precompile
 from expansion.sentences import Sentence
-from expansion.syntax.parsing import parsed
+from expansion.syntax.parser import parsed
 
 _SHORT, _LONG = 900, 9000  # characters
 _THINGS = "apples, pears, boats, horses, books, tables, lamps, coats, shoes, bread, wine, water, "

@@ -21,9 +21,9 @@ from expansion.alignment.seeds import prepare_seeds
 from expansion.engine import DefaultProposer
 from expansion.evaluation.scores import is_exact
 from expansion.labeling.curriculum import thinned
+from expansion.labeling.fit import train
 from expansion.labeling.labeler import DefaultLabeler, Reading
 from expansion.labeling.targets import sense_evidence
-from expansion.labeling.training import train
 from expansion.learning.evidence import PRIORS, Evidence, Weights, refit, stacked
 from expansion.lexicon import Lexicon
 from expansion.proposing.confidence import as_evidence

@@ -20,7 +20,7 @@ from expansion.labeling.curriculum import with_running_text_complete
 from expansion.lexicon import Lexicon
 from expansion.precompile import precompile
 from expansion.sentences import Sentence
-from expansion.syntax.parsing import parsed
+from expansion.syntax.parser import parsed
 
 TARGETS = {
     "role_f1": {1: 70, 5: 76},

@@ -11,13 +11,15 @@ from pathlib import Path
 from statistics import mean, median
 from typing import Any
 
-from benchmarks import faults_rig, full_project, scale_corpora, sets
-from benchmarks.faults_rig import Rig, until
+from benchmarks import full_project, scale_corpora, sets
 from benchmarks.figures import Figure
-from benchmarks.server import USERNAME, Server
 from expansion import formats
 from expansion.progress import silent
 from expansion.sentences import Sentence
+from tests.rigs import installation
+from tests.rigs.installation import Rig, until
+from tests.rigs.server import USERNAME, Server
+from tests.rigs.steps import run_step
 
 VERBS, NEW_SEEDS, WATCHED_SECONDS = 50, 9, 300
 
@@ -102,7 +104,7 @@ def _project() -> Iterator[tuple[Rig, list[Sentence]]]:
         lexicon = replace(frames, frames=tuple(only_verbs))
         formats.write([], files[0], format="framenet", lexicon=lexicon)
         formats.write(sentences, files[1], format="jsonl")
-        full_project.step("account", home, module=faults_rig.__name__)
+        full_project.step("account", home, module=installation.__name__)
         with Server(home) as server:
             rig = Rig(server)
             project = rig.new_project("en")
@@ -140,9 +142,9 @@ def _until_proposed(rig: Rig, annotation: dict[str, Any]) -> float:
 
 def _add_parsed(_: None) -> None:
     """With the shards that parsing it would give."""
-    from annotator.corpora.actions import add_corpus
-    from annotator.projects.access import a_manager_of
+    from annotator.corpora.services.uploads import add_corpus
     from annotator.projects.models import Project
+    from annotator.projects.services.access import a_manager_of
 
     project, size = Project.objects.get(), scale_corpora.RAW
     corpus = add_corpus(a_manager_of(project), "million.txt", [b""])
@@ -155,12 +157,12 @@ def _compare(annotation: dict[str, Any]) -> tuple[int, int]:
     from django.contrib.auth.models import User
     from django.test import Client
 
-    from annotator.jobs.running import run_job
-    from annotator.projects.access import member
-    from annotator.review.jobs import labeler_of
-    from annotator.review.queues import waiting
-    from annotator.review.refresh import Scope, refresh
-    from annotator.review.runs import live_run
+    from annotator.jobs.services.runner import run_job
+    from annotator.projects.services.access import member
+    from annotator.proposals.services.jobs import labeler_of
+    from annotator.proposals.services.queues import waiting
+    from annotator.proposals.services.refresh import Scope, refresh
+    from annotator.proposals.services.runs import live_run
 
     actor = member(User.objects.get(username=USERNAME), 1)
     trained = labeler_of(actor.project, silent)
@@ -185,4 +187,4 @@ def _compare(annotation: dict[str, Any]) -> tuple[int, int]:
 
 
 if __name__ == "__main__":
-    full_project.run_step(globals())
+    run_step(globals())

@@ -21,8 +21,8 @@ import pyarrow.compute as pc
 from benchmarks import real_text
 from expansion import resources
 from expansion.corpus.folder import SHARD_SENTENCES, Corpus
-from expansion.corpus.indexing import index_file
-from expansion.corpus.parsing import parse_corpus
+from expansion.corpus.indexer import index_file
+from expansion.corpus.parser import parse_corpus
 from expansion.corpus.shards import (
     APART,
     LEMMA,

@@ -10,13 +10,15 @@ from typing import Any
 import numpy as np
 
 from annotator.cli import main
-from benchmarks import faults_rig, full_project, scale_corpora, sets
+from benchmarks import full_project, scale_corpora, sets
 from benchmarks.apart import apart, peak_megabytes
 from benchmarks.figures import Figure, seconds
-from benchmarks.server import USERNAME
 from expansion import formats
 from expansion.progress import silent
 from expansion.sentences import Sentence
+from tests.rigs import installation
+from tests.rigs.server import USERNAME
+from tests.rigs.steps import run_step
 
 ANNOTATED, LESSONS, RAW = 10_000, 1_000, 600_000  # the smaller sizes
 _SEARCHES = ("lemma=say", "word=the", "role=Agent", "frame=Self_motion&role=Path&filler=into")
@@ -46,7 +48,7 @@ def _costs(sentences: list[Sentence], factor: int, scratch: Path) -> dict[str, C
     home, annotated, lessons = (scratch / name for name in ("home", "a.jsonl", "lessons.jsonl"))
     formats.write(sentences[: factor * ANNOTATED], annotated, format="jsonl")
     formats.write(sentences[: factor * LESSONS], lessons, format="jsonl")
-    full_project.step("account", home, module=faults_rig.__name__)
+    full_project.step("account", home, module=installation.__name__)
     costs = {
         name: full_project.step(f"{name}ing", home, str(annotated), __name__)
         for name in ("import", "search", "export")
@@ -79,13 +81,13 @@ def _command(*arguments: object) -> Cost:
 def _importing(path: str) -> Cost:
     from django.contrib.auth.models import User
 
-    from annotator.exchange import importing
-    from annotator.projects.actions import create_project
+    from annotator.projects.services.projects import create_project
+    from annotator.transfer.services import importer
 
     actor = create_project(User.objects.get(username=USERNAME), "Growth", "en")
     with Path(path).open("rb") as file:
-        coming = importing.request_import(actor, "a.jsonl", file, confirmed=True)
-    return _cost(lambda: importing.load(actor, silent, coming.pk))
+        coming = importer.request_import(actor, "a.jsonl", file, confirmed=True)
+    return _cost(lambda: importer.load(actor, silent, coming.pk))
 
 
 def _searching(_: str) -> Cost:
@@ -114,4 +116,4 @@ def _client() -> Any:
 
 
 if __name__ == "__main__":
-    full_project.run_step(globals())
+    run_step(globals())

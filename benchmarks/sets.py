@@ -17,7 +17,7 @@ from expansion.errors import InputError
 from expansion.learning.keys import key
 from expansion.lexicon import Lexicon
 from expansion.sentences import Sentence
-from expansion.syntax.parsing import parsed
+from expansion.syntax.parser import parsed
 
 SCRIPTS = Path(os.environ.get("FRAMELOOM_BENCH", Path(__file__).parents[2] / "shared" / "bench"))
 

@@ -14,9 +14,9 @@ import requests
 from benchmarks import full_project
 from benchmarks.annotators import OnThePage, SimulatedAnnotator, ThroughTheApi, check_assignments
 from benchmarks.api import Script
-from benchmarks.crowd_workers import SimulatedWorker, check_campaign, open_campaign
 from benchmarks.figures import Figure
-from benchmarks.server import Server
+from tests.rigs.crowd_workers import SimulatedWorker, check_campaign, open_campaign
+from tests.rigs.server import Server
 
 ANNOTATORS, WORKERS = 20, 10
 DECISIONS, PACE = 45, 2.0  # for each of them; seconds

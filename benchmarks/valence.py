@@ -10,7 +10,7 @@ from expansion.formats import exemplars_of
 from expansion.sentences import Sentence
 from expansion.syntax.graph import Graph
 from expansion.syntax.mapping import target_node
-from expansion.syntax.parsing import parsed
+from expansion.syntax.parser import parsed
 from expansion.syntax.valence import Realisation, realisation
 
 UNITS = range(0, 20_000, 40)  # ids; the rules were adjusted on those halfway between

@@ -27,12 +27,12 @@ from typing import Any
 
 from expansion.alignment.aligner import Similarity
 from expansion.alignment.seeds import Seed
-from expansion.implicit.completing import with_candidates
+from expansion.implicit.antecedents import with_candidates
 from expansion.implicit.linker import Linker
 from expansion.labeling.labeler import DefaultLabeler
 from expansion.progress import Progress, silent
-from expansion.proposing.ordering import RANKS
 from expansion.proposing.proposer import DefaultProposer
+from expansion.proposing.ranks import RANKS
 from expansion.proposing.trainer import DefaultTrainer
 from expansion.protocols import Labeler, Proposal
 from expansion.sentences import Instance, Sentence

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from expansion.evaluation.breakdown import breakdown
 from expansion.evaluation.scores import Pair, pairs, score_pairs
 from expansion.evaluation.significance import stratified_shuffling
+from expansion.labeling.fit import Examined, Training
 from expansion.labeling.lessons import overt_roles
-from expansion.labeling.training import Examined, Training
 from expansion.protocols import Labeler
 from expansion.sentences import Instance, Sentence, only_targets
 

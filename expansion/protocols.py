@@ -15,7 +15,7 @@ from expansion.sentences import Instance, Role, Sentence
 if TYPE_CHECKING:
     from expansion.alignment.aligner import Alignment
     from expansion.alignment.seeds import Seed
-    from expansion.implicit.ranking import Ranker
+    from expansion.implicit.ranker import Ranker
     from expansion.syntax.graph import Graph
 
 __all__ = ["Encoder", "Encoding", "Labeler", "Match", "Proposal", "Proposals", "Proposer"]

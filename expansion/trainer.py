@@ -10,7 +10,7 @@ from expansion.alignment.aligner import Similarity
 from expansion.alignment.neighbours import Neighbours
 from expansion.alignment.seeds import Seed, seed_units
 from expansion.corpus.folder import Corpus
-from expansion.implicit.ranking import Ranker
+from expansion.implicit.ranker import Ranker
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress, silent
 from expansion.protocols import Labeler, Proposer

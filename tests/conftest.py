@@ -5,8 +5,8 @@ import pytest
 from django.db import connection
 from hypothesis import settings
 
-from benchmarks.databases import server_url
 from expansion import resources
+from tests.rigs.databases import server_url
 
 # Whoever runs the tests may have settings of their own.
 os.environ["FRAMELOOM_LANGUAGES"] = os.devnull

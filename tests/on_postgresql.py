@@ -14,7 +14,7 @@ from urllib.parse import quote
 
 from django.db import connection
 
-from benchmarks.databases import SERVER, execute_at, server_url
+from tests.rigs.databases import SERVER, execute_at, server_url
 
 # Unlike SQLite's, its order is a language's, as on most real servers.
 _INIT = ["--auth=trust", "--username=postgres", "--no-sync", "--encoding=UTF8", "--locale=C.UTF-8"]

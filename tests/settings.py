@@ -7,9 +7,9 @@ _home = tempfile.TemporaryDirectory(prefix="frameloom-tests-")
 os.environ["FRAMELOOM_HOME"] = _home.name
 os.environ.pop("DATABASE_URL", None)
 
-from annotator.database.configuration import postgresql_settings  # noqa: E402
+from annotator.db.configuration import postgresql_settings  # noqa: E402
 from annotator.settings import *  # noqa: E402, F403
-from benchmarks.databases import server_url  # noqa: E402
+from tests.rigs.databases import server_url  # noqa: E402
 
 if server_url():
     DATABASES = {"default": postgresql_settings(server_url())}

@@ -8,7 +8,7 @@ from django.contrib.sessions.backends import db
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 
-from annotator.database.locks import NO_PROJECT, project_lock
+from annotator.db.locks import NO_PROJECT, project_lock
 
 _SESSION = "SELECT * FROM django_session WHERE session_key = %s"
 _USER = "SELECT * FROM auth_user WHERE id = %s AND is_active"

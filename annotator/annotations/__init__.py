@@ -1,1 +1,1 @@
-"""Human decisions, as append-only revisions."""
+"""People's decisions as append-only revisions: the editor, corrections, reshapings and search."""

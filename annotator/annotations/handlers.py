@@ -1,20 +1,26 @@
 """Carry out a browser's save, undo or "sentence complete" on the corpus."""
 
-from annotator.annotations import saves
-from annotator.annotations.decisions import is_stored, mark_complete
-from annotator.annotations.dispatcher import handles
-from annotator.annotations.editing import edited_draft
-from annotator.annotations.messages import (
+from annotator.annotations.models import Revision, Status
+from annotator.annotations.services import saves
+from annotator.annotations.services.decisions import is_stored, mark_complete
+from annotator.annotations.services.dispatcher import handles
+from annotator.annotations.services.editor import edited_draft
+from annotator.annotations.services.messages import (
     CompletionMessage,
     EditedAnnotation,
     SaveMessage,
     UndoMessage,
 )
-from annotator.annotations.models import Revision, Status
-from annotator.annotations.saves import Decision, decide, revision_called, source_of, undo_revision
-from annotator.lexicon.presenting import outlines, unit_ids
-from annotator.projects.access import Actor
-from annotator.texts.editions import sentence_as_seen
+from annotator.annotations.services.saves import (
+    Decision,
+    decide,
+    revision_called,
+    source_of,
+    undo_revision,
+)
+from annotator.lexicon.services.frame_data import outlines, unit_ids
+from annotator.projects.services.access import Actor
+from annotator.texts.services.editions import sentence_as_seen
 from expansion.syntax.units import unit_key
 
 

@@ -7,8 +7,8 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Exists, F, Max, OuterRef, Q
 
-from annotator.database import fields
-from annotator.database.layouts import Derived
+from annotator.db import fields
+from annotator.db.layouts import Derived
 from annotator.lexicon.models import Frame, FrameId, FrameRole, LexicalUnit
 from annotator.projects.models import Event, Project
 from annotator.texts.models import Document, Sentence, in_ready_documents

@@ -1,1 +1,1 @@
-"""The REST API. It checks and translates; the functions that the pages call do the work."""
+"""What the REST API's operations share: routing, validation, errors, the schema and tokens."""

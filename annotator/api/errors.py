@@ -11,11 +11,11 @@ from rest_framework import exceptions
 from rest_framework import serializers as s
 from rest_framework.response import Response
 
-from annotator.accounts.limits import TooOften
-from annotator.annotations.decisions import Conflict
+from annotator.accounts.services.limits import TooOften
+from annotator.annotations.services.decisions import Conflict
 from annotator.api.shapes import Output
-from annotator.errors import Outdated
-from annotator.jobs import full_disk
+from annotator.jobs.services import full_disk
+from annotator.lib.errors import Outdated
 from expansion.errors import InputError
 
 CODES = {

@@ -1,7 +1,7 @@
 from django.conf import settings
 from django.db import models
 
-from annotator.database import fields
+from annotator.db import fields
 
 
 class Token(models.Model):

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from django import forms
 from rest_framework import serializers as s
 
-from annotator.json_requests import MAX_ID as MAX_ID
+from annotator.lib.json_requests import MAX_ID as MAX_ID
 from expansion.errors import InputError
 
 USUAL_PAGE, MAX_PAGE = 50, 500

@@ -12,9 +12,9 @@ from rest_framework.authentication import BaseAuthentication, get_authorization_
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from annotator.accounts.links import digest_of
+from annotator.accounts.services.links import digest_of
 from annotator.api.models import Token
-from annotator.database.locks import NO_PROJECT, project_lock
+from annotator.db.locks import NO_PROJECT, project_lock
 from expansion.errors import InputError
 
 MAX_NAME, MAX_TOKENS = 100, 50

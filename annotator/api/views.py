@@ -16,8 +16,8 @@ from rest_framework.response import Response
 
 from annotator.api.errors import failure
 from annotator.api.tokens import MAX_NAME, create_token, revoke_token, tokens_of
-from annotator.projects.access import user_of
-from annotator.resubmissions import showing_secret
+from annotator.projects.services.access import user_of
+from annotator.web.resubmissions import showing_secret
 from expansion.errors import InputError
 
 

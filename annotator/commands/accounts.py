@@ -6,7 +6,7 @@ import django
 from django.db import connection
 
 from annotator import installation
-from annotator.custody.postgresql import naming_failures
+from annotator.transfer.services.postgresql import naming_failures
 from expansion.errors import InputError
 
 
@@ -15,8 +15,12 @@ def reset_password(options: Namespace) -> None:
     installation.use_settings()
     django.setup()
     from annotator.accounts.models import ResetLink
-    from annotator.accounts.passwords import RESET_HOURS, make_reset_link, resettable_accounts
-    from annotator.wording import listed
+    from annotator.accounts.services.passwords import (
+        RESET_HOURS,
+        make_reset_link,
+        resettable_accounts,
+    )
+    from annotator.lib.wording import listed
 
     home, origin = installation.home(), installation.origin_file()
     if (

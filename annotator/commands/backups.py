@@ -9,9 +9,9 @@ from filelock import FileLock, Timeout
 
 from annotator import installation
 from annotator.commands.terminal import progress_bar, remark
-from annotator.custody import backups, postgresql
-from annotator.database.configuration import database_url
-from annotator.jobs.posts import without_workers
+from annotator.db.configuration import database_url
+from annotator.jobs.services.worker_locks import without_workers
+from annotator.transfer.services import backups, postgresql
 from expansion.errors import InputError
 
 _WORKER_EXIT = 5  # seconds that a worker may outlive its server

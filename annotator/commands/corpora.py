@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from annotator.commands.terminal import progress_bar, remark, remark_all
-from annotator.wording import counted
+from annotator.lib.wording import counted
 from expansion.corpus.folder import Corpus, DamagedShard
-from expansion.corpus.indexing import index_file
-from expansion.corpus.parsing import parse_corpus
+from expansion.corpus.indexer import index_file
+from expansion.corpus.parser import parse_corpus
 from expansion.errors import InputError
 from expansion.formats import Options
 from expansion.progress import Progress

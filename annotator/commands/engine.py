@@ -16,9 +16,9 @@ from annotator.commands.outputs import (
 )
 from annotator.commands.terminal import progress_bar, remark_all
 from expansion import formats
-from expansion.collecting import collecting_seldom
 from expansion.errors import InputError
 from expansion.formats import Tally, file_entry, manifest_bytes, manifest_of, write_file
+from expansion.garbage import collecting_seldom
 from expansion.progress import Progress
 from expansion.sentences import Sentence
 from expansion.syntax.pipeline import has_pipeline

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from annotator.commands.files import lexicon_of, read_input, with_context, with_parses
 from annotator.commands.terminal import progress_bar, remark, remark_all
-from annotator.wording import counted
+from annotator.lib.wording import counted
 from expansion import formats
 from expansion.engine import TRAINERS, AnyTrainer
 from expansion.errors import InputError

@@ -9,7 +9,7 @@ from expansion.formats import to_be_parsed
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress
 from expansion.sentences import Sentence
-from expansion.syntax.parsing import check_parsable, parsed
+from expansion.syntax.parser import check_parsable, parsed
 from expansion.syntax.pipeline import has_pipeline
 
 

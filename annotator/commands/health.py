@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from annotator.custody.backups import applied_migrations
-from annotator.jobs.posts import has_worker
+from annotator.jobs.services.worker_locks import has_worker
+from annotator.transfer.services.backups import applied_migrations
 from expansion.errors import InputError
 
 logger = logging.getLogger(__name__)

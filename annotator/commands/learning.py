@@ -20,20 +20,20 @@ from annotator.commands.outputs import (
     write_output,
 )
 from annotator.commands.terminal import progress_bar, remark, remark_all
-from annotator.wording import counted
+from annotator.lib.wording import counted
 from expansion import formats
-from expansion.borrowing import framenet_sample
 from expansion.corpus.folder import is_corpus
 from expansion.engine import TRAINERS, AnyTrainer, Similarity, annotated
 from expansion.errors import InputError
 from expansion.examination import report_on, trial
+from expansion.framenet_sample import framenet_sample
 from expansion.implicit.lessons import searched_documents
 from expansion.labeling.curriculum import teaching, with_running_text_complete
 from expansion.model_file import save_labeler
 from expansion.progress import Progress
 from expansion.sentences import Sentence
 from expansion.similarity.measures import check_measure
-from expansion.syntax.parsing import check_parsable
+from expansion.syntax.parser import check_parsable
 from expansion.syntax.units import unit_key
 
 

@@ -4,7 +4,7 @@ from django.core.management import execute_from_command_line
 
 from annotator import installation
 from annotator.commands.backups import prepare_to_migrate
-from annotator.custody.postgresql import naming_failures
+from annotator.transfer.services.postgresql import naming_failures
 
 _ONLY_LOOKING = {"--plan", "--check", "--help", "-h"}
 

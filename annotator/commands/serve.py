@@ -20,8 +20,8 @@ from annotator.commands.backups import prepare_to_migrate
 from annotator.commands.terminal import progress_bar, remark
 from annotator.commands.web_server import HOST
 from annotator.commands.web_workers import WebWorkers, web_server
-from annotator.custody.postgresql import naming_failures
-from annotator.jobs.supervisor import supervise_job_workers
+from annotator.jobs.services.supervisor import supervise_job_workers
+from annotator.transfer.services.postgresql import naming_failures
 from expansion import resources
 from expansion.encoding.download import fetch_encoder
 from expansion.errors import InputError, MissingResource
@@ -120,8 +120,8 @@ def _fetch_resources() -> None:
 
 @naming_failures()
 def upgrade() -> None:
-    from annotator.custody.purging import erase_abandoned
-    from annotator.home.upgrading import rebuild_indexes
+    from annotator.transfer.services.indexes import rebuild_indexes
+    from annotator.transfer.services.purge import erase_abandoned
 
     prepare_to_migrate()
     call_command("migrate", verbosity=0, interactive=False)
@@ -139,7 +139,7 @@ def _starting_progress() -> AbstractContextManager[Progress]:
 
 
 def _first_link(origin: str) -> str | None:
-    from annotator.accounts.first_account import first_account_token
+    from annotator.accounts.services.first_account import first_account_token
 
     token = first_account_token()
     return token and origin + reverse("first_account", args=[token])

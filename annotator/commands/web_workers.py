@@ -15,8 +15,8 @@ from django.urls import reverse
 from annotator import installation
 from annotator.commands.health import with_health_check
 from annotator.commands.web_server import Server
-from annotator.jobs.lifeline import end_with_server
-from annotator.jobs.supervisor import Supervised
+from annotator.jobs.services.lifeline import end_with_server
+from annotator.jobs.services.supervisor import Supervised
 
 
 def web_server(listeners: list[socket.socket], host: str) -> Server:

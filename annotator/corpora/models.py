@@ -4,7 +4,7 @@ from uuid import uuid4
 from django.conf import settings
 from django.db import models
 
-from annotator.database import fields
+from annotator.db import fields
 from annotator.projects.models import Event, Project
 from annotator.texts.models import Source
 

@@ -4,8 +4,8 @@ from django.apps import AppConfig
 from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate
 
-from annotator.database.scrubbing import take_no_samples
-from annotator.jobs.precedence import watch_writes
+from annotator.db.scrub import take_no_samples
+from annotator.jobs.services.precedence import watch_writes
 
 
 class JobsConfig(AppConfig):
@@ -18,7 +18,7 @@ class JobsConfig(AppConfig):
 
 def _set_up_connection(connection: Any, **_: object) -> None:
     if connection.vendor == "postgresql":
-        from annotator.database import postgresql  # it imports the driver
+        from annotator.db import postgresql  # it imports the driver
 
         postgresql.set_up(connection)
     else:

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from annotator.database import fields
+from annotator.db import fields
 from annotator.projects.models import Project
 
 

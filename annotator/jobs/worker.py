@@ -8,9 +8,9 @@ import django
 from filelock import FileLock
 
 from annotator import installation
-from annotator.jobs.lifeline import end_now, end_with_server
-from annotator.jobs.posts import Post, lock_file, note_stop
-from annotator.jobs.precedence import go_last
+from annotator.jobs.services.lifeline import end_now, end_with_server
+from annotator.jobs.services.precedence import go_last
+from annotator.jobs.services.worker_locks import Post, lock_file, note_stop
 
 
 def main(post: Post) -> None:
@@ -25,7 +25,7 @@ def main(post: Post) -> None:
     go_last()
     installation.use_settings()
     django.setup()
-    from annotator.jobs.shift import work
+    from annotator.jobs.services.worker_loop import work
 
     with FileLock(lock_file(installation.home(), post.number)):
         work(post)

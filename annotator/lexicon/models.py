@@ -4,9 +4,9 @@ from typing import Annotated, Any, ClassVar, Self
 from django.db import models
 from django.db.models import Q
 
-from annotator.database import fields
-from annotator.database.layouts import IdOf
-from annotator.fulltext import folded
+from annotator.db import fields
+from annotator.db.fulltext import folded
+from annotator.db.layouts import IdOf
 from annotator.projects.models import Event, Project
 from expansion.sentences import Spans
 from expansion.syntax.units import unit_key

@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import models
 
 from annotator.accounts.models import Link
-from annotator.database import fields
+from annotator.db import fields
 from annotator.projects.models import Project, Rank
 
 

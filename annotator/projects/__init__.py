@@ -1,1 +1,1 @@
-"""Projects, their members and their history."""
+"""Projects, who may use them, their overview and their history."""

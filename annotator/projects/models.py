@@ -6,8 +6,8 @@ from django.apps import apps
 from django.conf import settings
 from django.db import models
 
-from annotator.database import fields
-from annotator.database.layouts import IdOf, Replace, codec_of, layout_of
+from annotator.db import fields
+from annotator.db.layouts import IdOf, Replace, codec_of, layout_of
 
 
 def usual_flags() -> list[str]:
@@ -86,7 +86,9 @@ class Event(models.Model):
     details = fields.JSONField(default=list)  # lines of text
 
     token = models.UUIDField(null=True, unique=True)  # only an event that can be undone has one
-    journal = fields.JSONField(default=list, layout=list[JournalEntry])  # see lexicon/journal.py
+    journal = fields.JSONField(
+        default=list, layout=list[JournalEntry]
+    )  # see lexicon/services/journal.py
     is_upheaval = models.BooleanField(default=False)  # it may pull the rug from under a job
     is_undone = models.BooleanField(default=False)
 

@@ -5,8 +5,8 @@ from typing import Annotated, TypeVar
 from django.conf import settings
 from django.db import models
 
-from annotator.database import fields
-from annotator.database.layouts import IdOf
+from annotator.db import fields
+from annotator.db.layouts import IdOf
 from annotator.projects.models import Project
 from expansion.sentences import Parse, Token
 from expansion.syntax.graph import Graph

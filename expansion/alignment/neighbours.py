@@ -17,11 +17,11 @@ from expansion import cluster
 from expansion.alignment.aligner import ALPHA, ITERATION_LIMIT, Domains, search_of, starts_of
 from expansion.alignment.search import nearest_seeds
 from expansion.alignment.subgraphs import ITS_WORD
-from expansion.collecting import collecting_seldom
 from expansion.corpus.columns import NOBODY, UNCOMPARED, Columns, Ints, word_class
 from expansion.corpus.folder import GIVEN, Corpus, Shard
 from expansion.corpus.shards import LEMMA, POS, RELATION, Excerpt, Longs, Rows, fingerprint
 from expansion.corpus.targets import Finder, Found
+from expansion.garbage import collecting_seldom
 from expansion.progress import Progress, silent
 from expansion.sentences import Sentence
 from expansion.similarity.measures import vector_table

@@ -7,7 +7,7 @@ from expansion.lexicon import Lexicon
 from expansion.progress import Progress, silent
 from expansion.sentences import Instance, Sentence
 from expansion.syntax.mapping import Mapping
-from expansion.syntax.parsing import parsed, select_parses
+from expansion.syntax.parser import parsed, select_parses
 from expansion.syntax.phrases import phrase
 from expansion.syntax.units import UnitIndex
 

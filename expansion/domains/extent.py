@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from expansion import formats, resources
 from expansion.domains.domain import Domain
-from expansion.domains.linking import linked_senses, verbs_in
 from expansion.domains.senses import Synset, synset_named
+from expansion.domains.synsets import linked_senses, verbs_in
 from expansion.errors import InputError
 from expansion.lexicon import Frame, Lexicon
 from expansion.progress import Progress, silent

@@ -13,7 +13,7 @@ from expansion.experiments.setting import MIN_INSTANCES, Row, Table
 from expansion.implicit.cases import OWN, group_of
 from expansion.implicit.lessons import Lesson, is_settled
 from expansion.implicit.preferences import role_key
-from expansion.implicit.ranking import Ranker
+from expansion.implicit.ranker import Ranker
 from expansion.sentences import Sentence
 
 FOLDS = 10

@@ -1,7 +1,7 @@
 """The registry lists every file format. To add one, write its module and add an entry below.
 
 Reading, writing, recognition, the commands, the API and the pages all take their formats from
-here, and tests/formats/test_registry.py checks each entry. An entry names its functions as
+here, and tests/engine/formats/test_registry.py checks each entry. An entry names its functions as
 "module:function" within this package, so that a format's libraries load only when it is used.
 """
 

@@ -46,7 +46,7 @@ from expansion.implicit.lessons import (
 )
 from expansion.implicit.preferences import Preferences
 from expansion.implicit.questions import AFTER, BEFORE, Question
-from expansion.implicit.ranking import Candidate, Ranker, Ranking, best_entities
+from expansion.implicit.ranker import Candidate, Ranker, Ranking, best_entities
 from expansion.learning.evidence import Weights, likeliest
 from expansion.learning.scorer import softmax
 from expansion.progress import Progress, silent

@@ -12,7 +12,7 @@ from expansion.lexicon import Lexicon
 from expansion.progress import Progress
 from expansion.sentences import Parse, Sentence
 from expansion.syntax.graph import Graph
-from expansion.syntax.parsing import parse_texts
+from expansion.syntax.parser import parse_texts
 from expansion.syntax.pipeline import has_pipeline
 from expansion.syntax.units import UnitIndex
 

@@ -15,8 +15,8 @@ from expansion.labeling.lessons import extents
 from expansion.labeling.roles import Advice
 from expansion.progress import Progress, silent
 from expansion.proposing.confidence import Grounds, calibrated, confidences, grounds
-from expansion.proposing.matching import Matcher, NearestSeed, SeedIndex, Sense
-from expansion.proposing.ordering import Entry, queue_order, wording
+from expansion.proposing.matcher import Matcher, NearestSeed, SeedIndex, Sense
+from expansion.proposing.ranks import Entry, queue_order, wording
 from expansion.protocols import Match, Proposal, Proposals
 from expansion.sentences import Instance, Sentence
 from expansion.similarity.measures import check_measure, default_measure

@@ -7,12 +7,12 @@ from expansion.alignment.aligner import Similarity
 from expansion.alignment.seeds import Seed, prepare_seeds
 from expansion.implicit.cases import OWN
 from expansion.implicit.linker import Linker, prepare_linker, train_linker
-from expansion.labeling import training
+from expansion.labeling import fit
 from expansion.labeling.curriculum import MAX_INSTANCES
 from expansion.labeling.labeler import DefaultLabeler
 from expansion.proposing.proposer import DefaultProposer, is_usable
 from expansion.sentences import Sentence
-from expansion.syntax.parsing import parsed
+from expansion.syntax.parser import parsed
 from expansion.trainer import Trainer
 
 
@@ -34,9 +34,9 @@ class DefaultTrainer(Trainer[DefaultLabeler]):
         sentences: Sequence[Sentence],
         corpus: Sequence[Sentence] = (),
         with_proposals: bool = False,
-    ) -> training.Training:
+    ) -> fit.Training:
         """Train as `train` does, and keep the predictions for the examples that were held out."""
-        return training.train(
+        return fit.train(
             sentences,
             language=self.language,
             lexicon=self.lexicon,

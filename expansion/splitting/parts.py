@@ -7,7 +7,7 @@ from typing import NamedTuple
 from scipy.cluster.hierarchy import DisjointSet
 
 from expansion.errors import InputError
-from expansion.splitting.stratifying import Group, stratify
+from expansion.splitting.stratification import Group, stratify
 
 
 class Member(NamedTuple):

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from expansion.sentences import Parse
 from expansion.syntax import schemes
-from expansion.syntax.normalising import normalise
+from expansion.syntax.normalisation import normalise
 
 Step = tuple[str, bool]
 """A relation, and whether it is followed upwards, from dependent to head."""

@@ -16,7 +16,7 @@ from expansion.implicit.knowledge import fetch_knowledge
 from expansion.implicit.lessons import Lesson
 from expansion.implicit.preferences import role_key
 from expansion.implicit.questions import Question
-from expansion.implicit.ranking import Candidate, Ranker, Ranking
+from expansion.implicit.ranker import Candidate, Ranker, Ranking
 from expansion.learning.evidence import Weights
 from expansion.learning.scorer import sigmoid
 from expansion.lexicon import Lexicon

@@ -8,7 +8,7 @@ from expansion.alignment.seeds import Seed, prepare_seeds
 from expansion.implicit.cases import OWN
 from expansion.implicit.lessons import searched_documents
 from expansion.sentences import Sentence
-from expansion.thesis import training
+from expansion.thesis import fit
 from expansion.thesis.labeler import ThesisLabeler
 from expansion.thesis.linker import ThesisLinker, prepare_thesis_linker
 from expansion.thesis.proposer import ThesisProposer
@@ -23,7 +23,7 @@ class ThesisTrainer(Trainer[ThesisLabeler]):
         corpus: Sequence[Sentence] = (),
         with_proposals: bool = False,
     ) -> ThesisLabeler:
-        model = training.train(
+        model = fit.train(
             sentences,
             language=self.language,
             lexicon=self.lexicon,

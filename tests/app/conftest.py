@@ -7,8 +7,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from annotator.jobs.models import Job, State
-from annotator.jobs.running import run_job
-from annotator.projects.actions import create_project
+from annotator.jobs.services.runner import run_job
+from annotator.projects.services.projects import create_project
 from annotator.texts.models import sentences_of
 from expansion import formats
 from tests.writing import labelled_sale, sale

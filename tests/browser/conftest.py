@@ -6,12 +6,12 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
-from benchmarks.databases import execute, server_url
-from benchmarks.server import Server, launch_browser
 from expansion import formats, resources
 from expansion.encoding.download import fetch_encoder
 from expansion.languages import settings_of
 from expansion.precompile import precompile
+from tests.rigs.databases import execute, server_url
+from tests.rigs.server import Server, launch_browser
 
 expect.set_options(timeout=60_000)
 

@@ -1,4 +1,4 @@
-from benchmarks.app import wait_for_jobs
+from tests.rigs.server import wait_for_jobs
 
 PANEL = """
 <section class="job"><strong>Parsing the text</strong></section>

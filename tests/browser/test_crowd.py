@@ -2,8 +2,8 @@ import os
 
 from playwright.sync_api import expect
 
+from tests.app.crowds.conftest import story
 from tests.browser.test_finish import _SERIOUS
-from tests.crowd.conftest import story
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.server import PASSWORD, USERNAME
+from tests.rigs.server import PASSWORD, USERNAME
 from tests.writing import labelled_sale, roles_of, sale
 
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.databases import execute
+from tests.rigs.databases import execute
 from tests.writing import labelled_sale, proposed, roles_of
 
 

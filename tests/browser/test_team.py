@@ -2,9 +2,9 @@ import os
 
 from playwright.sync_api import expect
 
-from benchmarks.databases import execute
-from benchmarks.server import PASSWORD
 from tests.browser.test_finish import _SERIOUS
+from tests.rigs.databases import execute
+from tests.rigs.server import PASSWORD
 from tests.writing import labelled_sale, roles_of, sale
 
 _COLLEAGUE = (

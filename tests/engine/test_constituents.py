@@ -1,9 +1,9 @@
 from dataclasses import replace
 
 from expansion.sentences import Instance, Role, Sentence, Token
-from expansion.syntax import parsing
+from expansion.syntax import parser
 from expansion.syntax.constituents import Constituents
-from expansion.syntax.parsing import fittest, select_parses
+from expansion.syntax.parser import fittest, select_parses
 
 TEXT = "Mia saw men with hats"
 SPANS = ((0, 3), (4, 7), (8, 11), (12, 16), (17, 21))
@@ -39,8 +39,8 @@ SEEN = replace(SEEING, roles=(Role("Seen", ((8, 11),)),))
 
 def test_the_tree_decides_between_parses_that_fit_equally_well(monkeypatch):
     assert Constituents(WEARING).agreement(ON_NOUN) == 1 > Constituents(WEARING).agreement(ON_VERB)
-    monkeypatch.setattr(parsing, "fetch_pipeline", lambda *_: None)
-    monkeypatch.setattr(parsing, "further_parses", lambda texts, *_: [[ON_NOUN]] * len(texts))
+    monkeypatch.setattr(parser, "fetch_pipeline", lambda *_: None)
+    monkeypatch.setattr(parser, "further_parses", lambda texts, *_: [[ON_NOUN]] * len(texts))
     pairs = [(WEARING, SEEING), (replace(WEARING, tree=None), SEEING), (WEARING, SEEING)]
     chosen = select_parses(pairs, [False, False, True], "en")
     assert [mapping.graph.tokens for mapping in chosen] == [ON_NOUN, ON_VERB, ON_VERB]

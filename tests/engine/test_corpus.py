@@ -9,18 +9,18 @@ from hypothesis import strategies as st
 from expansion import formats
 from expansion.alignment.aligner import Similarity
 from expansion.alignment.seeds import prepare_seeds
-from expansion.corpus import folder, parsing
+from expansion.corpus import folder, parser
 from expansion.corpus.folder import Corpus, DamagedShard
-from expansion.corpus.indexing import OtherText, index_file
+from expansion.corpus.indexer import OtherText, index_file
 from expansion.corpus.needs import in_order_of_need
-from expansion.corpus.parsing import parse_corpus
+from expansion.corpus.parser import parse_corpus
 from expansion.corpus.shards import Rows, packed, text_table
 from expansion.corpus.targets import Finder
 from expansion.errors import InputError
 from expansion.formats import Options
 from expansion.sentences import Instance, Role, Sentence
 from expansion.syntax.graph import Graph
-from expansion.syntax.parsing import parsed
+from expansion.syntax.parser import parsed
 from expansion.syntax.units import UnitIndex, unit_key
 from expansion.thesis.proposer import ThesisProposer
 from tests.writing import labelled_sale, parse, sale
@@ -168,8 +168,8 @@ def test_reading_resumes_and_notices_another_text(tmp_path):
 def test_wanted_words_are_parsed_first_each_in_turn_and_their_forms_are_learned(
     tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(parsing, "TASK", 8)
-    monkeypatch.setattr(parsing, "_FIRST_TURN", 1000)
+    monkeypatch.setattr(parser, "TASK", 8)
+    monkeypatch.setattr(parser, "_FIRST_TURN", 1000)
     corpus, _ = indexed(path := lines(tmp_path / "a.txt", 120))
     by_stem = in_order_of_need(corpus, ["sell", "buy"], corpus.unparsed())
     assert by_stem.tolist()[:4] == [2, 5, 8, 11]
@@ -187,7 +187,7 @@ def test_wanted_words_are_parsed_first_each_in_turn_and_their_forms_are_learned(
 
 
 def test_an_interruption_keeps_the_parses_of_its_turn(tmp_path, monkeypatch):
-    monkeypatch.setattr(parsing, "TASK", 8)
+    monkeypatch.setattr(parser, "TASK", 8)
     corpus, _ = indexed(lines(tmp_path / "a.txt", 40))
 
     def interrupt(stage, done, total):
@@ -207,7 +207,7 @@ def test_lines_that_are_split_without_a_preview_are_noted(tmp_path):
 
 def test_parts_that_outlast_their_joining_count_once(tmp_path, monkeypatch):
     corpus, _ = indexed(lines(tmp_path / "a.txt", 60))
-    table = parsing.parse_shard(corpus.texts()[0].rows().table, "en")
+    table = parser.parse_shard(corpus.texts()[0].rows().table, "en")
     with monkeypatch.context() as killed:
         killed.setattr(Corpus, "_delete_joined", lambda _: None)
         corpus.add_parses([table[:30]])

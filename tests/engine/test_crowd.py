@@ -7,9 +7,9 @@ from scipy.stats import binom
 
 from expansion.crowd import figures
 from expansion.crowd.canonical import canonical, with_lead
-from expansion.crowd.drafting import draft_template, ways_in
+from expansion.crowd.drafts import draft_template, ways_in
 from expansion.crowd.templates import MOTION, Predicate, gap_lines, motion_template, predicate_of
-from expansion.crowd.vetting import Conduct, is_right
+from expansion.crowd.worker_checks import Conduct, is_right
 from expansion.lexicon import Frame, FrameRelation, RoleDefinition
 from expansion.syntax.graph import Graph
 from tests.writing import annotate, long_sale, parse, spans

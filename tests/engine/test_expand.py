@@ -9,7 +9,7 @@ from expansion.alignment.seeds import prepare_seeds
 from expansion.sentences import Instance, Sentence
 from expansion.syntax.graph import Graph
 from expansion.syntax.mapping import Mapping, RoleNode
-from expansion.syntax.parsing import parsed
+from expansion.syntax.parser import parsed
 from expansion.thesis.proposer import ThesisProposer
 from tests.writing import annotate, labelled_sale, parse, roles_of, sale, spans
 

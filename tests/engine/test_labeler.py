@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from expansion import examination, formats
 from expansion.errors import InputError
 from expansion.labeling.curriculum import thinned, with_running_text_complete
+from expansion.labeling.fit import train
 from expansion.labeling.labeler import DefaultLabeler
-from expansion.labeling.training import train
 from expansion.lexicon import Frame, FrameRelation, LexicalUnit, Lexicon, RoleDefinition
 from expansion.model_file import load_labeler, save_labeler
 from expansion.sentences import Instance, Role, Sentence, Token, only_targets
 from expansion.syntax.graph import Graph
-from expansion.syntax.parsing import parsed
+from expansion.syntax.parser import parsed
 from expansion.syntax.phrases import span_of_words
 from tests.writing import NAMES, annotate, parse, roles_of, sale, sales, spans
 

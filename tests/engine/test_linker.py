@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from expansion import resources
+from expansion.implicit.antecedents import with_candidates
 from expansion.implicit.cases import OWN
 from expansion.implicit.chains import matches
-from expansion.implicit.completing import with_candidates
 from expansion.implicit.discourse import Discourse
 from expansion.implicit.linker import Linker, train_linker
 from expansion.implicit.rolesets import fetch_rolesets, roleset_of

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from expansion.labeling.fit import train
 from expansion.labeling.labeler import DefaultLabeler
-from expansion.labeling.training import train
 from expansion.sentences import Instance, Role
 from expansion.syntax.graph import Graph
 from expansion.syntax.phrases import all_phrases, likely_roles, phrase

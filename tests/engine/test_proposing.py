@@ -5,13 +5,13 @@ import pytest
 from expansion.alignment.seeds import prepare_seeds
 from expansion.evaluation.scores import pairs
 from expansion.evaluation.significance import mcnemar, stratified_shuffling
+from expansion.labeling.fit import train
 from expansion.labeling.labeler import DefaultLabeler
-from expansion.labeling.training import train
 from expansion.lexicon import Lexicon
-from expansion.proposing.asking import ask, first_questions
+from expansion.proposing.active_learning import ask, first_questions
 from expansion.proposing.confidence import calibrated, confidences
-from expansion.proposing.ordering import Entry, queue_order, wording
 from expansion.proposing.proposer import DefaultProposer
+from expansion.proposing.ranks import Entry, queue_order, wording
 from expansion.similarity.frames import FrameCandidates
 from tests.writing import NAMES, annotate, parse, roles_of, sale, sales
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.faults_damage import breaking_off_once
 from expansion import resources
 from expansion.errors import MissingResource
 from expansion.languages import settings_of
+from tests.rigs.downloads import breaking_off_once
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from expansion.formats.validation import check_heads
 from expansion.sentences import Token
-from expansion.syntax import retokenising
+from expansion.syntax import token_edits
 
 
 @st.composite
@@ -21,13 +21,13 @@ def assert_is_tree(parse):
 @given(trees(), st.integers(0, 6))
 def test_cutting_and_joining_leave_a_tree_over_the_same_letters(parse, choice):
     node, text = choice % (len(parse) - 1), "ab " * len(parse)
-    split = retokenising.split_token(text, parse, node, 3 * node + 1)
+    split = token_edits.split_token(text, parse, node, 3 * node + 1)
     halves = (
-        retokenising.part_of(parse, 0, node + 1, 0),
-        retokenising.part_of(parse, node + 1, len(parse), 3 * node + 3),
+        token_edits.part_of(parse, 0, node + 1, 0),
+        token_edits.part_of(parse, node + 1, len(parse), 3 * node + 3),
     )
-    whole = retokenising.concatenated(*halves, 3 * node + 3)
-    for changed in (split, retokenising.join_tokens(text, parse, node), *halves, whole):
+    whole = token_edits.concatenated(*halves, 3 * node + 3)
+    for changed in (split, token_edits.join_tokens(text, parse, node), *halves, whole):
         assert_is_tree(changed)
-    assert retokenising.join_tokens(text, split, node) == parse
+    assert token_edits.join_tokens(text, split, node) == parse
     assert [token[:2] for token in whole] == [token[:2] for token in parse]

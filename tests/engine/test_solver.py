@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.integer_program import best_score, edges_of
 from expansion.alignment import solver
 from expansion.alignment.subgraphs import BEARS_ROLE, LINK, STEP, empty_subgraph
 from expansion.similarity.table import ONE
+from tests.rigs.integer_program import best_score, edges_of
 
 DOWN = {"subj": 0, "obj": 2, "prep": 4, "pobj": 6, "other": 8}
 UP_CONJ = 11

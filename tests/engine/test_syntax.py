@@ -4,7 +4,7 @@ from expansion.errors import InputError
 from expansion.sentences import Sentence
 from expansion.syntax.graph import Graph
 from expansion.syntax.mapping import map_instance
-from expansion.syntax.parsing import parsed, select_parses
+from expansion.syntax.parser import parsed, select_parses
 from expansion.syntax.phrases import phrase
 from expansion.syntax.pipeline import further_parses
 from expansion.syntax.units import UnitIndex, unit_key

@@ -9,8 +9,8 @@ from expansion.evaluation.scores import score
 from expansion.model_file import load_labeler, save_labeler
 from expansion.sentences import Instance, Role
 from expansion.thesis import svm
+from expansion.thesis.fit import train
 from expansion.thesis.labeler import ThesisLabeler as Labeler
-from expansion.thesis.training import train
 from tests.writing import annotate, labelled_sale, roles_of, sale, spans
 
 SALES = [labelled_sale("Mia", "bike"), labelled_sale("Tom", "car"), labelled_sale("Ann", "boat")]

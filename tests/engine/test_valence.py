@@ -3,7 +3,7 @@ import pytest
 from expansion.sentences import Sentence
 from expansion.syntax.graph import Graph
 from expansion.syntax.mapping import target_node
-from expansion.syntax.parsing import parsed
+from expansion.syntax.parser import parsed
 from expansion.syntax.phrases import likely_roles
 from expansion.syntax.valence import realisation
 from tests.writing import spans

@@ -4,8 +4,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
-from annotator.database import fields
-from annotator.database.word_index import WordIndex
+from annotator.db import fields
+from annotator.db.word_index import WordIndex
 
 
 class Migration(migrations.Migration):

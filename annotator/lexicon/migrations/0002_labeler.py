@@ -2,7 +2,7 @@
 
 from django.db import migrations
 
-from annotator.database import fields
+from annotator.db import fields
 
 
 class Migration(migrations.Migration):

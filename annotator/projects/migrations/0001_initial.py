@@ -6,7 +6,7 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
-from annotator.database import fields
+from annotator.db import fields
 
 
 class Migration(migrations.Migration):

@@ -5,7 +5,7 @@ import uuid
 from django.db import migrations, models
 
 import annotator.projects.models
-from annotator.database import fields
+from annotator.db import fields
 
 
 class Migration(migrations.Migration):

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import migrations, models
 from django.db.migrations.recorder import MigrationRecorder
 
-from annotator.database.fields import UniqueText
+from annotator.db.fields import UniqueText
 
 _COLUMNS = """SELECT attrelid::regclass::text, attname::text,
         replace(format_type(atttypid, atttypmod), 'character varying', 'varchar')

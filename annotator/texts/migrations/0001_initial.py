@@ -3,7 +3,7 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
-from annotator.database import fields
+from annotator.db import fields
 
 
 class Migration(migrations.Migration):

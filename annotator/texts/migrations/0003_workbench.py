@@ -3,8 +3,8 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
-from annotator.database import fields
-from annotator.database.word_index import WordIndex
+from annotator.db import fields
+from annotator.db.word_index import WordIndex
 
 
 class Migration(migrations.Migration):

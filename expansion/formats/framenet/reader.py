@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from expansion.collecting import collecting_seldom
 from expansion.errors import InputError
 from expansion.formats.files import Members, reporting_failures
 from expansion.formats.framenet.annotations import AnnotationReader
 from expansion.formats.framenet.release import Release
 from expansion.formats.framenet.xml_file import CHUNK, File
 from expansion.formats.source import Findings, Source
+from expansion.garbage import collecting_seldom
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress
 from expansion.sentences import Sentence

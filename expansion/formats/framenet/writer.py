@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
-from expansion.collecting import collecting_seldom
 from expansion.formats.destination import write_folder, write_zip
 from expansion.formats.files import reporting_failures
 from expansion.formats.framenet.buffers import Scratch
@@ -15,6 +14,7 @@ from expansion.formats.framenet.file_map import FileMap
 from expansion.formats.framenet.lexicon_files import lexicon_files
 from expansion.formats.framenet.prescan import Prescan
 from expansion.formats.framenet.sentence_writer import SentenceWriter
+from expansion.garbage import collecting_seldom
 from expansion.lexicon import Lexicon
 from expansion.sentences import Sentence
 

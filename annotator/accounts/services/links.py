@@ -1,0 +1,51 @@
+"""What invitations and password resets share: a secret that is shown once."""
+
+import hashlib
+import secrets
+from typing import TypeVar
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotator.accounts.models import Link
+from annotator.accounts.services import limits
+from expansion.errors import InputError
+
+Kind = TypeVar("Kind", bound=Link)
+
+_WRONG_LINKS = limits.Limit("wrong links from an address", 20, 1)
+_NEW_LINKS = limits.Limit("links made by an account", 60, 5)
+
+
+class DeadLink(InputError):
+    def __init__(self) -> None:
+        super().__init__(
+            "This link has expired, has been used or revoked, or was not copied whole."
+            " Ask for a new one."
+        )
+
+
+def digest_of(secret: bytes) -> str:
+    """A slow hash would add nothing to 192 random bits."""
+    return hashlib.sha256(secret).hexdigest()
+
+
+def new_secret(maker_id: int | None) -> tuple[str, str]:
+    """With its digest. The command line has no maker, and no limit."""
+    if maker_id is not None:
+        limits.spend(_NEW_LINKS.on(maker_id))
+    secret = secrets.token_hex(24)
+    return secret, digest_of(secret.encode())
+
+
+def unexpired(links: QuerySet[Kind]) -> QuerySet[Kind]:
+    return links.filter(expires__gt=timezone.now())
+
+
+def opened(links: QuerySet[Kind], secret: str, address: str) -> Kind:
+    allowance = _WRONG_LINKS.on(address)
+    limits.check(allowance)
+    if link := unexpired(links).filter(digest=digest_of(secret.encode())).first():
+        return link
+    limits.spend(allowance)
+    raise DeadLink

@@ -1,0 +1,136 @@
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, cast
+
+from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import AuthenticationForm, SetPasswordForm, UserCreationForm
+from django.contrib.auth.models import User
+from django.contrib.auth.views import LoginView
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from annotator.accounts.models import ResetLink
+from annotator.accounts.services import passwords
+from annotator.accounts.services.first_account import first_account_token, opens_first_account
+from annotator.accounts.services.limits import TooOften, address_of
+from annotator.accounts.services.links import DeadLink, opened
+from annotator.accounts.services.logins import LoginForm, let_in
+from annotator.web.middleware import address_for_others
+from annotator.web.resubmissions import showing_secret
+from expansion.errors import InputError
+
+Arguments = ParamSpec("Arguments")
+
+
+def explaining_refusals(
+    view: Callable[Concatenate[HttpRequest, Arguments], HttpResponse],
+) -> Callable[..., HttpResponse]:
+    """A page for a link that does not work, and for somebody who has to wait."""
+
+    @wraps(view)
+    def explaining(
+        request: HttpRequest, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> HttpResponse:
+        try:
+            return view(request, *args, **kwargs)
+        except DeadLink as error:
+            return render(request, "accounts/link_used.html", {"reason": error}, status=404)
+        except TooOften as error:
+            return _told_to_wait(render(request, "accounts/wait.html", {"reason": error}), error)
+
+    return explaining
+
+
+def _told_to_wait(page: HttpResponse, error: TooOften) -> HttpResponse:
+    page.status_code, page["Retry-After"] = 429, error.seconds
+    return page
+
+
+class Login(LoginView):
+    template_name = "accounts/login.html"
+    form_class = LoginForm
+    http_method_names = ["get", "head", "post"]
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(no_accounts=first_account_token() is not None, **kwargs)
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            return super().post(request, *args, **kwargs)
+        except TooOften as error:
+            form = LoginForm(request, initial={"username": request.POST["username"]})
+            page = self.render_to_response(self.get_context_data(form=form, problem=error))
+            return _told_to_wait(page, error)
+
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        return let_in(self.request, form.get_user(), redirect(self.get_success_url()))
+
+
+@login_not_required
+@require_http_methods(["GET", "POST"])
+@transaction.atomic  # two requests with the link must not both find no account
+def first_account(request: HttpRequest, token: str) -> HttpResponse:
+    if not opens_first_account(token):
+        reason = "It creates the first account, once. Log in instead."
+        return render(request, "accounts/link_used.html", {"reason": reason}, status=404)
+    form: UserCreationForm[User] = UserCreationForm(request.POST or None)
+    if form.is_valid():
+        form.instance.is_superuser = True
+        return let_in(request, form.save(), redirect("start"))
+    return render(request, "accounts/first_account.html", {"form": form})
+
+
+@require_http_methods(["GET", "POST"])
+@explaining_refusals
+def account(request: HttpRequest) -> HttpResponse:
+    user = cast(User, request.user)
+    form = SetPasswordForm(user, request.POST or None)
+    if form.is_valid():
+        old, new = request.POST.get("old_password", ""), form.cleaned_data["new_password1"]
+        try:
+            passwords.change_password(user, old, new)
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            update_session_auth_hash(request, user)
+            messages.success(request, "Your password is changed, and your other logins have ended.")
+            return redirect("start")
+    context = {"form": form, "is_administrator": passwords.is_administrator(user)}
+    return render(request, "accounts/account.html", context)
+
+
+@require_http_methods(["GET", "POST"])
+@explaining_refusals
+def accounts(request: HttpRequest) -> HttpResponse:
+    """A new link is in the answer alone: a redirect would have to keep it in the session."""
+    user, form = cast(User, request.user), request.POST
+    context = {"accounts": passwords.accounts_for(user), "hours": passwords.RESET_HOURS}
+    if request.method == "POST":
+        number = form.get("account", "")
+        chosen = context["chosen"] = int(number[:18]) if number.isdecimal() else 0
+        try:
+            context["made"], path = passwords.grant_reset(user, form.get("password", ""), chosen)
+            context["link"] = address_for_others(request, path)
+        except InputError as error:
+            context["problem"] = error
+    page = render(request, "accounts/accounts.html", context)
+    return showing_secret(page) if "link" in context else page
+
+
+@login_not_required
+@require_http_methods(["GET", "POST"])
+@explaining_refusals
+def reset_password(request: HttpRequest, secret: str) -> HttpResponse:
+    """Looking does not use the link up: chat programs fetch what is pasted into them."""
+    link = opened(ResetLink.objects.all(), secret, address_of(request))
+    form = SetPasswordForm(link.user, request.POST or None)
+    if not form.is_valid():
+        return render(request, "accounts/reset.html", {"form": form})
+    user = passwords.reset_password(link, form.cleaned_data["new_password1"])
+    response = let_in(request, user, redirect("start"))
+    messages.success(request, "Your password is set. Your other logins and API tokens have ended.")
+    return response

@@ -1,0 +1,95 @@
+"""Carry annotations to other frames, roles and units."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from annotator.annotations.models import Instance, Status
+from annotator.annotations.services import hooks
+from annotator.annotations.services.carried_revisions import (
+    Carried,
+    append_revisions,
+    current_revisions,
+)
+from annotator.annotations.services.content import content_of
+from annotator.annotations.services.forwardings import Route
+from annotator.annotations.services.usage import ANNOTATED, decisions_on
+from annotator.lexicon.models import (
+    ForwardedRole,
+    Forwarding,
+    Frame,
+    FrameRelation,
+    FrameRole,
+    LexicalUnit,
+)
+from annotator.lexicon.services.journal import Journal
+
+
+def doubled(chosen: QuerySet[Instance], frame: Frame) -> QuerySet[Instance]:
+    """Those whose target has that frame as well."""
+    twins = Instance.objects.filter(
+        sentence=OuterRef("sentence"),
+        start=OuterRef("start"),
+        end=OuterRef("end"),
+        frame=frame,
+        status=Status.APPROVED,
+    )
+    return chosen.exclude(frame=frame).filter(Exists(twins), status__in=ANNOTATED)
+
+
+def carry_annotations(journal: Journal, chosen: QuerySet[Instance], route: Route) -> None:
+    superfluous = set(doubled(chosen, route.frame).values_list("pk", flat=True))
+    changes = []
+    for instance, revision in current_revisions(chosen):
+        content = content_of(revision)
+        if instance.pk in superfluous:
+            changes.append(Carried(instance, revision, Status.WITHDRAWN, content))
+        elif (moved := route.moved(content)) != content:
+            changes.append(Carried(instance, revision, revision.status, moved))
+    revisions = append_revisions(journal.event, changes)
+    for follow in hooks.after_carrying:
+        follow(revisions)
+
+
+def relations_of(frame: Frame) -> QuerySet[FrameRelation]:
+    return FrameRelation.objects.filter(Q(parent=frame) | Q(child=frame))
+
+
+def retire(journal: Journal, entries: Iterable[Frame | FrameRole | LexicalUnit]) -> None:
+    """With the rules and relations that name them, and a frame with its roles and units."""
+    for entry in entries:
+        parts: list[Any] = []
+        if isinstance(entry, Frame):
+            parts = [*entry.roles.all(), *entry.units.all()]
+            retire(journal, parts)
+            journal.delete(relations_of(entry))
+        elif isinstance(entry, FrameRole):
+            for links in entry.links():
+                journal.delete(links)
+        journal.change(entry, removed=True)
+
+
+def reroute(
+    journal: Journal, frame: Frame, route: Route, units: Collection[LexicalUnit] | None
+) -> None:
+    """Send all work on the frame along the route, or only that on some of its units."""
+    decided = decisions_on(frame)
+    carry_annotations(journal, decided.filter(unit__in=units) if units else decided, route)
+    forward(journal, frame, route, units)
+
+
+def forward(
+    journal: Journal, frame: Frame, route: Route, units: Collection[LexicalUnit] | None
+) -> None:
+    """Send the work that is not in the corpus yet along the route."""
+    for follow in hooks.after_rerouting:
+        follow(journal, frame, route, units)
+    names = {unit.name: route.units.get(unit, unit).name for unit in units} if units else None
+    forwarding = Forwarding.objects.create(
+        event=journal.event, frame=frame, destination=route.frame, units=names
+    )
+    ForwardedRole.objects.bulk_create(
+        ForwardedRole(forwarding=forwarding, role=old, destination=new)
+        for old, new in route.roles.items()
+    )

@@ -1,0 +1,69 @@
+"""A lexical unit's valence patterns, and its annotations by them."""
+
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from django.db.models import Count
+
+from annotator.annotations.models import Status, instances_with
+from annotator.annotations.services.valence import Slot, slots_of
+from annotator.lexicon.models import LexicalUnit
+from annotator.lexicon.services.frame_data import frame_data
+from annotator.projects.models import Project
+
+
+class Valence(NamedTuple):
+    pattern: str
+    slots: list[Slot]
+    uses: int
+
+    @property
+    def mark(self) -> str:
+        """Names it in an address."""
+        return f"{zlib.crc32(self.pattern.encode()):08x}"
+
+
+def valences(project: Project, unit: LexicalUnit) -> list[Valence]:
+    """The commonest first."""
+    frame = frame_data(project, unit.frame_id)
+    rows = instances_with(unit, Status.APPROVED).values_list("pattern")
+    counted = rows.annotate(uses=Count("pk")).order_by("-uses", "pattern")
+    return [Valence(pattern, slots_of(pattern, frame), uses) for pattern, uses in counted]
+
+
+def realisations(
+    project: Project, unit: LexicalUnit, found: Sequence[Valence]
+) -> list[tuple[dict[str, Any], int, list[tuple[str, int]]]]:
+    """Each role that is used, how often, and how often in which way."""
+    ways: dict[int, Counter[str]] = defaultdict(Counter)
+    for each in found:
+        for slot in each.slots:
+            ways[slot.role["id"]][slot.realisation] += each.uses
+    return [
+        (role, ways[role["id"]].total(), ways[role["id"]].most_common())
+        for role in frame_data(project, unit.frame_id)["roles"]
+        if role["id"] in ways
+    ]
+
+
+def by_valence(
+    project: Project, unit: LexicalUnit, query: Mapping[str, Any]
+) -> tuple[dict[str, Valence], list[int]]:
+    """The patterns with a "pattern"'s mark, or a "role" "as" something, and their instances."""
+    shown = {each.pattern: each for each in valences(project, unit) if _fits(each, query)}
+    ranks = {pattern: rank for rank, pattern in enumerate(shown)}
+    rows = instances_with(unit, Status.APPROVED).values_list("pattern", "pk")
+    ordered = sorted((ranks[pattern], pk) for pattern, pk in rows if pattern in ranks)
+    return shown, [pk for _, pk in ordered]
+
+
+def _fits(valence: Valence, query: Mapping[str, Any]) -> bool:
+    if "role" not in query:
+        return bool(query.get("pattern", valence.mark) == valence.mark)
+    return any(
+        str(slot.role["id"]) == str(query["role"])
+        and query.get("as", slot.realisation) == slot.realisation
+        for slot in valence.slots
+    )

@@ -1,0 +1,43 @@
+"""What the lexicon, the queue and the labeler have to say about words that are still open."""
+
+from collections.abc import Sequence
+
+from annotator.annotations.models import DECIDED, Revision, Status
+from annotator.annotations.services.corpus import targets_by_sentence
+from annotator.labelers.services.suggestions import Suggestion, suggestions_in
+from annotator.lexicon.models import LexicalUnit
+from annotator.lexicon.services.loader import index_for, some_units, spellings_of
+from annotator.projects.models import Project
+from annotator.proposals.models import Proposal
+from annotator.proposals.services.queues import waiting
+from annotator.texts.models import Sentence
+from expansion.sentences import Spans, shifted
+from expansion.syntax.units import Target, default_target
+
+_WORTH_SHOWING = 0.05  # confidence
+
+
+def readings_of(
+    project: Project, sentence: Sentence, node: int
+) -> tuple[Target, list[tuple[LexicalUnit, Spans]]]:
+    """The likeliest target at a word, and each unit that it could be, with that unit's target."""
+    graph = sentence.graph
+    readings = index_for(project, [graph]).readings(graph, node)
+    target = readings[0] if readings else default_target(graph, node, project.language)
+    units = some_units(project).order_by("frame__name", "pk")
+    return target, [(unit, r.spans) for r in readings for unit in spellings_of(r.unit, units)]
+
+
+def hints_in(
+    project: Project, sentences: Sequence[Sentence]
+) -> tuple[list[Proposal], list[Suggestion]]:
+    """What waits in the queue, and for the other open words the labeler's guess."""
+    decided = Revision.objects.filter(current_of__sentence__in=sentences, status__in=DECIDED)
+    settled = targets_by_sentence(decided.exclude(status=Status.SKIPPED))
+    queued = waiting(project, "review").filter(sentence__in=sentences)
+    proposals = list(queued.select_related("run", "sentence"))
+    for proposal in proposals:
+        target = shifted(proposal.target, -proposal.sentence.start)
+        settled.setdefault(proposal.sentence_id, []).append(target)
+    guesses = suggestions_in(project, sentences, settled)
+    return proposals, [guess for guess in guesses if (guess.confidence or 0) >= _WORTH_SHOWING]

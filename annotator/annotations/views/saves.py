@@ -1,0 +1,22 @@
+"""Where the saves of the editor and of the cards arrive."""
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_POST
+
+from annotator.annotations.services import messages
+from annotator.annotations.services.dispatcher import dispatch
+from annotator.web.middleware import answering_in_json
+
+_KINDS = (
+    messages.RulingMessage,
+    messages.BulkMessage,
+    messages.UndoMessage,
+    messages.CompletionMessage,
+    messages.SaveMessage,
+)
+
+
+@require_POST
+@answering_in_json
+def decide(request: HttpRequest, project_id: int) -> HttpResponse:
+    return dispatch(request, project_id, *_KINDS)

@@ -1,0 +1,30 @@
+from django.db import models
+
+from annotator.annotations.models import AppendOnly, Instance
+from annotator.db import fields
+
+
+class Thread(models.Model):
+    """It stays with its instance through all revisions."""
+
+    instance = models.ForeignKey(Instance, models.CASCADE, related_name="threads")
+    is_open = models.BooleanField(default=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+
+class Act(models.TextChoices):
+    RESOLVE = "resolve", "resolved it"
+    REOPEN = "reopen", "reopened it"
+
+
+class Comment(AppendOnly):
+    """With an `act` it needs no text. So a thread is its own history."""
+
+    thread = models.ForeignKey(Thread, models.CASCADE, related_name="comments")
+    text = fields.TextField(blank=True)
+    act = models.CharField(max_length=10, choices=Act, blank=True)
+
+    class Meta:
+        ordering = ["pk"]

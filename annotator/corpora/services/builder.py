@@ -1,0 +1,73 @@
+"""Make a corpus's shards from its upload, again if need be, and delete those of removed ones."""
+
+import shutil
+from contextlib import suppress
+from typing import cast
+
+from annotator.corpora.models import Corpus, folder_of
+from annotator.db.locks import project_lock
+from annotator.jobs.services.full_disk import is_full_disk
+from annotator.lib.wording import counted
+from annotator.projects.models import Event, Project
+from annotator.projects.services.access import Actor, capped
+from annotator.texts.services.sources import add_credits
+from expansion.corpus import folder
+from expansion.corpus.indexer import OtherText, Reading, index_file
+from expansion.errors import InputError
+from expansion.formats import Layout, Options
+from expansion.progress import Progress
+
+
+def indexed(actor: Actor, corpus: Corpus, progress: Progress) -> folder.Corpus | None:
+    """Return the corpus's sound shards, or None if the upload cannot be read."""
+    row = Corpus.objects.filter(pk=corpus.pk)
+    try:
+        try:
+            shards, reading = _index(actor, corpus, progress)
+        except (OtherText, folder.DamagedShard) as error:
+            if isinstance(error, OtherText):  # such as after an upgrade that splits otherwise
+                shutil.rmtree(corpus.folder)
+            shards, reading = _index(actor, corpus, progress)
+    except InputError as error:
+        if is_full_disk(error) or corpus.sentences is not None:
+            raise  # nothing is wrong with the file, and its parses have taken long
+        row.update(problem=str(error))
+        shutil.rmtree(corpus.folder, ignore_errors=True)
+        return None
+    total, parsed = shards.header.sentences or 0, shards.count_parsed()
+    with project_lock(actor.project.pk):
+        if reading or parsed < corpus.expanded_at:  # what was lost is news when it is back
+            row.update(expanded_at=0, finished_words=[])
+        if row.update(sentences=total, parsed=parsed) and reading:
+            Event.objects.filter(pk=corpus.event_id).update(details=capped(reading.remarks()))
+            add_credits(corpus.source, reading.findings.credits)
+    return shards
+
+
+def delete_removed(project: Project) -> None:
+    """Delete the folders of removed corpora. Call it only while no job is writing shards."""
+    with suppress(FileNotFoundError):
+        folders = set(folder_of(project.pk).iterdir())
+        for path in folders - {corpus.folder for corpus in project.corpora.all()}:
+            shutil.rmtree(path)
+
+
+def note_damage(actor: Actor, corpus: str, shards: int) -> None:
+    summary = f"Found {counted(shards, 'damaged shard')} of the corpus {corpus}."
+    actor.record("corpus", f"{summary} What is lost is made again; no annotation lies there.")
+
+
+def _index(
+    actor: Actor, corpus: Corpus, progress: Progress
+) -> tuple[folder.Corpus, Reading | None]:
+    language = actor.project.language
+    corpus.folder.parent.parent.mkdir(mode=0o700, exist_ok=True)
+    shards = folder.Corpus.begin(corpus.folder, language)
+    with shards.writing():
+        progress("Checking", 0, 0)
+        if damaged := shards.weed():
+            note_damage(actor, corpus.name, len(damaged))
+        if shards.is_read and corpus.sentences is not None:
+            return shards, None
+        options = Options(language, corpus.text_column, cast(Layout, corpus.layout))
+        return shards, index_file(shards, corpus.source.path, corpus.source.name, options, progress)

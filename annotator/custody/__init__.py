@@ -1,1 +1,0 @@
-"""Keeping work safe, and getting rid of it for good: archives, backups and purges."""

@@ -1,0 +1,1 @@
+"""All that SQLite and PostgreSQL do differently, and ways to work on very many rows."""

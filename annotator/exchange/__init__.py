@@ -1,1 +1,0 @@
-"""This package imports files into a project and exports them from it."""

@@ -1,1 +1,0 @@
-"""The start page, a project's overview and the demo."""

@@ -1,0 +1,56 @@
+"""A step that resumes where it stopped works in turns, and steps aside between them."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple
+
+from django.conf import settings
+
+from annotator.db.locks import project_lock
+from annotator.jobs.models import Job
+from annotator.jobs.services.scheduler import is_in_the_way
+
+
+class SteppedAside(BaseException):  # as `GeneratorExit`, it is no failure for a step to handle
+    pass
+
+
+class _Run(NamedTuple):
+    job: Job
+    workers: int
+    began: float
+
+
+_run: ContextVar[_Run | None] = ContextVar("run", default=None)
+
+
+@contextmanager
+def taking_turns(job: Job, workers: int) -> Iterator[None]:
+    """Around a job's step."""
+    token = _run.set(_Run(job, workers, time.monotonic()))
+    try:
+        yield
+    finally:
+        _run.reset(token)
+
+
+def is_awaited() -> bool:
+    """Whether the calling job has had its turn, and keeps another from starting."""
+    run = _run.get()
+    if not run or time.monotonic() - run.began < settings.JOB_TURN_SECONDS:
+        return False
+    return is_in_the_way(run.job, run.workers)
+
+
+def give_way() -> None:
+    """Call it after each turn whose work is stored, so that earlier interruptions are forgiven.
+
+    If the job is awaited, this ends its step, which is called anew after the jobs that wait.
+    """
+    if run := _run.get():
+        with project_lock(run.job.project_id):
+            Job.objects.filter(pk=run.job.pk, attempts__gt=1).update(attempts=1)
+    if is_awaited():
+        raise SteppedAside

@@ -1,0 +1,128 @@
+"""Bring a project's labeler up to date, and record how good it is."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from django.db.models import Max
+
+from annotator.annotations.services.corpus import plain_sentence
+from annotator.annotations.services.defects import has_sound_parse
+from annotator.annotations.services.editor import stored_annotation
+from annotator.labelers.models import Regimen, Version, latest_version, model_path, regimen_of
+from annotator.labelers.services.examples import Work, lenders_of, state_of, work_of
+from annotator.labelers.services.link_examples import link_lessons
+from annotator.lexicon.services.loader import Ids, load_lexicon
+from annotator.projects.models import Project
+from annotator.texts.models import sentences_of
+from expansion import examination
+from expansion.engine import DefaultLabeler, DefaultTrainer
+from expansion.errors import InputError
+from expansion.framenet_sample import framenet_sample
+from expansion.labeling.fit import Training
+from expansion.languages import settings_of
+from expansion.lexicon import Lexicon
+from expansion.model_file import load_labeler, save_labeler
+from expansion.progress import Progress
+from expansion.sentences import Sentence
+
+MIN_TEST_INSTANCES = 30
+_MAX_DISPUTES = 100
+_TEXT_FOR_VECTORS = 20_000  # sentences
+_SCORES = ("instances", "precision", "recall", "f1", "frame_accuracy")
+
+
+class Trained(NamedTuple):
+    labeler: DefaultLabeler
+    version: Version
+
+
+def current_labeler(
+    project: Project, progress: Progress, proposals: Callable[[], Sequence[Sentence]]
+) -> Trained | None:
+    """Train anew if something has changed. Return None if there is nothing to learn from."""
+    regimen = regimen_of(project)
+    state, version, path = state_of(regimen), latest_version(project), model_path(project)
+    if version and version.state == state:
+        with suppress(InputError):  # a damaged file is made again
+            if isinstance(labeler := load_labeler(path), DefaultLabeler):
+                return Trained(labeler, version)
+    work, lexicon = work_of(project, progress), load_lexicon(project)
+    lent = {f"project {lender.pk}": work_of(lender, progress) for lender in lenders_of(regimen)}
+    others = _others(regimen, work, lent, lexicon, progress)
+    borrowed = sum(len(sentence.frames) for some in others.values() for sentence in some)
+    if not lexicon.frames or not (borrowed or any(s.frames for s in work.training)):
+        path.unlink(missing_ok=True)
+        return None
+
+    trainer = DefaultTrainer(project.language, lexicon, others, progress)
+    text = _text_for_vectors(project)
+    training, trial = trainer.cross_validate(work.training, text), None
+    labeler = DefaultLabeler(training.model)
+    is_testable = sum(len(sentence.frames) for sentence in work.test) >= MIN_TEST_INSTANCES
+    if regimen.tries_proposals and is_testable and (unreviewed := proposals()):
+        unreviewed = [s for s in unreviewed if s.text not in work.test_texts]
+        rival = trainer.train([*work.training, *unreviewed], corpus=text, with_proposals=True)
+        outcome = examination.trial(labeler, rival, work.test)
+        trial = {**outcome._asdict(), "used": outcome.shows_gain}
+        labeler = rival if outcome.shows_gain else labeler
+
+    links = others | {name: link_lessons(theirs) for name, theirs in lent.items()}
+    labeler = replace(trainer, others=links).with_linker(labeler, link_lessons(work))
+
+    progress("Scoring the labeler", 0, 0)
+    facts = {
+        "state": state,
+        "instances": len(training.examined),
+        "borrowed": borrowed,
+        "held_out": examination.held_out_report(training),
+        "test": examination.report_on(labeler, work.test) if work.test else None,
+        "trial": trial,
+        "disputes": _disputes(project, training, work),
+    }
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    save_labeler(labeler, path)
+    return Trained(labeler, _new_version(project, facts))
+
+
+def _others(
+    regimen: Regimen, work: Work, lent: dict[str, Work], lexicon: Lexicon, progress: Progress
+) -> dict[str, list[Sentence]]:
+    others = {name: theirs.training for name, theirs in lent.items()}
+    if regimen.uses_framenet:
+        others["FrameNet"] = framenet_sample(lexicon, progress)
+    return {
+        name: [s for s in some if s.text not in work.test_texts] for name, some in others.items()
+    }
+
+
+def _text_for_vectors(project: Project) -> list[Sentence]:
+    settings = settings_of(project.language)
+    if settings.encoder or settings.vectors:
+        return []
+    rows = sentences_of(project).filter(is_parsed=True).order_by("pk")[:_TEXT_FOR_VECTORS]
+    return [plain_sentence(row) for row in rows.iterator() if has_sound_parse(row)]
+
+
+def _disputes(project: Project, training: Training, work: Work) -> list[list[Any]]:
+    found = examination.disputes(training)[:_MAX_DISPUTES]
+    ids = Ids(project) if found else None
+    return [
+        [revision_id, *stored_annotation(work.sentences[revision_id], preferred, ids), strength]
+        for annotated, preferred, strength in found
+        if ids and preferred.frame in ids.frames
+        for revision_id in [annotated.provenance["revision"]]
+    ]
+
+
+def _new_version(project: Project, facts: dict[str, Any]) -> Version:
+    number = project.versions.aggregate(last=Max("number"))["last"] or 0
+    version = Version.objects.create(project=project, number=number + 1, **facts)
+    for old in project.versions.filter(number=number):
+        old.disputes = []
+        old.held_out, old.test = (
+            r and {k: r[k] for k in _SCORES} for r in (old.held_out, old.test)
+        )
+        old.save()
+    return version

@@ -1,0 +1,64 @@
+from django.contrib import messages
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from annotator.labelers.models import latest_version, model_path, regimen_of
+from annotator.labelers.services import options
+from annotator.labelers.services.examples import lenders_of
+from annotator.projects.services.access import actor_of
+from annotator.web.pages import project_page
+from expansion.errors import InputError
+from expansion.languages import settings_file, settings_of
+
+
+@require_http_methods(["GET", "POST"])
+def training(request: HttpRequest, project_id: int) -> HttpResponse:
+    actor = actor_of(request, project_id)
+    project = actor.project
+    if request.method == "POST":
+        options.set_regimen(
+            actor,
+            uses_framenet="framenet" in request.POST,
+            lender_ids=request.POST.getlist("lender"),
+            tries_proposals="proposals" in request.POST,
+        )
+        messages.success(request, "Saved. The labeler will retrain in a moment.")
+        return redirect("training", project_id)
+    regimen = regimen_of(project)
+    try:
+        language, problem = settings_of(project.language), ""
+    except InputError as error:
+        language, problem = None, str(error)
+    return project_page(
+        request,
+        actor,
+        "labelers/training.html",
+        regimen=regimen,
+        possible=options.possible_lenders(project),
+        lenders=lenders_of(regimen),
+        version=latest_version(project),
+        language=language,
+        problem=problem,
+        settings_file=settings_file(),
+    )
+
+
+@require_POST
+def draw_test_set(request: HttpRequest, project_id: int) -> HttpResponse:
+    sizes = {str(size): size for size in options.TEST_SIZES}
+    try:
+        options.draw_test_set(
+            actor_of(request, project_id), sizes.get(request.POST.get("size", ""), 100)
+        )
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("quality", project_id)
+
+
+@require_GET
+def model(request: HttpRequest, project_id: int) -> FileResponse:
+    path = model_path(actor_of(request, project_id).project)
+    if not path.exists():
+        raise Http404
+    return FileResponse(path.open("rb"), as_attachment=True, filename="labeler.model")

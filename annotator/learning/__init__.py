@@ -1,1 +1,0 @@
-"""A project's labeler: what it learns from, its versions, its test set, its suggestions."""

@@ -1,1 +1,0 @@
-"""Browsing and reshaping the lexicon, with the annotations that hang on it."""

@@ -1,0 +1,1 @@
+"""Small helpers that any feature may use."""

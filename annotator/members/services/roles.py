@@ -1,0 +1,72 @@
+"""Changing roles, removing people and leaving. People's work stays, under their names."""
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+
+from annotator.db.fields import ByCodePoint
+from annotator.db.locks import installation_lock
+from annotator.jobs.models import UNFINISHED
+from annotator.members.services.borrowed import forget_borrowed
+from annotator.projects.models import Membership, Project, Rank
+from annotator.projects.services.access import Actor, a_manager_of, member
+from annotator.teams.services.leases import release
+from expansion.errors import InputError
+
+
+def members_of(project: Project) -> QuerySet[Membership]:
+    return project.memberships.select_related("user").order_by(
+        "-rank", ByCodePoint("user__username")
+    )
+
+
+def as_manager(actor: Actor) -> None:
+    """Within the transaction: two managers must not be able to remove each other at once."""
+    member(actor.user, actor.project.pk).require(Rank.MANAGER)
+
+
+@installation_lock()
+def set_rank(actor: Actor, user_id: int, rank: Rank) -> Membership:
+    as_manager(actor)
+    membership = get_object_or_404(members_of(actor.project), user=user_id)
+    if membership.rank != rank:
+        _step_down(membership)
+        is_lower, membership.rank = rank < membership.rank, rank
+        membership.save()
+        if is_lower:
+            _pass_jobs_on(membership)
+        if rank < Rank.ANNOTATOR:
+            release(actor.project, [user_id])
+        actor.record("members", f"Made {membership.user.username} {rank.with_article}.")
+    return membership
+
+
+@installation_lock()
+def remove_member(actor: Actor, user_id: int) -> None:
+    """Anybody may remove themselves."""
+    is_leaving = user_id == actor.user.pk
+    if not is_leaving:
+        as_manager(actor)
+    membership = get_object_or_404(members_of(actor.project), user=user_id)
+    _step_down(membership)
+    name = membership.user.username
+    membership.delete()
+    _pass_jobs_on(membership)
+    release(actor.project, [user_id])
+    forget_borrowed(membership.user)
+    actor.record("members", f"{name} left." if is_leaving else f"Removed {name}.")
+
+
+def _step_down(membership: Membership) -> None:
+    if membership.rank != Rank.MANAGER:
+        return
+    project = membership.project
+    if project.memberships.filter(rank=Rank.MANAGER).count() == 1:
+        raise InputError("A project needs a manager. Make somebody else one first.")
+    # Or they could come back through a link of their own.
+    project.invitations.filter(maker=membership.user).delete()
+
+
+def _pass_jobs_on(membership: Membership) -> None:
+    """A job runs with the rank of whoever started it, and a purge must not stop halfway."""
+    jobs = membership.project.jobs.filter(user=membership.user, state__in=UNFINISHED)
+    jobs.update(user=a_manager_of(membership.project).user)

@@ -1,0 +1,119 @@
+"""Ask the project's linker about missing roles, several at a time."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from annotator.annotations.services.content import Content, Fill
+from annotator.annotations.services.conversion import Names, to_instance
+from annotator.annotations.services.discourse import as_the_corpus_has_them, is_running_text
+from annotator.annotations.services.parses import ensure_parsed
+from annotator.labelers.services.suggestions import latest_model
+from annotator.lexicon.services.frame_data import outlines, role_names
+from annotator.projects.models import Project
+from annotator.texts.models import Sentence
+from annotator.texts.services.places import windows_around
+from expansion import sentences as plain
+from expansion.sentences import Spans, shifted
+
+if TYPE_CHECKING:
+    from expansion.implicit.linker import Linker
+
+USUALLY_BEFORE, MOST_AROUND, CANDIDATES = 2, 50, 5
+
+
+class Question(NamedTuple):
+    """What a role of an annotation, saved or not, refers to."""
+
+    sentence: Sentence  # with its document
+    content: Content
+    unit: str
+    role_id: int
+    is_aided: bool = True  # otherwise it gets its sentences, and no candidates
+
+
+class Candidate(NamedTuple):
+    spans: Spans  # in the document
+    probability: float
+
+
+class Answer(NamedTuple):
+    shown: list[Sentence]
+    chains: list[tuple[str, Spans]]  # the mentions in those, each after its chain's name
+    has_earlier: bool
+    has_later: bool
+    candidates: tuple[Candidate, ...] = ()
+    recoverable: float | None = None
+    informativeness: float = 0.0
+
+
+def answers_to(
+    project: Project,
+    questions: Sequence[Question],
+    before: int = USUALLY_BEFORE,
+    after: int = 0,
+) -> list[Answer]:
+    """Rank candidates from the sentences around each question, in a fixed number of queries."""
+    # Not before the first question: the server starts a second sooner without the engine.
+    from expansion.implicit.linker import AFTER, BEFORE, Linker
+
+    places = [(q.sentence.document_id, q.sentence.start) for q in questions]
+    windows = [
+        window if is_running_text(q.sentence.document.name) else [q.sentence]
+        for q, window in zip(
+            questions,
+            windows_around(places, max(BEFORE, before + 1), max(AFTER, after + 1)),
+            strict=True,
+        )
+    ]
+    rows = {row for window in windows for row in window}
+    ensure_parsed([row for window in windows for row in window])
+    sentences, model = as_the_corpus_has_them(rows), latest_model(project)
+    linker = (model and model.linker) or Linker(project.language)
+    answers = []
+    for question, window in zip(questions, windows, strict=True):
+        position = window.index(question.sentence)
+        shown = range(max(position - before, 0), min(position + after + 1, len(window)))
+        seen = window[shown.start : shown.stop]
+        chains = [
+            (mention.chain, shifted(mention.spans, row.start))
+            for row in seen
+            for mention in sentences[row.pk].coreference
+        ]
+        answer = Answer(seen, chains, shown.start > 0, shown.stop < len(window))
+        if question.is_aided and window[position].parse:
+            text = [sentences[row.pk] for row in window]
+            answer = _ranked(answer, linker, text, position, shown, *_asked(project, question))
+        answers.append(answer)
+    return answers
+
+
+def _ranked(
+    answer: Answer,
+    linker: "Linker",
+    window: Sequence[plain.Sentence],
+    position: int,
+    shown: range,
+    instance: plain.Instance,
+    role: str,
+) -> Answer:
+    ranking = linker.rank(window, position, instance, role, shown=shown, limit=CANDIDATES)
+    starts = {row.key: row.start for row in answer.shown}
+    return answer._replace(
+        candidates=tuple(
+            Candidate(shifted(mention.spans, starts[mention.sentence]), float(probability))
+            for mention, probability in ranking.candidates
+        ),
+        recoverable=float(ranking.recoverable),
+        informativeness=float(ranking.informativeness),
+    )
+
+
+def _asked(project: Project, question: Question) -> tuple[plain.Instance, str]:
+    content, start = question.content, question.sentence.start
+    frame = outlines(project, [content.frame_id])[content.frame_id or 0]
+    names = Names({frame["id"]: frame["name"]}, role_names(frame))
+    others = (fill for fill in content.fills if fill.role_id != question.role_id)
+    fills = [Fill(fill.role_id, fill.spans, fill.null_type) for fill in others]
+    asked = Content(content.target, frame["id"], fills=(*fills, Fill(question.role_id, (), "DNI")))
+    instance = to_instance(asked, question.unit or None, start, names, lambda _: None)
+    return instance, names.roles[question.role_id]

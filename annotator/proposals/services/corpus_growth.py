@@ -1,0 +1,101 @@
+"""The job that indexes and parses a project's corpora, and has the queue renewed as they grow."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from functools import partial
+
+from annotator.annotations.models import Status, instances_of
+from annotator.corpora.models import Corpus
+from annotator.corpora.services.builder import delete_removed, indexed, note_damage
+from annotator.corpora.services.uploads import request_tending
+from annotator.jobs.models import State
+from annotator.jobs.services.runner import Cancelled
+from annotator.jobs.services.time_slices import give_way
+from annotator.lexicon.models import LexicalUnit
+from annotator.projects.models import Project, Rank
+from annotator.projects.services.access import Actor, under_project_lock
+from annotator.proposals.services.job_requests import (
+    USUAL_PER_SEED,
+    request_expansion,
+    request_training,
+)
+from annotator.proposals.services.runs import live_run
+from expansion.corpus import folder
+from expansion.corpus.parser import Wishes, parse_corpus
+from expansion.progress import Progress
+from expansion.syntax.units import unit_key
+
+_FIRST_HELPING, _GROWTH = 1000, 4  # sentences for the first queue, and the factor to each next
+
+
+def tend(actor: Actor, progress: Progress) -> None:
+    actor.require(Rank.ANNOTATOR)
+    delete_removed(actor.project)
+    ready = [
+        (corpus, shards)
+        for corpus in actor.project.corpora.filter(problem="").order_by("pk")
+        if (shards := indexed(actor, corpus, progress))
+    ]
+    for only_wished in (True, False):
+        for corpus, shards in ready:
+            try:
+                if not _parse(actor, corpus, shards, progress, only_wished):
+                    return
+            except Cancelled:
+                Corpus.objects.filter(pk=corpus.pk).update(parsed=shards.count_parsed())
+                raise
+            except folder.DamagedShard:
+                note_damage(actor, corpus.name, 1)
+                request_tending(actor)
+                return
+
+
+def _parse(
+    actor: Actor, corpus: Corpus, shards: folder.Corpus, progress: Progress, only_wished: bool
+) -> bool:
+    """Return False if a later job takes over, because the corpora or the wishes have changed."""
+    project = actor.project
+    wishes = partial(_wishes, project)
+    seeded, others = wishes()
+    turns = parse_corpus(shards, wishes, progress, only_wished=only_wished)
+    with shards.writing(), closing(turns):
+        for turn in turns:
+            Corpus.objects.filter(pk=corpus.pk).update(parsed=turn.parsed)
+            if turn.has_new_wishes:
+                seeded, others = wishes()
+                if not only_wished:
+                    request_tending(actor)  # which begins with them, in every corpus
+            is_wanting = turn.has_new_wishes or turn.still_wished_for
+            _expand_if_due(actor, corpus, [] if is_wanting else seeded)
+            if project.jobs.filter(kind="corpus", state=State.WAITING).exists():
+                return False
+            give_way()
+    _expand_if_due(actor, corpus, [*seeded, *others])
+    return True
+
+
+@under_project_lock
+def _expand_if_due(actor: Actor, corpus: Corpus, finished_words: Sequence[str]) -> None:
+    """The corpus's row says what is due, since the job begins anew whenever it has given way."""
+    project, row = actor.project, Corpus.objects.filter(pk=corpus.pk)
+    if not (now := row.first()):
+        return
+    if new_words := set(finished_words).difference(now.finished_words):
+        row.update(finished_words=sorted(new_words.union(now.finished_words)))
+    has_grown = now.parsed >= max(_FIRST_HELPING, _GROWTH * now.expanded_at)
+    if now.parsed == now.expanded_at or not (has_grown or new_words or now.is_complete):
+        return
+    row.update(expanded_at=now.parsed)
+    if instances_of(project, Status.APPROVED).exists():
+        run = live_run(project)
+        request_expansion(actor, run.per_seed if run else USUAL_PER_SEED)
+    project.corpora.update(examples_for=None)
+    request_training(actor)  # which draws examples
+
+
+def _wishes(project: Project) -> Wishes:
+    """Return the words of the seeds' frames, then the lexicon's others."""
+    seeded = set(instances_of(project, Status.APPROVED).values_list("frame", flat=True).distinct())
+    units = list(LexicalUnit.objects.filter(frame__project=project).values_list("frame", "name"))
+    first = {unit_key(name).words[0] for frame, name in units if frame in seeded}
+    return sorted(first), sorted({unit_key(name).words[0] for _, name in units} - first)

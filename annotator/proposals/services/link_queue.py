@@ -1,0 +1,85 @@
+"""The queue of open DNIs, and the job that puts first what the linker would learn most from."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from django.db.models import F, QuerySet
+
+from annotator.annotations.models import OpenRole, Revision, open_roles
+from annotator.annotations.services.content import content_of, fillings_of
+from annotator.annotations.services.discourse import is_running_text
+from annotator.db.batches import batches, many
+from annotator.db.locks import project_lock
+from annotator.jobs.services.queue import order_links_soon
+from annotator.labelers.models import latest_version
+from annotator.lexicon.services.frame_data import outlines
+from annotator.projects.models import Project, Rank
+from annotator.projects.services.access import Actor
+from annotator.proposals.services.antecedents import Question, answers_to
+from annotator.proposals.services.restarts import on_steady_ground
+from annotator.texts.models import texts_under_test
+from expansion.progress import Progress
+
+# A turn of the job ranks the head of the queue again, and those that have waited longest for it.
+_HEAD, _A_TURN, _AT_ONCE = 200, 1000, 50
+_TEACHES_NOTHING = -1.0
+
+
+class Entry(NamedTuple):
+    row: OpenRole
+    revision: Revision
+    question: Question
+
+
+def in_order(project: Project) -> QuerySet[OpenRole]:
+    return open_roles(project).order_by("-worth", "pk")
+
+
+def entries_of(project: Project, ids: Sequence[int]) -> list[Entry]:
+    """Return the entries in the order of the ids, but for those that have just been decided."""
+    rows = OpenRole.objects.filter(pk__in=many(ids))
+    rows = rows.select_related("instance__current__unit", "instance__sentence__document")
+    found = {row.pk: row for row in rows.defer("instance__sentence__tree")}
+    fillings = fillings_of(row.instance.current_id for row in found.values())
+    frames = outlines(project, (row.instance.frame_id for row in found.values()))
+    under_test, entries = texts_under_test(project), []
+    for row in (found[pk] for pk in ids if pk in found):
+        revision, sentence = row.instance.current, row.instance.sentence
+        if revision and revision.frame_id in frames:
+            content = content_of(revision, fillings[revision.pk])
+            unit = revision.unit.name if revision.unit else ""
+            is_aided = sentence.text not in under_test
+            question = Question(sentence, content, unit, row.role_id, is_aided)
+            entries.append(Entry(row, revision, question))
+    return entries
+
+
+@on_steady_ground
+def order_links(actor: Actor, progress: Progress) -> None:
+    """Rank a part of the queue at a time, so that no other job waits long for a large project."""
+    actor.require(Rank.ANNOTATOR)
+    project, version = actor.project, latest_version(actor.project)
+    number = version.number if version else 0
+    # Parsing ends with a training, and that with this job.
+    ready = in_order(project).filter(instance__sentence__is_parsed=True)
+    oldest = ready.order_by(F("ranked_by").asc(nulls_first=True), "pk")
+    ids = [*ready.values_list("pk", flat=True)[:_HEAD]]
+    ids += oldest.exclude(pk__in=many(ids)).values_list("pk", flat=True)[:_A_TURN]
+    worths = dict.fromkeys(ids, _TEACHES_NOTHING)
+    ids.sort()  # neighbours share their sentences
+    for at in range(0, len(ids), _AT_ONCE):
+        progress("Ranking antecedents", at, len(ids))
+        entries = [e for e in entries_of(project, ids[at : at + _AT_ONCE]) if _would_teach(e)]
+        answers = answers_to(project, [entry.question for entry in entries])
+        worths |= {e.row.pk: a.informativeness for e, a in zip(entries, answers, strict=True)}
+    for batch in batches(ids):
+        with project_lock(actor.project.pk):
+            for pk in batch:
+                OpenRole.objects.filter(pk=pk).update(worth=worths[pk], ranked_by=number)
+    if ready.filter(ranked_by=None).exists():
+        order_links_soon(actor)
+
+
+def _would_teach(entry: Entry) -> bool:
+    question = entry.question
+    return question.is_aided and is_running_text(question.sentence.document.name)

@@ -1,0 +1,42 @@
+"""A job reads the lexicon and the sentences early, and stores its results minutes later."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Concatenate, ParamSpec
+
+from django.db import IntegrityError
+from django.db.models import Max
+from django.utils import timezone
+
+from annotator.annotations.models import Origin
+from annotator.projects.models import Project
+from annotator.projects.services.access import Actor
+
+Arguments = ParamSpec("Arguments")
+Step = Callable[Concatenate[Actor, Arguments], None]
+
+
+def on_steady_ground(step: Step[Arguments]) -> Step[Arguments]:
+    """Run it again if names or sentences that it may have read were changed meanwhile."""
+
+    @wraps(step)
+    def steady(actor: Actor, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+        while True:
+            began, before = timezone.now(), last_upheaval(actor.project)
+            try:
+                step(actor, *args, **kwargs)
+            except (LookupError, IntegrityError):
+                if last_upheaval(actor.project) == before:
+                    raise
+            else:
+                if last_upheaval(actor.project) == before:
+                    return
+            # Its queue is as old as what it had read, so the next attempt finds it outdated.
+            made = actor.project.runs.filter(origin=Origin.PROJECTION, created__gt=began)
+            made.update(created=began)
+
+    return steady
+
+
+def last_upheaval(project: Project) -> object:
+    return project.events.filter(is_upheaval=True).aggregate(Max("pk"))

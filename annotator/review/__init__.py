@@ -1,1 +1,0 @@
-"""Machine proposals, and the queues that serve them."""

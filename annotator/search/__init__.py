@@ -1,1 +1,0 @@
-"""Finding sentences and annotations, and exporting what was found."""

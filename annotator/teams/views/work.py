@@ -1,0 +1,71 @@
+"""An annotator's pages: the work that was handed to them."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_GET, require_http_methods
+
+from annotator.db.locks import project_lock
+from annotator.projects.models import Rank
+from annotator.projects.services.access import actor_of
+from annotator.teams.models import Kind
+from annotator.teams.services.leases import (
+    assignments_for,
+    end_expired,
+    hand_in,
+    held_by,
+    put_down,
+    take,
+    workload,
+)
+from annotator.teams.views.page_data import context_of, work_data
+from annotator.web.pages import project_page
+from expansion.errors import InputError
+
+
+@require_GET
+def my_work(request: HttpRequest, project_id: int) -> HttpResponse:
+    actor = actor_of(request, project_id)
+    end_expired(actor.project)
+    rows = [(each, *workload(actor, each)) for each in assignments_for(actor)]
+    return project_page(
+        request,
+        actor,
+        "teams/my_work.html",
+        assignments=rows,
+    )
+
+
+@require_http_methods(["GET", "POST"])
+def work(request: HttpRequest, project_id: int, assignment_id: int) -> HttpResponse:
+    """Posting hands in what is finished and takes further items. Looking changes nothing."""
+    actor = actor_of(request, project_id)
+    actor.require(Rank.ANNOTATOR)
+    assignment = get_object_or_404(actor.project.assignments, pk=assignment_id)
+    held = held_by(actor).filter(item__assignment=assignment)
+    if request.method == "POST":
+        try:
+            with project_lock(project_id):
+                actor = actor_of(request, project_id)
+                hand_in(actor, held, returning_the_rest="pass" in request.POST)
+                if "stop" in request.POST:
+                    put_down(actor, held)
+                    return redirect("my_work", project_id)
+                take(actor, assignment)
+        except InputError as error:
+            messages.error(request, str(error))
+            return redirect("my_work", project_id)
+        return redirect("work", project_id, assignment_id)
+    leases = list(held.select_related("item"))
+    done, left = workload(actor, assignment)
+    is_running_text = leases and assignment.kind == Kind.DOCUMENTS
+    return project_page(
+        request,
+        actor,
+        "teams/work.html",
+        assignment=assignment,
+        data=work_data(actor.project, leases),
+        context=context_of(leases[0].item) if is_running_text else "",
+        handed_in=done,
+        left=left,
+    )

@@ -1,0 +1,203 @@
+"""Write a project's annotations, by default only the approved ones, to files with a manifest."""
+
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from django.utils import timezone
+
+from annotator.annotations.services.parses import parse_sentences, request_parsing
+from annotator.db.batches import many
+from annotator.db.dialects import snapshot
+from annotator.db.locks import project_lock
+from annotator.lexicon.services.loader import load_lexicon
+from annotator.lib.errors import Outdated
+from annotator.lib.wording import counted, listed
+from annotator.projects.models import Rank
+from annotator.projects.services.access import Actor, under_project_lock
+from annotator.texts.models import unparsed
+from annotator.transfer.models import Export
+from annotator.transfer.services.manifests import (
+    credits_of,
+    narrowing_record,
+    sources_of,
+    without_names,
+)
+from annotator.transfer.services.selection import Narrowing, Selection
+from annotator.transfer.services.splits import split_selection
+from expansion import formats
+from expansion.errors import InputError
+from expansion.formats import (
+    MANIFEST,
+    Tally,
+    download_name,
+    file_entry,
+    manifest_bytes,
+    manifest_of,
+    zip_entry,
+)
+from expansion.garbage import collecting_seldom
+from expansion.masks import masked
+from expansion.sentences import Sentence
+
+_PARSED_WHILE_WAITING = 2000
+_HELD_IN_MEMORY = 25_000  # sentences, or some 250 MB
+
+
+@dataclass(frozen=True)
+class Order:
+    format: str
+    narrowing: Narrowing = field(default_factory=Narrowing)
+    shares: Mapping[str, int] | None = None  # of train, dev and test
+    by_document: bool = False  # a split keeps each document whole
+    offsets_only: bool = False
+    alone: bool = False  # the corpus's file, without the zip that also holds the manifest
+
+    @property
+    def needs_parses(self) -> bool:
+        return formats.WRITABLE[self.format].uses_parses and not self.offsets_only
+
+
+class Exported(NamedTuple):
+    file: IO[bytes]  # a scratch file that goes when it is closed
+    name: str
+    record: Export
+
+
+@collecting_seldom()
+def export_corpus(actor: Actor, order: Order) -> Exported:
+    project, writable = actor.project, formats.WRITABLE[order.format]
+    if order.alone and order.shares:
+        raise InputError("A split is several files, so it always comes as a zip.")
+    if order.offsets_only and not writable.holds_offsets:
+        raise InputError(
+            f"{writable.title} has neither offsets nor sentence ids, so nobody could put the text"
+            " back. For offsets only, choose another format."
+        )
+    stem, began = download_name(project.name, ""), timezone.now()
+    file = tempfile.TemporaryFile()  # noqa: SIM115
+    with tempfile.TemporaryDirectory() as scratch:
+        while True:
+            with snapshot():
+                selection = Selection(project, order.narrowing)
+                waiting = unparsed(project).filter(pk__in=many(selection.ids)).order_by("pk")
+                if not (ids := order.needs_parses and list(waiting.values_list("pk", flat=True))):
+                    manifest = _write_parts(selection, order, Path(scratch), stem)
+                    break
+            _parse_now(actor, ids)
+        paths = [Path(scratch, entry["name"]) for entry in manifest["files"]]
+        name = _pack(file, paths, None if order.alone else manifest, f"{stem}{writable.suffix}")
+    file.seek(0)
+    with project_lock(actor.project.pk):
+        if project.jobs.filter(kind="purge", created__gte=began).exists():
+            file.close()
+            raise Outdated("A purge has begun during this export. Export again.")
+        return Exported(file, name, _record(actor, writable.title, manifest))
+
+
+def _parse_now(actor: Actor, ids: list[int]) -> None:
+    """Parse the sentences first, or the same data would give other bytes a minute later."""
+    if len(ids) > _PARSED_WHILE_WAITING:
+        if actor.rank >= Rank.ANNOTATOR:
+            request_parsing(actor)
+        *others, last = (f.title for f in formats.WRITABLE.values() if not f.uses_parses)
+        raise InputError(
+            f"This format needs parses, and {counted(len(ids), 'sentence')} are still being parsed."
+            f" Try again when that job has finished, or choose {', '.join(others)} or {last}."
+        )
+    parse_sentences(actor.project, ids)
+
+
+def _write_parts(selection: Selection, order: Order, folder: Path, stem: str) -> dict[str, Any]:
+    project, writable = selection.project, formats.WRITABLE[order.format]
+    parts: Mapping[str, Sequence[int]] = {stem: selection.ids}
+    if order.shares:
+        parts = split_selection(selection, order.shares, by_document=order.by_document)
+    lexicon, whole, files = load_lexicon(project), Tally(), []
+    if order.offsets_only:
+        lexicon = lexicon.outline()
+    for name, ids in parts.items():
+        path, tally = folder / f"{name}{writable.suffix}", Tally()
+        sentences = _prepared(selection.sentences(ids, with_parses=order.needs_parses), order)
+        counting = tally.counting(sentences)
+        # A writer goes over them several times, and memory is quicker than its scratch file.
+        given = list(counting) if len(ids) <= _HELD_IN_MEMORY else counting
+        losses = formats.write(given, path, format=order.format, lexicon=lexicon)
+        whole.add(tally)
+        files.append(file_entry(path, tally, losses))
+    sources = sources_of(project, whole.documents)
+    manifest = manifest_of(
+        order.format,
+        whole,
+        files,
+        credits_of(project, sources),
+        project=project.name,
+        language=project.language,
+        narrowed_to=narrowing_record(project, order.narrowing),
+        split=order.shares and {**order.shares, "by_document": order.by_document},
+        offsets_only=order.offsets_only,
+        sources=sources,
+    )
+    return without_names(manifest) if order.offsets_only else manifest
+
+
+def _prepared(sentences: Iterable[Sentence], order: Order) -> Iterator[Sentence]:
+    for sentence in sentences:
+        if order.offsets_only:
+            yield masked(sentence)
+        elif formats.WRITABLE[order.format].holds_trees and sentence.tree is not None:
+            yield replace(sentence, tokens=())  # the imported tree is written, not our parse
+        else:
+            yield sentence
+
+
+def _pack(file: IO[bytes], paths: list[Path], manifest: dict[str, Any] | None, name: str) -> str:
+    """Write the download and return its name. A format that is a zip takes the manifest in."""
+    is_zip = len(paths) == 1 and paths[0].suffix == ".zip"
+    if is_zip or manifest is None:
+        with paths.pop().open("rb") as whole:
+            shutil.copyfileobj(whole, file)
+    if manifest is None:
+        return name
+    if is_zip:  # it is about to change, and the manifest cannot hold its own digest
+        del manifest["files"][0]["sha256"]
+    with zipfile.ZipFile(file, "a") as archive:
+        archive.writestr(zip_entry(MANIFEST), manifest_bytes(manifest))
+        for path in paths:
+            with (
+                path.open("rb") as part,
+                archive.open(
+                    zip_entry(path.name),
+                    "w",
+                    force_zip64=path.stat().st_size >= zipfile.ZIP64_LIMIT,
+                ) as member,
+            ):
+                shutil.copyfileobj(part, member)
+    return name if name.endswith(".zip") else f"{name}.zip"
+
+
+@under_project_lock
+def _record(actor: Actor, title: str, manifest: dict[str, Any]) -> Export:
+    counts, files = manifest["counts"], manifest["files"]
+    summary = f"Exported {counted(counts['annotations'], 'annotation')}"
+    if proposed := counts["statuses"].get("proposed"):
+        summary += f", {proposed:,} of them unreviewed,"
+    summary += f" in {counted(counts['sentences'], 'sentence')} as {title}."
+    details = files[0]["not_held"]
+    if len(files) > 1:
+        details = [
+            f"{entry['name']}: {line}"
+            for entry in files
+            for line in (_extent(entry["counts"], counts), *entry["not_held"])
+        ]
+    return Export.objects.create(event=actor.record("export", summary, details), manifest=manifest)
+
+
+def _extent(part: Mapping[str, Any], whole: Mapping[str, Any]) -> str:
+    lacking = [frame for frame in whole["frames"] if frame not in part["frames"]]
+    lacking.sort(key=lambda frame: -whole["frames"][frame])
+    return counted(part["sentences"], "sentence") + f", without {listed(lacking)}" * bool(lacking)

@@ -1,0 +1,95 @@
+"""What backups, restores and the health check need to know of a PostgreSQL database as a whole."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from django.apps import apps
+from django.db import Error, connection, transaction
+from django.db.migrations.recorder import MigrationRecorder
+
+from annotator.db.scrub import take_no_samples
+from annotator.db.word_index import WORD_INDEXES
+from annotator.transfer.services.database_copy import APPLIED, Migrations, load_from_file
+from expansion.errors import InputError
+from expansion.progress import Progress
+
+
+def name() -> str:
+    return f"the PostgreSQL database {connection.settings_dict['NAME']}"
+
+
+@contextmanager
+def naming_failures() -> Iterator[None]:
+    """For commands. The driver's messages name the server and the user, but never the password."""
+    try:
+        yield
+    except Error as error:
+        if connection.vendor != "postgresql":
+            raise
+        cause = str(error).strip().partition("\n")[0].removeprefix("connection failed: ")
+        raise InputError(f"{name()} cannot be used: {' '.join(cause.split())}.") from None
+
+
+def applied_migrations() -> set[tuple[str, str]]:
+    """Through a connection of its own, which no restart of the server has left stale."""
+    with naming_failures(), closing(connection.copy()) as own, own.cursor() as cursor:
+        if MigrationRecorder.Migration._meta.db_table not in own.introspection.table_names(cursor):
+            return set()
+        cursor.execute(APPLIED)
+        return set(cursor.fetchall())
+
+
+def has_data() -> bool:
+    """Accounts, or tables that may be anybody's."""
+    ours = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
+    ours |= {MigrationRecorder.Migration._meta.db_table, *(index.table for index in WORD_INDEXES)}
+    tables = set(connection.introspection.table_names())
+    if "auth_user" not in tables or tables - ours:
+        return bool(tables)
+    return apps.get_model("auth", "User").objects.exists()
+
+
+def replaced_schemas() -> list[str]:
+    """Those to which a restore has moved an installation."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT schemaname FROM pg_tables WHERE tablename = 'projects_project'"
+            " AND schemaname ~ '^replaced_[0-9_]+$' AND schemaname != current_schema() ORDER BY 1"
+        )
+        return [schema for (schema,) in cursor.fetchall()]
+
+
+def refuse_if_in_use() -> None:
+    """By a server with another data folder, whose locks we cannot see."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT FROM pg_stat_activity WHERE datname = current_database()"
+            " AND application_name = 'frameloom' AND pid <> pg_backend_pid()"
+        )
+        if cursor.rowcount:
+            raise InputError(
+                f"Frameloom is using {name()}, and saves would be lost. Stop it first."
+            )
+
+
+@contextmanager
+def replacing(
+    file: Path, applied: Migrations, aside: str | None, progress: Progress
+) -> Iterator[None]:
+    """Its tables move to the schema `aside`, or are dropped. All holds only if the block ends."""
+    quote = connection.ops.quote_name
+    with transaction.atomic(), connection.cursor() as cursor:
+        if aside:
+            cursor.execute(f"CREATE SCHEMA {quote(aside)}")
+        for table in map(quote, connection.introspection.table_names()):
+            moving = f"ALTER TABLE {table} SET SCHEMA {quote(aside or '')}"
+            cursor.execute(moving if aside else f"DROP TABLE {table} CASCADE")
+        load_from_file(file, applied, progress)
+        take_no_samples()
+        yield
+    with connection.cursor() as cursor:
+        # Until then the planner knows nothing of the tables.
+        cursor.execute(
+            f"VACUUM ANALYZE {', '.join(map(quote, connection.introspection.table_names()))}"
+        )

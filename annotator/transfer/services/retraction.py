@@ -1,0 +1,231 @@
+"""Undo an import. What people have built on it since stays."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+from uuid import uuid4
+
+from django.apps import apps
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
+
+from annotator.annotations.models import (
+    Completion,
+    CoreferenceChain,
+    Instance,
+    Origin,
+    Revision,
+    Status,
+    instances_of,
+)
+from annotator.annotations.services.carried_revisions import (
+    Carried,
+    append_revisions,
+    current_revisions,
+)
+from annotator.annotations.services.chains import latest_rows
+from annotator.annotations.services.content import content_of
+from annotator.annotations.services.decisions import mark_complete
+from annotator.annotations.services.usage import ANNOTATED
+from annotator.db.batches import many
+from annotator.jobs.services.queue import retrain_soon, start_job
+from annotator.lexicon.models import LexicalUnit
+from annotator.lib.wording import counted, listed
+from annotator.projects.models import Event, Project, Rank
+from annotator.projects.services.access import Actor, under_project_lock
+from annotator.proposals.models import Proposal, Run
+from annotator.proposals.services import outcomes
+from annotator.texts.models import Document, FormerSentence, Sentence, sentences_of
+from annotator.texts.services.index import stamp_texts
+from annotator.transfer.models import Stage
+from annotator.transfer.services.additions import withdraw_additions
+
+
+class Retraction(NamedTuple):
+    """What undoing an import takes away and what it leaves, in words."""
+
+    going: list[str]
+    staying: list[str]
+
+
+def retract(actor: Actor, event: Event) -> str:
+    """Called by `undo_event`, in its transaction."""
+    undoing, staying = _take_back(actor, event)
+    undoing.summary += "".join(f" Kept {line}." for line in staying)
+    undoing.save()
+    start_job(actor, "tidy", "Deleting what was undone")
+    retrain_soon(actor)
+    return undoing.summary
+
+
+@under_project_lock
+def preview_retraction(actor: Actor, event: Event) -> Retraction:
+    """It is carried out and rolled back, so that the preview cannot differ from the undo."""
+    project = actor.project
+    names, sizes = _names(project), _sizes(project)
+    _, staying = _take_back(actor, event)
+    going = [
+        f"{counted(len(gone), noun)}: {listed(gone)}"
+        for noun, left in _names(project).items()
+        if (gone := sorted(names[noun] - left))
+    ]
+    going += [counted(sizes[n] - left, n) for n, left in _sizes(project).items() if left < sizes[n]]
+    transaction.set_rollback(True)
+    return Retraction(going, staying)
+
+
+def _names(project: Project) -> dict[str, set[str]]:
+    return {
+        "document": set(project.documents.filter(ready=True).values_list("name", flat=True)),
+        "frame": set(project.frames.values_list("name", flat=True)),
+    }
+
+
+def _sizes(project: Project) -> dict[str, int]:
+    rows: dict[str, QuerySet[Any]] = {
+        "sentence": sentences_of(project),
+        "annotation": instances_of(project, *ANNOTATED),
+        "imported proposal": Proposal.objects.filter(
+            run__project=project, run__origin=Origin.IMPORT
+        ),
+        "lexical unit": LexicalUnit.objects.filter(frame__project=project),
+    }
+    return {noun: each.count() for noun, each in rows.items()}
+
+
+def _take_back(actor: Actor, event: Event) -> tuple[Event, list[str]]:
+    """Returns the event of the undo, and what stays."""
+    actor.require(Rank.MANAGER)
+    project = actor.project
+    undoing = actor.record("import", f"Undid: {event.summary}", is_upheaval=True)
+    project.runs.filter(pk__in=_added(event, Run)).delete()
+    documents = project.documents.filter(pk__in=many(_added(event, Document)), ready=True)
+    ids = set(documents.values_list("pk", flat=True))
+    later = list(
+        project.events.filter(kind="import", pk__gt=event.pk, is_undone=False).order_by("pk")
+    )
+    in_use = worked_on(event, ids, later)
+    passed_on = _pass_on(ids - in_use, later)
+    kept = in_use | passed_on
+    hide_documents(project, ids - kept)
+    left = _withdraw_annotations(event, undoing, kept)
+    _withdraw_completions(actor, event, kept)
+    latest_rows().filter(pk__in=many(_added(event, CoreferenceChain))).delete()
+    frames = withdraw_additions(project, event)
+    project.imports.filter(event=event).update(outcome=Stage.UNDONE)
+    names = list(
+        documents.filter(pk__in=many(in_use)).order_by("pk").values_list("name", flat=True)
+    )
+    staying = [f"the text of {listed(names)}"] * bool(names)
+    staying += [counted(n, noun) for n, noun in ((left, "annotation"), (frames, "frame")) if n]
+    lines = [f"what people have worked on since: {'; '.join(staying)}"] * bool(staying)
+    if passed_on:
+        lines.append(f"{counted(len(passed_on), 'document')} that a later import holds too")
+    return undoing, lines
+
+
+def hide_documents(project: Project, ids: Collection[int]) -> None:
+    """At once and from every page. A job deletes them."""
+    project.documents.filter(pk__in=many(ids)).update(ready=False)
+    proposals = Proposal.objects.filter(run__project=project)
+    proposals.filter(sentence__document__in=many(ids)).delete()
+    proposals.filter(seed__instance__document__in=many(ids)).delete()
+    stamp_texts(project)
+
+
+def _added(event: Event, model: type[Model]) -> list[int]:
+    label = model._meta.label
+    return [pk for its, pk, before, _ in event.journal if its == label and before is None]
+
+
+def _later_work(event: Event) -> QuerySet[Revision]:
+    """A rename carries annotations along, and is nobody's work on them."""
+    later = Revision.objects.filter(created__gt=event.created)
+    return later.exclude(event=event).exclude(event__kind="lexicon")
+
+
+def _pass_on(ids: set[int], later: Sequence[Event]) -> set[int]:
+    """A document that a later file holds too is from now on that import's to take back."""
+    passed: set[int] = set()
+    for event in later:
+        waiting = ids - passed
+        ours = [e for e in event.journal if e[0] == Document._meta.label and e[1] in waiting]
+        for entry in ours:
+            entry[2] = None
+            passed.add(entry[1])
+        if ours:
+            event.token = event.token or uuid4()
+            event.save()
+    return passed
+
+
+def worked_on(event: Event, ids: set[int], later: Sequence[Event]) -> set[int]:
+    """Those of the documents that hold people's work from after the event."""
+    chosen = many(ids)
+    by_people = _later_work(event).exclude(event__kind="import")
+    standing = by_people.exclude(instance__status__in=(Status.WITHDRAWN, Status.SKIPPED))
+    # That an imported annotation is wrong is a decision too. An undo has no `way`.
+    removals = by_people.filter(
+        status=Status.WITHDRAWN, origin=Origin.IMPORT, way__isnull=False, current_of__isnull=False
+    )
+    seeds = standing.filter(seed__instance__document__in=chosen)
+    proposed = Proposal.objects.filter(run__model__gt="", sentence__document__in=chosen)
+    completed = Completion.objects.filter(document__in=chosen, created__gt=event.created)
+    completed = completed.exclude(
+        pk__in=many(pk for each in later for pk in _added(each, Completion))
+    )
+    is_complete = Sentence.objects.filter(
+        document=OuterRef("document"), start=OuterRef("start"), complete=True
+    )
+    chained = CoreferenceChain.objects.filter(document__in=chosen, created__gt=event.created)
+    chained = chained.exclude(
+        pk__in=many(pk for each in later for pk in _added(each, CoreferenceChain))
+    )
+    elsewhere = (
+        apps.get_model(label).objects.filter(**{f"{way}__in": chosen}).values_list(way, flat=True)
+        for label, way in settings.WORK_ON_DOCUMENTS.items()
+    )
+    return ids & {
+        *(pk for some in elsewhere for pk in some.distinct()),
+        *standing.values_list("instance__document", flat=True).distinct(),
+        *removals.values_list("instance__document", flat=True).distinct(),
+        *seeds.values_list("seed__instance__document", flat=True).distinct(),
+        *proposed.values_list("sentence__document", flat=True).distinct(),
+        *completed.filter(Exists(is_complete)).values_list("document", flat=True),
+        *chained.values_list("document", flat=True).distinct(),
+        *FormerSentence.objects.filter(document__in=chosen).values_list("document", flat=True),
+    }
+
+
+def _withdraw_annotations(event: Event, undoing: Event, kept: set[int]) -> int:
+    """Those in documents that stay. Returns how many of them people have changed."""
+    in_kept = Revision.objects.filter(instance__document__in=many(kept), created__lte=event.created)
+    brought = Instance.objects.filter(
+        Q(pk__in=in_kept.values("instance")) | Q(pk__in=event.revisions.values("instance")),
+        document__ready=True,
+    ).exclude(status=Status.WITHDRAWN)
+    untouched = brought.exclude(Exists(_later_work(event).filter(instance=OuterRef("pk"))))
+    changes = (
+        Carried(instance, current, Status.WITHDRAWN, content_of(current))
+        for instance, current in current_revisions(untouched)
+    )
+    seeds = Revision.objects.filter(instance__project=event.project).exclude(seed=None)
+    seed_ids = set(seeds.values_list("seed__instance", flat=True))
+    for revision in append_revisions(undoing, changes):
+        if revision.instance_id in seed_ids:
+            outcomes.after_change(revision)  # offers what was accepted from it for a recheck
+    return brought.count()
+
+
+def _withdraw_completions(actor: Actor, event: Event, kept: set[int]) -> None:
+    brought = Completion.objects.filter(
+        Q(document__in=many(kept), created__lte=event.created)
+        | Q(pk__in=many(_added(event, Completion)))
+    )
+    same_place = {"document": OuterRef("document"), "start": OuterRef("start")}
+    renewed = Completion.objects.filter(**same_place, pk__gt=OuterRef("pk"))
+    is_ours = Exists(brought.exclude(Exists(renewed)).filter(**same_place))
+    for sentence in Sentence.objects.filter(
+        is_ours, document__in=brought.values("document"), document__ready=True, complete=True
+    ).order_by("pk"):
+        mark_complete(actor, sentence, False, token=uuid4())

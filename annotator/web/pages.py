@@ -1,0 +1,38 @@
+"""A page of a project, which always shows the project's jobs beside it."""
+
+import json
+
+from django.db.models import Max, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from annotator.jobs.models import UNFINISHED, State
+from annotator.projects.models import Rank
+from annotator.projects.services.access import Actor
+
+
+def project_page(
+    request: HttpRequest, actor: Actor, template: str, /, **context: object
+) -> HttpResponse:
+    jobs = actor.project.jobs
+    shown = list(
+        jobs.filter(Q(state__in=UNFINISHED) | Q(state=State.FAILED, dismissed=False)).order_by("pk")
+    )
+    if any(job.kind == "train" and job.state == State.RUNNING for job in shown):
+        shown = [job for job in shown if (job.kind, job.state) != ("train", State.WAITING)]
+    latest = jobs.aggregate(latest=Max("finished"))["latest"]
+    around: dict[str, object] = {
+        "project": actor.project,
+        "rank": actor.rank,
+        "can_annotate": actor.rank >= Rank.ANNOTATOR,
+        "can_curate": actor.rank >= Rank.CURATOR,
+        "can_manage": actor.rank >= Rank.MANAGER,
+        "flags": json.dumps(actor.project.flags),
+        "jobs": shown,
+        "busy": {job.kind: True for job in shown if job.state in UNFINISHED},
+        "last_finished": latest.isoformat() if latest else "",
+    }
+    if (number := request.GET.get("done", "")).isdecimal():
+        undoable = actor.project.events.filter(token__isnull=False, is_undone=False)
+        around["done"] = undoable.filter(pk=int(number[:18])).first()
+    return render(request, template, around | context)

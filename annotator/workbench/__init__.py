@@ -1,1 +1,0 @@
-"""Where people label: sentences, documents and concordances, and corrections to the text."""

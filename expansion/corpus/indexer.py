@@ -1,0 +1,111 @@
+"""Stream a file into a corpus's text shards."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from expansion.corpus.folder import Corpus
+from expansion.corpus.shards import Longs, fingerprint, text_table
+from expansion.errors import InputError
+from expansion.formats import Findings, Options, read_path
+from expansion.progress import Progress, silent
+from expansion.sentences import Sentence
+from expansion.syntax.parser import check_parsable
+
+LONGEST = 1000  # characters; beyond that it is a table or a list, and nobody would annotate it
+_AT_ONCE = 5000
+
+
+class OtherText(InputError):
+    """The shards that are there do not come from this file, or not from this way to read it."""
+
+
+@dataclass
+class Reading:
+    sentences: int = 0
+    repeated: int = 0
+    overlong: int = 0
+    annotated: int = 0
+    findings: Findings = field(default_factory=Findings)
+
+    def remarks(self) -> list[str]:
+        counts = {
+            "Repeated sentences, which are kept once": self.repeated,
+            f"Sentences of over {LONGEST:,} characters, which are left out": self.overlong,
+            "Annotated sentences, of which a corpus keeps only text and parse": self.annotated,
+        }
+        found = [f"{what}: {count:,}." for what, count in counts.items() if count]
+        return found + self.findings.lines()
+
+
+def index_file(
+    corpus: Corpus, path: Path, name: str, options: Options, progress: Progress = silent
+) -> Reading:
+    """Within `corpus.writing()`. The shards that are there already are only compared."""
+    reading, size = Reading(), corpus.header.shard_sentences
+    present = {shard.first: shard for shard in corpus.texts()}
+    other = OtherText(f"{corpus.folder}: holds another text than {name}; choose a new folder.")
+
+    def report(stage: str, done: int, total: int) -> None:
+        progress("Indexing (MB)", done >> 20, total >> 20)
+
+    found = read_path(path, name, replace(options, is_corpus=True), report, reading.findings)
+    remaining = _distinct(found, reading)
+    for turn, first in enumerate(iter(lambda: next(remaining, None), None)):
+        ours = chain([first], islice(remaining, size - 1))
+        if shard := present.pop(turn, None):
+            if not np.array_equal(shard.rows().fingerprints, [mark for mark, _ in ours]):
+                raise other
+            reading.sentences += shard.size
+            continue
+        tables, has_parses = [], False
+        while some := list(islice(ours, _AT_ONCE)):
+            marks, sentences = zip(*some, strict=True)
+            check_parsable(sentences, options.language, name)
+            has_parses |= any(sentence.tokens for sentence in sentences)
+            tables.append(
+                text_table(sentences, np.array(marks), reading.sentences, options.language)
+            )
+            reading.sentences += len(some)
+        corpus.add_text(turn, tables, has_parses=has_parses)
+    if present:
+        raise other
+    if not reading.sentences:
+        raise InputError(" ".join([f"{name}: there is no sentence in it.", *reading.remarks()[:1]]))
+    corpus.finish_reading(reading.sentences)
+    return reading
+
+
+def _distinct(sentences: Iterable[Sentence], reading: Reading) -> Iterator[tuple[int, Sentence]]:
+    """Copies of one sentence would be all the nearest neighbours that a seed gets."""
+    seen, remaining = _Seen(), iter(sentences)
+    while some := list(islice(remaining, _AT_ONCE)):
+        reading.annotated += sum(bool(sentence.frames) for sentence in some)
+        reading.overlong += sum(len(sentence.text) > LONGEST for sentence in some)
+        some = [s for s in some if len(s.text) <= LONGEST and s.text.strip()]
+        marks = [fingerprint(sentence.text) for sentence in some]
+        new = seen.add(np.array(marks, np.int64)).tolist()
+        reading.repeated += len(some) - len(new)
+        yield from ((marks[at], some[at]) for at in new)
+
+
+class _Seen:
+    """Eight bytes a sentence, where a set takes seventy: sorted runs that halve in length."""
+
+    def __init__(self) -> None:
+        self._runs: list[Longs] = []
+
+    def add(self, marks: Longs) -> Longs:
+        """Returns the places of the new ones."""
+        new, places = np.unique(marks, return_index=True)
+        for run in self._runs:
+            is_new = run.take(run.searchsorted(new), mode="clip") != new
+            new, places = new[is_new], places[is_new]
+        while self._runs and len(self._runs[-1]) <= len(new):
+            new = np.concatenate([self._runs.pop(), new])
+            new.sort(kind="stable")
+        self._runs += [new] if len(new) else []
+        return np.sort(places)

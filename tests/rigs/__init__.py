@@ -1,0 +1,1 @@
+"""Servers, clients and reference solutions that the tests share with the benchmarks."""
