@@ -95,7 +95,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 JOB_STEPS = {
     "lexicon": "annotator.transfer.services.lexicons.load",
     "import": "annotator.transfer.services.importer.load",
-    "parse": "annotator.annotations.services.parses.parse_in_turns",
+    "parse": "annotator.annotations.services.parses.parse_in_slices",
     "assign": "annotator.teams.services.assignments.fill",
     "guess": "annotator.teams.services.guesses.renew_guesses",
     "crowd": "annotator.crowds.services.items.prepare",
@@ -110,7 +110,7 @@ JOB_STEPS = {
     "units": "annotator.proposals.services.unit_search.find_units",
     "demo": "annotator.transfer.services.demo.build",
 }
-JOB_TURN_SECONDS = 3.0  # so long a job keeps its place, before others pass it or it gives way
+JOB_SLICE_SECONDS = 3.0  # so long a job keeps its place, before others pass it or it gives way
 # People's work that is no annotation, with its way to its document. Undoing an import spares it.
 WORK_ON_DOCUMENTS = {
     "discussion.Thread": "instance__document",

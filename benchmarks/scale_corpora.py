@@ -20,7 +20,7 @@ import pyarrow.compute as pc
 
 from benchmarks import real_text
 from expansion import resources
-from expansion.corpus.folder import SHARD_SENTENCES, Corpus
+from expansion.corpus.folder import SHARD_SENTENCES, CorpusFolder
 from expansion.corpus.indexer import index_file
 from expansion.corpus.parser import parse_corpus
 from expansion.corpus.shards import (
@@ -58,8 +58,8 @@ def scratch_folder() -> Iterator[Path]:
             yield Path(name)
 
 
-def real() -> Corpus:
-    corpus, text = Corpus.begin(_cache() / "real", "en"), _cache() / "real.txt"
+def real() -> CorpusFolder:
+    corpus, text = CorpusFolder.begin(_cache() / "real", "en"), _cache() / "real.txt"
     if not text.exists():
         sentences = real_text.all_sentences()
         random.Random(0).shuffle(sentences)
@@ -72,9 +72,9 @@ def real() -> Corpus:
     return corpus
 
 
-def parsed(size: int = ALL_PARSED, folder: Path | None = None) -> Corpus:
+def parsed(size: int = ALL_PARSED, folder: Path | None = None) -> CorpusFolder:
     """The real sentences come first. A smaller corpus is linked into `folder`."""
-    whole = Corpus.begin(_cache() / "parsed", "en")
+    whole = CorpusFolder.begin(_cache() / "parsed", "en")
     if not whole.is_read:
         print("Generating the large corpus, once", file=sys.stderr)
         for shard in whole.texts():
@@ -85,7 +85,7 @@ def parsed(size: int = ALL_PARSED, folder: Path | None = None) -> Corpus:
         whole.finish_reading(ALL_PARSED)
     if folder is None:
         return whole
-    part = Corpus.begin(folder, "en")
+    part = CorpusFolder.begin(folder, "en")
     for shard in whole.texts()[: size // SHARD_SENTENCES]:
         (folder / shard.path.name).hardlink_to(shard.path)
     part.finish_reading(size)

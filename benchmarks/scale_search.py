@@ -13,7 +13,7 @@ from benchmarks import scale_corpora, sets
 from benchmarks.apart import apart, peak_megabytes
 from benchmarks.figures import Figure
 from expansion.alignment.seeds import prepare_seeds
-from expansion.corpus.folder import Corpus
+from expansion.corpus.folder import CorpusFolder
 from expansion.corpus.targets import Finder
 from expansion.engine import DefaultLabeler, DefaultProposer, DefaultTrainer
 from expansion.model_file import load_labeler, save_labeler
@@ -57,7 +57,7 @@ def measure() -> dict[str, Figure]:
     return figures
 
 
-def prepare(corpus: Corpus, folder: Path, *, are_common: bool) -> None:
+def prepare(corpus: CorpusFolder, folder: Path, *, are_common: bool) -> None:
     """Verbs with up to ten seeds, the commonest or any, until there are enough pairs."""
     by_verb: dict[str, list[Sentence]] = defaultdict(list)
     for sentence in sets.sentences("seeds-10"):
@@ -83,7 +83,7 @@ def search(folder: Path, shards: Path, prunes: bool, labels: bool) -> dict[str, 
     assert isinstance(labeler, DefaultLabeler)
     seeds = prepare_seeds(pickle.loads((folder / "seeds").read_bytes()), "en")
     proposer = DefaultProposer(seeds, labeler)
-    found = proposer.search([Corpus(shards)], per_seed=PER_SEED, prunes=prunes)
+    found = proposer.search([CorpusFolder(shards)], per_seed=PER_SEED, prunes=prunes)
     selected = sum(1 for _ in found.read())
     figures = {
         "seconds": time.perf_counter() - began,

@@ -69,7 +69,7 @@ def compare(labeler: Labeler, gold: Sequence[Sentence], *, with_frames: bool) ->
     return pairs(gold, labeler.label(asked))
 
 
-def trial(without: Labeler, with_proposals: Labeler, gold: Sequence[Sentence]) -> Trial:
+def compare_labelers(without: Labeler, with_proposals: Labeler, gold: Sequence[Sentence]) -> Trial:
     """Compare two labelers on a test set. Held-out seeds will not do: proposals repeat them."""
     compared = [compare(labeler, gold, with_frames=True) for labeler in (without, with_proposals)]
     first, second = (score_pairs(each)["role_f1"] for each in compared)

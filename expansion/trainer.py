@@ -9,7 +9,7 @@ from typing import ClassVar, Generic, Protocol, TypeVar
 from expansion.alignment.aligner import Similarity
 from expansion.alignment.neighbours import Neighbours
 from expansion.alignment.seeds import Seed, seed_units
-from expansion.corpus.folder import Corpus
+from expansion.corpus.folder import CorpusFolder
 from expansion.implicit.ranker import Ranker
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress, silent
@@ -23,7 +23,7 @@ class CorpusProposer(Proposer, Protocol):
     """A corpus proposer can pick its pool from corpora of any size."""
 
     def search(
-        self, corpora: Sequence[Corpus], *, per_seed: int, progress: Progress = silent
+        self, corpora: Sequence[CorpusFolder], *, per_seed: int, progress: Progress = silent
     ) -> Neighbours:
         """Find the sentences that are worth passing to `propose` with the same `per_seed`."""
 

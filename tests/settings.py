@@ -14,5 +14,5 @@ from tests.rigs.databases import server_url  # noqa: E402
 if server_url():
     DATABASES = {"default": postgresql_settings(server_url())}
 
-JOB_TURN_SECONDS = float("inf")  # the order of jobs must not depend on the machine's speed
+JOB_SLICE_SECONDS = float("inf")  # the order of jobs must not depend on the machine's speed
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

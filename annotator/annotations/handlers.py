@@ -21,7 +21,7 @@ from annotator.annotations.services.saves import (
 from annotator.lexicon.services.frame_data import outlines, unit_ids
 from annotator.projects.services.access import Actor
 from annotator.texts.services.editions import sentence_as_seen
-from expansion.syntax.units import unit_key
+from expansion.syntax import unit_key
 
 
 @handles(SaveMessage)

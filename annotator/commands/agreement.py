@@ -11,9 +11,9 @@ from pathlib import Path
 from annotator.commands.terminal import progress_bar, remark, remark_all
 from expansion import formats
 from expansion.errors import InputError
-from expansion.evaluation import agreement as measures
-from expansion.evaluation.fillers import with_coreferents
-from expansion.implicit.chains import chains_of
+from expansion.evaluation import with_coreferents
+from expansion.evaluation.agreement import agreement as measure_agreement
+from expansion.implicit import chains_of
 from expansion.sentences import Instance, Sentence
 
 _Place = tuple[str, str, int]  # a text, its id if that is needed, and which occurrence of the two
@@ -44,7 +44,7 @@ def agreement(options: Namespace) -> None:
             remark(f"{path}: left out, since no other file has them: {alone:,} of its sentences")
     # Sentences that nobody has worked on would pass for agreement.
     marked = ((text, judged) for (text, *_), judged in items.items() if any(judged.values()))
-    print(json.dumps(asdict(measures.agreement(marked))))
+    print(json.dumps(asdict(measure_agreement(marked))))
 
 
 def _with_coreferents(sentences: Sequence[Sentence]) -> Iterator[Sentence]:

@@ -8,9 +8,7 @@ from pathlib import Path
 
 from annotator.commands.terminal import progress_bar, remark, remark_all
 from annotator.lib.wording import counted
-from expansion.corpus.folder import Corpus, DamagedShard
-from expansion.corpus.indexer import index_file
-from expansion.corpus.parser import parse_corpus
+from expansion.corpus import CorpusFolder, DamagedShard, index_file, parse_corpus
 from expansion.errors import InputError
 from expansion.formats import Options
 from expansion.progress import Progress
@@ -22,7 +20,7 @@ def corpus(options: Namespace) -> None:
         raise InputError(f"{folder}: lies within the input; choose another folder.")
     choices = Options(options.language, options.text_column, options.layout)
     with progress_bar() as progress, advising_on_damage(), _kept_if_begun(folder):
-        made = Corpus.begin(folder, options.language)
+        made = CorpusFolder.begin(folder, options.language)
         with made.writing():
             remark_all([f"{folder / name}: damaged, and made again." for name in made.weed()])
             reading = index_file(made, path, path.name or str(path), choices, progress)
@@ -47,8 +45,8 @@ def _kept_if_begun(folder: Path) -> Iterator[None]:
         raise
 
 
-def open_pool(folder: Path, options: Namespace) -> Corpus:
-    pool = Corpus(folder)
+def open_pool(folder: Path, options: Namespace) -> CorpusFolder:
+    pool = CorpusFolder(folder)
     pool.check_language(options.language)
     if options.per_seed is None:
         raise InputError(f"{folder}: a corpus has too many targets for 'all'; give a number.")
@@ -59,7 +57,7 @@ def open_pool(folder: Path, options: Namespace) -> Corpus:
     return pool
 
 
-def parse_for(pool: Corpus, words: Sequence[str], progress: Progress) -> None:
+def parse_for(pool: CorpusFolder, words: Sequence[str], progress: Progress) -> None:
     if not len(pool.unparsed()):
         return
     with pool.writing():

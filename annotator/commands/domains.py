@@ -7,11 +7,9 @@ from dataclasses import replace
 from annotator.commands.files import lexicon_of, read_input, with_parses
 from annotator.commands.outputs import for_format, output_format, write_output
 from annotator.commands.terminal import progress_bar, remark, remark_all
-from expansion.domains import PRESETS, Domain, find_predicates
-from expansion.domains.extent import extent_of
-from expansion.domains.senses import gloss, synset_named
+from expansion import collecting_seldom
+from expansion.domains import PRESETS, Domain, extent_of, find_predicates, gloss, synset_named
 from expansion.errors import InputError
-from expansion.garbage import collecting_seldom
 from expansion.sentences import Instance, Sentence, overlap
 
 

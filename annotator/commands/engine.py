@@ -15,13 +15,12 @@ from annotator.commands.outputs import (
     write_output,
 )
 from annotator.commands.terminal import progress_bar, remark_all
-from expansion import formats
+from expansion import collecting_seldom, formats
 from expansion.errors import InputError
 from expansion.formats import Tally, file_entry, manifest_bytes, manifest_of, write_file
-from expansion.garbage import collecting_seldom
 from expansion.progress import Progress
 from expansion.sentences import Sentence
-from expansion.syntax.pipeline import has_pipeline
+from expansion.syntax import has_pipeline
 
 _PARSED_AT_A_TIME = 20_000
 
@@ -59,8 +58,7 @@ def _parsed_in_parts(
 
 
 def label(options: Namespace) -> None:
-    from expansion.engine import label_and_link
-    from expansion.model_file import load_labeler
+    from expansion import label_and_link, load_labeler
 
     format = output_format(options, options.model, options.input)
     labeler = load_labeler(options.model)
@@ -76,8 +74,7 @@ def label(options: Namespace) -> None:
 
 
 def evaluate(options: Namespace) -> None:
-    from expansion.evaluation.links import link_scores, outcomes
-    from expansion.evaluation.scores import score
+    from expansion.evaluation import link_scores, outcomes, score
 
     gold, predicted = formats.read(options.gold), formats.read(options.predicted)
     if not any(sentence.frames for sentence in gold.sentences):

@@ -7,27 +7,24 @@ from pathlib import Path
 from annotator.commands.files import lexicon_of, read_input, with_context, with_parses
 from annotator.commands.terminal import progress_bar, remark, remark_all
 from annotator.lib.wording import counted
-from expansion import formats
-from expansion.engine import TRAINERS, AnyTrainer
+from expansion import TRAINERS, AnyTrainer, formats
 from expansion.errors import InputError
-from expansion.experiments import known, links, output, unknown
-from expansion.experiments.setting import Setting, Table, divided, instances
+from expansion.experiments import (
+    FOLDS,
+    LINK_STUDIES,
+    STUDIES,
+    LinkSetting,
+    Setting,
+    Table,
+    as_csv,
+    as_png,
+    as_text,
+    divided,
+    instances,
+)
 from expansion.formats import write_file
 from expansion.sentences import Sentence
 
-_STUDIES = {
-    "size": known.size,
-    "similarity": known.similarity,
-    "self-training": known.self_training,
-    "unknown": unknown.unknown,
-}
-_OF_LINKS = {
-    "link-corpora": links.corpora,
-    "link-mixture": links.mixture,
-    "link-roles": links.roles,
-    "link-targets": links.parts_of_speech,
-    "link-features": links.features,
-}
 _Files = dict[Path, formats.Contents]
 
 
@@ -35,7 +32,7 @@ def experiment(options: Namespace) -> None:
     language, folder = options.language, options.output
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: is a file; give the name of a folder.")
-    is_of_links = options.study in _OF_LINKS
+    is_of_links = options.study in LINK_STUDIES
     if options.pool if is_of_links else options.others:
         raise InputError(
             f"The study {options.study} has no {'--pool' if is_of_links else '--with'}."
@@ -47,10 +44,10 @@ def experiment(options: Namespace) -> None:
         trainer = TRAINERS[options.method](language, lexicon, progress=progress)
         table, extent = (_of_links if is_of_links else _of_expansion)(options, files, trainer)
         title = f"{options.study}, method {options.method}"
-        write_file(folder / f"{options.study}.png", [output.as_png(table, title)])
-        write_file(folder / f"{options.study}.csv", [output.as_csv(table)])
+        write_file(folder / f"{options.study}.png", [as_png(table, title)])
+        write_file(folder / f"{options.study}.csv", [as_csv(table)])
     remark_all([defect for contents in files.values() for defect in contents.defects])
-    print(output.as_text(table))
+    print(as_text(table))
     remark(f"From {extent}; the table and its plot are in {folder}.")
 
 
@@ -66,7 +63,7 @@ def _of_expansion(options: Namespace, files: _Files, trainer: AnyTrainer) -> tup
     unlabelled = [Sentence(sentence.text, tokens=sentence.tokens) for sentence in text]
     pool = with_parses(unlabelled, options.pool, language, progress)
     setting = Setting(trainer, gold, test, pool, options.seeds, options.k, options.alphas)
-    return _STUDIES[options.study](setting), (
+    return STUDIES[options.study](setting), (
         f"{counted(len(gold) + len(test), 'instance')} and a pool of "
         f"{counted(len(pool), 'further sentence')}"
     )
@@ -80,8 +77,8 @@ def _of_links(options: Namespace, files: _Files, trainer: AnyTrainer) -> tuple[T
         for path, contents in files.items()
     }
     trainer = replace(trainer, others={str(path): read[path] for path in options.others})
-    setting = links.LinkSetting.of(trainer, read[options.gold], read.get(options.test))
-    way = f"of {options.test}" if options.test else f"in {links.FOLDS} folds"
-    return _OF_LINKS[options.study](
+    setting = LinkSetting.of(trainer, read[options.gold], read.get(options.test))
+    way = f"of {options.test}" if options.test else f"in {FOLDS} folds"
+    return LINK_STUDIES[options.study](
         setting
     ), f"{counted(len(setting.tested), 'missing role')} {way}"

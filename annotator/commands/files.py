@@ -9,8 +9,7 @@ from expansion.formats import to_be_parsed
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress
 from expansion.sentences import Sentence
-from expansion.syntax.parser import check_parsable, parsed
-from expansion.syntax.pipeline import has_pipeline
+from expansion.syntax import check_parsable, has_pipeline, parsed
 
 
 def read_input(
@@ -36,7 +35,7 @@ def with_context(
     sentences: Sequence[Sentence], path: Path, language: str, progress: Progress
 ) -> list[Sentence]:
     """Parsed: the annotated sentences, and all others of a document that has links."""
-    from expansion.implicit.lessons import searched_documents  # too slow to load for `convert`
+    from expansion.implicit import searched_documents  # too slow to load for `convert`
 
     searched = {number for document in searched_documents(sentences) for number in document}
     can_parse = has_pipeline(language)

@@ -21,20 +21,26 @@ from annotator.commands.outputs import (
 )
 from annotator.commands.terminal import progress_bar, remark, remark_all
 from annotator.lib.wording import counted
-from expansion import formats
-from expansion.corpus.folder import is_corpus
-from expansion.engine import TRAINERS, AnyTrainer, Similarity, annotated
+from expansion import (
+    TRAINERS,
+    AnyTrainer,
+    Similarity,
+    annotated,
+    check_measure,
+    compare_labelers,
+    formats,
+    framenet_sample,
+    report_on,
+    save_labeler,
+    teaching,
+    with_running_text_complete,
+)
+from expansion.corpus import is_corpus
 from expansion.errors import InputError
-from expansion.examination import report_on, trial
-from expansion.framenet_sample import framenet_sample
-from expansion.implicit.lessons import searched_documents
-from expansion.labeling.curriculum import teaching, with_running_text_complete
-from expansion.model_file import save_labeler
+from expansion.implicit import searched_documents
 from expansion.progress import Progress
 from expansion.sentences import Sentence
-from expansion.similarity.measures import check_measure
-from expansion.syntax.parser import check_parsable
-from expansion.syntax.units import unit_key
+from expansion.syntax import check_parsable, unit_key
 
 
 def expand(options: Namespace) -> None:
@@ -126,7 +132,7 @@ def train(options: Namespace) -> None:
         uses_proposals, outcome = options.with_proposals, None
         if gold and "proposed" in statuses:
             rival = trainer.train(sentences, corpus=corpus, with_proposals=True)
-            outcome = trial(labeler, rival, gold)
+            outcome = compare_labelers(labeler, rival, gold)
             labeler, uses_proposals = (rival, True) if outcome.shows_gain else (labeler, False)
         labeler = trainer.with_linker(labeler, _unseen(running, held_out))
         save_labeler(labeler, options.output)

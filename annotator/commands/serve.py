@@ -22,12 +22,10 @@ from annotator.commands.web_server import HOST
 from annotator.commands.web_workers import WebWorkers, web_server
 from annotator.jobs.services.supervisor import supervise_job_workers
 from annotator.transfer.services.postgresql import naming_failures
-from expansion import resources
-from expansion.encoding.download import fetch_encoder
+from expansion import fetch_encoder, resources, settings_of
 from expansion.errors import InputError, MissingResource
-from expansion.languages import settings_of
 from expansion.progress import Progress
-from expansion.syntax.pipeline import fetch_pipeline
+from expansion.syntax import fetch_pipeline
 
 USUAL_PORT = 8321
 

@@ -10,7 +10,7 @@ from annotator.lexicon.models import Frame, FrameRole
 from annotator.projects.models import Project
 from annotator.proposals.models import Proposal
 from annotator.texts.models import Document
-from expansion.crowd import templates
+from expansion.crowd import RoleQuestion
 from expansion.sentences import Span
 
 
@@ -62,10 +62,8 @@ class Question(models.Model):
     class Meta:
         ordering = ["pk"]
 
-    def plain(self, role: str = "") -> templates.Question:
-        return templates.Question(
-            role, self.name, self.text, self.lead, self.position, self.example
-        )
+    def plain(self, role: str = "") -> RoleQuestion:
+        return RoleQuestion(role, self.name, self.text, self.lead, self.position, self.example)
 
 
 class Item(models.Model):
@@ -116,14 +114,14 @@ class Worker(models.Model):
         ]
 
 
-class Standing(models.TextChoices):
+class LeaseState(models.TextChoices):
     HELD = "held"
     LAPSED = "lapsed"
     ANSWERED = "answered"
     LATE = "late"  # answered when others had taken its place: kept, but in no result
 
 
-JUDGED = (Standing.ANSWERED, Standing.LATE)
+JUDGED = (LeaseState.ANSWERED, LeaseState.LATE)
 
 
 class Lease(models.Model):
@@ -132,7 +130,7 @@ class Lease(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="leases", db_index=False)
     worker = models.ForeignKey(Worker, models.CASCADE, related_name="leases")
     token = models.UUIDField(default=uuid.uuid4, unique=True)
-    standing = models.CharField(max_length=10, choices=Standing, default=Standing.HELD)
+    standing = models.CharField(max_length=10, choices=LeaseState, default=LeaseState.HELD)
     handed = models.DateTimeField()
     expires = models.DateTimeField(null=True)  # only while it is held
     answered = models.DateTimeField(null=True)

@@ -35,7 +35,7 @@ class Version(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_version")]
 
 
-def regimen_of(project: Project) -> Regimen:
+def training_options_of(project: Project) -> Regimen:
     return Regimen.objects.filter(project=project).first() or Regimen(project=project)
 
 

@@ -9,7 +9,7 @@ from annotator.db.fulltext import folded
 from annotator.db.layouts import IdOf
 from annotator.projects.models import Event, Project
 from expansion.sentences import Spans
-from expansion.syntax.units import unit_key
+from expansion.syntax import unit_key
 
 FrameId = Annotated[int, IdOf("lexicon.Frame")]
 RoleId = Annotated[int, IdOf("lexicon.FrameRole")]

@@ -109,7 +109,7 @@ class Item(models.Model):
         ]
 
 
-class Standing(models.TextChoices):
+class LeaseState(models.TextChoices):
     HELD = "held"
     HANDED_IN = "handed_in"
     LAPSED = "lapsed"
@@ -119,7 +119,7 @@ class Standing(models.TextChoices):
 class Lease(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="leases")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
-    standing = models.CharField(max_length=10, choices=Standing, default=Standing.HELD)
+    standing = models.CharField(max_length=10, choices=LeaseState, default=LeaseState.HELD)
     until = models.DateTimeField()  # when it expires, or when it ended
     is_complete = models.BooleanField(default=False)  # of a sentence: no further word is a target
     is_collected = models.BooleanField(default=False)  # it was handed in for them, not by them

@@ -9,7 +9,7 @@ from annotator.db import fields
 from annotator.db.layouts import IdOf
 from annotator.projects.models import Project
 from expansion.sentences import Parse, Token
-from expansion.syntax.graph import Graph
+from expansion.syntax import Graph
 
 PURGED = "purged-"
 OF_A_CORPUS = "-corpus"  # ends its digest: the same file may be imported too, and undone

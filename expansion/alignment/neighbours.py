@@ -18,7 +18,7 @@ from expansion.alignment.aligner import ALPHA, ITERATION_LIMIT, Domains, search_
 from expansion.alignment.search import nearest_seeds
 from expansion.alignment.subgraphs import ITS_WORD
 from expansion.corpus.columns import NOBODY, UNCOMPARED, Columns, Ints, word_class
-from expansion.corpus.folder import GIVEN, Corpus, Shard
+from expansion.corpus.folder import GIVEN, CorpusFolder, Shard
 from expansion.corpus.shards import LEMMA, POS, RELATION, Excerpt, Longs, Rows, fingerprint
 from expansion.corpus.targets import Finder, Found
 from expansion.garbage import collecting_seldom
@@ -98,7 +98,7 @@ def settled_key(text: str, start: int = WHOLE_SENTENCE) -> int:
 
 @collecting_seldom()
 def nearest_in(
-    corpora: Sequence[Corpus],
+    corpora: Sequence[CorpusFolder],
     seeds: Sequence[Mapping],
     contests: Sequence[Contest],
     index: UnitIndex,
@@ -160,7 +160,7 @@ def nearest_in(
 
 
 def first_occurrences(
-    corpora: Sequence[Corpus],
+    corpora: Sequence[CorpusFolder],
     wanted: dict[UnitKey, int],
     index: UnitIndex,
     progress: Progress = silent,
@@ -183,7 +183,7 @@ def first_occurrences(
     return list(_sentences(shards, np.concatenate(found)))
 
 
-def first_sentences(corpora: Sequence[Corpus], count: int) -> list[Neighbour]:
+def first_sentences(corpora: Sequence[CorpusFolder], count: int) -> list[Neighbour]:
     if not (shards := _shards(corpora)):
         return []
     rows = np.flatnonzero(np.diff(shards[0][1].rows().starts()))[:count]
@@ -279,7 +279,7 @@ def _floors(best: Hits, query: Query) -> NDArray[np.float64]:
     return floors[query.lists]
 
 
-def _shards(corpora: Sequence[Corpus]) -> list[tuple[int, Shard]]:
+def _shards(corpora: Sequence[CorpusFolder]) -> list[tuple[int, Shard]]:
     return [(number, shard) for number, corpus in enumerate(corpora) for shard in corpus.parsed()]
 
 

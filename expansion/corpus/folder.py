@@ -78,7 +78,7 @@ class Header:
     format: int = FORMAT
 
 
-class Corpus:
+class CorpusFolder:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         try:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from expansion.corpus.folder import Corpus
+from expansion.corpus.folder import CorpusFolder
 from expansion.corpus.shards import Longs, fingerprint, text_table
 from expansion.errors import InputError
 from expansion.formats import Findings, Options, read_path
@@ -24,7 +24,7 @@ class OtherText(InputError):
 
 
 @dataclass
-class Reading:
+class ReadSummary:
     sentences: int = 0
     repeated: int = 0
     overlong: int = 0
@@ -42,10 +42,10 @@ class Reading:
 
 
 def index_file(
-    corpus: Corpus, path: Path, name: str, options: Options, progress: Progress = silent
-) -> Reading:
+    corpus: CorpusFolder, path: Path, name: str, options: Options, progress: Progress = silent
+) -> ReadSummary:
     """Within `corpus.writing()`. The shards that are there already are only compared."""
-    reading, size = Reading(), corpus.header.shard_sentences
+    reading, size = ReadSummary(), corpus.header.shard_sentences
     present = {shard.first: shard for shard in corpus.texts()}
     other = OtherText(f"{corpus.folder}: holds another text than {name}; choose a new folder.")
 
@@ -79,7 +79,9 @@ def index_file(
     return reading
 
 
-def _distinct(sentences: Iterable[Sentence], reading: Reading) -> Iterator[tuple[int, Sentence]]:
+def _distinct(
+    sentences: Iterable[Sentence], reading: ReadSummary
+) -> Iterator[tuple[int, Sentence]]:
     """Copies of one sentence would be all the nearest neighbours that a seed gets."""
     seen, remaining = _Seen(), iter(sentences)
     while some := list(islice(remaining, _AT_ONCE)):

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from expansion.corpus.folder import Corpus
+from expansion.corpus.folder import CorpusFolder
 from expansion.corpus.shards import WORD, Excerpt, Longs
 
 _NONE = -1
@@ -19,7 +19,7 @@ _LONGEST_ENDING, _SHORTEST_STEM = 4, 3
 _SHARDS_TO_LEARN_FROM = 4
 
 
-def in_order_of_need(corpus: Corpus, words: Sequence[str], waiting: Longs) -> Longs:
+def in_order_of_need(corpus: CorpusFolder, words: Sequence[str], waiting: Longs) -> Longs:
     """Those of the `waiting` sentences that seem to hold one of the words."""
     if not words or not len(waiting):
         return waiting[:0]
@@ -50,7 +50,7 @@ def in_order_of_need(corpus: Corpus, words: Sequence[str], waiting: Longs) -> Lo
 
 
 class _Forms:
-    def __init__(self, corpus: Corpus, words: Sequence[str]) -> None:
+    def __init__(self, corpus: CorpusFolder, words: Sequence[str]) -> None:
         self._words = pa.array(words, pa.string())
         self._stems = pa.array(map(_stem, words), pa.string())
         forms, meanings = [self._words], [np.arange(len(words))]

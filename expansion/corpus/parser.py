@@ -11,13 +11,13 @@ import numpy as np
 import pyarrow as pa
 
 from expansion import cluster
-from expansion.corpus.folder import Corpus
+from expansion.corpus.folder import CorpusFolder
 from expansion.corpus.needs import in_order_of_need
 from expansion.corpus.shards import Longs, Table, with_parses, without_tokens
 from expansion.progress import Progress, silent
 from expansion.syntax.pipeline import best_parses, fetch_pipeline
 
-Wishes = Sequence[Sequence[str]]
+WantedWords = Sequence[Sequence[str]]
 """Lemmas in lower case. Those of the first list come before those of the second."""
 
 TASK = 256  # sentences
@@ -38,8 +38,8 @@ def parse_shard(table: Table, language: str) -> Table:
 
 
 def parse_corpus(
-    corpus: Corpus,
-    wishes: Callable[[], Wishes] = tuple,
+    corpus: CorpusFolder,
+    wishes: Callable[[], WantedWords] = tuple,
     progress: Progress = silent,
     *,
     only_wished: bool = False,
@@ -77,7 +77,7 @@ def parse_corpus(
 
 
 class _Writer:
-    def __init__(self, corpus: Corpus, parsed: int) -> None:
+    def __init__(self, corpus: CorpusFolder, parsed: int) -> None:
         self.corpus, self.parsed = corpus, parsed
         self.tables: list[Table] = []
         self.urgent = 0
@@ -107,7 +107,9 @@ class _Writer:
         return sum(map(len, self.tables))
 
 
-def _plan(corpus: Corpus, wishes: Wishes, waiting: Longs, only_wished: bool) -> tuple[Longs, int]:
+def _plan(
+    corpus: CorpusFolder, wishes: WantedWords, waiting: Longs, only_wished: bool
+) -> tuple[Longs, int]:
     """Return the sentences in order, and how many of them the first list asks for."""
     parts = []
     for words in wishes:
@@ -117,7 +119,7 @@ def _plan(corpus: Corpus, wishes: Wishes, waiting: Longs, only_wished: bool) -> 
     return plan, len(parts[0]) if parts else 0
 
 
-def _tasks(corpus: Corpus, plan: Longs) -> Iterator[Table]:
+def _tasks(corpus: CorpusFolder, plan: Longs) -> Iterator[Table]:
     shards = {shard.first: shard for shard in corpus.texts()}
     for at in range(0, len(plan), _FETCHED):
         turns, rows = np.divmod(plan[at : at + _FETCHED], corpus.header.shard_sentences)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from math import inf
 
-from expansion.crowd.templates import AFTER, APART, BEFORE, PLACE, WORD, Question
+from expansion.crowd.templates import AFTER, APART, BEFORE, PLACE, WORD, RoleQuestion
 from expansion.lexicon import Frame, RoleDefinition
 from expansion.sentences import Sentence
 from expansion.syntax.graph import Graph
@@ -41,7 +41,7 @@ def ways_in(parsed: Iterable[Sentence]) -> Iterator[Way]:
                 yield role.name, *realisation(graph, node, role.spans)
 
 
-def draft_template(frame: Frame, ways: Mapping[Way, int]) -> list[Question]:
+def draft_template(frame: Frame, ways: Mapping[Way, int]) -> list[RoleQuestion]:
     """For the core roles and the usual others. `ways` counts the slots of valence patterns."""
     uses: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
     for (name, phrase_type, function), count in ways.items():
@@ -66,12 +66,12 @@ def draft_template(frame: Frame, ways: Mapping[Way, int]) -> list[Question]:
     return sorted(questions, key=lambda question: question.position == APART)
 
 
-def plain_question(frame: Frame, role: RoleDefinition) -> Question:
+def plain_question(frame: Frame, role: RoleDefinition) -> RoleQuestion:
     """One that needs no valence pattern."""
     words = " ".join(role.name.replace("_", " ").lower().split())
     usual = f"Who or what is the {words} in “{WORD}”?", f"The {words} is"
     text, lead = _CIRCUMSTANCES.get(role.name, usual)
-    return Question(role.name, role.name, text, lead, APART, _example(frame, role.name))
+    return RoleQuestion(role.name, role.name, text, lead, APART, _example(frame, role.name))
 
 
 def _claimant(

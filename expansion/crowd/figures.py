@@ -6,7 +6,7 @@ from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
-from expansion.crowd.canonical import Filler
+from expansion.crowd.consensus import Filler
 from expansion.evaluation.fillers import Match, span_match
 from expansion.sentences import Span, Spans
 

@@ -19,7 +19,7 @@ _CLITIC = re.compile(r" (?=n?['’])")  # the space in "did n't"
 
 
 @dataclass(frozen=True)
-class Question:
+class RoleQuestion:
     role: str
     name: str  # reports add up the questions of one name
     text: str
@@ -36,7 +36,7 @@ class Predicate(NamedTuple):
     is_noun: bool = False
 
 
-PLACE = Question(
+PLACE = RoleQuestion(
     "Place",
     "Place",
     f"Where does the whole event of “{WORD}” take place?",
@@ -45,21 +45,21 @@ PLACE = Question(
     "It was a quiet day [in Lisbon]. A tram climbed to the castle.",
 )
 MOTION = (
-    Question(
+    RoleQuestion(
         "Source",
         "Source",
         f"What is the starting point of “{WORD}”?",
         "from",
         example="She woke up in [the barn]. Then she walked to the river.",
     ),
-    Question(
+    RoleQuestion(
         "Goal",
         "Goal",
         f"What is the ending point of “{WORD}”?",
         "to/into",
         example="The cat jumped onto [the shelf].",
     ),
-    Question(
+    RoleQuestion(
         "Path",
         "Path",
         f"Which path is used in “{WORD}”?",
@@ -77,7 +77,7 @@ _OTHER_NAMES = {
 }
 
 
-def motion_template(frame: Frame, relations: Sequence[FrameRelation] = ()) -> list[Question]:
+def motion_template(frame: Frame, relations: Sequence[FrameRelation] = ()) -> list[RoleQuestion]:
     """Each question goes to the role of its name, else to an heir of one, else to a synonym."""
     free = {role.name.casefold(): role.name for role in frame.roles}
     inherited = [pair for link in relations if link.child == frame.name for pair in link.roles]
@@ -115,7 +115,9 @@ def predicate_of(graph: Graph, target: Spans) -> Predicate:
     return Predicate(word, is_noun=graph.tokens[node].pos == "NOUN")
 
 
-def gap_lines(questions: Sequence[Question], predicate: Predicate) -> list[list[str | int | None]]:
+def gap_lines(
+    questions: Sequence[RoleQuestion], predicate: Predicate
+) -> list[list[str | int | None]]:
     """Sentences of words, of gaps as their questions' numbers, and of None for the predicate."""
 
     def gaps(position: str, usual_lead: str = "") -> list[list[str | int | None]]:

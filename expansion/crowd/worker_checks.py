@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import comb
 from statistics import median
 
-from expansion.crowd.canonical import Filler
+from expansion.crowd.consensus import Filler
 from expansion.sentences import Spans
 
 CAREFUL_ACCURACY = Fraction(7, 10)  # about what the thesis's canonical answers reach

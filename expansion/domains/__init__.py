@@ -1,6 +1,6 @@
 """Find a domain's English verbs in running text (Feizabadi 2018, 4.4)."""
 
-from expansion.domains.domain import PRESETS, STRATEGIES, Domain
-from expansion.domains.predicates import find_predicates
+import lazy_loader
 
-__all__ = ["PRESETS", "STRATEGIES", "Domain", "find_predicates"]
+# The public names are listed in __init__.pyi. Each is loaded when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -9,7 +9,7 @@ from operator import attrgetter
 from expansion.alignment.aligner import USUAL_SIMILARITY, Aligner, Similarity
 from expansion.alignment.neighbours import Contest, Neighbours, nearest_in, settled_key
 from expansion.alignment.seeds import Seed
-from expansion.corpus.folder import Corpus
+from expansion.corpus.folder import CorpusFolder
 from expansion.labeling.labeler import DefaultLabeler, Opening, Reading
 from expansion.labeling.lessons import extents
 from expansion.labeling.roles import Advice
@@ -75,7 +75,7 @@ class DefaultProposer:
 
     def search(
         self,
-        corpora: Sequence[Corpus],
+        corpora: Sequence[CorpusFolder],
         *,
         per_seed: int,
         units: Collection[str] | None = None,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from expansion.syntax import schemes
 from expansion.syntax.graph import Graph
-from expansion.syntax.lemmas import lemmas
+from expansion.syntax.lemmatiser import lemmas
 
 AUXILIARY, PARTICLE = "auxiliary", "particle"
 _FUNCTIONS = {

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from expansion.sentences import Instance, Sentence, Spans, characters
 from expansion.syntax.graph import Graph
-from expansion.syntax.lemmas import lemmas
+from expansion.syntax.lemmatiser import lemmas
 from expansion.syntax.looks import AUXILIARY, Look, look_of
 from expansion.syntax.mapping import covered_nodes, target_node
 from expansion.syntax.patterns import Pattern, first_tokens, matched_nodes, read_pattern

@@ -59,7 +59,11 @@ class ThesisLinker(Ranker):
         return set(self.predominant.get(question.frame, ()))
 
     def case(self, question: Question, shown: range | None = None) -> Case:
-        discourse, here, census = question.discourse, question.position, _census(question.discourse)
+        discourse, here, annotation_table = (
+            question.discourse,
+            question.position,
+            _table(question.discourse),
+        )
         roles = (
             question.roleset.kinds if question.roleset else self.expected.get(question.frame, ())
         )
@@ -81,11 +85,11 @@ class ThesisLinker(Ranker):
                 mentions.append(Mention(discourse.sentences[position].id, (span,)))
                 values = {
                     "expected roles": " ".join(sorted(roles)),
-                    "word frequency": census.lemmas[graph.lemma(node)].bit_length(),
+                    "word frequency": annotation_table.lemmas[graph.lemma(node)].bit_length(),
                     "part of speech": token.tag or token.pos,
                     "constituent type": _CONSTITUENTS[token.pos],
                     "distance": here - position,
-                    **census.describe(position, node, question.role),
+                    **annotation_table.describe(position, node, question.role),
                 }
                 rows.append({f"{name}: {value}": 1.0 for name, value in values.items()})
         about: Features = {_PREDOMINANT: question.role in self._predominant(question)}
@@ -138,7 +142,7 @@ def _log_odds(lessons: Sequence[Lesson], without: Collection[str]) -> tuple[Weig
     return design.weights(right - wrong), math.log((is_right.sum() + 1) / ((~is_right).sum() + 1))
 
 
-class _Census:
+class _Table:
     """It holds what the features count over a whole document."""
 
     def __init__(self, discourse: Discourse) -> None:
@@ -173,7 +177,7 @@ class _Census:
         }
 
 
-_census = lru_cache(maxsize=1)(_Census)
+_table = lru_cache(maxsize=1)(_Table)
 
 
 def prepare_thesis_linker(

@@ -17,7 +17,7 @@ from expansion.alignment.aligner import (
 from expansion.alignment.neighbours import Contest, Neighbours, nearest_in
 from expansion.alignment.seeds import Seed, seed_units
 from expansion.corpus.columns import NOBODY
-from expansion.corpus.folder import Corpus
+from expansion.corpus.folder import CorpusFolder
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress, silent
 from expansion.protocols import Match, Proposal, Proposals
@@ -61,7 +61,7 @@ class ThesisProposer:
 
     def search(
         self,
-        corpora: Sequence[Corpus],
+        corpora: Sequence[CorpusFolder],
         *,
         per_seed: int,
         prunes: bool = True,

@@ -13,7 +13,7 @@ from distributed import Client
 from annotator.cli import main
 from expansion import cluster, formats
 from expansion.corpus import folder, parser
-from expansion.corpus.folder import Corpus
+from expansion.corpus.folder import CorpusFolder
 from expansion.errors import InputError
 from tests.engine.test_corpus import contents
 from tests.writing import NAMES, THINGS, annotate
@@ -91,7 +91,7 @@ def test_a_cluster_gives_the_local_result_though_its_workers_are_killed(
     killed = dask.kill_one_at_work()
     main(["corpus", "text.txt", "-o", "remote"])
     assert killed[0].wait() == -9
-    assert contents(Corpus(tmp_path / "remote")) == contents(Corpus(tmp_path / "local"))
+    assert contents(CorpusFolder(tmp_path / "remote")) == contents(CorpusFolder(tmp_path / "local"))
 
     dask.add_worker()
     killed = dask.kill_one_at_work()

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db import OperationalError, connection, transaction
 
 from annotator.annotations.models import Revision
-from annotator.annotations.services.counts import census
+from annotator.annotations.services.counts import annotation_table
 from annotator.db.locks import project_lock
 from annotator.db.rows import give_ids
 from annotator.jobs.models import Job, State
@@ -84,7 +84,7 @@ def test_a_save_waits_for_its_own_project_alone(benches, waits, save):
 
 def test_counts_miss_no_save_that_is_committed_after_a_later_one(benches, waits):
     first, second = benches
-    count = lambda: len(census(first.project, "approved"))  # noqa: E731
+    count = lambda: len(annotation_table(first.project, "approved"))  # noqa: E731
     with uncommitted(by_api, first):
         assert not waits(lambda: by_api(second))
         assert in_threads(count) == [1]

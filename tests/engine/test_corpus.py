@@ -10,7 +10,7 @@ from expansion import formats
 from expansion.alignment.aligner import Similarity
 from expansion.alignment.seeds import prepare_seeds
 from expansion.corpus import folder, parser
-from expansion.corpus.folder import Corpus, DamagedShard
+from expansion.corpus.folder import CorpusFolder, DamagedShard
 from expansion.corpus.indexer import OtherText, index_file
 from expansion.corpus.needs import in_order_of_need
 from expansion.corpus.parser import parse_corpus
@@ -61,7 +61,7 @@ def corpus_of(place, sentences, language="und"):
 
 
 def indexed(path, language="en", **choices):
-    corpus = Corpus.begin(path.parent / "corpus", language)
+    corpus = CorpusFolder.begin(path.parent / "corpus", language)
     with corpus.writing():
         return corpus, index_file(corpus, path, path.name, Options(language, **choices))
 
@@ -162,7 +162,7 @@ def test_reading_resumes_and_notices_another_text(tmp_path):
     with pytest.raises(InputError, match="in 'en', not in 'de'"):
         indexed(path, "de")
     with pytest.raises(InputError, match="holds something else"):
-        Corpus.begin(tmp_path, "en")
+        CorpusFolder.begin(tmp_path, "en")
 
 
 def test_wanted_words_are_parsed_first_each_in_turn_and_their_forms_are_learned(
@@ -209,7 +209,7 @@ def test_parts_that_outlast_their_joining_count_once(tmp_path, monkeypatch):
     corpus, _ = indexed(lines(tmp_path / "a.txt", 60))
     table = parser.parse_shard(corpus.texts()[0].rows().table, "en")
     with monkeypatch.context() as killed:
-        killed.setattr(Corpus, "_delete_joined", lambda _: None)
+        killed.setattr(CorpusFolder, "_delete_joined", lambda _: None)
         corpus.add_parses([table[:30]])
         corpus.add_parses([table[30:]])
     assert [shard.size for shard in corpus.parsed()] == [40]

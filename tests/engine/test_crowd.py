@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import binom
 
 from expansion.crowd import figures
-from expansion.crowd.canonical import canonical, with_lead
+from expansion.crowd.consensus import canonical, with_lead
 from expansion.crowd.drafts import draft_template, ways_in
 from expansion.crowd.templates import MOTION, Predicate, gap_lines, motion_template, predicate_of
 from expansion.crowd.worker_checks import Conduct, is_right

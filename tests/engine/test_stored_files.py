@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from expansion.corpus.folder import Corpus
+from expansion.corpus.folder import CorpusFolder
 from expansion.model_file import load_labeler
 from tests.writing import roles_of, sale
 
@@ -22,6 +22,6 @@ def test_a_stored_model_labels_a_new_sentence(path):
 
 @pytest.mark.parametrize("path", sorted(RELEASES.glob("*.corpus")), ids=lambda path: path.stem)
 def test_a_stored_corpus_folder_gives_its_sentences_and_parses(path, tmp_path):
-    corpus = Corpus(shutil.copytree(path, tmp_path / "corpus"))
+    corpus = CorpusFolder(shutil.copytree(path, tmp_path / "corpus"))
     written = [sale(name, thing) for name in ("Mia", "Tom", "Ann") for thing in ("kite", "drum")]
     assert [(s.text, s.tokens) for s in corpus.sample()] == [(s.text, s.tokens) for s in written]

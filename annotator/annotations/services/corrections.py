@@ -26,8 +26,15 @@ from annotator.texts.services.tokens import holds, is_cut
 from expansion.errors import InputError
 from expansion.formats import check_length
 from expansion.sentences import Parse, shifted
-from expansion.syntax import token_edits
-from expansion.syntax.pipeline import has_pipeline, load_pipeline, parse_tokens
+from expansion.syntax import (
+    concatenated,
+    has_pipeline,
+    join_tokens,
+    load_pipeline,
+    parse_tokens,
+    part_of,
+    split_token,
+)
 
 PARTS_OF_SPEECH = (
     "NOUN", "VERB", "ADJ", "ADV", "PROPN", "PRON", "AUX", "ADP", "DET", "NUM", "PART", "CCONJ",
@@ -110,12 +117,12 @@ def _recut(sentence: Sentence, node: int, letters: int | None) -> Sentence:
     if letters is None:
         if node + 1 == len(parse):
             raise InputError("That is the last word of the sentence.")
-        return _edition(sentence, token_edits.join_tokens(text, parse, node))
+        return _edition(sentence, join_tokens(text, parse, node))
     start, end = parse[node][:2]
     word = text[start:end]
     if letters < 0 or not (word[:letters].strip() and word[letters:].strip()):
         raise InputError("A word can only be split between two of its letters.")
-    return _edition(sentence, token_edits.split_token(text, parse, node, start + letters))
+    return _edition(sentence, split_token(text, parse, node, start + letters))
 
 
 def _halves(sentence: Sentence, node: int) -> list[Sentence]:
@@ -124,8 +131,8 @@ def _halves(sentence: Sentence, node: int) -> list[Sentence]:
     text, parse, cut = sentence.text, sentence.parse, sentence.parse[node].start
     keys = (f"{sentence.key}-{number}" for number in count(2))
     key = next(key for key in keys if not has_had_key(sentence.document_id, key))
-    head = token_edits.part_of(parse, 0, node, 0)
-    tail = token_edits.part_of(parse, node, len(parse), cut)
+    head = part_of(parse, 0, node, 0)
+    tail = part_of(parse, node, len(parse), cut)
     ending = max(len(text[:cut].rstrip()), head[-1].end)
     second = {"id": None, "key": key, "start": sentence.start + cut, "text": text[cut:]}
     halves = [
@@ -158,7 +165,7 @@ def _joined(first: Sentence, second: Sentence) -> Sentence:
     check_length(text, "The two together")
     return _edition(
         first,
-        token_edits.concatenated(first.parse, second.parse, offset),
+        concatenated(first.parse, second.parse, offset),
         edition=max(first.edition, second.edition) + 1,  # new to the annotations of both
         text=text,
         tree=None,

@@ -22,17 +22,19 @@ _NAMED = {"status": ["", *Status.values], "origin": ["", *Origin.values]}
 
 
 @dataclass(frozen=True)
-class Census:
+class AnnotationTable:
     table: NDArray[np.int64]  # a row for each of `_COLUMNS`, in order of id; 0 stands for none
     chosen: NDArray[np.bool_]
 
     def __len__(self) -> int:
         return int(np.count_nonzero(self.chosen))
 
-    def having(self, column: str, values: Iterable[int | str], *, wanted: bool = True) -> "Census":
+    def having(
+        self, column: str, values: Iterable[int | str], *, wanted: bool = True
+    ) -> "AnnotationTable":
         codes = map(_NAMED[column].index, values) if column in _NAMED else values  # type: ignore[arg-type]
         found = np.isin(self.table[_COLUMNS.index(column)], np.fromiter(codes, np.int64))
-        return Census(self.table, self.chosen & (found == wanted))
+        return AnnotationTable(self.table, self.chosen & (found == wanted))
 
     def ids(self) -> NDArray[np.int64]:
         return self._values("id")
@@ -50,7 +52,7 @@ class Census:
         return values
 
 
-def census(project: Project, *statuses: str) -> Census:
+def annotation_table(project: Project, *statuses: str) -> AnnotationTable:
     # These two change instances without a new revision.
     upheaval = project.events.filter(kind__in=("import", "correction")).aggregate(last=Max("pk"))
     latest = latest_revision_id(project)
@@ -63,7 +65,7 @@ def census(project: Project, *statuses: str) -> Census:
         revised = Instance.objects.filter(project=project, current__gt=seen).values("pk")
         table = _updated(table, _read(Instance.objects.filter(is_ready, pk__in=revised)))
     kept[:] = [(upheaval, latest, table)]
-    return Census(table, np.ones(table.shape[1], np.bool_)).having("status", statuses)
+    return AnnotationTable(table, np.ones(table.shape[1], np.bool_)).having("status", statuses)
 
 
 @lru_cache(maxsize=8)

@@ -10,7 +10,7 @@ from uuid import UUID
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from annotator.annotations.models import Status
-from annotator.annotations.services.counts import census
+from annotator.annotations.services.counts import annotation_table
 from annotator.lexicon.models import LexicalUnit
 from annotator.lexicon.services.frame_data import frames_called
 from annotator.lexicon.services.lookup import matching_frames
@@ -41,7 +41,7 @@ class Need(NamedTuple):
 class Coverage:
     def __init__(self, project: Project) -> None:
         self.project = project
-        approved = census(project, Status.APPROVED)
+        approved = annotation_table(project, Status.APPROVED)
         self.by_frame, self.by_unit = approved.counts("frame"), approved.counts("unit")
 
     def units(self, frame_ids: Sequence[int] | None = None) -> list[Unit]:

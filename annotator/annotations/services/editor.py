@@ -14,7 +14,7 @@ from annotator.texts.services.places import Homes, homes_of
 from annotator.texts.services.tokens import runs_of, sentence_data, spans_of, words_of
 from expansion.errors import InputError
 from expansion.sentences import Instance, Spans, shifted, united
-from expansion.syntax.units import unit_key
+from expansion.syntax import unit_key
 
 _QUOTED = 120  # characters on each side of an antecedent
 _SUPPORTS = ("Supp", "Cop")
@@ -80,10 +80,10 @@ def revision_data(
 ) -> dict[str, Any]:
     unit = revision.unit.name if revision.unit else ""
     data = annotation_data(sentence, content_of(revision, fillings), unit)
-    return data | standing_of(revision)
+    return data | state_of_revision(revision)
 
 
-def standing_of(revision: Revision) -> dict[str, str]:
+def state_of_revision(revision: Revision) -> dict[str, str]:
     return {"base": str(revision.token), "status": revision.status}
 
 

@@ -18,7 +18,7 @@ from annotator.projects.models import Project
 from annotator.texts.services.segments import Typed, terms_of, terms_within
 from expansion.progress import Progress, silent
 from expansion.sentences import shifted
-from expansion.syntax.mapping import covered_nodes
+from expansion.syntax import covered_nodes
 
 MIRRORED = ["status", "origin", "author", "frame", "unit", "pattern", "retry"]
 _ROWS = 256  # the ids in the index that belong to one instance: for its flags and for each role

@@ -12,7 +12,7 @@ from annotator.texts.models import Sentence
 from annotator.texts.services.editions import TextOrder
 from annotator.texts.services.index import by_form, by_unit, find_sentences
 from expansion.sentences import Span, Spans, overlap, shifted
-from expansion.syntax.units import UnitIndex, unit_key
+from expansion.syntax import UnitIndex, unit_key
 
 
 def sentences_with(project: Project, words: str) -> list[int]:

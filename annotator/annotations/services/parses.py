@@ -20,7 +20,7 @@ from expansion.errors import MissingResource
 from expansion.formats import to_be_parsed
 from expansion.progress import Progress, silent
 from expansion.sentences import Parse, shifted
-from expansion.syntax.parser import parse_texts
+from expansion.syntax import parse_texts
 
 _A_TURN = 3000  # sentences at least: enough to be spread over the cores
 _STORED_AT_ONCE = 50  # indexing them keeps saves waiting
@@ -31,7 +31,7 @@ def request_parsing(actor: Actor) -> None:
         start_job(actor, "parse", "Parsing the text")
 
 
-def parse_in_turns(actor: Actor, progress: Progress) -> None:
+def parse_in_slices(actor: Actor, progress: Progress) -> None:
     """The job."""
     for _ in _turns(actor.project, progress):
         give_way()

@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from django.db.models import Manager
 
 from annotator.annotations.models import Origin, Status
-from annotator.annotations.services.counts import Census, census
+from annotator.annotations.services.counts import AnnotationTable, annotation_table
 from annotator.annotations.services.index import having
 from annotator.db import fulltext, word_index
 from annotator.db.fulltext import name_key
@@ -22,8 +22,7 @@ from annotator.texts.services import index
 from annotator.texts.services.editions import TextOrder
 from annotator.texts.services.segments import MAX_PHRASE, Typed
 from expansion.sentences import Spans
-from expansion.syntax.lemmas import lemmas
-from expansion.syntax.units import UnitIndex, unit_key
+from expansion.syntax import UnitIndex, lemmas, unit_key
 
 STATUSES = {status.value: status.label for status in Status if status != Status.WITHDRAWN}
 _SHOWN_OF_A_FACET = 8
@@ -99,10 +98,10 @@ class Search:
         parts = [index.by_form(self.word)] if self.word else []
         return fulltext.all_of(parts + ([index.by_lemma(self.lemma)] if self.lemma else []))
 
-    def instances(self) -> Census:
+    def instances(self) -> AnnotationTable:
         given, project = self.given, self.project
         status = given["status"] or Status.APPROVED
-        found = census(project, *(STATUSES if status == "any" else [status]))
+        found = annotation_table(project, *(STATUSES if status == "any" else [status]))
         if given["frame"]:
             found = found.having("frame", frames_called(project).get(name_key(given["frame"]), ()))
         if given["unit"]:
@@ -122,7 +121,7 @@ class Search:
         return found
 
 
-def facets_of(found: Census) -> list[Facet]:
+def facets_of(found: AnnotationTable) -> list[Facet]:
     """How they divide."""
 
     def by_row(parameter: str, column: str, rows: Manager[Any], field: str) -> Facet:

@@ -9,8 +9,7 @@ from annotator.lexicon.services.frame_data import FrameData
 from annotator.texts.models import Sentence
 from annotator.texts.services.tokens import holds
 from expansion.sentences import shifted
-from expansion.syntax.mapping import target_node
-from expansion.syntax.valence import realisation
+from expansion.syntax import realisation, target_node
 
 
 class Slot(NamedTuple):

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 from annotator.annotations.services.corrections import PARTS_OF_SPEECH, correct, get_ready
 from annotator.annotations.services.editor import annotation_data
 from annotator.annotations.services.history import history_of
-from annotator.annotations.views.hints import hints_in, readings_of
+from annotator.annotations.views.hints import hints_in, targets_at
 from annotator.labelers.services.suggestions import Suggestion, suggestion_for
 from annotator.lexicon.services.frame_data import frames_data, outlines
 from annotator.lib.json_requests import json_object, parsed
@@ -22,7 +22,7 @@ from annotator.texts.services.editions import sentence_as_seen
 from annotator.texts.services.tokens import local_runs, sentence_data
 from annotator.web.middleware import answering_in_json
 from expansion.errors import InputError
-from expansion.syntax.phrases import all_phrases, likely_roles
+from expansion.syntax import all_phrases, likely_roles
 
 MAX_SENTENCES = 25
 
@@ -80,7 +80,7 @@ def word(request: HttpRequest, project_id: int, sentence_id: int, node: int) -> 
     """Give all that the editor needs to label this word without asking again."""
     project, sentence = _word(request, project_id, sentence_id, node)
     graph = sentence.graph
-    target, units = readings_of(project, sentence, node)
+    target, units = targets_at(project, sentence, node)
     choices: list[dict[str, Any]] = [
         {"frame": unit.frame_id, "unit": unit.name, "target": local_runs(sentence, spans)}
         for unit, spans in units

@@ -12,12 +12,12 @@ from annotator.proposals.models import Proposal
 from annotator.proposals.services.queues import waiting
 from annotator.texts.models import Sentence
 from expansion.sentences import Spans, shifted
-from expansion.syntax.units import Target, default_target
+from expansion.syntax import Target, default_target
 
 _WORTH_SHOWING = 0.05  # confidence
 
 
-def readings_of(
+def targets_at(
     project: Project, sentence: Sentence, node: int
 ) -> tuple[Target, list[tuple[LexicalUnit, Spans]]]:
     """The likeliest target at a word, and each unit that it could be, with that unit's target."""

@@ -9,7 +9,7 @@ from django.db.models import F
 from annotator.annotations.models import SHOWN, Hold, Revision
 from annotator.annotations.services.concordance import Hit
 from annotator.annotations.services.content import content_of, fillings_of
-from annotator.annotations.services.editor import annotation_data, standing_of
+from annotator.annotations.services.editor import annotation_data, state_of_revision
 from annotator.annotations.services.parses import ensure_parsed
 from annotator.comments.services.threads import open_threads
 from annotator.lexicon.services.frame_data import outlines
@@ -47,7 +47,7 @@ def passages(
             by_id[revision.sentence_id], content, revision.unit_name or "", homes
         )
         data["threads"] = threads[revision.pk]
-        annotations[revision.sentence_id].append(data | standing_of(revision))
+        annotations[revision.sentence_id].append(data | state_of_revision(revision))
     held = Hold.objects.filter(sentence__in=by_id).values_list("sentence", flat=True)
     handed_out = set() if for_holder else set(held)
     index = index_for(project, (row.graph for row in sentences)) if with_known else None

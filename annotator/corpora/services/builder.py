@@ -11,20 +11,25 @@ from annotator.lib.wording import counted
 from annotator.projects.models import Event, Project
 from annotator.projects.services.access import Actor, capped
 from annotator.texts.services.sources import add_credits
-from expansion.corpus import folder
-from expansion.corpus.indexer import OtherText, Reading, index_file
+from expansion.corpus import (
+    CorpusFolder,
+    DamagedShard,
+    OtherText,
+    ReadSummary,
+    index_file,
+)
 from expansion.errors import InputError
 from expansion.formats import Layout, Options
 from expansion.progress import Progress
 
 
-def indexed(actor: Actor, corpus: Corpus, progress: Progress) -> folder.Corpus | None:
+def indexed(actor: Actor, corpus: Corpus, progress: Progress) -> CorpusFolder | None:
     """Return the corpus's sound shards, or None if the upload cannot be read."""
     row = Corpus.objects.filter(pk=corpus.pk)
     try:
         try:
             shards, reading = _index(actor, corpus, progress)
-        except (OtherText, folder.DamagedShard) as error:
+        except (OtherText, DamagedShard) as error:
             if isinstance(error, OtherText):  # such as after an upgrade that splits otherwise
                 shutil.rmtree(corpus.folder)
             shards, reading = _index(actor, corpus, progress)
@@ -59,10 +64,10 @@ def note_damage(actor: Actor, corpus: str, shards: int) -> None:
 
 def _index(
     actor: Actor, corpus: Corpus, progress: Progress
-) -> tuple[folder.Corpus, Reading | None]:
+) -> tuple[CorpusFolder, ReadSummary | None]:
     language = actor.project.language
     corpus.folder.parent.parent.mkdir(mode=0o700, exist_ok=True)
-    shards = folder.Corpus.begin(corpus.folder, language)
+    shards = CorpusFolder.begin(corpus.folder, language)
     with shards.writing():
         progress("Checking", 0, 0)
         if damaged := shards.weed():

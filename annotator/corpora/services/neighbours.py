@@ -19,17 +19,17 @@ from annotator.projects.models import Project
 from annotator.projects.services.access import a_manager_of
 from annotator.texts.models import Document, DocumentText, Sentence, UnitCount, sentences_of
 from annotator.texts.services.index import index_sentences, sentences_with_any
-from expansion.alignment.neighbours import (
+from expansion import (
+    DefaultProposer,
     Neighbour,
     Neighbours,
     first_occurrences,
     first_sentences,
     settled_key,
 )
-from expansion.corpus import folder
-from expansion.engine import DefaultProposer
+from expansion.corpus import CorpusFolder, DamagedShard, is_corpus
 from expansion.progress import Progress
-from expansion.syntax.units import unit_key
+from expansion.syntax import unit_key
 
 Result = TypeVar("Result")
 
@@ -54,7 +54,7 @@ def draw_neighbours(
     texts, settled = _settled(present, {corpus.source_id for corpus in corpora})
     most = min(per_seed or MOST_PER_SEED, MOST_PER_SEED)
 
-    def search(shards: list[folder.Corpus]) -> Neighbours:
+    def search(shards: list[CorpusFolder]) -> Neighbours:
         found = proposer.search(
             shards, per_seed=most, units=units, settled=settled, progress=progress
         )
@@ -91,17 +91,17 @@ def _readable(project: Project) -> list[Corpus]:
     return list(project.corpora.filter(problem="", sentences__isnull=False).order_by("pk"))
 
 
-def _searched(corpora: list[Corpus], search: Callable[[list[folder.Corpus]], Result]) -> Result:
+def _searched(corpora: list[Corpus], search: Callable[[list[CorpusFolder]], Result]) -> Result:
     """Search the sound shards, while a job makes the rest. A corpus with none leaves the list."""
     while True:
         try:
-            opened = {c: folder.Corpus(c.folder) for c in corpora if folder.is_corpus(c.folder)}
+            opened = {c: CorpusFolder(c.folder) for c in corpora if is_corpus(c.folder)}
             for corpus in corpora:
                 if corpus not in opened or not opened[corpus].holds(corpus.parsed):
                     _mend(corpus.project)
             corpora[:] = opened
             return search(list(opened.values()))
-        except folder.DamagedShard as error:
+        except DamagedShard as error:
             damaged = next(each for each in corpora if each.folder == error.folder)
             note_damage(manager := a_manager_of(damaged.project), damaged.name, 1)
             request_tending(manager)

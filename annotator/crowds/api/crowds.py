@@ -13,7 +13,7 @@ from annotator.crowds.services.links import link_of
 from annotator.crowds.services.previews import preview_tasks, templates_of
 from annotator.crowds.views import forms
 from annotator.web.middleware import address_for_others
-from expansion.crowd.templates import AFTER, POSITIONS
+from expansion.crowd import AFTER, POSITIONS
 
 
 def _number(name: str, meaning: str) -> s.IntegerField:

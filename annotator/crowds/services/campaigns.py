@@ -7,7 +7,16 @@ from uuid import uuid4
 
 from django.db.models import Count, Q, QuerySet
 
-from annotator.crowds.models import Answer, Campaign, Item, Lease, Question, Stage, Standing, Worker
+from annotator.crowds.models import (
+    Answer,
+    Campaign,
+    Item,
+    Lease,
+    LeaseState,
+    Question,
+    Stage,
+    Worker,
+)
 from annotator.crowds.services.items import Choice
 from annotator.crowds.services.leases import lapse, recount
 from annotator.crowds.services.results import publish
@@ -31,7 +40,7 @@ def campaigns_of(actor: Actor) -> QuerySet[Campaign]:
 
 def counts_of(campaign: Campaign) -> dict[str, int]:
     judged = Lease.objects.filter(worker__campaign=campaign, item__is_gold=False)
-    counted = judged.filter(standing=Standing.ANSWERED, worker__is_excluded=False)
+    counted = judged.filter(standing=LeaseState.ANSWERED, worker__is_excluded=False)
     each = [
         min(n, campaign.judgments) for _, n in counted.values_list("item").annotate(Count("pk"))
     ]

@@ -8,7 +8,7 @@ from django.http import HttpResponse
 
 from annotator.crowds.models import JUDGED, Campaign, Lease
 from annotator.crowds.services.reports import judged_items, workers_of
-from expansion.crowd.figures import as_spans, status_of
+from expansion.crowd import as_spans, status_of
 from expansion.formats import as_text
 from expansion.sentences import shifted
 

@@ -23,15 +23,21 @@ from annotator.lexicon.services.loader import Ids, load_lexicon
 from annotator.lib.wording import counted
 from annotator.projects.models import Project
 from annotator.projects.services.access import Actor
-from annotator.proposals.services.restarts import on_steady_ground
+from annotator.proposals.services.restarts import restarted_on_change
 from annotator.texts.models import Sentence, sentences_of
-from expansion.crowd import templates
-from expansion.crowd.drafts import Way, draft_template, ways_in
+from expansion.crowd import (
+    Way,
+    draft_template,
+    is_about_motion,
+    motion_template,
+    predicate_of,
+    ways_in,
+)
 from expansion.errors import InputError
 from expansion.lexicon import Frame, Lexicon
 from expansion.progress import Progress
 from expansion.sentences import Span, Spans, overlap, shifted
-from expansion.syntax.parser import parsed
+from expansion.syntax import parsed
 
 MAX_GOLD = 200
 CONTEXT = 2  # sentences before the target's
@@ -64,7 +70,7 @@ class Found(NamedTuple):
     is_gold: bool = False
 
 
-@on_steady_ground
+@restarted_on_change
 def prepare(actor: Actor, progress: Progress, campaign_id: int, choice: dict[str, Any]) -> None:
     project, chosen = actor.project, Choice(**choice)
     unready = project.campaigns.filter(pk=campaign_id, stage=Stage.PREPARING)
@@ -116,7 +122,11 @@ def _of_units(project: Project, chosen: Choice, _: Lexicon, progress: Progress) 
 def _in_domain(
     project: Project, chosen: Choice, lexicon: Lexicon, progress: Progress
 ) -> Iterator[Found]:
-    from expansion.domains import PRESETS, Domain, find_predicates  # too slow to load in the server
+    from expansion.domains import (
+        PRESETS,
+        Domain,
+        find_predicates,  # too slow to load in the server
+    )
 
     preset, frames = PRESETS.get(chosen.preset, Domain()), Ids(project).frames
     domain = Domain((*preset.synsets, *chosen.synsets), (*preset.frames, *chosen.frames))
@@ -191,9 +201,9 @@ def _questions(
     for done, frame in enumerate(frames):
         progress("Drafting templates", done, len(frames))
         frame_id, template = ids.frames[frame.name], []
-        is_motion = chosen.template == "automatic" and templates.is_about_motion(frame)
+        is_motion = chosen.template == "automatic" and is_about_motion(frame)
         if is_motion or chosen.template == "motion":
-            template = templates.motion_template(frame, lexicon.relations)
+            template = motion_template(frame, lexicon.relations)
         for question in template or draft_template(frame, _ways(project, frame, frame_id)):
             wording = asdict(question)
             role_id = ids.roles[frame.name, wording.pop("role")]
@@ -228,7 +238,7 @@ def _item(campaign: Campaign, row: Sentence, found: Found) -> Item:
         is_gold=found.is_gold,
         free=campaign.judgments,
         target=found.target,
-        predicate=templates.predicate_of(row.graph, shifted(found.target, -row.start)),
+        predicate=predicate_of(row.graph, shifted(found.target, -row.start)),
         offset=offset,
         text=text,
         sentences=[shifted((t[:2] for t in each.parse), each.start - offset) for each in context],

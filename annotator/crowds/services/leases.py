@@ -12,7 +12,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.crypto import get_random_string
 
-from annotator.crowds.models import JUDGED, Answer, Campaign, Item, Lease, Stage, Standing, Worker
+from annotator.crowds.models import JUDGED, Answer, Campaign, Item, Lease, LeaseState, Stage, Worker
 from annotator.crowds.services.links import secret_of
 from annotator.crowds.services.results import publish
 from annotator.crowds.services.tasks import filler_of, questions_of, task_data
@@ -75,9 +75,9 @@ def answer(worker: Worker, token: UUID, marks: Sequence[Any]) -> None:
     if len(marks) != len(questions):
         raise InputError(f"The text has {len(questions)} questions, and each needs an answer.")
     fillers = [filler_of(item, marked) or (None, None) for marked in marks]
-    has_lapsed, standing = lease.standing == Standing.LAPSED, Standing.ANSWERED
+    has_lapsed, standing = lease.standing == LeaseState.LAPSED, LeaseState.ANSWERED
     if has_lapsed and not item.is_gold and item.free <= 0:
-        standing = Standing.LATE
+        standing = LeaseState.LATE
     Answer.objects.bulk_create(
         Answer(lease_id=lease.pk, role_id=question.role_id, start=start, end=end)
         for question, (start, end) in zip(questions, fillers, strict=True)
@@ -85,7 +85,7 @@ def answer(worker: Worker, token: UUID, marks: Sequence[Any]) -> None:
     Lease.objects.filter(pk=lease.pk).update(standing=standing, answered=now, expires=None)
     if has_lapsed:
         recount(Item.objects.filter(pk=item.pk))
-    counted = item.leases.filter(standing=Standing.ANSWERED, worker__is_excluded=False)
+    counted = item.leases.filter(standing=LeaseState.ANSWERED, worker__is_excluded=False)
     if not item.is_gold and (is_closed or counted.count() == campaign.judgments):
         publish(campaign, [item])
 
@@ -109,9 +109,9 @@ def next_step(worker: Worker) -> dict[str, Any]:
 
 
 def lapse(leases: QuerySet[Lease]) -> None:
-    held = leases.filter(standing=Standing.HELD)
+    held = leases.filter(standing=LeaseState.HELD)
     item_ids = list(held.values_list("item", flat=True))
-    held.update(standing=Standing.LAPSED, expires=None)
+    held.update(standing=LeaseState.LAPSED, expires=None)
     recount(Item.objects.filter(pk__in=many(item_ids)))
 
 
@@ -119,7 +119,7 @@ def recount(items: QuerySet[Item]) -> None:
     """Gold is for every worker, and never runs out."""
     taking = Lease.objects.filter(
         item=OuterRef("pk"),
-        standing__in=(Standing.HELD, Standing.ANSWERED),
+        standing__in=(LeaseState.HELD, LeaseState.ANSWERED),
         worker__is_excluded=False,
     )
     taken = Subquery(taking.values("item").annotate(count=Count("pk")).values("count"))
@@ -132,7 +132,7 @@ def _lease_for(worker: Worker, judged: list[bool], is_between_items: bool) -> Le
     expired = Lease.objects.filter(expires__lte=now, item__campaign=campaign)
     if expired.exists():
         lapse(expired)
-    if not is_between_items and (held := worker.leases.filter(standing=Standing.HELD).first()):
+    if not is_between_items and (held := worker.leases.filter(standing=LeaseState.HELD).first()):
         return held
     if not (item := _unseen(worker, is_gold=False).first()):  # so items are finished one by one
         return None

@@ -9,8 +9,7 @@ from annotator.crowds.models import Campaign
 from annotator.crowds.services.tasks import task_data
 from annotator.lexicon.models import Frame
 from expansion import lexicon
-from expansion.crowd.drafts import plain_question
-from expansion.crowd.templates import Predicate, gap_lines
+from expansion.crowd import Predicate, gap_lines, plain_question
 
 PREVIEWED = 10
 

@@ -12,11 +12,19 @@ from annotator.crowds.models import Campaign, Item, Question
 from annotator.crowds.services.results import Judgment, judgments_of, result_of
 from annotator.db.batches import batches, many
 from annotator.lexicon.models import FrameRole
-from expansion.crowd import figures
-from expansion.crowd.canonical import EVIDENCE
-from expansion.crowd.figures import as_spans, match
-from expansion.crowd.worker_checks import Conduct, is_right
-from expansion.evaluation.fillers import Match
+from expansion.crowd import (
+    EVIDENCE,
+    STATUSES,
+    Conduct,
+    Figure,
+    as_spans,
+    is_right,
+    match,
+    pairwise,
+    status_of,
+    table,
+)
+from expansion.evaluation import Match
 from expansion.sentences import Spans, overlap, shifted
 
 
@@ -41,27 +49,27 @@ def judged_items(campaign: Campaign, among: set[int] | None = None) -> Iterator[
             yield Judged(item, templates[item.frame_id], judgments[item.pk], approved.get(item.pk))
 
 
-def report_of(campaign: Campaign) -> dict[str, list[figures.Figure]]:
+def report_of(campaign: Campaign) -> dict[str, list[Figure]]:
     """Gold and reviewed items are kept apart: a reviewer has seen the crowd's answer."""
     cases: dict[str, list[tuple[str, Match]]] = defaultdict(list)
     for item, questions, judgments, approved in judged_items(campaign):
         counted = [judgment for judgment in judgments if judgment.counts]
         for question in questions if len(counted) >= EVIDENCE else ():
             answers = [judgment.fillers[question.role_id] for judgment in counted]
-            cases["agreement"].append((question.name, figures.pairwise(item.text, answers)))
+            cases["agreement"].append((question.name, pairwise(item.text, answers)))
             if approved and question.role_id in approved:
                 known, kind = approved[question.role_id], "gold" if item.is_gold else "reviewed"
                 found = match(item.text, as_spans(result_of(item, question, counted).filler), known)
-                status = figures.status_of(known, item.own_sentence)
+                status = status_of(known, item.own_sentence)
                 cases[f"{kind}_by_role"].append((question.name, found))
                 cases[f"{kind}_by_status"].append((status, found))
     names = list(campaign.questions.values_list("name", flat=True))
     orders = {"agreement": names} | {
         f"{kind}_by_{what}": order
         for kind in ("gold", "reviewed")
-        for what, order in (("role", names), ("status", list(figures.STATUSES)))
+        for what, order in (("role", names), ("status", list(STATUSES)))
     }
-    return {name: figures.table(cases[name], order) for name, order in orders.items()}
+    return {name: table(cases[name], order) for name, order in orders.items()}
 
 
 def workers_of(campaign: Campaign) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from annotator.annotations.services.content import Content, Fill
 from annotator.annotations.services.forwardings import Forwarder
-from annotator.crowds.models import Answer, Campaign, Item, Question, Stage, Standing
+from annotator.crowds.models import Answer, Campaign, Item, LeaseState, Question, Stage
 from annotator.crowds.services.tasks import questions_of
 from annotator.db.batches import many
 from annotator.lexicon.services.frame_data import outlines, role_names
@@ -16,7 +16,7 @@ from annotator.proposals.models import CROWD, Proposal
 from annotator.proposals.services.outside import outside_run, ranked_proposal
 from annotator.texts.models import Sentence
 from annotator.texts.services.editions import sentence_at
-from expansion.crowd.canonical import EVIDENCE, Canonical, Filler, canonical, with_lead
+from expansion.crowd import EVIDENCE, Canonical, Filler, canonical, with_lead
 from expansion.sentences import Span, Spans, shifted
 
 
@@ -42,7 +42,7 @@ def judgments_of(campaign: Campaign, items: Sequence[Item]) -> dict[int, list[Ju
     ):
         pk, token, worker_id, is_excluded, standing, handed, answered, role_id, start, end = row
         if not found[pk] or found[pk][-1].worker_id != worker_id:
-            counts = standing == Standing.ANSWERED and not is_excluded and room[pk] > 0
+            counts = standing == LeaseState.ANSWERED and not is_excluded and room[pk] > 0
             room[pk] -= counts
             seconds = (answered - handed).total_seconds()
             found[pk].append(Judgment(str(token), worker_id, answered, seconds, counts))

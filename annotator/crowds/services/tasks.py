@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from annotator.crowds.models import Campaign, Design, Item, Question
-from expansion.crowd.canonical import Filler
-from expansion.crowd.templates import WORD, Predicate, gap_lines
+from expansion.crowd import WORD, Filler, Predicate, gap_lines
 from expansion.errors import InputError
 from expansion.sentences import overlap, shifted
 

@@ -13,8 +13,7 @@ from annotator.lexicon.services.loader import units_called
 from annotator.lib.wording import listed
 from annotator.projects.models import Project
 from annotator.transfer.views.forms import Names
-from expansion.crowd.canonical import EVIDENCE
-from expansion.crowd.templates import POSITIONS
+from expansion.crowd import EVIDENCE, POSITIONS
 
 MAX_NAMES, MAX_ITEMS = 1000, 10_000
 MAX_WORDING, MAX_INSTRUCTIONS = 500, 5000

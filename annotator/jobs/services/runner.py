@@ -21,7 +21,7 @@ from annotator.jobs.models import IRREVOCABLE, Job, State
 from annotator.jobs.services import full_disk
 from annotator.jobs.services.kinds import kind_of
 from annotator.jobs.services.scheduler import next_job
-from annotator.jobs.services.time_slices import SteppedAside, taking_turns
+from annotator.jobs.services.time_slices import SteppedAside, in_time_slices
 from annotator.jobs.services.worker_locks import Post
 from annotator.projects.models import Rank
 from annotator.projects.services.access import Actor, a_manager_of, member
@@ -78,7 +78,7 @@ def run_job(job_id: int, post: Post | None = None) -> bool:
         return False
     try:
         step = import_string(settings.JOB_STEPS[job.kind])
-        with taking_turns(job, post.workers if post else 1):
+        with in_time_slices(job, post.workers if post else 1):
             step(_actor_for(job), Reporter(job_id), **job.arguments)
     except SteppedAside:
         outcome = partial(queue_again, job, due=timezone.now(), attempts=0)

@@ -56,5 +56,5 @@ def _waits(job: Job, ahead: Job, now: datetime) -> bool:
     if job.project_id != ahead.project_id:
         return bool(kind.erases and other.trains and started and started <= job.created)
     # Jobs that are soon over keep their order: a training after a small import learns from it.
-    is_new = (now - (started or ahead.due)).total_seconds() < settings.JOB_TURN_SECONDS
+    is_new = (now - (started or ahead.due)).total_seconds() < settings.JOB_SLICE_SECONDS
     return (is_new and not kind.is_urgent) or bool(kind.parts & other.parts)

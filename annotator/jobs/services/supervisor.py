@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Sequence
 
-from expansion.compiled import has_compiled_kernels
+from expansion import has_compiled_kernels
 
 # -P: a folder called "annotator" where the user happens to stand is not ours.
 # -W: the parser's processes clean up after a worker that was stopped, and need not say so.

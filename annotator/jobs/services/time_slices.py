@@ -27,7 +27,7 @@ _run: ContextVar[_Run | None] = ContextVar("run", default=None)
 
 
 @contextmanager
-def taking_turns(job: Job, workers: int) -> Iterator[None]:
+def in_time_slices(job: Job, workers: int) -> Iterator[None]:
     """Around a job's step."""
     token = _run.set(_Run(job, workers, time.monotonic()))
     try:
@@ -39,7 +39,7 @@ def taking_turns(job: Job, workers: int) -> Iterator[None]:
 def is_awaited() -> bool:
     """Whether the calling job has had its turn, and keeps another from starting."""
     run = _run.get()
-    if not run or time.monotonic() - run.began < settings.JOB_TURN_SECONDS:
+    if not run or time.monotonic() - run.began < settings.JOB_SLICE_SECONDS:
         return False
     return is_in_the_way(run.job, run.workers)
 

@@ -62,9 +62,8 @@ def _note_purge() -> int:
 
 def _warm_up() -> None:
     """Load now what the first job would wait for. If that fails, the job will say why."""
-    from expansion import resources
-    from expansion.languages import settings_of
-    from expansion.syntax.pipeline import load_pipeline
+    from expansion import resources, settings_of
+    from expansion.syntax import load_pipeline
 
     with suppress(Exception):
         if resources.is_cached(resources.pipeline(settings_of("en").pipeline)):

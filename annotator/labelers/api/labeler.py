@@ -11,9 +11,9 @@ from annotator.annotations.models import Revision
 from annotator.annotations.services.content import Content
 from annotator.api.routes import Call, operation
 from annotator.api.shapes import Input, Output, Paged, identifiers, page_of
-from annotator.labelers.models import latest_version, model_path, regimen_of
+from annotator.labelers.models import latest_version, model_path, training_options_of
 from annotator.labelers.services import options
-from annotator.labelers.services.examples import lenders_of
+from annotator.labelers.services.examples import source_projects_of
 from annotator.proposals.services import quality
 from expansion.errors import InputError
 
@@ -64,7 +64,7 @@ class LenderSerializer(Output):
 class RegimenSerializer(Output):
     uses_framenet, tries_proposals = s.BooleanField(), s.BooleanField()
     lenders = s.ListField(child=s.IntegerField())
-    possible_lenders = LenderSerializer(many=True)
+    possible_source_projects = LenderSerializer(many=True)
 
 
 class RegimenChangeSerializer(Input):
@@ -83,12 +83,14 @@ def _test_set(call: Call) -> dict[str, int]:
 
 
 def _regimen(call: Call) -> dict[str, Any]:
-    regimen = regimen_of(call.project)
+    regimen = training_options_of(call.project)
     return {
         "uses_framenet": regimen.uses_framenet,
         "tries_proposals": regimen.tries_proposals,
-        "lenders": [lender.pk for lender in lenders_of(regimen)],
-        "possible_lenders": list(options.possible_lenders(call.project).values("id", "name")),
+        "lenders": [lender.pk for lender in source_projects_of(regimen)],
+        "possible_source_projects": list(
+            options.possible_source_projects(call.project).values("id", "name")
+        ),
     }
 
 
@@ -134,11 +136,11 @@ def get_regimen(call: Call) -> object:
 def change_regimen(call: Call) -> object:
     """Change what the labeler learns from"""
     wanted = _regimen(call) | call.body
-    if not set(wanted["lenders"]) <= {other["id"] for other in wanted["possible_lenders"]}:
+    if not set(wanted["lenders"]) <= {other["id"] for other in wanted["possible_source_projects"]}:
         raise InputError("A lender has this project’s language, and all of its members.")
     if wanted["uses_framenet"] and call.project.language != "en":
         raise InputError("FrameNet’s examples are English, and this project is not.")
-    options.set_regimen(
+    options.set_training_options(
         call.actor,
         uses_framenet=wanted["uses_framenet"],
         lender_ids=map(str, wanted["lenders"]),

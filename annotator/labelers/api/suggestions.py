@@ -10,13 +10,13 @@ from annotator.annotations.api.record_shapes import (
 from annotator.annotations.api.records import proposal_records, revision_records, suggestion_records
 from annotator.annotations.api.sentences import sentence_of
 from annotator.annotations.models import Revision
-from annotator.annotations.views.hints import hints_in, readings_of
+from annotator.annotations.views.hints import hints_in, targets_at
 from annotator.api.routes import Call, operation
 from annotator.api.shapes import Output
 from annotator.labelers.services.suggestions import suggestion_for
 from annotator.lexicon.services.frame_data import outlines
 from expansion.sentences import overlap
-from expansion.syntax.phrases import all_phrases, likely_roles
+from expansion.syntax import all_phrases, likely_roles
 
 
 class HintsSerializer(Output):
@@ -62,7 +62,7 @@ def suggest_for_word(call: Call, sentence_id: int, word: int) -> object:
     project, sentence = call.project, sentence_of(call, sentence_id)
     if word >= len(sentence.parse):
         raise Http404
-    target, units = readings_of(project, sentence, word)
+    target, units = targets_at(project, sentence, word)
     frames = outlines(project, (unit.frame_id for unit, _ in units))
     guess = suggestion_for(project, sentence, word)
     place = sentence.parse[word].start, sentence.parse[word].end

@@ -21,12 +21,12 @@ from annotator.annotations.services.corpus import (
 )
 from annotator.annotations.services.defects import defect_of, has_sound_parse
 from annotator.labelers.models import Regimen, Version
-from annotator.labelers.services.options import possible_lenders
+from annotator.labelers.services.options import possible_source_projects
 from annotator.labelers.services.rejections import refusals
 from annotator.projects.models import Project
 from annotator.texts.models import Sentence, sentences_of, texts_under_test, unparsed
 from expansion import sentences as plain
-from expansion.languages import settings_of
+from expansion import settings_of
 from expansion.progress import Progress
 
 
@@ -71,16 +71,16 @@ def work_of(project: Project, progress: Progress) -> Work:
     return work
 
 
-def lenders_of(regimen: Regimen) -> list[Project]:
+def source_projects_of(regimen: Regimen) -> list[Project]:
     """Asked anew each time, since members come and go."""
     chosen = regimen.lenders.values_list("pk", flat=True) if regimen.pk else []
-    return list(possible_lenders(regimen.project).filter(pk__in=chosen))
+    return list(possible_source_projects(regimen.project).filter(pk__in=chosen))
 
 
 def state_of(regimen: Regimen) -> str:
     """It changes whenever a new training could give another labeler."""
     project = regimen.project
-    projects = [project, *lenders_of(regimen)]
+    projects = [project, *source_projects_of(regimen)]
     logs = (
         *(Revision.objects.filter(instance__project=each) for each in projects),
         *(Completion.objects.filter(document__project=each) for each in projects),

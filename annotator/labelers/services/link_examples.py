@@ -6,11 +6,11 @@ from annotator.annotations.services.discourse import in_discourse, is_running_te
 from annotator.db.batches import batches
 from annotator.labelers.services.examples import Work
 from annotator.texts.services.places import windows_around
-from expansion.implicit.linker import AFTER, BEFORE
+from expansion.implicit import AFTER, BEFORE
 from expansion.sentences import NOT_RECOVERABLE, Sentence
 
 
-def link_lessons(work: Work) -> list[Sentence]:
+def link_examples(work: Work) -> list[Sentence]:
     """In document order. A neighbour in the test set comes without its annotations."""
     rows, frames, decided = {}, {}, []
     for sentence in (sentence for sentence in work.training if sentence.frames):

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from annotator.annotations.models import Hold, Instance
 from annotator.db.locks import project_lock
 from annotator.jobs.services.queue import retrain_soon
-from annotator.labelers.models import regimen_of
+from annotator.labelers.models import training_options_of
 from annotator.lexicon.models import LexicalUnit
 from annotator.lexicon.services.loader import unit_index
 from annotator.lib.errors import Outdated
@@ -22,7 +22,7 @@ from expansion.errors import InputError
 TEST_SIZES = (50, 100, 300)
 
 
-def possible_lenders(project: Project) -> QuerySet[Project]:
+def possible_source_projects(project: Project) -> QuerySet[Project]:
     """A labeler gives away what it has learned, so all who can use it must know the lender."""
     others = Project.objects.filter(language=project.language).exclude(pk=project.pk)
     is_in_other = Membership.objects.filter(project=OuterRef(OuterRef("pk")), user=OuterRef("user"))
@@ -31,13 +31,13 @@ def possible_lenders(project: Project) -> QuerySet[Project]:
 
 
 @under_project_lock
-def set_regimen(
+def set_training_options(
     actor: Actor, *, uses_framenet: bool, lender_ids: Iterable[str], tries_proposals: bool
 ) -> None:
     actor.require(Rank.MANAGER)
     project, wanted = actor.project, set(lender_ids)
-    lenders = [other for other in possible_lenders(project) if str(other.pk) in wanted]
-    regimen = regimen_of(project)
+    lenders = [other for other in possible_source_projects(project) if str(other.pk) in wanted]
+    regimen = training_options_of(project)
     regimen.uses_framenet = uses_framenet and project.language == "en"
     regimen.tries_proposals = tries_proposals
     regimen.save()

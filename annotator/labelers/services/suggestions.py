@@ -26,8 +26,7 @@ from expansion.errors import InputError
 from expansion.sentences import overlap, shifted
 
 if TYPE_CHECKING:
-    from expansion.labeling.labeler import DefaultLabeler
-    from expansion.labeling.model import Model
+    from expansion import DefaultLabeler, Model
 
 
 Stored = tuple[plain.Spans, int, list[Any]]  # as `stored_content` takes it
@@ -145,8 +144,7 @@ def _sound_version(project: Project) -> Version | None:
 @lru_cache(maxsize=3)
 def _labeler(path: Path, version_id: int) -> "DefaultLabeler":
     # Not before the first suggestion: the server starts a second sooner without the engine.
-    from expansion.labeling.labeler import DefaultLabeler
-    from expansion.model_file import load_labeler
+    from expansion import DefaultLabeler, load_labeler
 
     labeler = load_labeler(path)
     assert isinstance(labeler, DefaultLabeler)  # the app trains no other kind

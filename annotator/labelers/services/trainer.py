@@ -10,20 +10,33 @@ from django.db.models import Max
 from annotator.annotations.services.corpus import plain_sentence
 from annotator.annotations.services.defects import has_sound_parse
 from annotator.annotations.services.editor import stored_annotation
-from annotator.labelers.models import Regimen, Version, latest_version, model_path, regimen_of
-from annotator.labelers.services.examples import Work, lenders_of, state_of, work_of
-from annotator.labelers.services.link_examples import link_lessons
+from annotator.labelers.models import (
+    Regimen,
+    Version,
+    latest_version,
+    model_path,
+    training_options_of,
+)
+from annotator.labelers.services.examples import Work, source_projects_of, state_of, work_of
+from annotator.labelers.services.link_examples import link_examples
 from annotator.lexicon.services.loader import Ids, load_lexicon
 from annotator.projects.models import Project
 from annotator.texts.models import sentences_of
-from expansion import examination
-from expansion.engine import DefaultLabeler, DefaultTrainer
+from expansion import (
+    DefaultLabeler,
+    DefaultTrainer,
+    Training,
+    compare_labelers,
+    disputes,
+    framenet_sample,
+    held_out_report,
+    load_labeler,
+    report_on,
+    save_labeler,
+    settings_of,
+)
 from expansion.errors import InputError
-from expansion.framenet_sample import framenet_sample
-from expansion.labeling.fit import Training
-from expansion.languages import settings_of
 from expansion.lexicon import Lexicon
-from expansion.model_file import load_labeler, save_labeler
 from expansion.progress import Progress
 from expansion.sentences import Sentence
 
@@ -42,14 +55,16 @@ def current_labeler(
     project: Project, progress: Progress, proposals: Callable[[], Sequence[Sentence]]
 ) -> Trained | None:
     """Train anew if something has changed. Return None if there is nothing to learn from."""
-    regimen = regimen_of(project)
+    regimen = training_options_of(project)
     state, version, path = state_of(regimen), latest_version(project), model_path(project)
     if version and version.state == state:
         with suppress(InputError):  # a damaged file is made again
             if isinstance(labeler := load_labeler(path), DefaultLabeler):
                 return Trained(labeler, version)
     work, lexicon = work_of(project, progress), load_lexicon(project)
-    lent = {f"project {lender.pk}": work_of(lender, progress) for lender in lenders_of(regimen)}
+    lent = {
+        f"project {lender.pk}": work_of(lender, progress) for lender in source_projects_of(regimen)
+    }
     others = _others(regimen, work, lent, lexicon, progress)
     borrowed = sum(len(sentence.frames) for some in others.values() for sentence in some)
     if not lexicon.frames or not (borrowed or any(s.frames for s in work.training)):
@@ -64,20 +79,20 @@ def current_labeler(
     if regimen.tries_proposals and is_testable and (unreviewed := proposals()):
         unreviewed = [s for s in unreviewed if s.text not in work.test_texts]
         rival = trainer.train([*work.training, *unreviewed], corpus=text, with_proposals=True)
-        outcome = examination.trial(labeler, rival, work.test)
+        outcome = compare_labelers(labeler, rival, work.test)
         trial = {**outcome._asdict(), "used": outcome.shows_gain}
         labeler = rival if outcome.shows_gain else labeler
 
-    links = others | {name: link_lessons(theirs) for name, theirs in lent.items()}
-    labeler = replace(trainer, others=links).with_linker(labeler, link_lessons(work))
+    links = others | {name: link_examples(theirs) for name, theirs in lent.items()}
+    labeler = replace(trainer, others=links).with_linker(labeler, link_examples(work))
 
     progress("Scoring the labeler", 0, 0)
     facts = {
         "state": state,
         "instances": len(training.examined),
         "borrowed": borrowed,
-        "held_out": examination.held_out_report(training),
-        "test": examination.report_on(labeler, work.test) if work.test else None,
+        "held_out": held_out_report(training),
+        "test": report_on(labeler, work.test) if work.test else None,
         "trial": trial,
         "disputes": _disputes(project, training, work),
     }
@@ -106,7 +121,7 @@ def _text_for_vectors(project: Project) -> list[Sentence]:
 
 
 def _disputes(project: Project, training: Training, work: Work) -> list[list[Any]]:
-    found = examination.disputes(training)[:_MAX_DISPUTES]
+    found = disputes(training)[:_MAX_DISPUTES]
     ids = Ids(project) if found else None
     return [
         [revision_id, *stored_annotation(work.sentences[revision_id], preferred, ids), strength]

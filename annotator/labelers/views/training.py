@@ -3,13 +3,13 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from annotator.labelers.models import latest_version, model_path, regimen_of
+from annotator.labelers.models import latest_version, model_path, training_options_of
 from annotator.labelers.services import options
-from annotator.labelers.services.examples import lenders_of
+from annotator.labelers.services.examples import source_projects_of
 from annotator.projects.services.access import actor_of
 from annotator.web.pages import project_page
+from expansion import settings_file, settings_of
 from expansion.errors import InputError
-from expansion.languages import settings_file, settings_of
 
 
 @require_http_methods(["GET", "POST"])
@@ -17,7 +17,7 @@ def training(request: HttpRequest, project_id: int) -> HttpResponse:
     actor = actor_of(request, project_id)
     project = actor.project
     if request.method == "POST":
-        options.set_regimen(
+        options.set_training_options(
             actor,
             uses_framenet="framenet" in request.POST,
             lender_ids=request.POST.getlist("lender"),
@@ -25,7 +25,7 @@ def training(request: HttpRequest, project_id: int) -> HttpResponse:
         )
         messages.success(request, "Saved. The labeler will retrain in a moment.")
         return redirect("training", project_id)
-    regimen = regimen_of(project)
+    regimen = training_options_of(project)
     try:
         language, problem = settings_of(project.language), ""
     except InputError as error:
@@ -35,8 +35,8 @@ def training(request: HttpRequest, project_id: int) -> HttpResponse:
         actor,
         "labelers/training.html",
         regimen=regimen,
-        possible=options.possible_lenders(project),
-        lenders=lenders_of(regimen),
+        possible=options.possible_source_projects(project),
+        lenders=source_projects_of(regimen),
         version=latest_version(project),
         language=language,
         problem=problem,

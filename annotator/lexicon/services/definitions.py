@@ -18,7 +18,7 @@ from annotator.lexicon.services.journal import Journal, changing
 from annotator.projects.models import Event
 from annotator.projects.services.access import Actor
 from expansion.errors import InputError
-from expansion.syntax.patterns import read_pattern
+from expansion.syntax import read_pattern
 
 RELATIONS = {
     "Inheritance": ("inherits from", "is inherited by"),

@@ -22,7 +22,7 @@ from annotator.lexicon.services.loader import spellings_of
 from annotator.projects.models import Rank
 from annotator.projects.services.access import Actor, under_project_lock
 from expansion.errors import InputError
-from expansion.syntax.units import has_word, unit_key
+from expansion.syntax import has_word, unit_key
 
 Named = TypeVar("Named", Frame, FrameRole)
 

@@ -19,8 +19,7 @@ from expansion.lexicon import (
     SemanticType,
 )
 from expansion.sentences import Instance, Role, Sentence, shifted
-from expansion.syntax.graph import Graph
-from expansion.syntax.units import UnitIndex, search_keys, unit_key
+from expansion.syntax import Graph, UnitIndex, search_keys, unit_key
 
 LONG_ID = "long_id"  # the key in `extras` of a source id that no column of integers holds
 

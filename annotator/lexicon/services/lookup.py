@@ -5,7 +5,7 @@ from annotator.lexicon.models import LexicalUnit
 from annotator.lexicon.services.entries import MAX_NAME
 from annotator.lexicon.services.frame_data import frames_called
 from annotator.projects.models import Project
-from expansion.syntax.units import unit_key
+from expansion.syntax import unit_key
 
 
 def matching_frames(project: Project, query: str) -> list[int]:

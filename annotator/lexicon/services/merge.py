@@ -19,7 +19,7 @@ from annotator.projects.models import Event, Project, Rank
 from annotator.projects.services.access import Actor, under_project_lock
 from expansion.lexicon import Frame, LexicalUnit, Lexicon, RoleDefinition
 from expansion.progress import Progress, silent
-from expansion.syntax.units import has_word
+from expansion.syntax import has_word
 
 Row = TypeVar("Row", models.Frame, models.FrameRole, models.LexicalUnit)
 Rows = dict[Any, list[Any]]  # by model, each after those that it points to

@@ -13,8 +13,8 @@ from annotator.lexicon.services.loader import Ids
 from annotator.proposals.models import Node
 
 if TYPE_CHECKING:
-    from expansion.protocols import Match
-    from expansion.syntax.graph import Graph
+    from expansion import Match
+    from expansion.syntax import Graph
 
 _LETTER = 8  # pixels, like the rest
 _LONGEST_WORD = 18

@@ -16,7 +16,7 @@ from expansion import sentences as plain
 from expansion.sentences import Spans, shifted
 
 if TYPE_CHECKING:
-    from expansion.implicit.linker import Linker
+    from expansion.implicit import Linker
 
 USUALLY_BEFORE, MOST_AROUND, CANDIDATES = 2, 50, 5
 
@@ -54,7 +54,7 @@ def answers_to(
 ) -> list[Answer]:
     """Rank candidates from the sentences around each question, in a fixed number of queries."""
     # Not before the first question: the server starts a second sooner without the engine.
-    from expansion.implicit.linker import AFTER, BEFORE, Linker
+    from expansion.implicit import AFTER, BEFORE, Linker
 
     places = [(q.sentence.document_id, q.sentence.start) for q in questions]
     windows = [

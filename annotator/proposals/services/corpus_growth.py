@@ -20,10 +20,9 @@ from annotator.proposals.services.job_requests import (
     request_training,
 )
 from annotator.proposals.services.runs import live_run
-from expansion.corpus import folder
-from expansion.corpus.parser import Wishes, parse_corpus
+from expansion.corpus import CorpusFolder, DamagedShard, WantedWords, parse_corpus
 from expansion.progress import Progress
-from expansion.syntax.units import unit_key
+from expansion.syntax import unit_key
 
 _FIRST_HELPING, _GROWTH = 1000, 4  # sentences for the first queue, and the factor to each next
 
@@ -44,14 +43,14 @@ def tend(actor: Actor, progress: Progress) -> None:
             except Cancelled:
                 Corpus.objects.filter(pk=corpus.pk).update(parsed=shards.count_parsed())
                 raise
-            except folder.DamagedShard:
+            except DamagedShard:
                 note_damage(actor, corpus.name, 1)
                 request_tending(actor)
                 return
 
 
 def _parse(
-    actor: Actor, corpus: Corpus, shards: folder.Corpus, progress: Progress, only_wished: bool
+    actor: Actor, corpus: Corpus, shards: CorpusFolder, progress: Progress, only_wished: bool
 ) -> bool:
     """Return False if a later job takes over, because the corpora or the wishes have changed."""
     project = actor.project
@@ -93,7 +92,7 @@ def _expand_if_due(actor: Actor, corpus: Corpus, finished_words: Sequence[str]) 
     request_training(actor)  # which draws examples
 
 
-def _wishes(project: Project) -> Wishes:
+def _wishes(project: Project) -> WantedWords:
     """Return the words of the seeds' frames, then the lexicon's others."""
     seeded = set(instances_of(project, Status.APPROVED).values_list("frame", flat=True).distinct())
     units = list(LexicalUnit.objects.filter(frame__project=project).values_list("frame", "name"))

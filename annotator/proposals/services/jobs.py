@@ -24,13 +24,13 @@ from annotator.proposals.models import Proposal, Run
 from annotator.proposals.services.pool import open_sentences
 from annotator.proposals.services.queues import waiting
 from annotator.proposals.services.refresh import Scope, refresh
-from annotator.proposals.services.restarts import on_steady_ground
+from annotator.proposals.services.restarts import restarted_on_change
 from annotator.proposals.services.runs import live_run, publish, store_run, unsaved_proposal
 from annotator.proposals.services.seeds import checked_seeds
+from expansion import ask, first_questions, units_of_interest
 from expansion import sentences as plain
 from expansion.errors import InputError
 from expansion.progress import Progress
-from expansion.proposing.active_learning import ask, first_questions, units_of_interest
 
 SENTENCES_CONSIDERED = 1500
 SUGGESTIONS = 200
@@ -39,7 +39,7 @@ _DECISIONS, _SHARE = 10, 0.03
 _CONFIDENT, _MAX_UNREVIEWED = 0.6, 5000
 
 
-@on_steady_ground
+@restarted_on_change
 def expand(actor: Actor, progress: Progress, per_seed: int | None) -> None:
     """Make the whole review queue anew, when a person asks for that or a corpus has grown."""
     actor.require(Rank.ANNOTATOR)
@@ -59,7 +59,7 @@ def expand(actor: Actor, progress: Progress, per_seed: int | None) -> None:
     actor.record("expansion", summary, details)
 
 
-@on_steady_ground
+@restarted_on_change
 def add_seed(actor: Actor, progress: Progress, revision_id: int) -> None:
     """Add a new seed's own proposals at once, with the labeler as it is."""
     actor.require(Rank.ANNOTATOR)
@@ -69,7 +69,7 @@ def add_seed(actor: Actor, progress: Progress, revision_id: int) -> None:
         retrain_soon(actor)  # which refreshes the other proposals that the seed affects
 
 
-@on_steady_ground
+@restarted_on_change
 def retrain(actor: Actor, progress: Progress) -> None:
     """Bring the labeler up to date with people's work, and then both queues."""
     actor.require(Rank.ANNOTATOR)

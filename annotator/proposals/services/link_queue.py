@@ -16,7 +16,7 @@ from annotator.lexicon.services.frame_data import outlines
 from annotator.projects.models import Project, Rank
 from annotator.projects.services.access import Actor
 from annotator.proposals.services.antecedents import Question, answers_to
-from annotator.proposals.services.restarts import on_steady_ground
+from annotator.proposals.services.restarts import restarted_on_change
 from annotator.texts.models import texts_under_test
 from expansion.progress import Progress
 
@@ -54,7 +54,7 @@ def entries_of(project: Project, ids: Sequence[int]) -> list[Entry]:
     return entries
 
 
-@on_steady_ground
+@restarted_on_change
 def order_links(actor: Actor, progress: Progress) -> None:
     """Rank a part of the queue at a time, so that no other job waits long for a large project."""
     actor.require(Rank.ANNOTATOR)

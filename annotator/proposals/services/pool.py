@@ -22,8 +22,7 @@ from annotator.texts.models import Sentence, sentences_of, texts_under_test
 from annotator.texts.services.index import sentences_with_any
 from expansion import sentences as plain
 from expansion.progress import Progress
-from expansion.syntax.parser import other_parse
-from expansion.syntax.units import unit_key
+from expansion.syntax import other_parse, unit_key
 
 _DECISIONS_A_TURN, _NEW_A_TURN = 10, 100
 

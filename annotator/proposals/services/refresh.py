@@ -17,11 +17,11 @@ from annotator.proposals.services.outcomes import verdicts
 from annotator.proposals.services.pool import SecondTry, open_sentences, second_tries
 from annotator.proposals.services.seeds import checked_seeds
 from annotator.texts.models import Sentence
-from expansion import protocols
-from expansion.engine import RANKS, DefaultLabeler, DefaultProposer
+from expansion import RANKS, DefaultLabeler, DefaultProposer, Proposals
+from expansion import Proposal as EngineProposal
 from expansion.progress import Progress
 from expansion.sentences import shifted
-from expansion.syntax.units import unit_key
+from expansion.syntax import unit_key
 
 _LATEST_DECISIONS = 2000  # older ones were about a labeler that is long gone
 _TIES = (1 << 31) // RANKS  # ranks are far apart, so that a new seed's proposals fit in
@@ -40,9 +40,7 @@ class Scope(NamedTuple):
     only_own: bool = False  # only the proposals of the one new seed, which take little time
 
 
-def refresh(
-    actor: Actor, trained: Trained, scope: Scope, progress: Progress
-) -> protocols.Proposals | None:
+def refresh(actor: Actor, trained: Trained, scope: Scope, progress: Progress) -> Proposals | None:
     """Propose anew within the scope, and put the result into the review queue in one step.
 
     It returns None if there is no seed that the labeler can use.
@@ -118,7 +116,7 @@ def _decisions(project: Project) -> list[tuple[dict[str, float], bool]]:
 
 
 def _card(
-    found: protocols.Proposal,
+    found: EngineProposal,
     row: Sentence,
     retry: SecondTry | None,
     ids: Ids,

@@ -16,20 +16,20 @@ Arguments = ParamSpec("Arguments")
 Step = Callable[Concatenate[Actor, Arguments], None]
 
 
-def on_steady_ground(step: Step[Arguments]) -> Step[Arguments]:
+def restarted_on_change(step: Step[Arguments]) -> Step[Arguments]:
     """Run it again if names or sentences that it may have read were changed meanwhile."""
 
     @wraps(step)
     def steady(actor: Actor, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
         while True:
-            began, before = timezone.now(), last_upheaval(actor.project)
+            began, before = timezone.now(), last_breaking_change(actor.project)
             try:
                 step(actor, *args, **kwargs)
             except (LookupError, IntegrityError):
-                if last_upheaval(actor.project) == before:
+                if last_breaking_change(actor.project) == before:
                     raise
             else:
-                if last_upheaval(actor.project) == before:
+                if last_breaking_change(actor.project) == before:
                     return
             # Its queue is as old as what it had read, so the next attempt finds it outdated.
             made = actor.project.runs.filter(origin=Origin.PROJECTION, created__gt=began)
@@ -38,5 +38,5 @@ def on_steady_ground(step: Step[Arguments]) -> Step[Arguments]:
     return steady
 
 
-def last_upheaval(project: Project) -> object:
+def last_breaking_change(project: Project) -> object:
     return project.events.filter(is_upheaval=True).aggregate(Max("pk"))

@@ -19,7 +19,7 @@ from annotator.texts.models import Sentence
 from annotator.texts.services.tokens import anchor_of
 from expansion.progress import Progress
 from expansion.sentences import Instance
-from expansion.syntax.units import unit_key
+from expansion.syntax import unit_key
 
 # A card may be open, or its decision unsent, long after its run was replaced.
 _KEEP_RETIRED = timedelta(days=3)

@@ -3,7 +3,7 @@
 from django.db.models import QuerySet
 
 from annotator.annotations.models import DECIDED, Revision, Status, is_current
-from annotator.annotations.services.counts import Census, census
+from annotator.annotations.services.counts import AnnotationTable, annotation_table
 from annotator.annotations.services.defects import LEFT_OUT
 from annotator.annotations.services.history import outcome_of
 from annotator.projects.models import Project
@@ -15,10 +15,12 @@ from annotator.texts.models import Sentence
 WAITING = "Waiting"
 
 
-def seed_lists(project: Project) -> tuple[dict[str, Census], dict[int, Record]]:
+def seed_lists(project: Project) -> tuple[dict[str, AnnotationTable], dict[int, Record]]:
     """Also the records of those that are often rejected, by their revision's id."""
     under_test = Sentence.objects.filter(project=project, is_test=True).values_list("pk", flat=True)
-    approved = census(project, Status.APPROVED).having("sentence", under_test, wanted=False)
+    approved = annotation_table(project, Status.APPROVED).having(
+        "sentence", under_test, wanted=False
+    )
     flags = flagged_seeds(project)
     misfits = SeedCheck.objects.filter(is_current("revision", project), problem__gt="")
     flagged = Revision.objects.filter(pk__in=flags)

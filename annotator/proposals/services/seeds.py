@@ -14,12 +14,10 @@ from annotator.db.batches import batches
 from annotator.projects.models import Project
 from annotator.proposals.models import SeedCheck
 from annotator.texts.models import texts_under_test
-from expansion.engine import Seed
+from expansion import Seed
 from expansion.progress import Progress
 from expansion.sentences import Token
-from expansion.syntax.graph import Graph
-from expansion.syntax.mapping import map_instance
-from expansion.syntax.parser import select_parses
+from expansion.syntax import Graph, map_instance, select_parses
 
 
 def checked_seeds(

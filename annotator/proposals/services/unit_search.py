@@ -10,15 +10,15 @@ from annotator.projects.services.access import Actor
 from annotator.proposals.models import ProposedUnit
 from annotator.proposals.services.jobs import labeler_of
 from annotator.proposals.services.pool import open_sentences
-from annotator.proposals.services.restarts import on_steady_ground
+from annotator.proposals.services.restarts import restarted_on_change
+from expansion import new_units
 from expansion.errors import InputError
 from expansion.progress import Progress
-from expansion.proposing.new_units import new_units
 
 SENTENCES_CONSIDERED = 30_000
 
 
-@on_steady_ground
+@restarted_on_change
 def find_units(actor: Actor, progress: Progress) -> None:
     actor.require(Rank.ANNOTATOR)
     project = actor.project

@@ -16,7 +16,7 @@ from annotator.proposals.services.link_queue import entries_of
 from annotator.texts.models import Sentence
 from annotator.texts.services.tokens import runs_of, sentence_data
 from expansion.sentences import Span, shifted
-from expansion.syntax.phrases import phrase
+from expansion.syntax import phrase
 
 
 def context_data(

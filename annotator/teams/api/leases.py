@@ -19,13 +19,13 @@ from annotator.api.shapes import Input, Output, Paged, page_of
 from annotator.lib.errors import Outdated
 from annotator.projects.models import Rank
 from annotator.teams.api.team import assignment_of
-from annotator.teams.models import Dispute, Item, Lease, Standing
+from annotator.teams.models import Dispute, Item, Lease, LeaseState
 from annotator.teams.services.guesses import guesses_of
 from annotator.teams.services.leases import AT_A_TIME, hand_in, take
 from annotator.teams.services.marks import replace_version
 from annotator.teams.services.rulings import disputes_of, reopen, rule
 from annotator.teams.services.settlement import versions_at
-from annotator.teams.services.versions import is_finished, standing_marks, versions_of
+from annotator.teams.services.versions import current_marks, is_finished, versions_of
 from annotator.texts.models import Sentence
 from expansion.sentences import shifted
 
@@ -34,7 +34,7 @@ MAX_ANNOTATIONS = 100
 
 class LeaseSerializer(Output):
     id, assignment = s.IntegerField(), s.IntegerField()
-    standing, until = s.ChoiceField(Standing.values), s.DateTimeField()
+    standing, until = s.ChoiceField(LeaseState.values), s.DateTimeField()
     sentence = PlaceSerializer(allow_null=True)
     target = spans(allow_null=True)
     is_finished = s.BooleanField()
@@ -92,7 +92,7 @@ def _named(groups: Sequence[tuple[Item, Sequence[Any]]]) -> list[list[Any]]:
 
 
 def _lease_records(leases: list[Lease]) -> list[dict[str, Any]]:
-    marks = standing_marks(lease.pk for lease in leases)
+    marks = current_marks(lease.pk for lease in leases)
     own = _named([(lease.item, marks[lease.pk]) for lease in leases])
     guessed = _named([(each.item, guesses_of(each.item) * each.item.is_aided) for each in leases])
     return [

@@ -19,7 +19,7 @@ from annotator.lib.wording import counted, listed
 from annotator.projects.models import Project, Rank
 from annotator.projects.services.access import Actor, under_project_lock
 from annotator.proposals.services.queues import waiting
-from annotator.proposals.services.restarts import on_steady_ground
+from annotator.proposals.services.restarts import restarted_on_change
 from annotator.teams.models import Assignee, Assignment, Item, Kind
 from annotator.teams.services.guesses import guess_of_proposal, renew_guesses
 from annotator.teams.services.leases import annotators_of, release
@@ -93,7 +93,7 @@ def _check_people(project: Project, user_ids: Collection[int], copies: int, twic
         raise InputError(f"Items are to be seen by {needed} people, so choose at least as many.")
 
 
-@on_steady_ground
+@restarted_on_change
 def fill(
     actor: Actor, progress: Progress, assignment_id: int, ids: list[int], at_most: int
 ) -> None:

@@ -10,7 +10,7 @@ from annotator.db.batches import many
 from annotator.lib.wording import counted
 from annotator.projects.models import Rank
 from annotator.projects.services.access import Actor, under_project_lock
-from annotator.teams.models import Assignment, Lease, Mark, Phase, Standing
+from annotator.teams.models import Assignment, Lease, LeaseState, Mark, Phase
 from annotator.teams.services.leases import annotators_of, end_leases
 from annotator.teams.services.settlement import settle
 
@@ -26,9 +26,9 @@ class OpenItems(NamedTuple):
 def open_items(actor: Actor, assignment: Assignment) -> OpenItems:
     actor.require(Rank.MANAGER)
     leases = Lease.objects.filter(item__assignment=assignment, item__phase=Phase.OPEN)
-    done = leases.filter(standing=Standing.HANDED_IN) | _begun(actor, assignment)
+    done = leases.filter(standing=LeaseState.HANDED_IN) | _begun(actor, assignment)
     answered = done.values("item").distinct().count()
-    holders = leases.filter(standing=Standing.HELD).values_list("user__username", flat=True)
+    holders = leases.filter(standing=LeaseState.HELD).values_list("user__username", flat=True)
     untouched = assignment.items.filter(phase=Phase.OPEN).count() - answered
     return OpenItems(answered, untouched, sorted(set(holders)))
 
@@ -40,11 +40,11 @@ def close(actor: Actor, assignment: Assignment) -> None:
     if not Assignment.objects.filter(pk=assignment.pk, is_closed=False).update(is_closed=True):
         return
     leases, now = Lease.objects.filter(item__assignment=assignment), timezone.now()
-    held = leases.filter(standing=Standing.HELD)
-    end_leases(actor.project, held, otherwise=Standing.LAPSED, now=now)
-    _begun(actor, assignment).update(standing=Standing.HANDED_IN, until=now, is_collected=True)
+    held = leases.filter(standing=LeaseState.HELD)
+    end_leases(actor.project, held, otherwise=LeaseState.LAPSED, now=now)
+    _begun(actor, assignment).update(standing=LeaseState.HANDED_IN, until=now, is_collected=True)
     open_ = assignment.items.filter(phase=Phase.OPEN)
-    for item in open_.filter(leases__standing=Standing.HANDED_IN).distinct():
+    for item in open_.filter(leases__standing=LeaseState.HANDED_IN).distinct():
         settle(actor.project, item)
     Hold.objects.filter(pk__in=many(open_.values_list("hold", flat=True))).delete()
     dropped = open_.update(phase=Phase.DROPPED)
@@ -64,4 +64,4 @@ def _begun(actor: Actor, assignment: Assignment) -> QuerySet[Lease]:
         item__document__ready=True,
         user__in=annotators_of(actor.project),
     )
-    return leases.exclude(standing=Standing.HANDED_IN)
+    return leases.exclude(standing=LeaseState.HANDED_IN)

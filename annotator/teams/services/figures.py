@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 from django.db.models import Count, Max, QuerySet, Sum
 
 from annotator.annotations.models import Status
-from annotator.annotations.services.counts import census
+from annotator.annotations.services.counts import annotation_table
 from annotator.db.fields import ByCodePoint
 from annotator.projects.models import Rank
 from annotator.projects.services.access import Actor
-from annotator.teams.models import Assignment, Dispute, Item, Lease, Mark, Phase, Standing
+from annotator.teams.models import Assignment, Dispute, Item, Lease, LeaseState, Mark, Phase
 from annotator.teams.services.guesses import guesses_of
 from annotator.teams.services.versions import Naming, Versions, finished, versions_of
 
@@ -65,14 +65,14 @@ def people_of(actor: Actor) -> list[Person]:
     members = project.memberships.select_related("user").order_by(ByCodePoint("user__username"))
     shown = members if actor.rank >= Rank.CURATOR else members.filter(user=actor.user)
     people = {m.user_id: Person(m.user.username, m.get_rank_display().lower()) for m in shown}
-    authors = census(project, Status.APPROVED).counts("author")
+    authors = annotation_table(project, Status.APPROVED).counts("author")
     leases = Lease.objects.filter(item__assignment__project=project, user__in=people)
     for pk, standing, count, last in leases.values_list("user", "standing").annotate(
         Count("pk"), Max("until")
     ):
-        if standing == Standing.HANDED_IN:
+        if standing == LeaseState.HANDED_IN:
             people[pk].handed_in, people[pk].last_handed_in = count, last
-        elif standing == Standing.HELD:
+        elif standing == LeaseState.HELD:
             people[pk].held = count
     times = defaultdict(list)
     for user_id, _, seconds in _times(leases):
@@ -132,7 +132,7 @@ def _compared(item_ids: Iterable[int]) -> defaultdict[int, Versions]:
 def _times(leases: QuerySet[Lease]) -> Iterator[tuple[int, int, float]]:
     """Each version's author, item and seconds."""
     marks = Mark.objects.filter(
-        lease__in=leases.filter(standing=Standing.HANDED_IN), seconds__isnull=False
+        lease__in=leases.filter(standing=LeaseState.HANDED_IN), seconds__isnull=False
     )
     yield from marks.values_list("author", "lease__item").annotate(Sum("seconds"))
 

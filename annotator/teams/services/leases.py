@@ -10,10 +10,10 @@ from django.utils import timezone
 from annotator.db.locks import project_lock
 from annotator.projects.models import Membership, Project, Rank
 from annotator.projects.services.access import Actor, under_project_lock
-from annotator.teams.models import Assignee, Assignment, Item, Lease, Phase, Standing
+from annotator.teams.models import Assignee, Assignment, Item, Lease, LeaseState, Phase
 from annotator.teams.services.guesses import guess_ahead
 from annotator.teams.services.settlement import settle
-from annotator.teams.services.versions import is_finished, standing_marks
+from annotator.teams.services.versions import current_marks, is_finished
 from expansion.errors import InputError
 
 AT_A_TIME = 10
@@ -28,7 +28,7 @@ def assignments_for(actor: Actor) -> QuerySet[Assignment]:
 
 def held_by(actor: Actor) -> QuerySet[Lease]:
     leases = Lease.objects.filter(
-        user=actor.user, standing=Standing.HELD, item__document__ready=True
+        user=actor.user, standing=LeaseState.HELD, item__document__ready=True
     )
     return leases.filter(item__assignment__project=actor.project).order_by("item_id")
 
@@ -36,7 +36,7 @@ def held_by(actor: Actor) -> QuerySet[Lease]:
 def on_offer(actor: Actor, assignment: Assignment) -> QuerySet[Item]:
     """Oldest first, so that an item which somebody has done soon gets its second version."""
     own = Lease.objects.filter(item=OuterRef("pk"), user=actor.user).exclude(
-        standing=Standing.LAPSED
+        standing=LeaseState.LAPSED
     )
     return assignment.items.filter(~Exists(own), free__gt=0, document__ready=True).order_by("pk")
 
@@ -69,8 +69,8 @@ def take(actor: Actor, assignment: Assignment, count: int = AT_A_TIME) -> QueryS
 def hand_in(actor: Actor, leases: QuerySet[Lease], *, returning_the_rest: bool = False) -> int:
     """Those of this person's that are finished. Returns how many they were."""
     actor.require(Rank.ANNOTATOR)
-    own = leases.filter(user=actor.user, standing=Standing.HELD)
-    otherwise = Standing.RETURNED if returning_the_rest else None
+    own = leases.filter(user=actor.user, standing=LeaseState.HELD)
+    otherwise = LeaseState.RETURNED if returning_the_rest else None
     return end_leases(actor.project, own, otherwise=otherwise, now=timezone.now(), by_owner=True)
 
 
@@ -78,26 +78,26 @@ def end_expired(project: Project) -> None:
     """What somebody has finished counts, even if they walked away without handing it in."""
     now = timezone.now()
     expired = Lease.objects.filter(
-        standing=Standing.HELD, until__lt=now, item__assignment__project=project
+        standing=LeaseState.HELD, until__lt=now, item__assignment__project=project
     )
     if expired.exists():
         with project_lock(project.pk):
-            end_leases(project, expired, otherwise=Standing.LAPSED, now=now)
+            end_leases(project, expired, otherwise=LeaseState.LAPSED, now=now)
 
 
 def release(project: Project, user_ids: Iterable[int], **narrowing: object) -> None:
     """End these people's leases now, so that others can take the items."""
     held = Lease.objects.filter(
-        user__in=user_ids, standing=Standing.HELD, item__assignment__project=project, **narrowing
+        user__in=user_ids, standing=LeaseState.HELD, item__assignment__project=project, **narrowing
     )
-    end_leases(project, held, otherwise=Standing.LAPSED, now=timezone.now())
+    end_leases(project, held, otherwise=LeaseState.LAPSED, now=timezone.now())
 
 
 def unsubmitted_items(project: Project) -> Counter[int]:
     """For each person's id, how many items they hold with labels that are not handed in."""
-    held = Lease.objects.filter(standing=Standing.HELD, item__assignment__project=project)
+    held = Lease.objects.filter(standing=LeaseState.HELD, item__assignment__project=project)
     owners = dict(held.values_list("pk", "user"))
-    return Counter(owners[pk] for pk in standing_marks(owners))
+    return Counter(owners[pk] for pk in current_marks(owners))
 
 
 def annotators_of(project: Project) -> QuerySet[Membership, int]:
@@ -109,22 +109,22 @@ def end_leases(
     project: Project,
     held: QuerySet[Lease],
     *,
-    otherwise: Standing | None,
+    otherwise: LeaseState | None,
     now: datetime,
     by_owner: bool = False,
 ) -> int:
     """Nothing is handed in for somebody who may no longer annotate."""
     leases = list(held.filter(item__document__ready=True).select_related("item__sentence"))
-    marks = standing_marks(lease.pk for lease in leases)
+    marks = current_marks(lease.pk for lease in leases)
     finished = [lease for lease in leases if is_finished(lease, marks[lease.pk])]
     if not by_owner:
         able = set(annotators_of(project))
         finished = [lease for lease in finished if lease.user_id in able]
-    _set(finished, Standing.HANDED_IN, now, is_collected=not by_owner)
+    _set(finished, LeaseState.HANDED_IN, now, is_collected=not by_owner)
     if otherwise:
         for lease in _set([each for each in leases if each not in finished], otherwise, now):
             Item.objects.filter(pk=lease.item_id).update(free=F("free") + 1)
-    handed_in = Count("leases", filter=Q(leases__standing=Standing.HANDED_IN))
+    handed_in = Count("leases", filter=Q(leases__standing=LeaseState.HANDED_IN))
     items = Item.objects.filter(pk__in=[lease.item_id for lease in finished], phase=Phase.OPEN)
     whole = items.alias(versions=handed_in).filter(versions__gte=F("wanted"))
     for item in whole.select_related("sentence").order_by("pk"):
@@ -134,13 +134,13 @@ def end_leases(
 
 def prolong(lease: Lease) -> bool:
     """False if it has ended and others have taken its place."""
-    if lease.standing != Standing.HELD:
+    if lease.standing != LeaseState.HELD:
         if not Item.objects.filter(pk=lease.item_id, free__gt=0).update(free=F("free") - 1):
             return False
-        _set([lease], Standing.HELD, timezone.now())
+        _set([lease], LeaseState.HELD, timezone.now())
     assignment = lease.item.assignment
     held = Lease.objects.filter(
-        user=lease.user_id, standing=Standing.HELD, item__assignment=assignment
+        user=lease.user_id, standing=LeaseState.HELD, item__assignment=assignment
     )
     held.update(until=expiry_of(assignment))
     return True
@@ -150,7 +150,7 @@ def expiry_of(assignment: Assignment) -> datetime:
     return timezone.now() + timedelta(minutes=assignment.lease_minutes)
 
 
-def _set(leases: list[Lease], standing: Standing, now: datetime, **more: bool) -> Iterable[Lease]:
+def _set(leases: list[Lease], standing: LeaseState, now: datetime, **more: bool) -> Iterable[Lease]:
     rows = Lease.objects.filter(pk__in=[lease.pk for lease in leases])
     rows.update(standing=standing, until=now, **more)
     for lease in leases:
@@ -160,12 +160,12 @@ def _set(leases: list[Lease], standing: Standing, now: datetime, **more: bool) -
 
 def put_down(actor: Actor, leases: QuerySet[Lease]) -> None:
     """Others may take them at once. Unlike a returned item, it may come back to this person."""
-    own = leases.filter(user=actor.user, standing=Standing.HELD)
-    end_leases(actor.project, own, otherwise=Standing.LAPSED, now=timezone.now(), by_owner=True)
+    own = leases.filter(user=actor.user, standing=LeaseState.HELD)
+    end_leases(actor.project, own, otherwise=LeaseState.LAPSED, now=timezone.now(), by_owner=True)
 
 
 def workload(actor: Actor, assignment: Assignment) -> tuple[int, int]:
     """How many items this person has handed in, and how many they could still do."""
     own = Lease.objects.filter(user=actor.user, item__assignment=assignment)
-    left = own.filter(standing=Standing.HELD).count() + on_offer(actor, assignment).count()
-    return own.filter(standing=Standing.HANDED_IN).count(), left
+    left = own.filter(standing=LeaseState.HELD).count() + on_offer(actor, assignment).count()
+    return own.filter(standing=LeaseState.HANDED_IN).count(), left

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from annotator.annotations.services.chains import Chain, in_document
 from annotator.annotations.services.content import Content
-from expansion.implicit.chains import same_link
+from expansion.implicit import same_link
 from expansion.sentences import Mention, Spans
 
 

@@ -15,10 +15,10 @@ from annotator.lexicon.services.entries import checked_name
 from annotator.lib.errors import Outdated
 from annotator.projects.models import Rank
 from annotator.projects.services.access import Actor, under_project_lock
-from annotator.teams.models import Item, Lease, Mark, Standing
+from annotator.teams.models import Item, Lease, LeaseState, Mark
 from annotator.teams.services.guesses import guesses_of
 from annotator.teams.services.leases import prolong
-from annotator.teams.services.versions import forwarded, standing_marks
+from annotator.teams.services.versions import current_marks, forwarded
 from annotator.texts.models import Sentence
 from expansion.errors import InputError
 from expansion.sentences import overlap, shifted
@@ -92,11 +92,11 @@ def replace_version(
 ) -> bool:
     """Save and finish a whole version. Without drafts, there is no target in the item."""
     if Mark.objects.filter(token=token_of(token, 0)).exists():
-        return lease.standing != Standing.LAPSED  # sent twice
+        return lease.standing != LeaseState.LAPSED  # sent twice
     _check_is_open(actor, lease)
     item = lease.item
     saves: list[tuple[str, Content, str, Mark | None]] = [
-        (Status.WITHDRAWN, old.content, "", old) for old in standing_marks([lease.pk])[lease.pk]
+        (Status.WITHDRAWN, old.content, "", old) for old in current_marks([lease.pk])[lease.pk]
     ]
     for draft in drafts:
         saves.append((Status.APPROVED, *validated_on(actor, item, Status.APPROVED, draft), None))
@@ -155,7 +155,7 @@ def _check_is_open(actor: Actor, lease: Lease) -> None:
     actor.require(Rank.ANNOTATOR)
     if lease.user_id != actor.user.pk:
         raise InputError("That item has not been handed to you.")
-    is_in = lease.standing == Standing.HANDED_IN
+    is_in = lease.standing == LeaseState.HANDED_IN
     if is_in and not lease.is_collected:
         raise InputError("You have handed this item in, so your version of it stays as it is.")
     if lease.item.assignment.is_closed:
@@ -178,7 +178,7 @@ def _check_place(lease: Lease, status: str, content: Content, base: Mark | None)
     )
     if item.hold_id and overlap(decided, content.target):
         raise Outdated("The corpus has an annotation of one of those words already.")
-    for other in standing_marks([lease.pk])[lease.pk]:
+    for other in current_marks([lease.pk])[lease.pk]:
         is_rival = Status.NO_TARGET in (status, other.status) or other.frame_id == content.frame_id
         if other != base and is_rival and overlap(other.content.target, content.target):
             raise Clash(other)

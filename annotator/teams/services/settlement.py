@@ -27,7 +27,7 @@ from annotator.lexicon.services.entries import add_unit
 from annotator.lexicon.services.frame_data import unit_ids
 from annotator.projects.models import Project, Rank
 from annotator.projects.services.access import Actor
-from annotator.teams.models import Dispute, Item, Mark, Phase, Standing
+from annotator.teams.models import Dispute, Item, LeaseState, Mark, Phase
 from annotator.teams.services.guesses import model_behind
 from annotator.teams.services.links import Entities
 from annotator.teams.services.versions import Versions, finished, versions_of
@@ -62,7 +62,7 @@ def conclude(project: Project, item: Item) -> None:
     if not is_disputed:
         Hold.objects.filter(item=item).delete()
     if item.sentence and not (is_disputed or item.target):
-        leases = item.leases.filter(standing=Standing.HANDED_IN, is_complete=True).order_by(
+        leases = item.leases.filter(standing=LeaseState.HANDED_IN, is_complete=True).order_by(
             "until", "pk"
         )
         if len(leases) >= item.wanted:

@@ -10,10 +10,10 @@ from annotator.annotations.services.conversion import names_in, to_instance
 from annotator.annotations.services.forwardings import Forwarder
 from annotator.db.dialects import among, packed
 from annotator.db.sql import fetch
-from annotator.teams.models import Item, Lease, Mark, Standing
+from annotator.teams.models import Item, Lease, LeaseState, Mark
 from annotator.teams.services.links import plain_chains
 from expansion import sentences as plain
-from expansion.evaluation.fillers import with_coreferents
+from expansion.evaluation import with_coreferents
 
 Versions = dict[str, list[Mark]]  # by the annotators' names
 
@@ -22,7 +22,7 @@ class Unfinished(list[Mark]):
     """A version of a sentence that was cut short, and so says nothing of its unmarked words."""
 
 
-def standing_marks(lease_ids: Iterable[int]) -> defaultdict[int, list[Mark]]:
+def current_marks(lease_ids: Iterable[int]) -> defaultdict[int, list[Mark]]:
     """Return each lease's marks that have been neither replaced nor removed."""
     found, forwarder = defaultdict(list), Forwarder()
     for mark in Mark.objects.raw(
@@ -55,9 +55,9 @@ def versions_of(item_ids: Iterable[int]) -> defaultdict[int, Versions]:
         f" JOIN auth_user u ON u.id = l.user_id WHERE l.item_id {among()} AND l.standing = %s"
         " ORDER BY l.until, l.id",
         packed(list(item_ids)),
-        Standing.HANDED_IN.value,
+        LeaseState.HANDED_IN.value,
     )
-    marks, found = standing_marks(pk for pk, *_ in rows), defaultdict[int, Versions](dict)
+    marks, found = current_marks(pk for pk, *_ in rows), defaultdict[int, Versions](dict)
     for pk, item_id, name, is_whole in rows:
         found[item_id][name] = marks[pk] if is_whole else Unfinished(marks[pk])
     return found

@@ -13,7 +13,7 @@ from annotator.teams.models import Dispute, Item, Lease, Mark
 from annotator.teams.services.guesses import guesses_of
 from annotator.teams.services.links import Entities
 from annotator.teams.services.settlement import versions_at
-from annotator.teams.services.versions import standing_marks, versions_of
+from annotator.teams.services.versions import current_marks, versions_of
 from annotator.texts.models import Sentence
 from annotator.texts.services.tokens import runs_of, sentence_data
 from expansion.sentences import shifted
@@ -33,7 +33,7 @@ def work_data(project: Project, leases: Sequence[Lease]) -> dict[str, Any]:
     data = passages(project, list(rows.values()), with_known=not are_words, for_holder=True)
     shown, marks = (
         {row["id"]: row for row in data["sentences"]},
-        standing_marks(lease.pk for lease in leases),
+        current_marks(lease.pk for lease in leases),
     )
     hits, frame_ids = [], set[int | None]()
     for lease in leases:

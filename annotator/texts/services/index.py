@@ -13,9 +13,7 @@ from annotator.db.word_index import SENTENCES, Phrase, Query
 from annotator.projects.models import Project
 from annotator.texts.models import Sentence, arriving_documents
 from annotator.texts.services.segments import Typed, terms_of, token_edges
-from expansion.syntax.lemmas import lemmas
-from expansion.syntax.patterns import first_tokens, read_pattern
-from expansion.syntax.units import plain_units, unit_key
+from expansion.syntax import first_tokens, lemmas, plain_units, read_pattern, unit_key
 
 
 def index_sentences(project: Project, sentences: Iterable[Sentence]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from annotator.texts.models import Sentence
 from expansion.errors import InputError
 from expansion.sentences import Span, Spans, overlap, shifted, united
-from expansion.syntax.mapping import target_node
+from expansion.syntax import target_node
 
 Run = tuple[int, ...]
 """The first and the last of some neighbouring tokens. If it holds only a part of either, also how

@@ -167,7 +167,7 @@ def _holding_the_text(
 
 
 def _purge_project(data: ProjectData) -> None:
-    redaction.redact_lender(data)
+    redaction.redact_source_project(data)
     _erase(data, data.values("texts.Document", "pk"))
     traces.empty(data)
     data.delete("projects.Project")

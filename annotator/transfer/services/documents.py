@@ -8,8 +8,7 @@ from annotator.texts.services.index import index_sentences
 from annotator.transfer.services.placement import Place
 from expansion import sentences as plain
 from expansion.formats import to_be_parsed
-from expansion.syntax.parser import needs_parse
-from expansion.syntax.pipeline import Words
+from expansion.syntax import Words, needs_parse
 
 
 class DocumentWriter:

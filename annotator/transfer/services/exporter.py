@@ -29,7 +29,7 @@ from annotator.transfer.services.manifests import (
 )
 from annotator.transfer.services.selection import Narrowing, Selection
 from annotator.transfer.services.splits import split_selection
-from expansion import formats
+from expansion import collecting_seldom, formats, masked
 from expansion.errors import InputError
 from expansion.formats import (
     MANIFEST,
@@ -40,8 +40,6 @@ from expansion.formats import (
     manifest_of,
     zip_entry,
 )
-from expansion.garbage import collecting_seldom
-from expansion.masks import masked
 from expansion.sentences import Sentence
 
 _PARSED_WHILE_WAITING = 2000

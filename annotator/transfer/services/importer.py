@@ -19,10 +19,9 @@ from annotator.transfer.models import Import, Stage
 from annotator.transfer.services.placement import Placing
 from annotator.transfer.services.previews import preview_of
 from annotator.transfer.services.storage import store
-from expansion import formats
+from expansion import collecting_seldom, formats
 from expansion.errors import InputError
 from expansion.formats import BLOCK, Layout, Spool
-from expansion.garbage import collecting_seldom
 from expansion.progress import Progress
 
 

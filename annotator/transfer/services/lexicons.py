@@ -12,7 +12,7 @@ from annotator.lexicon.services.berkeley import chosen_frames
 from annotator.lexicon.services.merge import Merge
 from annotator.projects.models import Rank
 from annotator.projects.services.access import Actor
-from annotator.proposals.services.restarts import last_upheaval
+from annotator.proposals.services.restarts import last_breaking_change
 from annotator.transfer.services.deletion import erase_unfinished
 from annotator.transfer.services.importer import request_import
 from expansion import formats, resources
@@ -24,7 +24,7 @@ _ATTEMPTS = 3
 
 
 def request_lexicon(actor: Actor, choice: Mapping[str, Any], *, confirmed: bool = True) -> None:
-    """Ask for the lexicon that a `LexiconForm` names. An unconfirmed upload stops at its preview."""
+    """Ask for the lexicon that a `LexiconForm` names. Unconfirmed, it stops at the preview."""
     actor.require(Rank.MANAGER)
     if choice["lexicon"] == "upload":
         file = choice["lexicon_file"]
@@ -53,10 +53,10 @@ def _add(actor: Actor, progress: Progress, lexicon: Lexicon, name: str) -> None:
     try:
         for _ in range(_ATTEMPTS):
             erase_unfinished(project)
-            upheaval, merge = last_upheaval(project), Merge(actor, lexicon)
+            upheaval, merge = last_breaking_change(project), Merge(actor, lexicon)
             merge.store_hidden(progress)
             with suppress(IntegrityError), project_lock(actor.project.pk):
-                if last_upheaval(project) == upheaval:
+                if last_breaking_change(project) == upheaval:
                     merge.finish(name)
                     return
         raise InputError(f"The lexicon kept changing while {name} was added; try again.")

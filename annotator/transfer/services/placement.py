@@ -11,7 +11,7 @@ from annotator.texts.models import FormerSentence, Sentence
 from expansion import sentences as plain
 from expansion.formats import Spool
 from expansion.progress import Progress
-from expansion.syntax.parser import check_parsable, needs_parse
+from expansion.syntax import check_parsable, needs_parse
 
 _SAMPLES = 5
 _NUMBERED = re.compile(r" \(\d+\)$")

@@ -127,7 +127,7 @@ def purge_project(actor: Actor) -> Job:
 def purge(actor: Actor, progress: Progress, **arguments: Any) -> None:
     """The job. It starts when no job that has read the text can still write."""
     from annotator.corpora.services.builder import delete_removed
-    from expansion.encoding.store import Store  # only the worker needs the encoder's libraries
+    from expansion import Store  # only the worker needs the encoder's libraries
 
     project, order = actor.project, Order(**arguments)
     forget_scans()
@@ -168,7 +168,7 @@ def _purge_project(project: Project, order: Order, progress: Progress) -> None:
     with installation_lock():
         project.events.all().delete()  # of an export that was under way
         project.jobs.exclude(kind="purge", state=State.RUNNING).delete()
-        redaction.redact_lender(ProjectData(project.pk))
+        redaction.redact_source_project(ProjectData(project.pk))
         Project.objects.filter(pk=project.pk).update(name="A purged project", flags=[])
     _scrub(progress)
     project.delete()  # last, since a job that is killed can only be resumed while it exists

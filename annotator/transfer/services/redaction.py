@@ -179,7 +179,7 @@ def _redact_jobs(data: ProjectData, names: Names) -> None:
         data.rewrite("jobs.Job", column, names.redacted)
 
 
-def redact_lender(data: ProjectData) -> None:
+def redact_source_project(data: ProjectData) -> None:
     """Other projects' History says which projects their labelers learn from."""
     [name] = data.values("projects.Project", "name")
     others = [other for other in data.all_projects() if other != data]

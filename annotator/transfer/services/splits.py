@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from annotator.texts.models import sentences_of
 from annotator.transfer.services.selection import Selection
-from expansion.proposing.ranks import wording
-from expansion.splitting.duplicates import near_duplicates, wording_of
+from expansion import near_duplicates, wording, wording_of
 
 _Pairs = list[tuple[Hashable, Hashable]]
 
@@ -24,7 +23,11 @@ def split_selection(
     selection: Selection, shares: Mapping[str, int], *, by_document: bool
 ) -> dict[str, list[int]]:
     """Return the ids of each part's sentences. The project's own test set goes to `test`."""
-    from expansion.splitting.parts import Member, Ties, split  # SciPy would slow the server's start
+    from expansion import (
+        Member,
+        Ties,
+        split,  # SciPy would slow the server's start
+    )
 
     columns = "pk", "text", "start", "document__name", "key", "is_test"
     everything = sentences_of(selection.project).order_by("pk").values_list(*columns)

@@ -17,7 +17,7 @@ from annotator.lib.wording import counted
 from annotator.projects.models import Event
 from annotator.projects.services.access import Actor, capped
 from annotator.proposals.models import Run
-from annotator.proposals.services.restarts import last_upheaval
+from annotator.proposals.services.restarts import last_breaking_change
 from annotator.proposals.services.runs import store_run
 from annotator.texts.models import Document
 from annotator.texts.services.sources import add_credits
@@ -31,8 +31,7 @@ from expansion.errors import InputError
 from expansion.formats import to_be_parsed
 from expansion.progress import Progress
 from expansion.sentences import Parse, Sentence
-from expansion.syntax.parser import needs_parse, parse_texts
-from expansion.syntax.pipeline import Words
+from expansion.syntax import Words, needs_parse, parse_texts
 
 Item = TypeVar("Item")
 
@@ -74,7 +73,7 @@ class _Storing:
     def run(self) -> None:
         project = self.actor.project
         erase_unfinished(project)
-        upheaval = last_upheaval(project)
+        upheaval = last_breaking_change(project)
         self.progress("Storing the lexicon", 0, 0)
         additions = Merge(self.actor, self.report.lexicon)
         writer = AnnotationWriter(self.actor, additions.ids)
@@ -87,7 +86,7 @@ class _Storing:
             run = self._unpublished_run(writer)
             self.progress("Finishing", 0, 0)
             with project_lock(self.actor.project.pk):
-                if last_upheaval(project) != upheaval:
+                if last_breaking_change(project) != upheaval:
                     raise _Overtaken
                 self._finish(writer, additions, run)
         except BaseException:

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_GET, require_http_methods
 
 from annotator.annotations.models import Status
-from annotator.annotations.services.counts import census
+from annotator.annotations.services.counts import annotation_table
 from annotator.labelers.models import model_path
 from annotator.projects.services.access import Actor, actor_of
 from annotator.proposals.services.queues import waiting
@@ -27,7 +27,7 @@ def export(request: HttpRequest, project_id: int) -> HttpResponseBase:
             return download(actor, form.order())
         except InputError as error:
             messages.error(request, str(error))
-    counts = census(project, Status.APPROVED, Status.UNFINISHED).named_counts("status")
+    counts = annotation_table(project, Status.APPROVED, Status.UNFINISHED).named_counts("status")
     exports = (
         project.events.filter(kind="export").select_related("export").defer("export__manifest")
     )

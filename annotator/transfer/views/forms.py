@@ -6,7 +6,7 @@ from django import forms
 from django.contrib.auth.models import User
 
 from annotator.annotations.models import Status
-from annotator.annotations.services.counts import census
+from annotator.annotations.services.counts import annotation_table
 from annotator.db.fields import ByCodePoint
 from annotator.db.fulltext import folded, name_key
 from annotator.lexicon.services.berkeley import framenet_frames
@@ -136,7 +136,7 @@ class ExportForm(forms.Form):
 
 def annotators_of(project: Project) -> list[tuple[str, int]]:
     """Return a project's members and those whose work is in it, sorted by name."""
-    ids = {*census(project, *Status.values).counts("author")}
+    ids = {*annotation_table(project, *Status.values).counts("author")}
     ids.update(project.memberships.values_list("user", flat=True))
     return list(
         User.objects.filter(pk__in=ids)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from annotator.lexicon.services.loader import load_lexicon
-from annotator.proposals.services.restarts import on_steady_ground
+from annotator.proposals.services.restarts import restarted_on_change
 from expansion.sentences import Label
 from tests.writing import annotate, labelled_sale, proposed, roles_of, sale
 
@@ -210,7 +210,7 @@ def test_rules_core_sets_and_relations_are_edited_and_reach_the_lexicon(bench):
 def test_a_job_runs_again_if_a_name_changes_under_it(bench):
     runs = []
 
-    @on_steady_ground
+    @restarted_on_change
     def step(actor):
         runs.append(bench.project.frames.order_by("pk")[0].name)
         if len(runs) == 1:

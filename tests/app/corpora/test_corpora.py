@@ -189,7 +189,7 @@ def test_a_passing_failure_deletes_no_shard(drawing):
     assert all(shard.exists() for shard in shards)
     aside.rename(upload)
     drawing.post("corpora/resume/")
-    assert folder.Corpus(drawing.corpus.folder).is_read
+    assert folder.CorpusFolder(drawing.corpus.folder).is_read
 
 
 def test_removal_keeps_what_people_have_worked_on(drawing):
@@ -263,7 +263,7 @@ def test_a_job_that_steps_aside_after_each_turn_expands_no_more_often(
     bench, parsed, expanded = new_bench(), [0], []
     bench.add(labelled_sale("Mia", "bike"))
     monkeypatch.setattr(corpus_growth, "parse_corpus", in_turns_of_ten)
-    monkeypatch.setattr(folder.Corpus, "unparsed", lambda _: range(parsed[-1], len(POOL)))
+    monkeypatch.setattr(folder.CorpusFolder, "unparsed", lambda _: range(parsed[-1], len(POOL)))
     monkeypatch.setattr(corpus_growth, "_FIRST_HELPING", 10)
     monkeypatch.setattr(corpus_growth, "request_expansion", lambda *_: expanded.append(parsed[-1]))
     monkeypatch.setattr("annotator.jobs.services.time_slices.is_awaited", lambda: True)

@@ -26,7 +26,7 @@ from tests.rigs.installation import sales
 
 @pytest.fixture(autouse=True)
 def _no_shortest_turn(settings):
-    settings.JOB_TURN_SECONDS = 0
+    settings.JOB_SLICE_SECONDS = 0
 
 
 @pytest.fixture
@@ -76,7 +76,7 @@ def test_what_starts_next(queue, workers, jobs, starts):
 
 
 def test_a_job_passes_another_only_once_that_has_proved_long(queue, settings):
-    settings.JOB_TURN_SECONDS = 60
+    settings.JOB_SLICE_SECONDS = 60
     running, training = queue("import* train")
     assert next_job(3) is None
     Job.objects.filter(pk=running.pk).update(started=timezone.now() - timedelta(minutes=2))

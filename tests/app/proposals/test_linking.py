@@ -11,7 +11,7 @@ from annotator.annotations.models import CoreferenceChain, OpenRole
 from annotator.annotations.services import chains
 from annotator.labelers.models import model_path
 from annotator.labelers.services.examples import work_of
-from annotator.labelers.services.link_examples import link_lessons
+from annotator.labelers.services.link_examples import link_examples
 from annotator.labelers.services.suggestions import _labeler, latest_model
 from annotator.proposals.services import link_queue
 from annotator.texts.models import DocumentText, Sentence
@@ -264,7 +264,7 @@ def test_the_linker_retrains_with_the_labeler_on_links_in_their_context(new_benc
     bench.work()
     assert latest_model(bench.project).linker.links == 1
     assert OpenRole.objects.get().ranked_by == 2
-    lessons = link_lessons(work_of(bench.project, silent))
+    lessons = link_examples(work_of(bench.project, silent))
     assert [len(sentence.coreference) for sentence in lessons] == [0, 0, 1, 1, 0, 0]
 
     _labeler.cache_clear()
