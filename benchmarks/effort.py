@@ -10,8 +10,8 @@ import numpy as np
 
 from benchmarks import sets
 from benchmarks.figures import Figure
+from expansion.diagnostics import compare
 from expansion.evaluation.scores import pairs, score_pairs
-from expansion.examination import compare
 from expansion.labeling.fit import train
 from expansion.labeling.labeler import DefaultLabeler
 from expansion.lexicon import Lexicon
@@ -106,10 +106,10 @@ def _simulate(
 def _active(
     lexicon: Lexicon, labeler: DefaultLabeler | None, pool: Sequence[Sentence], count: int
 ) -> Guesses:
-    questions = (
+    suggestions = (
         ask(labeler, pool, count) if labeler else first_questions(pool, lexicon, "en", count)
     )
-    return [(question.sentence, question.instance) for question in questions]
+    return [(suggestion.sentence, suggestion.instance) for suggestion in suggestions]
 
 
 def _random(labeler: DefaultLabeler | None, pool: Sequence[Sentence], count: int) -> Guesses:

@@ -87,7 +87,7 @@ def fit_priors() -> None:
     fetch_knowledge(text, "en", silent)
     linker = Linker("en").without_priors()
     # Nothing about the text's own predicates is shipped.
-    linker = linker.taught({OWN: linker.lessons(text)}, without=["predicate"])
+    linker = linker.fitted({OWN: linker.examples(text)}, without=["predicate"])
     priors = {"ranking": linker.ranking, "recovery": linker.recovery}
     PRIORS.write_text(json.dumps(priors, indent=1, sort_keys=True) + "\n")
 

@@ -5,9 +5,9 @@ import tracemalloc
 
 from benchmarks import sets
 from benchmarks.figures import Figure
-from expansion.labeling.curriculum import with_running_text_complete
 from expansion.labeling.fit import train
 from expansion.labeling.labeler import DefaultLabeler
+from expansion.labeling.training_data import with_running_text_complete
 from expansion.precompile import precompile
 from expansion.sentences import Sentence
 from expansion.syntax.parser import parsed

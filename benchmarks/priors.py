@@ -20,16 +20,16 @@ from benchmarks import sets
 from expansion.alignment.seeds import prepare_seeds
 from expansion.engine import DefaultProposer
 from expansion.evaluation.scores import is_exact
-from expansion.labeling.curriculum import thinned
 from expansion.labeling.fit import train
-from expansion.labeling.labeler import DefaultLabeler, Reading
+from expansion.labeling.labeler import DefaultLabeler, Prediction
 from expansion.labeling.targets import sense_evidence
+from expansion.labeling.training_data import thinned
 from expansion.learning.evidence import PRIORS, Evidence, Weights, refit, stacked
 from expansion.lexicon import Lexicon
 from expansion.proposing.confidence import as_evidence
 from expansion.sentences import Instance, Sentence, only_targets
 
-_FIRMNESS = 3
+_L2 = 3
 _AT_MOST = 3000  # sentences that one project is asked about
 
 
@@ -57,7 +57,7 @@ class _Sample:
     def weights(self) -> Weights:
         sizes = np.array(self.sizes) if self.sizes else None
         evidence, is_right = stacked(self.evidence), np.array(self.is_right)
-        found = refit({}, evidence, is_right, firmness=_FIRMNESS, sizes=sizes)
+        found = refit({}, evidence, is_right, l2=_L2, sizes=sizes)
         return {name: round(weight, 3) for name, weight in found.items()}
 
 
@@ -73,7 +73,7 @@ def main() -> None:
             os.environ["FRAMELOOM_LANGUAGES"] = str(settings)
             samples: Samples = defaultdict(_Sample)
             _collect(samples, ("en",) if kind == "encoder" else ("en", "und"))
-        priors[kind] = {question: sample.weights() for question, sample in sorted(samples.items())}
+        priors[kind] = {task: sample.weights() for task, sample in sorted(samples.items())}
         PRIORS.write_text(json.dumps(priors, indent=1) + "\n")
 
 
@@ -112,9 +112,9 @@ def _projects() -> Iterator[tuple[list[Sentence], Lexicon]]:
         yield sets.small_project(five if draw % 4 < 2 else one, size, draw)
 
 
-def _read(labeler: DefaultLabeler, pool: Sequence[Sentence]) -> list[Reading]:
-    batches = labeler.read(pool, [labeler.openings(sentence) for sentence in pool])
-    return [reading for batch in batches for reading in batch]
+def _predict(labeler: DefaultLabeler, pool: Sequence[Sentence]) -> list[Prediction]:
+    batches = labeler.predict(pool, [labeler.targets_to_label(sentence) for sentence in pool])
+    return [prediction for batch in batches for prediction in batch]
 
 
 def _truth(gold: Sequence[Sentence], sentence: int, instance: Instance) -> Instance:
@@ -126,15 +126,15 @@ def _marked(
     samples: Samples, labeler: DefaultLabeler, seeds: Sequence[Sentence], gold: Sequence[Sentence]
 ) -> None:
     model = labeler.model
-    readings = _read(labeler, [only_targets(sentence, with_frames=True) for sentence in gold])
-    if not readings:
+    predictions = _predict(labeler, [only_targets(sentence, with_frames=True) for sentence in gold])
+    if not predictions:
         return
-    truths = [_truth(gold, reading.sentence, reading.given) for reading in readings]
-    sites = [reading.site for reading in readings]
-    choices = [model.inventory.frames_of(site.unit) for site in sites]
-    evidence = model.frames.evidence(sites, choices, model.memory, model.inventory)
+    truths = [_truth(gold, prediction.sentence, prediction.given) for prediction in predictions]
+    candidates = [prediction.candidate for prediction in predictions]
+    choices = [model.inventory.frames_of(candidate.unit) for candidate in candidates]
+    evidence = model.frames.evidence(candidates, choices, model.memory, model.inventory)
     samples["frame"].add_choices(evidence, choices, truths)
-    _exactness(samples, labeler, readings, gold)
+    _exactness(samples, labeler, predictions, gold)
     _proposals(samples, labeler, seeds, [only_targets(sentence) for sentence in gold], gold)
 
 
@@ -142,26 +142,36 @@ def _raw(
     samples: Samples, labeler: DefaultLabeler, seeds: Sequence[Sentence], gold: Sequence[Sentence]
 ) -> None:
     model, pool = labeler.model, [replace(sentence, frames=()) for sentence in gold]
-    readings = _read(labeler, pool)
-    if not readings:
+    predictions = _predict(labeler, pool)
+    if not predictions:
         return
-    frames = [_truth(gold, reading.sentence, reading.given).frame for reading in readings]
-    sites = [reading.site for reading in readings]
-    is_listed = [f in model.inventory.frames_of(s.unit) for f, s in zip(frames, sites, strict=True)]
-    samples["sense"].add(sense_evidence(sites, model.memory, model.inventory), is_listed)
+    frames = [
+        _truth(gold, prediction.sentence, prediction.given).frame for prediction in predictions
+    ]
+    candidates = [prediction.candidate for prediction in predictions]
+    is_listed = [
+        f in model.inventory.frames_of(s.unit) for f, s in zip(frames, candidates, strict=True)
+    ]
+    samples["sense"].add(sense_evidence(candidates, model.memory, model.inventory), is_listed)
     _exactness(
-        samples, labeler, [r for r, f in zip(readings, frames, strict=True) if r.frame == f], gold
+        samples,
+        labeler,
+        [r for r, f in zip(predictions, frames, strict=True) if r.frame == f],
+        gold,
     )
     _proposals(samples, labeler, seeds, pool, gold)
 
 
 def _exactness(
-    samples: Samples, labeler: DefaultLabeler, readings: Sequence[Reading], gold: Sequence[Sentence]
+    samples: Samples,
+    labeler: DefaultLabeler,
+    predictions: Sequence[Prediction],
+    gold: Sequence[Sentence],
 ) -> None:
-    if readings:
-        labeler.find_roles(readings)
-        is_right = [_is_right(gold, r.sentence, r.instance()) for r in readings]
-        samples["exactness"].add(labeler.exactness_evidence(readings), is_right)
+    if predictions:
+        labeler.find_roles(predictions)
+        is_right = [_is_right(gold, r.sentence, r.instance()) for r in predictions]
+        samples["exactness"].add(labeler.exactness_evidence(predictions), is_right)
 
 
 def _proposals(
@@ -182,9 +192,11 @@ def _is_right(gold: Sequence[Sentence], sentence: int, guess: Instance) -> bool:
 
 
 def _unknown(samples: Samples, labeler: DefaultLabeler, gold: Sequence[Sentence]) -> None:
-    readings = _read(labeler, [only_targets(sentence, with_frames=True) for sentence in gold])
-    truths = [_truth(gold, reading.sentence, reading.given) for reading in readings]
-    choices, evidence = labeler.unknown.evidence([reading.site for reading in readings])
+    predictions = _predict(labeler, [only_targets(sentence, with_frames=True) for sentence in gold])
+    truths = [_truth(gold, prediction.sentence, prediction.given) for prediction in predictions]
+    choices, evidence = labeler.unknown.evidence(
+        [prediction.candidate for prediction in predictions]
+    )
     samples["unknown frame"].add_choices(evidence, choices, truths)
     pairs = zip(choices, truths, strict=True)
     samples["new unit"].add(evidence, [frame == t.frame for some, t in pairs for frame in some])

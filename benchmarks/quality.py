@@ -16,7 +16,7 @@ from benchmarks.raw_text import raw_queue
 from expansion.encoding.embedding import Embedding
 from expansion.encoding.store import Store
 from expansion.engine import DefaultLabeler, DefaultProposer, DefaultTrainer, annotated
-from expansion.labeling.curriculum import with_running_text_complete
+from expansion.labeling.training_data import with_running_text_complete
 from expansion.lexicon import Lexicon
 from expansion.precompile import precompile
 from expansion.sentences import Sentence

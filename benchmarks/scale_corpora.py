@@ -79,16 +79,16 @@ def parsed(size: int = ALL_PARSED, folder: Path | None = None) -> CorpusFolder:
         print("Generating the large corpus, once", file=sys.stderr)
         for shard in whole.texts():
             shard.path.unlink()
-        for turn, table in zip(range(ALL_PARSED // SHARD_SENTENCES), _shards(), strict=False):
-            numbers = np.arange(len(table)) + turn * SHARD_SENTENCES
-            whole.add_text(turn, [table.set_column(0, "number", [numbers])], has_parses=True)
-        whole.finish_reading(ALL_PARSED)
+        for batch, table in zip(range(ALL_PARSED // SHARD_SENTENCES), _shards(), strict=False):
+            numbers = np.arange(len(table)) + batch * SHARD_SENTENCES
+            whole.add_text(batch, [table.set_column(0, "number", [numbers])], has_parses=True)
+        whole.finish_indexing(ALL_PARSED)
     if folder is None:
         return whole
     part = CorpusFolder.begin(folder, "en")
     for shard in whole.texts()[: size // SHARD_SENTENCES]:
         (folder / shard.path.name).hardlink_to(shard.path)
-    part.finish_reading(size)
+    part.finish_indexing(size)
     return part
 
 
@@ -115,9 +115,9 @@ def _shards() -> Iterator[Table]:
 
 def _with_own_dictionaries(table: Table) -> Table:
     """As a shard that was parsed would have them: without names that it does not use."""
-    looks = Rows(packed([table])).column("look")
+    types = Rows(packed([table])).column("look")
     own = pa.ListArray.from_arrays(
-        looks.offsets, looks.values.cast(pa.string()).dictionary_encode()
+        types.offsets, types.values.cast(pa.string()).dictionary_encode()
     )
     return table.set_column(SCHEMA.get_field_index("look"), "look", own)
 
@@ -131,14 +131,14 @@ def _tables() -> Iterator[Table]:
 def _generated(rows: Rows, chance: np.random.Generator) -> Table:
     fields = pc.split_pattern(rows.names("look"), APART)
     word, lemma, pos, tag = (pc.list_element(fields, n) for n in (WORD, LEMMA, POS, TAG))
-    looks = rows.items("look").copy()
-    [open_] = np.asarray(pc.is_in(pos, pa.array(_REPLACED)))[looks].nonzero()
+    types = rows.items("look").copy()
+    [open_] = np.asarray(pc.is_in(pos, pa.array(_REPLACED)))[types].nonzero()
     kinds = np.asarray(pc.binary_join_element_wise(pos, tag, " ").dictionary_encode().indices)
-    kinds = kinds[looks[open_]]
+    kinds = kinds[types[open_]]
     shuffled = open_[np.lexsort((chance.random(len(open_)), kinds))]
-    looks[open_[kinds.argsort(kind="stable")]] = looks[shuffled]
+    types[open_[kinds.argsort(kind="stable")]] = types[shuffled]
 
-    words = pc.if_else(pc.equal(pc.utf8_lower(lemma), word), lemma, word).take(looks)
+    words = pc.if_else(pc.equal(pc.utf8_lower(lemma), word), lemma, word).take(types)
     starts, sizes = rows.starts(), np.asarray(pc.utf8_length(words))
     before = np.concatenate(([0], np.cumsum(sizes + 1)))
     begins = before[:-1] - np.repeat(before[starts[:-1]], np.diff(starts))
@@ -150,7 +150,7 @@ def _generated(rows: Rows, chance: np.random.Generator) -> Table:
         "start": pa.ListArray.from_arrays(starts, begins.astype(np.uint16)),
         "end": pa.ListArray.from_arrays(starts, (begins + sizes).astype(np.uint16)),
         "look": pa.ListArray.from_arrays(
-            starts, pa.DictionaryArray.from_arrays(looks, rows.names("look"))
+            starts, pa.DictionaryArray.from_arrays(types, rows.names("look"))
         ),
     }.items():
         table = table.set_column(SCHEMA.get_field_index(name), name, values)

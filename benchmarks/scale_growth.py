@@ -20,7 +20,7 @@ from tests.rigs import installation
 from tests.rigs.server import USERNAME
 from tests.rigs.steps import run_step
 
-ANNOTATED, LESSONS, RAW = 10_000, 1_000, 600_000  # the smaller sizes
+ANNOTATED, EXAMPLES, RAW = 10_000, 1_000, 600_000  # the smaller sizes
 _SEARCHES = ("lemma=say", "word=the", "role=Agent", "frame=Self_motion&role=Path&filler=into")
 
 Cost = tuple[float, float]  # seconds, and the peak of megabytes
@@ -45,15 +45,15 @@ def measure() -> dict[str, Figure]:
 
 
 def _costs(sentences: list[Sentence], factor: int, scratch: Path) -> dict[str, Cost]:
-    home, annotated, lessons = (scratch / name for name in ("home", "a.jsonl", "lessons.jsonl"))
+    home, annotated, examples = (scratch / name for name in ("home", "a.jsonl", "lessons.jsonl"))
     formats.write(sentences[: factor * ANNOTATED], annotated, format="jsonl")
-    formats.write(sentences[: factor * LESSONS], lessons, format="jsonl")
+    formats.write(sentences[: factor * EXAMPLES], examples, format="jsonl")
     full_project.step("account", home, module=installation.__name__)
     costs = {
         name: full_project.step(f"{name}ing", home, str(annotated), __name__)
         for name in ("import", "search", "export")
     }
-    costs["training"] = apart(_command, "train", lessons, "-o", scratch / "model")
+    costs["training"] = apart(_command, "train", examples, "-o", scratch / "model")
     text = scale_corpora.raw(factor * RAW)
     costs["indexing"] = apart(_command, "corpus", text, "-o", scratch / "corpus", "--index-only")
     return costs

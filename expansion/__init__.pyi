@@ -19,10 +19,10 @@ from .engine import (
     annotated,
     label_and_link,
 )
-from .examination import compare_labelers, disputes, held_out_report, report_on
+from .diagnostics import compare_labelers, disputes, held_out_report, report_on
 from .framenet_examples import framenet_sample
 from .garbage import collecting_seldom
-from .labeling.curriculum import teaching, with_running_text_complete
+from .labeling.training_data import teaching, with_running_text_complete
 from .labeling.fit import Training
 from .labeling.labeler import DefaultLabeler
 from .labeling.model import Model

@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 
 VARIABLE = "FRAMELOOM_DASK_SCHEDULER"
 PATIENCE = 60  # seconds that a cluster may be without any worker
-_LOOK_EVERY = 0.25
+_POLL_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Workers:
                     running.append(self.executor.submit(work, *task))
                 if not running:
                     return
-                while wait([running[0]], _LOOK_EVERY).not_done:
+                while wait([running[0]], _POLL_SECONDS).not_done:
                     waiting()
                     self.size()  # raises once a cluster is gone
                 yield running.popleft().result()
@@ -158,7 +158,7 @@ class _Headcount:
         self._count, self._asked, self._seen = 0, 0.0, time.monotonic()
 
     def __call__(self) -> int:
-        if (now := time.monotonic()) - self._asked > _LOOK_EVERY:
+        if (now := time.monotonic()) - self._asked > _POLL_SECONDS:
             self._count, self._asked = sum(self._client.nthreads().values()), now
             self._seen = now if self._count else self._seen
         if now - self._seen > PATIENCE:

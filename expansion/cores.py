@@ -63,8 +63,8 @@ def watched(
         if stopped.is_set():
             raise CancelledError
 
-    with ThreadPoolExecutor(1) as foreman:
-        result = foreman.submit(side_by_side, lambda item: work(item, check), items)
+    with ThreadPoolExecutor(1) as thread:
+        result = thread.submit(side_by_side, lambda item: work(item, check), items)
         try:
             while wait([result], timeout=0.2).not_done:
                 report()

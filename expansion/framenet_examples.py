@@ -10,7 +10,7 @@ from pathlib import Path
 from expansion import formats, resources
 from expansion.errors import InputError
 from expansion.formats import exemplars_of
-from expansion.labeling.curriculum import thinned
+from expansion.labeling.training_data import thinned
 from expansion.lexicon import Frame, Lexicon
 from expansion.progress import Progress, silent
 from expansion.sentences import Sentence

@@ -20,7 +20,6 @@ from expansion.errors import InputError
 from expansion.formats.destination import write_file
 from expansion.implicit.linker import Linker
 from expansion.implicit.preferences import Preferences
-from expansion.labeling.candidates import Sieve
 from expansion.labeling.folds import Ensemble
 from expansion.labeling.frames import FrameModel
 from expansion.labeling.inventory import Inventory
@@ -28,6 +27,7 @@ from expansion.labeling.labeler import DefaultLabeler
 from expansion.labeling.memory import Memory
 from expansion.labeling.model import Model
 from expansion.labeling.nulls import NullModel
+from expansion.labeling.pruner import SpanPruner
 from expansion.labeling.roles import RoleModel
 from expansion.labeling.targets import TargetModel
 from expansion.learning.keys import Vocabulary
@@ -56,7 +56,7 @@ _TYPES: dict[str, Any] = {
     "Preferences": Preferences,
     "RoleModel": RoleModel,
     "Scorer": Scorer,
-    "Sieve": Sieve,
+    "Sieve": SpanPruner,
     "TargetModel": TargetModel,
     "ThesisLinker": ThesisLinker,
     "ThesisModel": ThesisModel,

@@ -39,7 +39,7 @@ _HIT = np.dtype(
 WHOLE_SENTENCE = -1
 
 
-class Contest(NamedTuple):
+class SeedGroup(NamedTuple):
     """The seeds that a unit's targets meet, each with the list that its neighbours go on."""
 
     unit: UnitKey
@@ -81,7 +81,7 @@ class Query:
     lemmas: list[str]  # of the domains' words
     classes: Ints
     relations: dict[str, int]
-    seeds: Ints  # the contests', end to end
+    seeds: Ints  # the groups', end to end
     seed_starts: Ints
     lists: Ints
     length: int
@@ -100,7 +100,7 @@ def settled_key(text: str, start: int = WHOLE_SENTENCE) -> int:
 def nearest_in(
     corpora: Sequence[CorpusFolder],
     seeds: Sequence[Mapping],
-    contests: Sequence[Contest],
+    groups: Sequence[SeedGroup],
     index: UnitIndex,
     *,
     length: int,
@@ -112,7 +112,7 @@ def nearest_in(
     progress: Progress = silent,
 ) -> Neighbours:
     """Each list keeps its `length` best targets. Ties go to the earlier seed and target."""
-    if not contests:
+    if not groups:
         return Neighbours([], np.zeros(0, _HIT), 0, 0, 0, 0)
     columns = Columns.of([seed.graph for seed in seeds])
     domains = Domains.of(seeds, columns)
@@ -120,14 +120,14 @@ def nearest_in(
     names: dict[Hashable, int] = {}
     query = Query(
         index.language,
-        Finder(index, {contest.unit: number for number, contest in enumerate(contests)}),
+        Finder(index, {group.unit: number for number, group in enumerate(groups)}),
         domains,
         [columns.lemmas[word] for word in used.tolist()],
         columns.classes[used],
         columns.relations,
-        np.array([seed for contest in contests for seed in contest.seeds], np.int32),
-        starts_of([contest.seeds for contest in contests]),
-        np.array([names.setdefault(n, len(names)) for c in contests for n in c.lists], np.int32),
+        np.array([seed for group in groups for seed in group.seeds], np.int32),
+        starts_of([group.seeds for group in groups]),
+        np.array([names.setdefault(n, len(names)) for c in groups for n in c.lists], np.int32),
         length,
         np.fromiter(settled, np.int64),
         alpha,
@@ -227,10 +227,10 @@ def search_shard(shard: Shard, query: Query, floors: NDArray[np.float64]) -> tup
 def _columns(rows: Rows, sentences: Longs, query: Query) -> Columns:
     """Words and relations keep the numbers that they have among the seeds."""
     part = Excerpt(rows, sentences)
-    tags = part.look_field(POS).dictionary_encode()
+    tags = part.type_field(POS).dictionary_encode()
     of_tag = np.array([word_class(tag) for tag in tags.dictionary.to_pylist()], np.int32)
     classes = np.concatenate([query.classes, of_tag[np.asarray(tags.indices)]])
-    lemmas = pa.concat_arrays([pa.array(query.lemmas), part.look_field(LEMMA)])
+    lemmas = pa.concat_arrays([pa.array(query.lemmas), part.type_field(LEMMA)])
     pairs = np.asarray(lemmas.dictionary_encode().indices) * (UNCOMPARED + 1) + classes
     words = np.asarray(pa.array(pairs).dictionary_encode().indices)  # in the order of appearance
     firsts = np.unique(words, return_index=True)[1]
@@ -238,7 +238,7 @@ def _columns(rows: Rows, sentences: Longs, query: Query) -> Columns:
     links = part.link_field(RELATION).to_pylist()
     of_link = np.array([relations.setdefault(name, len(relations)) for name in links], np.int32)
     return Columns.linked(
-        words[len(query.lemmas) :][part.looks],
+        words[len(query.lemmas) :][part.types],
         of_link[part.items("link")],
         part.items("governor"),
         part.starts,
@@ -272,7 +272,7 @@ def _places(best: Hits) -> Longs:
 
 
 def _floors(best: Hits, query: Query) -> NDArray[np.float64]:
-    """For each seed of each contest: the last score of its list, if that is full."""
+    """For each seed of each group: the last score of its list, if that is full."""
     last = best[_places(best) == query.length - 1]
     floors = np.zeros(len(query.lists))
     floors[last["list"]] = last["score"]

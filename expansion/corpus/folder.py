@@ -24,7 +24,7 @@ from expansion.formats.destination import SCRATCH, write_file
 from expansion.languages import settings_of
 from expansion.sentences import Sentence
 
-FORMAT = 1  # shards hold normalised graphs and looks, so a change in those is a new format too
+FORMAT = 1  # shards hold normalised graphs and word types, so a change in those is a new format too
 HEADER = "frameloom-corpus.json"
 SHARD_SENTENCES = 50_000
 _SAMPLE = 20_000
@@ -48,7 +48,7 @@ class DamagedShard(InputError):
 class Shard:
     path: Path
     kind: str
-    first: int  # the turns of its kind that it holds; a text shard is one turn
+    first: int  # the batches of its kind that it holds; a text shard is one batch
     last: int
     size: int  # in sentences
     checksum: int
@@ -122,13 +122,13 @@ class CorpusFolder:
         while True:
             shards = self._listed(GIVEN) + self._listed(PARSED)
             try:
-                if not (turns := self._latest_turns(shards)):
+                if not (batches := self._latest_batches(shards)):
                     return shards
-                data = packed([turn.rows().table for turn in turns])
+                data = packed([batch.rows().table for batch in batches])
             except FileNotFoundError:
                 continue  # it has just done so
-            size = sum(turn.size for turn in turns)
-            return [*shards[: -len(turns)], replace(turns[0], size=size, data=data)]
+            size = sum(batch.size for batch in batches)
+            return [*shards[: -len(batches)], replace(batches[0], size=size, data=data)]
 
     def sample(self) -> list[Sentence]:
         """Return text to learn word vectors from, where the language has none."""
@@ -177,23 +177,23 @@ class CorpusFolder:
                 damaged.append(shard.path.name)
         return damaged
 
-    def add_text(self, turn: int, tables: Sequence[Table], *, has_parses: bool) -> None:
-        self._write(GIVEN if has_parses else TEXT, turn, turn, tables)
+    def add_text(self, batch: int, tables: Sequence[Table], *, has_parses: bool) -> None:
+        self._write(GIVEN if has_parses else TEXT, batch, batch, tables)
 
-    def finish_reading(self, sentences: int) -> None:
+    def finish_indexing(self, sentences: int) -> None:
         self.header = replace(self.header, sentences=sentences)
         _write_header(self.folder, self.header)
 
     def add_parses(self, tables: Sequence[Table]) -> None:
         shards = self._listed(PARSED)
-        turn, turns = shards[-1].last + 1 if shards else 0, self._latest_turns(shards)
-        if sum(each.size for each in turns) + sum(map(len, tables)) < self.header.shard_sentences:
-            turns = []
-        first = turns[0].first if turns else turn
-        self._write(PARSED, first, turn, [*(each.rows().table for each in turns), *tables])
+        batch, batches = shards[-1].last + 1 if shards else 0, self._latest_batches(shards)
+        if sum(each.size for each in batches) + sum(map(len, tables)) < self.header.shard_sentences:
+            batches = []
+        first = batches[0].first if batches else batch
+        self._write(PARSED, first, batch, [*(each.rows().table for each in batches), *tables])
         self._delete_joined()
 
-    def _latest_turns(self, shards: Sequence[Shard]) -> list[Shard]:
+    def _latest_batches(self, shards: Sequence[Shard]) -> list[Shard]:
         full = self.header.shard_sentences
         whole = [n for n, s in enumerate(shards, 1) if s.kind != PARSED or s.size >= full]
         return list(shards[max(whole, default=0) :])

@@ -45,21 +45,21 @@ def index_file(
     corpus: CorpusFolder, path: Path, name: str, options: Options, progress: Progress = silent
 ) -> ReadSummary:
     """Within `corpus.writing()`. The shards that are there already are only compared."""
-    reading, size = ReadSummary(), corpus.header.shard_sentences
+    summary, size = ReadSummary(), corpus.header.shard_sentences
     present = {shard.first: shard for shard in corpus.texts()}
     other = OtherText(f"{corpus.folder}: holds another text than {name}; choose a new folder.")
 
     def report(stage: str, done: int, total: int) -> None:
         progress("Indexing (MB)", done >> 20, total >> 20)
 
-    found = read_path(path, name, replace(options, is_corpus=True), report, reading.findings)
-    remaining = _distinct(found, reading)
-    for turn, first in enumerate(iter(lambda: next(remaining, None), None)):
+    found = read_path(path, name, replace(options, is_corpus=True), report, summary.findings)
+    remaining = _distinct(found, summary)
+    for batch, first in enumerate(iter(lambda: next(remaining, None), None)):
         ours = chain([first], islice(remaining, size - 1))
-        if shard := present.pop(turn, None):
+        if shard := present.pop(batch, None):
             if not np.array_equal(shard.rows().fingerprints, [mark for mark, _ in ours]):
                 raise other
-            reading.sentences += shard.size
+            summary.sentences += shard.size
             continue
         tables, has_parses = [], False
         while some := list(islice(ours, _AT_ONCE)):
@@ -67,30 +67,30 @@ def index_file(
             check_parsable(sentences, options.language, name)
             has_parses |= any(sentence.tokens for sentence in sentences)
             tables.append(
-                text_table(sentences, np.array(marks), reading.sentences, options.language)
+                text_table(sentences, np.array(marks), summary.sentences, options.language)
             )
-            reading.sentences += len(some)
-        corpus.add_text(turn, tables, has_parses=has_parses)
+            summary.sentences += len(some)
+        corpus.add_text(batch, tables, has_parses=has_parses)
     if present:
         raise other
-    if not reading.sentences:
-        raise InputError(" ".join([f"{name}: there is no sentence in it.", *reading.remarks()[:1]]))
-    corpus.finish_reading(reading.sentences)
-    return reading
+    if not summary.sentences:
+        raise InputError(" ".join([f"{name}: there is no sentence in it.", *summary.remarks()[:1]]))
+    corpus.finish_indexing(summary.sentences)
+    return summary
 
 
 def _distinct(
-    sentences: Iterable[Sentence], reading: ReadSummary
+    sentences: Iterable[Sentence], summary: ReadSummary
 ) -> Iterator[tuple[int, Sentence]]:
     """Copies of one sentence would be all the nearest neighbours that a seed gets."""
     seen, remaining = _Seen(), iter(sentences)
     while some := list(islice(remaining, _AT_ONCE)):
-        reading.annotated += sum(bool(sentence.frames) for sentence in some)
-        reading.overlong += sum(len(sentence.text) > LONGEST for sentence in some)
+        summary.annotated += sum(bool(sentence.frames) for sentence in some)
+        summary.overlong += sum(len(sentence.text) > LONGEST for sentence in some)
         some = [s for s in some if len(s.text) <= LONGEST and s.text.strip()]
         marks = [fingerprint(sentence.text) for sentence in some]
         new = seen.add(np.array(marks, np.int64)).tolist()
-        reading.repeated += len(some) - len(new)
+        summary.repeated += len(some) - len(new)
         yield from ((marks[at], some[at]) for at in new)
 
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from expansion import cluster
 from expansion.corpus.folder import CorpusFolder
-from expansion.corpus.needs import in_order_of_need
+from expansion.corpus.priority import prioritised
 from expansion.corpus.shards import Longs, Table, with_parses, without_tokens
 from expansion.progress import Progress, silent
 from expansion.syntax.pipeline import best_parses, fetch_pipeline
@@ -22,7 +22,7 @@ WantedWords = Sequence[Sequence[str]]
 
 TASK = 256  # sentences
 _FETCHED = 32 * TASK
-_FIRST_TURN, _LONGEST_TURN = 3.0, 20.0  # seconds, which are what a kill can cost
+_FIRST_INTERVAL, _LONGEST_INTERVAL = 3.0, 20.0  # seconds, which are what a kill can cost
 _FIRST_PLAN = 16 * TASK
 
 
@@ -39,7 +39,7 @@ def parse_shard(table: Table, language: str) -> Table:
 
 def parse_corpus(
     corpus: CorpusFolder,
-    wishes: Callable[[], WantedWords] = tuple,
+    wanted_words: Callable[[], WantedWords] = tuple,
     progress: Progress = silent,
     *,
     only_wished: bool = False,
@@ -56,8 +56,8 @@ def parse_corpus(
         if not workers.is_remote:
             fetch_pipeline(language, progress)
         while len(waiting):
-            wished = wishes()
-            plan, writer.urgent = _plan(corpus, wished, waiting, only_wished)
+            wanted = wanted_words()
+            plan, writer.urgent = _plan(corpus, wanted, waiting, only_wished)
             if not len(plan):
                 return
             report = partial(writer.report, progress, writer.parsed + len(plan))
@@ -68,11 +68,11 @@ def parse_corpus(
                     writer.tables.append(table)
                     report()
                     if writer.is_due():
-                        yield (turn := writer.end_turn(wishes() != wished))
-                        if turn.has_new_wishes:
+                        yield (batch := writer.checkpoint(wanted_words() != wanted))
+                        if batch.has_new_wishes:
                             break
             if writer.tables:
-                yield writer.end_turn(wishes() != wished)
+                yield writer.checkpoint(wanted_words() != wanted)
             waiting = corpus.unparsed()
 
 
@@ -81,7 +81,7 @@ class _Writer:
         self.corpus, self.parsed = corpus, parsed
         self.tables: list[Table] = []
         self.urgent = 0
-        self._seconds, self._began = _FIRST_TURN, time.monotonic()
+        self._seconds, self._began = _FIRST_INTERVAL, time.monotonic()
 
     def report(self, progress: Progress, total: int) -> None:
         progress("Parsing", self.parsed + self._size(), total)
@@ -90,12 +90,12 @@ class _Writer:
         is_full = self._size() >= (self.urgent or self.corpus.header.shard_sentences)
         return is_full or time.monotonic() - self._began > self._seconds
 
-    def end_turn(self, has_new_wishes: bool) -> Turn:
+    def checkpoint(self, has_new_wishes: bool) -> Turn:
         size, tables, self.tables = self._size(), self.tables, []
         self.corpus.add_parses(tables)
         self.parsed += size
         self.urgent = max(self.urgent - size, 0)
-        self._seconds, self._began = min(2 * self._seconds, _LONGEST_TURN), time.monotonic()
+        self._seconds, self._began = min(2 * self._seconds, _LONGEST_INTERVAL), time.monotonic()
         return Turn(self.parsed, self.urgent, has_new_wishes)
 
     def close(self) -> None:
@@ -108,12 +108,12 @@ class _Writer:
 
 
 def _plan(
-    corpus: CorpusFolder, wishes: WantedWords, waiting: Longs, only_wished: bool
+    corpus: CorpusFolder, wanted_words: WantedWords, waiting: Longs, only_wished: bool
 ) -> tuple[Longs, int]:
     """Return the sentences in order, and how many of them the first list asks for."""
     parts = []
-    for words in wishes:
-        parts.append(in_order_of_need(corpus, words, waiting))
+    for words in wanted_words:
+        parts.append(prioritised(corpus, words, waiting))
         waiting = waiting[~np.isin(waiting, parts[-1], kind="table")]
     plan = np.concatenate([*parts, waiting[:0] if only_wished else waiting])
     return plan, len(parts[0]) if parts else 0
@@ -122,11 +122,11 @@ def _plan(
 def _tasks(corpus: CorpusFolder, plan: Longs) -> Iterator[Table]:
     shards = {shard.first: shard for shard in corpus.texts()}
     for at in range(0, len(plan), _FETCHED):
-        turns, rows = np.divmod(plan[at : at + _FETCHED], corpus.header.shard_sentences)
+        batches, rows = np.divmod(plan[at : at + _FETCHED], corpus.header.shard_sentences)
         fetched = pa.concat_tables(
-            without_tokens(shards[turn].rows().table).take(rows[turns == turn])
-            for turn in np.unique(turns).tolist()
+            without_tokens(shards[batch].rows().table).take(rows[batches == batch])
+            for batch in np.unique(batches).tolist()
         )
-        places = turns.argsort(kind="stable").argsort()
+        places = batches.argsort(kind="stable").argsort()
         for start in range(0, len(places), TASK):
             yield fetched.take(places[start : start + TASK]).combine_chunks()

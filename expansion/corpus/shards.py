@@ -17,12 +17,12 @@ from numpy.typing import NDArray
 
 from expansion.sentences import Parse, Sentence, Token
 from expansion.syntax.graph import Graph
-from expansion.syntax.looks import Look, look_of
+from expansion.syntax.word_types import WordType, word_type_of
 
 Longs = NDArray[np.int64]
 Table = Any  # pyarrow has no annotations
 
-APART = "\x1f"  # between the fields of a look or a link
+APART = "\x1f"  # between the fields of a word type or a link
 _PLACE, _NAMES = pa.list_(pa.uint16()), pa.list_(pa.dictionary(pa.int32(), pa.string()))
 SCHEMA = pa.schema(
     {
@@ -42,7 +42,7 @@ SCHEMA = pa.schema(
     }
 )
 _ABOUT, _OF_TOKENS = SCHEMA.names[:5], SCHEMA.names[6:]
-# The fields of a look. The lemmas under which it may be listed come last.
+# The fields of a word type. The lemmas under which it may be listed come last.
 WORD, LEMMA, POS, TAG, FUNCTION, LISTED = range(6)
 DEP, RELATION = range(2)  # those of a link
 _WORTH_LOOKING_FOR = 200  # more words than that are in most sentences
@@ -137,7 +137,7 @@ class Rows:
     def sentences(self, rows: NDArray[np.integer]) -> list[Sentence]:
         part = Excerpt(self, rows)
         start, end, head = (part.items(name).tolist() for name in ("start", "end", "head"))
-        lemma, pos, tag = (_spread(part.look_field(at), part.looks) for at in (LEMMA, POS, TAG))
+        lemma, pos, tag = (_spread(part.type_field(at), part.types) for at in (LEMMA, POS, TAG))
         dep, ends = _spread(part.link_field(DEP), part.items("link")), part.starts
         flat = list(
             map(
@@ -155,7 +155,7 @@ class Rows:
 
 
 class Excerpt:
-    """Some rows' tokens, end to end, with numbers for only those looks that they have."""
+    """Some rows' tokens, end to end, with numbers for only those word types that they have."""
 
     def __init__(self, shard: Rows, rows: NDArray[np.integer]) -> None:
         self._shard, starts = shard, shard.starts()
@@ -164,39 +164,39 @@ class Excerpt:
         self._tokens = np.repeat(starts[rows] - self.starts[:-1], sizes) + np.arange(
             self.starts[-1]
         )
-        looks, names = self.items("look"), shard.names("look")
+        types, names = self.items("look"), shard.names("look")
         is_used = np.zeros(len(names), np.bool_)
-        is_used[looks] = True
-        self.looks = (is_used.cumsum() - 1)[looks]
-        self.look_fields = pc.split_pattern(names.filter(pa.array(is_used)), APART)
+        is_used[types] = True
+        self.types = (is_used.cumsum() - 1)[types]
+        self.type_fields = pc.split_pattern(names.filter(pa.array(is_used)), APART)
 
     def items(self, name: str) -> NDArray[np.integer]:
         return np.asarray(self._shard.items(name)[self._tokens])
 
-    def look_field(self, place: int) -> Any:
-        return pc.list_element(self.look_fields, place)
+    def type_field(self, place: int) -> Any:
+        return pc.list_element(self.type_fields, place)
 
     def link_field(self, place: int) -> Any:
         return pc.list_element(pc.split_pattern(self._shard.names("link"), APART), place)
 
     @cached_property
     def listed(self) -> tuple[Any, Longs]:
-        """Each lemma under which a look may be listed, and that look."""
-        lemmas = pc.list_slice(self.look_fields, LISTED)
+        """Each lemma under which a word type may be listed, and that word type."""
+        lemmas = pc.list_slice(self.type_fields, LISTED)
         return lemmas.flatten(), np.asarray(pc.list_parent_indices(lemmas))
 
     def has_any(self, words: Any) -> NDArray[np.bool_]:
-        """For each look, whether one of the words is its form or a lemma of it."""
+        """For each word type, whether one of the words is its form or a lemma of it."""
         lemmas, owners = self.listed
-        own = self.look_field(WORD), pc.utf8_lower(self.look_field(LEMMA))
+        own = self.type_field(WORD), pc.utf8_lower(self.type_field(LEMMA))
         found = np.logical_or(*(np.asarray(pc.is_in(each, value_set=words)) for each in own))
         found[owners[np.asarray(pc.is_in(lemmas, value_set=words))]] = True
         return np.asarray(found)
 
-    def read_looks(self, numbers: NDArray[np.integer]) -> list[Look]:
+    def read_types(self, numbers: NDArray[np.integer]) -> list[WordType]:
         return [
-            Look(word, lemma.lower(), pos, function, tuple(listed))
-            for word, lemma, pos, _, function, *listed in self.look_fields.take(numbers).to_pylist()
+            WordType(word, lemma.lower(), pos, function, tuple(listed))
+            for word, lemma, pos, _, function, *listed in self.type_fields.take(numbers).to_pylist()
         ]
 
 
@@ -220,8 +220,15 @@ def _token_columns(texts: Sequence[str], parses: Sequence[Parse], language: str)
             continue
         graph = Graph(text, parse)
         for node, token in enumerate(parse):
-            look = look_of(graph, node, language)
-            fields = look.word, token.lemma, token.pos, token.tag, look.function, *look.listed
+            word_type = word_type_of(graph, node, language)
+            fields = (
+                word_type.word,
+                token.lemma,
+                token.pos,
+                token.tag,
+                word_type.function,
+                *word_type.listed,
+            )
             link = token.dep, graph.relations[node]
             head, governor = token.head, graph.heads[node]
             items.append((token.start, token.end, head, governor, _joined(fields), _joined(link)))

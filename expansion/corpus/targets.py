@@ -1,6 +1,6 @@
 """Find lexical units in a shard: the same ones as `UnitIndex.find`, without a step for each token.
 
-A token's look mostly settles what it is. Only a sentence in which words might join into one unit
+A token's word type mostly settles what it is. Only a sentence in which words might join into one unit
 is read as a graph.
 """
 
@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from expansion.corpus.shards import Excerpt, Longs, Rows
 from expansion.syntax.graph import Graph
-from expansion.syntax.looks import PARTICLE
 from expansion.syntax.units import UnitIndex, UnitKey, unit_key
+from expansion.syntax.word_types import PARTICLE
 
 Flags = NDArray[np.bool_]
 
@@ -40,21 +40,21 @@ class Finder:
     def find(self, shard: Rows) -> Found:
         rows = shard.holding(self._wanted_words)
         part = Excerpt(shard, rows)
-        looks, ends = part.looks, part.starts
+        types, ends = part.types, part.starts
         sentences = np.repeat(np.arange(len(rows)), np.diff(ends))
 
-        units, is_unsettled, phrases = self._read_looks(part)
+        units, is_unsettled, phrases = self._read_types(part)
         begins = np.zeros(len(units), np.bool_)
         begins[list(phrases)] = True
         needs_graph = np.zeros(len(rows), np.bool_)
-        needs_graph[sentences[is_unsettled[looks]]] = True
+        needs_graph[sentences[is_unsettled[types]]] = True
         heads = part.items("governor") + ends[sentences]
         needs_graph[sentences[self._going_on(part, heads, begins, phrases)]] = True
 
-        [plain] = ((units[looks] >= 0) & ~needs_graph[sentences]).nonzero()
-        found = np.stack([sentences[plain], plain - ends[sentences[plain]], units[looks[plain]]], 1)
+        [plain] = ((units[types] >= 0) & ~needs_graph[sentences]).nonzero()
+        found = np.stack([sentences[plain], plain - ends[sentences[plain]], units[types[plain]]], 1)
         [others] = needs_graph.nonzero()
-        further, may_begin = [], (is_unsettled | begins | (units != _NO_UNIT))[looks]
+        further, may_begin = [], (is_unsettled | begins | (units != _NO_UNIT))[types]
         for number, sentence in zip(others.tolist(), shard.sentences(rows[others]), strict=True):
             [firsts] = may_begin[ends[number] : ends[number + 1]].nonzero()
             for target in self.index.find(Graph(sentence.text, sentence.tokens), firsts.tolist()):
@@ -64,20 +64,20 @@ class Finder:
         found = found[found[:, 0].argsort(kind="stable")]
         return Found(rows[found[:, 0]], found[:, 1], found[:, 2])
 
-    def _read_looks(self, part: Excerpt) -> tuple[Longs, Flags, dict[int, set[str]]]:
-        """Each look's unit if it stands alone, whether that is in doubt, and what may follow it."""
+    def _read_types(self, part: Excerpt) -> tuple[Longs, Flags, dict[int, set[str]]]:
+        """Each word type's unit if it stands alone, whether that is in doubt, and what may follow it."""
         chosen = part.has_any(self._first_words)
         units, is_unsettled = np.full(len(chosen), _NO_UNIT), np.zeros(len(chosen), np.bool_)
         phrases = {}
         [numbers] = chosen.nonzero()
-        for number, look in zip(numbers.tolist(), part.read_looks(numbers), strict=True):
-            alone, following = self.index.units_of(look)
+        for number, word_type in zip(numbers.tolist(), part.read_types(numbers), strict=True):
+            alone, following = self.index.units_of(word_type)
             if alone:
                 units[number] = self.wanted.get(alone, _UNWANTED)
             if following:
                 phrases[number] = following
             # A particle may be a part of its verb.
-            if self.index.begins_pattern(look) or (alone and look.function == PARTICLE):
+            if self.index.begins_pattern(word_type) or (alone and word_type.function == PARTICLE):
                 is_unsettled[number] = True
         return units, is_unsettled, phrases
 
@@ -85,19 +85,19 @@ class Finder:
         self, part: Excerpt, heads: Longs, begins: Flags, phrases: dict[int, set[str]]
     ) -> Longs:
         """The tokens that may be the second word of a unit: after its first, or a leaf below it."""
-        looks = part.looks
-        [tokens] = part.has_any(self._second_words)[looks].nonzero()
-        is_leaf = np.ones(len(looks), np.bool_)
+        types = part.types
+        [tokens] = part.has_any(self._second_words)[types].nonzero()
+        is_leaf = np.ones(len(types), np.bool_)
         is_leaf[heads] = False
         leaves = tokens[is_leaf[tokens]]
         firsts = np.concatenate([tokens - 1, heads[leaves]])
-        seconds = np.concatenate([tokens, leaves])[begins[looks[firsts]]]
-        firsts = firsts[begins[looks[firsts]]]
-        pairs = looks[firsts].astype(np.int64) * len(begins) + looks[seconds]
+        seconds = np.concatenate([tokens, leaves])[begins[types[firsts]]]
+        firsts = firsts[begins[types[firsts]]]
+        pairs = types[firsts].astype(np.int64) * len(begins) + types[seconds]
         distinct, which = np.unique(pairs, return_inverse=True)
         before, after = np.divmod(distinct, max(len(begins), 1))
         fits = [
             not phrases[first].isdisjoint((second.word, second.lemma))
-            for first, second in zip(before.tolist(), part.read_looks(after), strict=True)
+            for first, second in zip(before.tolist(), part.read_types(after), strict=True)
         ]
         return np.compress(np.array(fits, np.bool_)[which], seconds)

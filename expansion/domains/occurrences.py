@@ -10,7 +10,7 @@ from expansion.syntax.mapping import covered_nodes
 from expansion.syntax.units import UnitIndex
 
 
-class Reading(NamedTuple):
+class VerbMatch(NamedTuple):
     verb: str
     target: Spans
 
@@ -19,11 +19,11 @@ class Occurrence(NamedTuple):
     position: int  # of the sentence
     graph: Graph
     node: int
-    readings: list[Reading]  # the likeliest first
+    matches: list[VerbMatch]  # the likeliest first
 
     @property
     def verb(self) -> str:
-        return self.readings[0].verb
+        return self.matches[0].verb
 
 
 class Verbs:
@@ -37,11 +37,11 @@ class Verbs:
             if token.pos not in ("VERB", "AUX") or node in taken or _is_future(graph, node):
                 continue
             targets = self._index.starting_at(graph, node)
-            readings = [Reading(t.unit.removesuffix(".v"), t.spans) for t in targets]
-            if readings:
-                readings.sort(key=lambda reading: _is_loose(graph, node, reading))
-                taken.update(covered_nodes(graph, readings[0].target))
-                yield Occurrence(position, graph, node, readings)
+            matches = [VerbMatch(t.unit.removesuffix(".v"), t.spans) for t in targets]
+            if matches:
+                matches.sort(key=lambda match: _is_loose(graph, node, match))
+                taken.update(covered_nodes(graph, matches[0].target))
+                yield Occurrence(position, graph, node, matches)
 
 
 def _is_future(graph: Graph, node: int) -> bool:
@@ -50,7 +50,7 @@ def _is_future(graph: Graph, node: int) -> bool:
     return graph.word(node).lower() == "going" and has_next and graph.is_auxiliary(node + 1)
 
 
-def _is_loose(graph: Graph, verb: int, reading: Reading) -> bool:
+def _is_loose(graph: Graph, verb: int, match: VerbMatch) -> bool:
     """Whether its last word begins a phrase of its own, as in "go to bed" and "come to see"."""
-    last = max(covered_nodes(graph, reading.target))
+    last = max(covered_nodes(graph, match.target))
     return last != verb and (bool(graph.companions(last)) or graph.is_auxiliary(last))

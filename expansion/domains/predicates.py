@@ -6,7 +6,7 @@ from typing import NamedTuple
 from expansion.domains.context import Disambiguator
 from expansion.domains.domain import STRATEGIES, Domain
 from expansion.domains.extent import Extent, extent_of
-from expansion.domains.occurrences import Occurrence, Reading, Verbs
+from expansion.domains.occurrences import Occurrence, VerbMatch, Verbs
 from expansion.domains.senses import Synset, senses_of
 from expansion.domains.synsets import verb_of
 from expansion.errors import InputError
@@ -18,7 +18,7 @@ _SENTENCES_AT_ONCE = 250
 
 
 class _Find(NamedTuple):
-    reading: Reading
+    match: VerbMatch
     synset: Synset | None  # None for a frame's verb that WordNet lacks
     probability: float = 1.0
 
@@ -71,12 +71,12 @@ def _found(
 
 def _by_listing(occurrence: Occurrence, extent: Extent, strategy: str) -> _Find | None:
     considered = 1 if strategy == "predominant" else None
-    for reading in occurrence.readings[:considered]:
-        if not (senses := senses_of(reading.verb)):
-            return _Find(reading, None)
+    for match in occurrence.matches[:considered]:
+        if not (senses := senses_of(match.verb)):
+            return _Find(match, None)
         for synset, _ in senses[:considered]:
             if synset in extent.synsets:
-                return _Find(reading, synset)
+                return _Find(match, synset)
     return None
 
 
@@ -86,16 +86,16 @@ def _in_context(
     """The domain's senses together must be likelier than the rest, since many differ little."""
     finds = [_by_listing(occurrence, extent, "predominant") for occurrence in occurrences]
     senses = [senses_of(occurrence.verb) for occurrence in occurrences]
-    in_question = [
+    ambiguous = [
         number
         for number, some in enumerate(senses)
         if len(some) > 1 and any(synset in extent.synsets for synset, _ in some)
     ]
-    weighed = disambiguator.probabilities([occurrences[number] for number in in_question])
-    for number, probabilities in zip(in_question, weighed, strict=True):
+    weighed = disambiguator.probabilities([occurrences[number] for number in ambiguous])
+    for number, probabilities in zip(ambiguous, weighed, strict=True):
         inside = {synset: p for synset, p in probabilities.items() if synset in extent.synsets}
         best, total = max(inside, key=inside.__getitem__), sum(inside.values())
-        finds[number] = _Find(occurrences[number].readings[0], best, total) if total > 0.5 else None
+        finds[number] = _Find(occurrences[number].matches[0], best, total) if total > 0.5 else None
     return finds
 
 
@@ -111,7 +111,7 @@ class _Suggestions:
                     self._units.setdefault(verb, {})[frame.name] = unit.name
 
     def instance(self, find: _Find, strategy: str) -> Instance:
-        verb, target = find.reading
+        verb, target = find.match
         units = self._units.get(verb, {})
         by_sense = self._extent.synsets.get(find.synset, set()) & self._known
         by_word = self._extent.listed.get(verb, set()) & self._known

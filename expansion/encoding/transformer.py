@@ -33,11 +33,11 @@ def onnx_model(config: Mapping[str, Any], weights: Weights, layers: int) -> byte
     state = graph.norm(state, "embeddings")
     plain, attention = [], []
     for layer in range(layers):
-        state, looks = graph.layer(state, f"layer.{layer}.")
+        state, weights_paid = graph.layer(state, f"layer.{layer}.")
         norm = f"layer.{layer}.output.LayerNorm"
         unshifted = graph.add("Sub", state, weights(f"{norm}.bias"))
         plain.append(graph.add("Div", unshifted, weights(f"{norm}.weight")))
-        attention.append(looks)
+        attention.append(weights_paid)
     outputs = graph.add("Mean", *plain[-2:]), graph.add("Concat", *attention, axis=1)
     value = helper.make_tensor_value_info
     whole = helper.make_graph(

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from expansion.evaluation.scores import trimmed_target
 from expansion.implicit.chains import chains_of, matches, right_answers
-from expansion.implicit.lessons import is_settled
+from expansion.implicit.examples import is_settled
 from expansion.sentences import Mention, Sentence
 
 RESAMPLES = 2000

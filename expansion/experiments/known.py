@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from expansion.diagnostics import compare
 from expansion.engine import Similarity, annotated
 from expansion.errors import InputError
-from expansion.examination import compare
 from expansion.experiments.setting import Row, Setting, Table, by_unit, measured
 from expansion.protocols import Labeler
 from expansion.sentences import Instance, Sentence

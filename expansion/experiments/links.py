@@ -11,22 +11,22 @@ from expansion.errors import InputError
 from expansion.evaluation.links import Outcome, bootstrap, interval, link_scores, rank_among
 from expansion.experiments.setting import MIN_INSTANCES, Row, Table
 from expansion.implicit.cases import OWN, group_of
-from expansion.implicit.lessons import Lesson, is_settled
+from expansion.implicit.examples import LinkExample, is_settled
 from expansion.implicit.preferences import role_key
 from expansion.implicit.ranker import Ranker
 from expansion.sentences import Sentence
 
 FOLDS = 10
 _COMMONEST = 6  # roles, that get rows of their own
-Corpora = Mapping[str, Sequence[Lesson]]
-Training = Callable[[Sequence[Lesson]], Corpora]
-"""From the own lessons that a fold may learn from, to all that it learns from."""
+Corpora = Mapping[str, Sequence[LinkExample]]
+Training = Callable[[Sequence[LinkExample]], Corpora]
+"""From the own examples that a fold may learn from, to all that it learns from."""
 
 
 @dataclass(frozen=True)
 class LinkSetting:
     linker: Ranker  # before any link
-    folds: list[tuple[list[Lesson], list[Lesson]]]  # to learn from, and to be tested on
+    folds: list[tuple[list[LinkExample], list[LinkExample]]]  # to learn from, and to be tested on
     others: Corpora
     trainer: AnyTrainer
 
@@ -36,13 +36,13 @@ class LinkSetting:
     ) -> "LinkSetting":
         """Without a test set, each tenth of the gold is one: stretches, since links repeat."""
         linker = trainer.untrained_linker(gold)
-        own = linker.lessons(gold, trainer.progress)
-        others = {name: linker.lessons(s, trainer.progress) for name, s in trainer.others.items()}
+        own = linker.examples(gold, trainer.progress)
+        others = {name: linker.examples(s, trainer.progress) for name, s in trainer.others.items()}
         if test is None:
             ends = [len(own) * fold // FOLDS for fold in range(FOLDS + 1)]
             folds = [(own[:a] + own[b:], own[a:b]) for a, b in pairwise(ends)]
         else:
-            folds = [(own, linker.lessons(test, trainer.progress))]
+            folds = [(own, linker.examples(test, trainer.progress))]
         setting = cls(linker, folds, others, trainer)
         if (fewest := min(map(_links, (own, setting.tested, *others.values())))) < MIN_INSTANCES:
             raise InputError(
@@ -51,25 +51,25 @@ class LinkSetting:
         return setting
 
     @property
-    def tested(self) -> list[Lesson]:
+    def tested(self) -> list[LinkExample]:
         """A DNI that nobody has looked at can be neither right nor wrong."""
         return [x for _, some in self.folds for x in some if _is_answered(x)]
 
     def outcomes(self, training: Training, without: Collection[str] = ()) -> list[Outcome]:
         found = []
-        for done, (taught, tested) in enumerate(self.folds):
+        for done, (fitted, tested) in enumerate(self.folds):
             self.trainer.progress("Training and testing", done, len(self.folds))
-            linker = self.linker.taught(training(taught), without)
-            for lesson in filter(_is_answered, tested):
-                ranking = linker.answer(lesson.case, is_definite=False)
-                rank = rank_among((c.mention for c in ranking.candidates), lesson.answers)
+            linker = self.linker.fitted(training(fitted), without)
+            for example in filter(_is_answered, tested):
+                ranking = linker.answer(example.case, is_definite=False)
+                rank = rank_among((c.mention for c in ranking.candidates), example.answers)
                 is_claimed = bool(ranking.candidates) and linker.is_worth_linking(ranking)
-                found.append(Outcome(bool(lesson.answers), rank, is_claimed))
+                found.append(Outcome(bool(example.answers), rank, is_claimed))
         return found
 
     def trainings(self) -> dict[str, Training]:
         """The baseline comes first, and the fullest last."""
-        foreign = [lesson for some in self.others.values() for lesson in some]
+        foreign = [example for some in self.others.values() for example in some]
         found: dict[str, Training] = {"in-domain": lambda own: {OWN: own}}
         if foreign:
             found["out-of-domain"] = lambda own: {OWN: foreign}
@@ -79,11 +79,11 @@ class LinkSetting:
 
 
 def corpora(setting: LinkSetting) -> Table:
-    return _broken_down(setting, "links of", lambda lesson: "all")
+    return _broken_down(setting, "links of", lambda example: "all")
 
 
 def roles(setting: LinkSetting) -> Table:
-    counts = Counter(role_key(lesson.role.name) for lesson in setting.tested if lesson.answers)
+    counts = Counter(role_key(example.role.name) for example in setting.tested if example.answers)
     common = dict(counts.most_common(_COMMONEST))
     return _broken_down(
         setting, "role", lambda x: key if (key := role_key(x.role.name)) in common else "others"
@@ -91,13 +91,13 @@ def roles(setting: LinkSetting) -> Table:
 
 
 def parts_of_speech(setting: LinkSetting) -> Table:
-    return _broken_down(setting, "target", lambda lesson: lesson.part_of_speech)
+    return _broken_down(setting, "target", lambda example: example.part_of_speech)
 
 
-def _broken_down(setting: LinkSetting, title: str, part_of: Callable[[Lesson], str]) -> Table:
+def _broken_down(setting: LinkSetting, title: str, part_of: Callable[[LinkExample], str]) -> Table:
     results = {name: setting.outcomes(how) for name, how in setting.trainings().items()}
     parts, rows = list(map(part_of, setting.tested)), list[Row]()
-    for part in sorted({part_of(lesson) for lesson in setting.tested if lesson.answers}):
+    for part in sorted({part_of(example) for example in setting.tested if example.answers}):
         chosen = {
             name: [outcome for outcome, its in zip(found, parts, strict=True) if its == part]
             for name, found in results.items()
@@ -111,7 +111,7 @@ def _broken_down(setting: LinkSetting, title: str, part_of: Callable[[Lesson], s
 
 def features(setting: LinkSetting) -> Table:
     """Each group is left out in turn."""
-    cases = [lesson.case for lesson in setting.tested]
+    cases = [example.case for example in setting.tested]
     groups = sorted({group_of(name) for c in cases for name in (*c.rows.names, *c.about)})
     trainings, rows = list(setting.trainings().items()), list[Row]()
     for name, training in dict([trainings[0], trainings[-1]]).items():
@@ -127,13 +127,13 @@ def mixture(setting: LinkSetting) -> Table:
     """Train on as many links as the smaller side has, with a growing share from other corpora."""
     if not setting.others:
         raise InputError("This study mixes corpora; name a second one with --with FILE.")
-    foreign = [(name, lesson) for name, some in setting.others.items() for lesson in some]
+    foreign = [(name, example) for name, some in setting.others.items() for example in some]
     size = min(_links(x for _, x in foreign), *(_links(own) for own, _ in setting.folds))
     results = {}
     for percent in range(0, 101, 10):
         borrowed = round(size * percent / 100)
 
-        def training(own: Sequence[Lesson], borrowed: int = borrowed) -> Corpora:
+        def training(own: Sequence[LinkExample], borrowed: int = borrowed) -> Corpora:
             drawn = _drawn([(OWN, x) for x in own], size - borrowed) + _drawn(foreign, borrowed)
             return {name: [x for its, x in drawn if its == name] for name in (OWN, *setting.others)}
 
@@ -145,23 +145,25 @@ def mixture(setting: LinkSetting) -> Table:
     return Table(rows, "% foreign", "F1", "training links")
 
 
-def _drawn(lessons: Sequence[tuple[str, Lesson]], links: int) -> list[tuple[str, Lesson]]:
+def _drawn(
+    examples: Sequence[tuple[str, LinkExample]], links: int
+) -> list[tuple[str, LinkExample]]:
     """Draw examples in a fixed random order, until so many have a link."""
     found = []
-    for name, lesson in random.Random(0).sample(lessons, len(lessons)):
+    for name, example in random.Random(0).sample(examples, len(examples)):
         if not links:
             break
-        found.append((name, lesson))
-        links -= bool(lesson.answers)
+        found.append((name, example))
+        links -= bool(example.answers)
     return found
 
 
-def _links(lessons: Iterable[Lesson]) -> int:
-    return sum(bool(lesson.answers) for lesson in lessons)
+def _links(examples: Iterable[LinkExample]) -> int:
+    return sum(bool(example.answers) for example in examples)
 
 
-def _is_answered(lesson: Lesson) -> bool:
-    return is_settled(lesson.role) or lesson.role.null != "DNI"
+def _is_answered(example: LinkExample) -> bool:
+    return is_settled(example.role) or example.role.null != "DNI"
 
 
 def _measured(found: Sequence[Outcome], baseline: Sequence[Outcome]) -> Row:

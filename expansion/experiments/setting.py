@@ -8,7 +8,7 @@ from expansion.engine import AnyTrainer
 from expansion.errors import InputError
 from expansion.evaluation.scores import Pair, score_pairs
 from expansion.evaluation.significance import mcnemar, stratified_shuffling
-from expansion.labeling.curriculum import teaching, with_units
+from expansion.labeling.training_data import teaching, with_units
 from expansion.learning.keys import key
 from expansion.sentences import Sentence, only_targets
 from expansion.syntax.units import UnitKey, unit_key

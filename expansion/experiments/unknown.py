@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from expansion.diagnostics import compare
 from expansion.encoding.static import Floats, NamedVectors, learn_vectors
 from expansion.engine import Similarity, annotated
 from expansion.errors import InputError
 from expansion.evaluation.scores import Pair, pairs
-from expansion.examination import compare
 from expansion.experiments.setting import Row, Setting, Table, by_unit, measured
 from expansion.labeling.inventory import Inventory
 from expansion.languages import settings_of
@@ -102,12 +102,12 @@ def _choosing(setting: Setting, candidates: Mapping[str, list[str]]) -> dict[str
     for seed in trainer.seeds(setting.gold):
         if not trainer.problem(seed):
             of_frame[seed.instance.frame].append(seed)
-    lent = [
+    borrowed = [
         replace(seed, instance=replace(seed.instance, lu=entry.lu))
         for entry in entries
         for seed in of_frame[entry.frame][:: len(of_frame[entry.frame]) // _BORROWED + 1]
     ]
-    proposer = trainer.proposer(lent, labeler, Similarity())
+    proposer = trainer.proposer(borrowed, labeler, Similarity())
     found = proposer.propose(setting.pool, per_seed=1, progress=trainer.progress).queue
     added = annotated(
         setting.pool, [p for p in found if str(unit_key(p.instance.lu or "")) in candidates]

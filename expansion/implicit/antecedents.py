@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from expansion.implicit.examples import is_settled
 from expansion.implicit.knowledge import try_to_fetch
-from expansion.implicit.lessons import is_settled
-from expansion.implicit.questions import Gap, documents, gaps_in
+from expansion.implicit.queries import Gap, documents, gaps_in
 from expansion.implicit.ranker import Ranker
 from expansion.progress import Progress, silent
 from expansion.sentences import Instance, Role, Sentence
@@ -48,7 +48,7 @@ def with_candidates(
             is_open = (
                 gap.role.null == "unknown" or (gap.sentence, gap.place, gap.role.name) in asked
             )
-            ranking = linker.answer(linker.case(gap.question), is_definite=not is_open)
+            ranking = linker.answer(linker.case(gap.query), is_definite=not is_open)
             found = tuple(candidate.mention for candidate in ranking.candidates)
             if not is_open or linker.is_worth_linking(ranking):
                 role = replace(gap.role, null="DNI", candidates=found)
@@ -64,9 +64,9 @@ def _name_missing_roles(linker: Ranker, sentences: list[Sentence]) -> None:
 
     for document in documents(sentences):
         for gap in gaps_in(sentences, document, linker.language, unasked, whole=True):
-            instance = gap.question.instance
+            instance = gap.query.instance
             named = {role.name for role in instance.roles}
-            missing = [r for r in linker.missing_roles(gap.question) if r.name not in named]
+            missing = [r for r in linker.missing_roles(gap.query) if r.name not in named]
             instance = replace(instance, roles=(*instance.roles, *missing))
             sentences[gap.sentence] = _with_instance(sentences[gap.sentence], gap.place, instance)
 

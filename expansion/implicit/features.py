@@ -9,7 +9,7 @@ from expansion.implicit.cases import Case, Features, Rows
 from expansion.implicit.discourse import numbered_role
 from expansion.implicit.phrases import Phrase
 from expansion.implicit.preferences import ANY, Preferences, guess_from_name
-from expansion.implicit.questions import Question
+from expansion.implicit.queries import RoleQuery
 from expansion.implicit.resolver import Placed
 from expansion.implicit.speech import NARRATION
 from expansion.implicit.words import KINDS, PERSON, Shares, mean_of
@@ -23,46 +23,46 @@ _EAGER = 4  # scaled up, a feature is held less firmly to its prior, and learns 
 _FADING = 0.75  # of a mention's salience, with each sentence
 
 
-def case_of(question: Question, preferences: Preferences, shown: range | None = None) -> Case:
-    discourse, describer = question.discourse, _Describer(question, preferences)
+def case_of(query: RoleQuery, preferences: Preferences, shown: range | None = None) -> Case:
+    discourse, describer = query.discourse, _Describer(query, preferences)
     mentions, entities, rows = [], [], []
     for placed, entity in zip(discourse.mentions, discourse.entities, strict=True):
         if (shown is None or placed.sentence in shown) and (span := describer.span(placed)):
             mentions.append(Mention(discourse.sentences[placed.sentence].id, (span,)))
             entities.append(entity)
             rows.append(describer.entity(entity) | describer.mention(placed, span))
-    return Case(question.key, mentions, entities, Rows.of(rows), describer.role())
+    return Case(query.key, mentions, entities, Rows.of(rows), describer.role())
 
 
 class _Describer:
-    def __init__(self, question: Question, preferences: Preferences) -> None:
-        self.question, self.preferences, self.discourse = question, preferences, question.discourse
-        roleset, role = question.roleset, question.role
-        guess = guess_from_name(question.name, self.discourse.nouns)
+    def __init__(self, query: RoleQuery, preferences: Preferences) -> None:
+        self.query, self.preferences, self.discourse = query, preferences, query.discourse
+        roleset, role = query.roleset, query.role
+        guess = guess_from_name(query.name, self.discourse.nouns)
         if roleset and role in roleset.kinds:
             guess = mean_of([roleset.kinds[role], roleset.described[role]])
-        self.expected = preferences.expected(question.frame, question.name, guess)
+        self.expected = preferences.expected(query.frame, query.name, guess)
         self.agency = self.expected[0]
-        self.branch = list(question.graph.upwards(question.node))
-        self.turn = self.discourse.turns[question.position][question.node]
+        self.branch = list(query.graph.upwards(query.node))
+        self.turn = self.discourse.turns[query.position][query.node]
         self._entities: dict[Hashable, Features] = {}
 
     def span(self, placed: Placed) -> Span | None:
         """A phrase above the target is cut down to what does not hold it."""
-        question, phrase = self.question, placed.phrase
+        query, phrase = self.query, placed.phrase
         span: Span | None = phrase.span
-        if placed.sentence != question.position:
+        if placed.sentence != query.position:
             return span
-        if phrase.node in self.branch[1:] and overlap(question.instance.target, (phrase.span,)):
+        if phrase.node in self.branch[1:] and overlap(query.instance.target, (phrase.span,)):
             below = self.branch[self.branch.index(phrase.node) - 1]
-            span = arguments.clause(question.graph, phrase.node, below)
-        return None if not span or overlap(question.taken, (span,)) else span
+            span = arguments.clause(query.graph, phrase.node, below)
+        return None if not span or overlap(query.taken, (span,)) else span
 
     def mention(self, placed: Placed, span: Span) -> Features:
-        question, phrase = self.question, placed.phrase
-        distance = question.position - placed.sentence
+        query, phrase = self.query, placed.phrase
+        distance = query.position - placed.sentence
         fading = math.log1p(abs(distance))
-        affinity = self.preferences.affinity(question.frame, question.name, phrase.lemma)
+        affinity = self.preferences.affinity(query.frame, query.name, phrase.lemma)
         is_across = (placed.turn == NARRATION) != (self.turn == NARRATION)
         row: Features = {
             "distance: log": fading,
@@ -82,7 +82,7 @@ class _Describer:
         return row if distance else row | self._in_sentence(phrase)
 
     def _in_sentence(self, phrase: Phrase) -> Features:
-        row: Features = {"syntax: after the target": phrase.node > self.question.node}
+        row: Features = {"syntax: after the target": phrase.node > self.query.node}
         if phrase.node in self.branch:
             row["syntax: above the target"] = 1
         elif phrase.attachment.governor in self.branch[1:] and phrase.form != "clause":
@@ -93,11 +93,11 @@ class _Describer:
         if entity not in self._entities:
             members = self.discourse.members[entity]
             row = self._salience(members) | self._preference(members)
-            self._entities[entity] = row | self._ties.get(entity, {})
+            self._entities[entity] = row | self._relations.get(entity, {})
         return self._entities[entity]
 
     def _salience(self, members: list[Placed]) -> Features:
-        here = self.question.position
+        here = self.query.position
         weight = sum(
             _SALIENCE.get(m.phrase.attachment.function, _MARGINAL)
             * _FADING ** abs(here - m.sentence)
@@ -122,82 +122,82 @@ class _Describer:
             "preference: kind": _fit(kinds, self.expected),
             "preference: person": (kinds[0] - 0.5) * (self.agency - 0.4) * 4,
             **{f"kind: {name}": share for name, share in shown.items()},
-            **{f"predicate: {self.question.key}, {name}": _EAGER * s for name, s in shown.items()},
+            **{f"predicate: {self.query.key}, {name}": _EAGER * s for name, s in shown.items()},
         }
 
     @cached_property
-    def _ties(self) -> dict[Hashable, Features]:
+    def _relations(self) -> dict[Hashable, Features]:
         """How entities stand to the target, to its speaker, and to other predicates nearby."""
-        question, discourse, graph = self.question, self.discourse, self.question.graph
-        ties: dict[Hashable, Features] = defaultdict(dict)
-        order = "first" if question.is_first_role else "further"
-        subject = arguments.understood_subject(graph, question.node)
-        controller = arguments.controller(graph, question.node)
+        query, discourse, graph = self.query, self.discourse, self.query.graph
+        relations: dict[Hashable, Features] = defaultdict(dict)
+        order = "first" if query.is_first_role else "further"
+        subject = arguments.understood_subject(graph, query.node)
+        controller = arguments.controller(graph, query.node)
         for placed, entity in zip(discourse.mentions, discourse.entities, strict=True):
             at, node = placed.phrase.attachment, placed.phrase.node
-            is_here = placed.sentence == question.position
-            if is_here and at.governor == question.node and at.function in _SALIENCE:
-                ties[entity]["roles: another of this target"] = 1
+            is_here = placed.sentence == query.position
+            if is_here and at.governor == query.node and at.function in _SALIENCE:
+                relations[entity]["roles: another of this target"] = 1
             elif is_here and node == subject:
-                ties[entity][f"roles: understood subject, for a {order} role"] = 1
+                relations[entity][f"roles: understood subject, for a {order} role"] = 1
             elif is_here and node == controller:
-                ties[entity][f"roles: subject above, for a {order} role"] = 1
-            elif numbered_role(at) == question.role and (
-                discourse.graphs[placed.sentence].lemma(at.governor) == graph.lemma(question.node)
+                relations[entity][f"roles: subject above, for a {order} role"] = 1
+            elif numbered_role(at) == query.role and (
+                discourse.graphs[placed.sentence].lemma(at.governor) == graph.lemma(query.node)
             ):
-                ties[entity]["roles: the same of the same word"] = 1
+                relations[entity]["roles: the same of the same word"] = 1
         for entity, name in self._voices():
-            ties[entity][name] = self.agency
+            relations[entity][name] = self.agency
         for entity, name in self._marked_roles():
-            ties[entity][name] = 1
-        return ties
+            relations[entity][name] = 1
+        return relations
 
     def _voices(self) -> Iterator[tuple[Hashable, str]]:
-        question, voice = self.question, self.discourse.voice
-        quoted = [turn for turn in self.discourse.turns[question.position] if turn != NARRATION]
+        query, voice = self.query, self.discourse.voice
+        quoted = [turn for turn in self.discourse.turns[query.position] if turn != NARRATION]
         if self.turn == NARRATION and quoted:
             yield voice(quoted[0], 2), "speech: listener of what is quoted"
             return
         yield voice(self.turn, 1), "speech: speaker"
         yield voice(self.turn, 2), "speech: listener"
-        if question.is_first_role and arguments.is_imperative(question.graph, question.node):
+        if query.is_first_role and arguments.is_imperative(query.graph, query.node):
             yield voice(self.turn, 2), "speech: listener of a command"
 
     def _marked_roles(self) -> list[tuple[Hashable, str]]:
-        question, found = self.question, []
-        for entity, filling in self.discourse.fillings(question.position, question.instance):
-            if filling.role != question.role:
+        query, found = self.query, []
+        for entity, filling in self.discourse.fillings(query.position, query.instance):
+            if filling.role != query.role:
                 kind = "roles" if filling.is_overt else "links"
                 found.append((entity, f"{kind}: another of this target"))
         for entity, filling in self.discourse.all_fillings:
-            is_here = filling.sentence == question.position
-            if filling.role == question.role and not (
-                is_here and filling.instance.target == question.instance.target
+            is_here = filling.sentence == query.position
+            if filling.role == query.role and not (
+                is_here and filling.instance.target == query.instance.target
             ):
-                if filling.instance.frame == question.frame:
+                if filling.instance.frame == query.frame:
                     found.append((entity, "marked: the same role of the same frame"))
-                elif not question.roleset:
+                elif not query.roleset:
                     found.append((entity, "marked: a role of the same name"))
         return found
 
     def role(self) -> Features:
-        question, graph = self.question, self.question.graph
-        role, pos = question.role, question.part_of_speech
+        query, graph = self.query, self.query.graph
+        role, pos = query.role, query.part_of_speech
         row: Features = {
             "role: any": 1,
             f"role: of a {pos}": 1,
-            "role: passive": graph.is_passive(question.node),
-            "role: overt ones": len(question.spoken),
+            "role: passive": graph.is_passive(query.node),
+            "role: overt ones": len(query.spoken),
             "role: in speech": self.turn != NARRATION,
             f"name: {role}": 1,
-            f"predicate: {question.frame}": 1,
-            f"predicate: {question.key}": 1,
+            f"predicate: {query.frame}": 1,
+            f"predicate: {query.key}": 1,
             **{f"role: wants a {k}": share for k, share in zip(KINDS, self.expected, strict=True)},
         }
-        if roleset := question.roleset:
+        if roleset := query.roleset:
             row["roleset: how often it is spoken"] = math.log(roleset.rate(role) + 0.01) + 2
             row["roleset: lacks the role"] = role not in roleset.kinds
-            row["roleset: the parse has it"] = role in question.spoken
+            row["roleset: the parse has it"] = role in query.spoken
         return row
 
 

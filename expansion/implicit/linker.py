@@ -35,18 +35,18 @@ from numpy.typing import NDArray
 from expansion.implicit import assumed
 from expansion.implicit.cases import OWN, Case, Design, Features, Rows, group_of
 from expansion.implicit.chains import Chain, chains_of, same_link
-from expansion.implicit.features import case_of
-from expansion.implicit.knowledge import try_to_fetch
-from expansion.implicit.lessons import (
-    Lesson,
+from expansion.implicit.examples import (
+    LinkExample,
     is_settled,
     null_roles,
     overt_fillers,
     searched_documents,
 )
+from expansion.implicit.features import case_of
+from expansion.implicit.knowledge import try_to_fetch
 from expansion.implicit.preferences import Preferences
-from expansion.implicit.questions import AFTER, BEFORE, Question
-from expansion.implicit.ranker import Candidate, Ranker, Ranking, best_entities
+from expansion.implicit.queries import AFTER, BEFORE, RoleQuery
+from expansion.implicit.ranker import Ranker, Ranking, ScoredMention, best_entities
 from expansion.learning.evidence import Weights, likeliest
 from expansion.learning.scorer import softmax
 from expansion.progress import Progress, silent
@@ -56,10 +56,10 @@ __all__ = [
     "AFTER",
     "BEFORE",
     "NOT_RECOVERABLE",
-    "Candidate",
     "Chain",
     "Linker",
     "Ranking",
+    "ScoredMention",
     "chains_of",
     "same_link",
     "train_linker",
@@ -67,7 +67,7 @@ __all__ = [
 
 PRIORS = Path(__file__).with_name("priors.json")
 # How firmly the weights hold to their priors; chosen by cross-validation on the priors' text
-_RANKING_FIRMNESS, _RECOVERY_FIRMNESS = 15, 0.3
+_RANKING_L2, _RECOVERY_L2 = 15, 0.3
 _WORTH_A_GUESS = 0.1
 
 
@@ -84,7 +84,7 @@ class Linker(Ranker):
     ranking: Weights = field(default_factory=lambda: dict(_priors()["ranking"]))
     recovery: Weights = field(default_factory=lambda: dict(_priors()["recovery"]))
     preferences: Preferences = field(default_factory=Preferences)
-    settled: dict[str, int] = field(default_factory=dict)  # lessons, by role and frame
+    settled: dict[str, int] = field(default_factory=dict)  # examples, by role and frame
     links: int = 0
     decides: bool = False
 
@@ -92,8 +92,8 @@ class Linker(Ranker):
         """Drop the fitted priors, for studies on the text that they come from, or to refit."""
         return replace(self, ranking=assumed.RANKING, recovery=assumed.RECOVERY)
 
-    def case(self, question: Question, shown: range | None = None) -> Case:
-        return case_of(question, self.preferences, shown)
+    def case(self, query: RoleQuery, shown: range | None = None) -> Case:
+        return case_of(query, self.preferences, shown)
 
     def answer(self, case: Case, *, is_definite: bool, limit: int = 5) -> Ranking:
         if not case.mentions:
@@ -112,16 +112,16 @@ class Linker(Ranker):
         best = ranking.candidates[0].probability if ranking.candidates else 0
         return ranking.recoverable > 0.5 or ranking.recoverable * best > _WORTH_A_GUESS
 
-    def taught(
-        self, corpora: Mapping[str, Sequence[Lesson]], without: Collection[str] = ()
+    def fitted(
+        self, corpora: Mapping[str, Sequence[LinkExample]], without: Collection[str] = ()
     ) -> Self:
-        lessons = [lesson for some in corpora.values() for lesson in some]
+        examples = [example for some in corpora.values() for example in some]
         return replace(
             self,
             ranking=_kept(self.ranking, without) | self._fit_ranking(corpora, without),
             recovery=_kept(self.recovery, without) | self._fit_recovery(corpora, without),
-            settled=dict(Counter(each.case.role for each in lessons if is_settled(each.role))),
-            links=sum(bool(lesson.answers) for lesson in lessons),
+            settled=dict(Counter(each.case.role for each in examples if is_settled(each.role))),
+            links=sum(bool(example.answers) for example in examples),
         )
 
     def _shares(self, case: Case) -> NDArray[np.float64]:
@@ -129,26 +129,26 @@ class Linker(Ranker):
         return softmax(scores, np.array([len(scores)]))
 
     def _fit_ranking(
-        self, corpora: Mapping[str, Sequence[Lesson]], without: Collection[str]
+        self, corpora: Mapping[str, Sequence[LinkExample]], without: Collection[str]
     ) -> Weights:
         usable = {name: [x for x in some if x.is_right.any()] for name, some in corpora.items()}
-        if not (truths := [lesson.is_right for some in usable.values() for lesson in some]):
+        if not (truths := [example.is_right for some in usable.values() for example in some]):
             return {}
-        rows = {name: [lesson.case.rows for lesson in some] for name, some in usable.items()}
+        rows = {name: [example.case.rows for example in some] for name, some in usable.items()}
         design, sizes = Design.of(rows, without), np.array([*map(len, truths)])
         start, is_right = design.start(self.ranking), np.concatenate(truths)
-        return design.weights(likeliest(design.matrix, start, is_right, _RANKING_FIRMNESS, sizes))
+        return design.weights(likeliest(design.matrix, start, is_right, _RANKING_L2, sizes))
 
     def _fit_recovery(
-        self, corpora: Mapping[str, Sequence[Lesson]], without: Collection[str]
+        self, corpora: Mapping[str, Sequence[LinkExample]], without: Collection[str]
     ) -> Weights:
-        examples = {name: _recovery_examples(some) for name, some in corpora.items()}
-        if not (truths := [truth for some in examples.values() for _, truth in some]):
+        labelled = {name: _recovery_examples(some) for name, some in corpora.items()}
+        if not (truths := [truth for some in labelled.values() for _, truth in some]):
             return {}
-        rows = {name: [Rows.of(row for row, _ in some)] for name, some in examples.items() if some}
+        rows = {name: [Rows.of(row for row, _ in some)] for name, some in labelled.items() if some}
         design = Design.of(rows, without)
         start, is_right = design.start(self.recovery), np.array(truths)
-        return design.weights(likeliest(design.matrix, start, is_right, _RECOVERY_FIRMNESS))
+        return design.weights(likeliest(design.matrix, start, is_right, _RECOVERY_L2))
 
 
 def _kept(weights: Weights, without: Collection[str]) -> Weights:
@@ -159,14 +159,14 @@ def _about(case: Case, is_definite: bool) -> Features:
     return case.about | {assumed.DEFINITE: 1} if is_definite else case.about
 
 
-def _recovery_examples(lessons: Sequence[Lesson]) -> list[tuple[Features, bool]]:
+def _recovery_examples(examples: Sequence[LinkExample]) -> list[tuple[Features, bool]]:
     """Among DNIs, and among all missing roles; each only where the corpus shows both outcomes."""
-    definite = [(_about(x.case, True), bool(x.answers)) for x in lessons if is_settled(x.role)]
+    definite = [(_about(x.case, True), bool(x.answers)) for x in examples if is_settled(x.role)]
     missing = [
         (x.case.about, bool(x.answers) if is_settled(x.role) else x.role.null == "DNI")
-        for x in lessons
+        for x in examples
     ]
-    has_indefinite = any(lesson.role.null != "DNI" for lesson in lessons)
+    has_indefinite = any(example.role.null != "DNI" for example in examples)
     return definite * (not all(truth for _, truth in definite)) + missing * has_indefinite
 
 
@@ -180,12 +180,12 @@ def train_linker(
     """Only approved instances teach. `others` are further corpora, by name."""
     corpora = {OWN: sentences, **(others or {})}
     linker = prepare_linker(corpora, language, progress)
-    lessons = {name: linker.lessons(some, progress) for name, some in corpora.items()}
+    examples = {name: linker.examples(some, progress) for name, some in corpora.items()}
     searched = (sentences[n] for document in searched_documents(sentences) for n in document)
     near, everywhere = (
         sum(len(null_roles(s.frames)) for s in some) for some in (searched, sentences)
     )
-    return replace(linker.taught(lessons), decides=2 * near > everywhere)
+    return replace(linker.fitted(examples), decides=2 * near > everywhere)
 
 
 def prepare_linker(

@@ -7,19 +7,19 @@ from typing import ClassVar, NamedTuple, Self
 from expansion.implicit.cases import Case
 from expansion.implicit.chains import matches
 from expansion.implicit.discourse import Discourse
-from expansion.implicit.lessons import Lesson, lessons_of
-from expansion.implicit.questions import Question
+from expansion.implicit.examples import LinkExample, examples_of
+from expansion.implicit.queries import RoleQuery
 from expansion.progress import Progress, silent
 from expansion.sentences import Instance, Mention, Role, Sentence
 
 
-class Candidate(NamedTuple):
+class ScoredMention(NamedTuple):
     mention: Mention
     probability: float  # that this is the entity meant, if the role is recoverable
 
 
 class Ranking(NamedTuple):
-    candidates: tuple[Candidate, ...]  # the best first, one mention of each entity
+    candidates: tuple[ScoredMention, ...]  # the best first, one mention of each entity
     recoverable: float  # the probability that the text mentions what is meant
     informativeness: float  # from 0 up: how much the linker would learn from the answer
 
@@ -48,11 +48,11 @@ class Ranker:
         """
         if not (window[position].tokens and instance.target):
             return Ranking((), 0, 0)
-        question = Question(Discourse(window, self.language), position, instance, role)
+        query = RoleQuery(Discourse(window, self.language), position, instance, role)
         is_definite = not any(r.name == role and r.null == "unknown" for r in instance.roles)
-        return self.answer(self.case(question, shown), is_definite=is_definite, limit=limit)
+        return self.answer(self.case(query, shown), is_definite=is_definite, limit=limit)
 
-    def case(self, question: Question, shown: range | None = None) -> Case:
+    def case(self, query: RoleQuery, shown: range | None = None) -> Case:
         raise NotImplementedError
 
     def answer(self, case: Case, *, is_definite: bool, limit: int = 5) -> Ranking:
@@ -62,30 +62,32 @@ class Ranker:
     def is_worth_linking(self, ranking: Ranking) -> bool:
         raise NotImplementedError
 
-    def taught(
-        self, corpora: Mapping[str, Sequence[Lesson]], without: Collection[str] = ()
+    def fitted(
+        self, corpora: Mapping[str, Sequence[LinkExample]], without: Collection[str] = ()
     ) -> Self:
-        """This linker after the lessons, without some groups of features."""
+        """This linker after the examples, without some groups of features."""
         raise NotImplementedError
 
-    def lessons(self, sentences: Sequence[Sentence], progress: Progress = silent) -> list[Lesson]:
+    def examples(
+        self, sentences: Sequence[Sentence], progress: Progress = silent
+    ) -> list[LinkExample]:
         whole = self.reads_whole_documents
-        return lessons_of(sentences, self.language, self.case, whole=whole, progress=progress)
+        return examples_of(sentences, self.language, self.case, whole=whole, progress=progress)
 
-    def missing_roles(self, question: Question) -> list[Role]:
+    def missing_roles(self, query: RoleQuery) -> list[Role]:
         """Of an instance that names none, if this linker `names_missing_roles`."""
         return []
 
 
-def best_entities(case: Case, shares: Sequence[float], limit: int) -> tuple[Candidate, ...]:
+def best_entities(case: Case, shares: Sequence[float], limit: int) -> tuple[ScoredMention, ...]:
     """An entity has the shares of all its mentions, and the likeliest of them stands for it."""
     totals: dict[Hashable, float] = defaultdict(float)
     best: dict[Hashable, Mention] = {}
     for number in sorted(range(len(shares)), key=lambda n: -shares[n]):
         totals[case.entities[number]] += shares[number]
         best.setdefault(case.entities[number], case.mentions[number])
-    found: list[Candidate] = []
+    found: list[ScoredMention] = []
     for entity in sorted(totals, key=lambda entity: -totals[entity]):
         if len(found) < limit and not any(matches(best[entity], c.mention) for c in found):
-            found.append(Candidate(best[entity], min(totals[entity], 1)))
+            found.append(ScoredMention(best[entity], min(totals[entity], 1)))
     return tuple(found)

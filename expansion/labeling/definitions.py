@@ -1,4 +1,4 @@
-"""The examples inside FrameNet's definitions as further lessons.
+"""The examples inside FrameNet's definitions as further examples.
 
 They show rare roles that no seed has, but most mark only the role that they illustrate.
 """
@@ -16,19 +16,19 @@ from expansion.syntax.parser import parse_texts
 from expansion.syntax.pipeline import has_pipeline
 from expansion.syntax.units import UnitIndex
 
-_AT_LEAST = 400  # are taken if there are as many; more only with more lessons, for time's sake
+_AT_LEAST = 400  # are taken if there are as many; more only with more examples, for time's sake
 _parses: dict[str, Parse] = {}  # a worker retrains on the same examples all day
 
 
 def definition_examples(
-    lexicon: Lexicon, taught: Sequence[Sentence], language: str, progress: Progress
+    lexicon: Lexicon, annotated: Sequence[Sentence], language: str, progress: Progress
 ) -> list[Sentence]:
     """Parsed, and with their units. An example of a word that its frame lacks is left out."""
     # Projects in other languages often borrow FrameNet's frames, examples and all.
     if language != "en" or not has_pipeline(language):
         return []
     inventory = Inventory.of(lexicon)
-    instances = [instance for sentence in taught for instance in sentence.frames]
+    instances = [instance for sentence in annotated for instance in sentence.frames]
     uses = Counter(instance.frame for instance in instances)
     rivals = {frame for i in instances for frame in inventory.frames_of(i.lu or "")}
     frames = sorted(lexicon.frames, key=lambda frame: (-uses[frame.name], frame.name not in rivals))

@@ -1,4 +1,4 @@
-"""Train the labeler, and examine it on lessons that it has not seen."""
+"""Train the labeler, and examine it on examples that it has not seen."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,18 +8,18 @@ import numpy as np
 
 from expansion.encoding.embedding import Embedding
 from expansion.errors import InputError
-from expansion.labeling.curriculum import MAX_INSTANCES, teaching, thinned, with_units
 from expansion.labeling.definitions import definition_examples
 from expansion.labeling.exactness import exactness_evidence
+from expansion.labeling.examples import Example
 from expansion.labeling.frames import Choice, FrameModel
 from expansion.labeling.inventory import Inventory
-from expansion.labeling.lessons import Lesson
 from expansion.labeling.memory import Memory
 from expansion.labeling.model import Model, prior_for
 from expansion.labeling.nulls import NullModel
-from expansion.labeling.roles import Check, RoleModel
+from expansion.labeling.roles import RoleCheck, RoleModel
 from expansion.labeling.targets import TargetModel
-from expansion.labeling.words import Site, Text
+from expansion.labeling.training_data import MAX_INSTANCES, teaching, thinned, with_units
+from expansion.labeling.words import Candidate, Text
 from expansion.learning.evidence import Weights, refit
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress, silent
@@ -27,21 +27,21 @@ from expansion.sentences import Sentence, Status
 from expansion.syntax.graph import Graph
 
 OWN, DEFINITIONS = "", "definitions\n"  # no corpus of a user's is named like either
-_FIRMNESS = 60
+_L2 = 60
 
 
-class Examined(NamedTuple):
-    """One of the project's own lessons, and what the labeler makes of it."""
+class Validated(NamedTuple):
+    """One of the project's own examples, and what the labeler makes of it."""
 
-    lesson: Lesson
+    example: Example
     frame: Choice
-    roles: Check  # given the lesson's frame
+    roles: RoleCheck  # given the example's frame
 
 
 @dataclass(frozen=True)
 class Training:
     model: Model
-    examined: list[Examined]
+    examined: list[Validated]
     left_out: int  # instances, beyond MAX_INSTANCES
 
 
@@ -67,35 +67,40 @@ def train(
     offered = sum(len(sentence.frames) for some in corpora.values() for sentence in some)
     if not offered:
         raise InputError("There is nothing to learn from: no approved annotation has a frame.")
-    room, taught = MAX_INSTANCES, []
+    room, chosen = MAX_INSTANCES, []
     for name, some in corpora.items():
         kept = thinned(some, room)
-        taught += [(sentence, name) for sentence in kept]
+        chosen += [(sentence, name) for sentence in kept]
         room -= sum(len(sentence.frames) for sentence in kept)
-    examples = definition_examples(whole, [s for s, _ in taught], language, progress)
-    taught += [(sentence, DEFINITIONS) for sentence in examples]
+    illustrations = definition_examples(whole, [s for s, _ in chosen], language, progress)
+    chosen += [(sentence, DEFINITIONS) for sentence in illustrations]
 
-    annotated = [sentence for sentence, _ in taught]
+    annotated = [sentence for sentence, _ in chosen]
     unlabelled = [*(s for s in sentences if not s.frames), *corpus]
     embedding = Embedding.fit(annotated, unlabelled, language, progress)
     texts = [
         (sentence, Text(Graph(sentence.text, sentence.tokens), *encoding), name)
         for (sentence, name), encoding in zip(
-            taught, embedding.encode(annotated, progress), strict=True
+            chosen, embedding.encode(annotated, progress), strict=True
         )
     ]
     inventory = Inventory.of(whole)
     index = inventory.index(language)
-    lessons = [
-        Lesson(Site(text, index.of_instance(text.graph, i), name), i.frame, i, name == DEFINITIONS)
+    examples = [
+        Example(
+            Candidate(text, index.of_instance(text.graph, i), name),
+            i.frame,
+            i,
+            name == DEFINITIONS,
+        )
         for sentence, text, name in texts
         for i in sentence.frames
         if i.frame
     ]
-    memory = Memory.of(lessons)
-    roles, checks = RoleModel.fit(lessons, inventory, progress)
+    memory = Memory.of(examples)
+    roles, checks = RoleModel.fit(examples, inventory, progress)
     frames, choices = FrameModel.fit(
-        lessons, memory, inventory, prior_for(embedding, "frame"), progress
+        examples, memory, inventory, prior_for(embedding, "frame"), progress
     )
     progress("Learning targets and null roles", 0, 0)
     # Other corpora teach, but add nothing to a lexicon that the project has.
@@ -108,22 +113,29 @@ def train(
         TargetModel.fit(texts, index, prior_for(embedding, "sense")),
         frames,
         roles,
-        NullModel.fit(lessons, inventory),
-        _exactness(lessons, checks, memory, prior_for(embedding, "exactness")),
+        NullModel.fit(examples, inventory),
+        _exactness(examples, checks, memory, prior_for(embedding, "exactness")),
     )
-    examined = map(Examined, lessons, choices, checks)
-    left_out = offered + len(examples) - len(lessons)
-    return Training(model, [each for each in examined if each.lesson.site.corpus == OWN], left_out)
+    examined = map(Validated, examples, choices, checks)
+    left_out = offered + len(illustrations) - len(examples)
+    return Training(
+        model, [each for each in examined if each.example.candidate.corpus == OWN], left_out
+    )
 
 
 def _exactness(
-    lessons: Sequence[Lesson], checks: Sequence[Check], memory: Memory, weights: Weights
+    examples: Sequence[Example],
+    checks: Sequence[RoleCheck],
+    memory: Memory,
+    weights: Weights,
 ) -> Weights:
     rows = [n for n, check in enumerate(checks) if check.is_held_out and memory.is_own[n]]
     if not rows:
         return weights
-    sites = [lessons[n].site for n in rows]
-    memories = memory.evidence(sites, [[lessons[n].frame] for n in rows], rows)
-    evidence = exactness_evidence(sites, [checks[n].found for n in rows], memories, len(lessons))
-    is_exact = np.array([checks[n].found.roles == lessons[n].roles for n in rows])
-    return refit(weights, evidence, is_exact, firmness=_FIRMNESS)
+    candidates = [examples[n].candidate for n in rows]
+    memories = memory.evidence(candidates, [[examples[n].frame] for n in rows], rows)
+    evidence = exactness_evidence(
+        candidates, [checks[n].found for n in rows], memories, len(examples)
+    )
+    is_exact = np.array([checks[n].found.roles == examples[n].roles for n in rows])
+    return refit(weights, evidence, is_exact, l2=_L2)

@@ -1,4 +1,4 @@
-"""Several networks learn side by side, each without a different part of the lessons.
+"""Several networks learn side by side, each without a different part of the examples.
 
 Together they are better than one, and each can be examined on the part that it has not seen.
 """
@@ -9,22 +9,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from expansion.cores import side_by_side, watched
-from expansion.labeling.lessons import Lesson
+from expansion.labeling.examples import Example
 from expansion.learning.kernels import Floats
 from expansion.learning.keys import key
-from expansion.learning.scorer import Indices, Loss, Questions, Schedule, Scorer
+from expansion.learning.scorer import Dataset, Indices, Loss, Schedule, Scorer
 from expansion.progress import Progress
 
 SEEN_BY_ALL = -1
-_TOO_FEW = 12  # lessons, for any to be spared
+_TOO_FEW = 12  # examples, for any to be spared
 
 
-def held_out_by(lessons: Sequence[Lesson], members: int, parts: int) -> Indices:
-    """For each lesson, the member that does not see it. A sentence stays together."""
-    found = np.array([key(lesson.site.text.graph.text) % parts for lesson in lessons], np.int64)
-    is_examinable = np.array([not lesson.is_partial for lesson in lessons], bool)
-    is_enough = len(set(found[is_examinable])) > 1 and is_examinable.sum() >= _TOO_FEW
-    return np.where(is_examinable & (found < members) & is_enough, found, SEEN_BY_ALL)
+def held_out_by(examples: Sequence[Example], members: int, parts: int) -> Indices:
+    """For each example, the member that does not see it. A sentence stays together."""
+    found = np.array(
+        [key(example.candidate.text.graph.text) % parts for example in examples], np.int64
+    )
+    may_hold_out = np.array([not example.is_partial for example in examples], bool)
+    is_enough = len(set(found[may_hold_out])) > 1 and may_hold_out.sum() >= _TOO_FEW
+    return np.where(may_hold_out & (found < members) & is_enough, found, SEEN_BY_ALL)
 
 
 @dataclass(frozen=True)
@@ -34,10 +36,10 @@ class Ensemble:
     @classmethod
     def fit(
         cls,
-        questions: Questions,
+        dataset: Dataset,
         loss: Loss,
         schedule: Schedule,
-        lessons_of: Callable[[int], Indices],
+        items_of: Callable[[int], Indices],
         count: int,
         progress: Progress,
         stage: str,
@@ -49,19 +51,19 @@ class Ensemble:
                 shares[number] = share
                 check()
 
-            among = lessons_of(number)
-            return Scorer.fit(questions, loss, schedule, among=among, seed=number, tick=tick)
+            among = items_of(number)
+            return Scorer.fit(dataset, loss, schedule, among=among, seed=number, tick=tick)
 
         def report() -> None:
             progress(stage, round(100 * sum(shares) / count), 100)
 
         return cls(watched(member, range(count), report))
 
-    def scores(self, questions: Questions, held_out: Indices | None = None) -> Floats:
-        """The members' mean; for a question that one of them has not seen, that one's."""
-        each = np.stack(side_by_side(lambda member: member.scores(questions), self.members))
+    def scores(self, dataset: Dataset, held_out: Indices | None = None) -> Floats:
+        """The members' mean; for an item that one of them has not seen, that one's."""
+        each = np.stack(side_by_side(lambda member: member.scores(dataset), self.members))
         mean: Floats = each.mean(axis=0)
         if held_out is None:
             return mean
-        blind = np.repeat(held_out, np.diff(questions.pair_starts))
+        blind = np.repeat(held_out, np.diff(dataset.pair_starts))
         return np.where(blind == SEEN_BY_ALL, mean, each[blind, np.arange(len(mean))])

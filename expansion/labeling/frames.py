@@ -7,22 +7,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from expansion.labeling.examples import Example
 from expansion.labeling.folds import Ensemble, held_out_by
 from expansion.labeling.inventory import Inventory
-from expansion.labeling.lessons import Lesson
 from expansion.labeling.memory import Memory
-from expansion.labeling.site_features import dense_inputs, site_features
-from expansion.labeling.words import Site
+from expansion.labeling.target_features import dense_inputs, target_features
+from expansion.labeling.words import Candidate
 from expansion.learning.evidence import Evidence, Weights, refit, rows_of, weigh
 from expansion.learning.kernels import Floats
 from expansion.learning.keys import bags
-from expansion.learning.scorer import Indices, Questions, Schedule, choice_loss, softmax, starts_of
+from expansion.learning.scorer import Dataset, Indices, Schedule, choice_loss, softmax, starts_of
 from expansion.progress import Progress
 
 _SCHEDULE = Schedule(width=96, epochs=6, batch=32, feature_width=48)
 _MEMBERS = 4
 _DECOYS = 8  # so that a unit with one frame still teaches what that frame looks like
-_FIRMNESS = 30
+_L2 = 30
 
 
 class Choice(NamedTuple):
@@ -38,56 +38,56 @@ class FrameModel:
     @classmethod
     def fit(
         cls,
-        lessons: Sequence[Lesson],
+        examples: Sequence[Example],
         memory: Memory,
         inventory: Inventory,
         weights: Weights,
         progress: Progress,
     ) -> tuple["FrameModel", list[Choice]]:
-        """Also what it chooses for each lesson without having seen it."""
-        sites = [lesson.site for lesson in lessons]
-        listed = [inventory.frames_of(site.unit) for site in sites]
+        """Also what it chooses for each example without having seen it."""
+        candidates = [example.candidate for example in examples]
+        listed = [inventory.frames_of(candidate.unit) for candidate in candidates]
         random, seen = np.random.default_rng(0), list(memory.rows_of_frame)
-        decoys = random.integers(len(seen), size=(len(sites), _DECOYS)).tolist()
+        decoys = random.integers(len(seen), size=(len(candidates), _DECOYS)).tolist()
         rivals = [
             list(dict.fromkeys([*frames, *(seen[n] for n in some)]))
             for frames, some in zip(listed, decoys, strict=True)
         ]
-        inputs = _inputs(sites)
-        practice = _questions(inputs, rivals, inventory)
-        held_out = held_out_by(lessons, _MEMBERS, _MEMBERS)
+        inputs = _inputs(candidates)
+        training = _dataset(inputs, rivals, inventory)
+        held_out = held_out_by(examples, _MEMBERS, _MEMBERS)
         ensemble = Ensemble.fit(
-            practice,
-            choice_loss(practice, _is_right(lessons, rivals)),
+            training,
+            choice_loss(training, _is_right(examples, rivals)),
             _SCHEDULE,
             lambda member: np.flatnonzero(held_out != member),
             _MEMBERS,
             progress,
             "Learning frames",
         )
-        scores = ensemble.scores(_questions(inputs, listed, inventory), held_out)
-        evidence = _evidence(sites, listed, scores, memory, inventory, range(len(sites)))
+        scores = ensemble.scores(_dataset(inputs, listed, inventory), held_out)
+        evidence = _evidence(candidates, listed, scores, memory, inventory, range(len(candidates)))
         sizes = np.array([len(frames) for frames in listed])
         is_telling = (held_out >= 0) & (sizes > 1) & (memory.is_own | ~memory.is_own.any())
         rows = np.repeat(is_telling, sizes)
         weights = refit(
             weights,
             rows_of(evidence, rows),
-            _is_right(lessons, listed)[rows],
-            firmness=_FIRMNESS,
+            _is_right(examples, listed)[rows],
+            l2=_L2,
             sizes=sizes[is_telling],
         )
         return cls(ensemble, weights), best_choices(listed, weigh(weights, evidence))
 
     def evidence(
         self,
-        sites: Sequence[Site],
+        candidates: Sequence[Candidate],
         choices: Sequence[Sequence[str]],
         memory: Memory,
         inventory: Inventory,
     ) -> Evidence:
-        scores = self.ensemble.scores(_questions(_inputs(sites), choices, inventory))
-        return _evidence(sites, choices, scores, memory, inventory)
+        scores = self.ensemble.scores(_dataset(_inputs(candidates), choices, inventory))
+        return _evidence(candidates, choices, scores, memory, inventory)
 
 
 def best_choices(choices: Sequence[Sequence[str]], logits: Floats) -> list[Choice]:
@@ -99,28 +99,26 @@ def best_choices(choices: Sequence[Sequence[str]], logits: Floats) -> list[Choic
     ]
 
 
-def _inputs(sites: Sequence[Site]) -> Questions:
-    features = bags([site_features(site) for site in sites])
-    return Questions.unlabelled(features, [1] * len(sites), dense_inputs(sites))
+def _inputs(candidates: Sequence[Candidate]) -> Dataset:
+    features = bags([target_features(candidate) for candidate in candidates])
+    return Dataset.unlabelled(features, [1] * len(candidates), dense_inputs(candidates))
 
 
-def _questions(
-    inputs: Questions, choices: Sequence[Sequence[str]], inventory: Inventory
-) -> Questions:
+def _dataset(inputs: Dataset, choices: Sequence[Sequence[str]], inventory: Inventory) -> Dataset:
     def features_of(frame: str) -> list[str]:
         return [f"own={frame}", *inventory.lineage(frame)]
 
     sizes: Indices = np.ones(len(choices), np.int64)
-    return Questions.of_labels(inputs.dense, inputs.features, sizes, choices, features_of)
+    return Dataset.of_labels(inputs.dense, inputs.features, sizes, choices, features_of)
 
 
-def _is_right(lessons: Sequence[Lesson], choices: Sequence[Sequence[str]]) -> NDArray[np.bool_]:
-    pairs = zip(lessons, choices, strict=True)
-    return np.array([frame == lesson.frame for lesson, frames in pairs for frame in frames])
+def _is_right(examples: Sequence[Example], choices: Sequence[Sequence[str]]) -> NDArray[np.bool_]:
+    pairs = zip(examples, choices, strict=True)
+    return np.array([frame == example.frame for example, frames in pairs for frame in frames])
 
 
 def _evidence(
-    sites: Sequence[Site],
+    candidates: Sequence[Candidate],
     choices: Sequence[Sequence[str]],
     scores: Floats,
     memory: Memory,
@@ -128,10 +126,12 @@ def _evidence(
     selves: Sequence[int] | None = None,
 ) -> Evidence:
     sizes = np.array([len(frames) for frames in choices])
-    pairs = [(s.unit, frame) for s, frames in zip(sites, choices, strict=True) for frame in frames]
+    pairs = [
+        (s.unit, frame) for s, frames in zip(candidates, choices, strict=True) for frame in frames
+    ]
     shares = {pair: _usual_share(*pair, memory, inventory) for pair in dict.fromkeys(pairs)}
     return {
-        **memory.evidence(sites, choices, selves),
+        **memory.evidence(candidates, choices, selves),
         "network": np.log(softmax(scores, sizes) + 1e-4),
         "units listed": np.log1p([len(inventory.units_of(frame)) for _, frame in pairs]),
         "usual": np.array([shares[pair] for pair in pairs]),

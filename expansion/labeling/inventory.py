@@ -41,7 +41,7 @@ class Inventory:
         return self._by_key.get(str(unit_key(unit)), [])
 
     def units_of(self, frame: str) -> list[str]:
-        """In the spelling of `Site.unit`."""
+        """In the spelling of `Candidate.unit`."""
         return self._by_frame.get(frame, [])
 
     @cached_property

@@ -7,14 +7,14 @@ from functools import cached_property
 
 from expansion.cores import one_ahead
 from expansion.labeling.exactness import exactness_evidence
+from expansion.labeling.examples import overt_roles
 from expansion.labeling.frames import Choice, best_choices
-from expansion.labeling.lessons import overt_roles
 from expansion.labeling.model import Model
 from expansion.labeling.nulls import Gap, gaps
-from expansion.labeling.roles import Advice, Annotation
+from expansion.labeling.roles import Annotation, RoleHints
 from expansion.labeling.targets import listed_targets
 from expansion.labeling.unknown import UnknownUnits
-from expansion.labeling.words import Site, Text
+from expansion.labeling.words import Candidate, Text
 from expansion.learning.evidence import Evidence, weigh
 from expansion.learning.scorer import sigmoid
 from expansion.progress import Progress, silent
@@ -26,11 +26,11 @@ BATCH = 1000
 
 
 @dataclass(eq=False)
-class Reading:
+class Prediction:
     """It holds the labeler's prediction for one target, which is filled in step by step."""
 
     sentence: int  # its position in the input
-    site: Site
+    candidate: Candidate
     given: Instance
     is_marked: bool  # somebody said that it is a target
     frame: str = ""
@@ -47,7 +47,7 @@ class Reading:
 
     def instance(self) -> Instance:
         """Return the given instance if nothing was added to it, and else a proposal."""
-        given, found = self.given, overt_roles(self.site, self.annotation.roles)
+        given, found = self.given, overt_roles(self.candidate, self.annotation.roles)
         if not self.frame or (self.frame == given.frame and not found and not self.nulls):
             return given
         kept = [
@@ -64,7 +64,7 @@ class Reading:
         return replace(
             given,
             frame=self.frame,
-            lu=self.site.target.unit,
+            lu=self.candidate.target.unit,
             roles=tuple(roles),
             status="proposed",
             confidence=round(self.confidence, 4),
@@ -72,7 +72,7 @@ class Reading:
         )
 
 
-Opening = tuple[Target, Instance | None]
+TargetToLabel = tuple[Target, Instance | None]
 """A target, and the instance that marks it if there is one."""
 
 
@@ -89,19 +89,21 @@ class DefaultLabeler:
     def label(self, sentences: Sequence[Sentence], progress: Progress = silent) -> list[Sentence]:
         """Fill in what the parsed sentences lack. Whatever we add to is marked as proposed."""
         labelled = list(sentences)
-        for readings in self.read(sentences, [self.openings(s) for s in sentences], progress):
-            self.find_roles(readings)
+        for predictions in self.predict(
+            sentences, [self.targets_to_label(s) for s in sentences], progress
+        ):
+            self.find_roles(predictions)
             by_sentence = defaultdict(list)
-            for reading in readings:
-                by_sentence[reading.sentence].append(reading)
+            for prediction in predictions:
+                by_sentence[prediction.sentence].append(prediction)
             for position, some in by_sentence.items():
-                filled = {id(reading.given): reading.instance() for reading in some}
+                filled = {id(prediction.given): prediction.instance() for prediction in some}
                 marked = [filled.get(id(given), given) for given in sentences[position].frames]
                 frames = tuple(marked or filled.values())
                 labelled[position] = replace(sentences[position], frames=frames)
         return labelled
 
-    def openings(self, sentence: Sentence) -> list[Opening]:
+    def targets_to_label(self, sentence: Sentence) -> list[TargetToLabel]:
         """Return the marked targets that lack something or, if none is marked, all listed words."""
         if not sentence.tokens:
             return []
@@ -119,16 +121,17 @@ class DefaultLabeler:
             if refused.isdisjoint(characters(target.spans))
         ]
 
-    def read(
+    def predict(
         self,
         sentences: Sequence[Sentence],
-        openings: Sequence[Sequence[Opening]],
+        targets_to_label: Sequence[Sequence[TargetToLabel]],
         progress: Progress = silent,
-    ) -> Iterator[list[Reading]]:
+    ) -> Iterator[list[Prediction]]:
         """Yield in batches the candidates that are targets, each with its frame if it has one."""
         # The sentences of an unknown unit come together, since they vote on its frame.
         waiting = sorted(
-            (n for n in range(len(sentences)) if openings[n]), key=lambda n: openings[n][0][0].unit
+            (n for n in range(len(sentences)) if targets_to_label[n]),
+            key=lambda n: targets_to_label[n][0][0].unit,
         )
         batches = [waiting[at : at + BATCH] for at in range(0, len(waiting), BATCH)]
         encoded = one_ahead(
@@ -137,90 +140,104 @@ class DefaultLabeler:
         for done, some in enumerate(batches):
             progress("Labeling", done * BATCH, len(waiting))
             encodings = next(encoded)
-            readings = []
+            predictions = []
             for n, encoding in zip(some, encodings, strict=True):
                 text = Text(Graph(sentences[n].text, sentences[n].tokens), *encoding)
-                readings += [
-                    Reading(n, Site(text, target), given or Instance(target.spans), bool(given))
-                    for target, given in openings[n]
+                predictions += [
+                    Prediction(
+                        n,
+                        Candidate(text, target),
+                        given or Instance(target.spans),
+                        bool(given),
+                    )
+                    for target, given in targets_to_label[n]
                 ]
-            readings = self._targets(readings)
-            self._choose_frames(readings)
-            yield readings
+            predictions = self._targets(predictions)
+            self._choose_frames(predictions)
+            yield predictions
 
-    def find_roles(self, readings: Sequence[Reading], advice: Sequence[Advice] = ()) -> None:
+    def find_roles(
+        self, predictions: Sequence[Prediction], hints: Sequence[RoleHints] = ()
+    ) -> None:
         model, inventory = self.model, self.model.inventory
-        advised = dict(zip(readings, advice, strict=False))
-        framed = [reading for reading in readings if reading.frame in inventory.roles]
-        bare = [reading for reading in framed if not reading.given.overt_roles]
-        hints = [
-            advised.get(reading, Advice())._replace(absent=_absent(reading.given))
-            for reading in bare
+        hints_of = dict(zip(predictions, hints, strict=False))
+        framed = [prediction for prediction in predictions if prediction.frame in inventory.roles]
+        bare = [prediction for prediction in framed if not prediction.given.overt_roles]
+        bare_hints = [
+            hints_of.get(prediction, RoleHints())._replace(absent=_absent(prediction.given))
+            for prediction in bare
         ]
-        sites, frames = [reading.site for reading in bare], [reading.frame for reading in bare]
-        found = model.roles.annotate(sites, frames, inventory, hints)
-        for reading, annotation in zip(bare, found, strict=True):
-            reading.annotation = annotation
+        candidates, frames = (
+            [prediction.candidate for prediction in bare],
+            [prediction.frame for prediction in bare],
+        )
+        found = model.roles.annotate(candidates, frames, inventory, bare_hints)
+        for prediction, annotation in zip(bare, found, strict=True):
+            prediction.annotation = annotation
         if bare:
             shares = sigmoid(weigh(model.exactness, self.exactness_evidence(bare)))
-            for reading, share in zip(bare, shares.tolist(), strict=True):
-                reading.exactness = share
-        missing = [(reading, gap) for reading in framed for gap in self._gaps(reading)]
+            for prediction, share in zip(bare, shares.tolist(), strict=True):
+                prediction.exactness = share
+        missing = [(prediction, gap) for prediction in framed for gap in self._gaps(prediction)]
         kinds = model.nulls.kinds([gap for _, gap in missing], inventory)
-        for (reading, gap), kind in zip(missing, kinds, strict=True):
+        for (prediction, gap), kind in zip(missing, kinds, strict=True):
             if kind:
-                reading.nulls[gap.role] = kind
+                prediction.nulls[gap.role] = kind
 
-    def exactness_evidence(self, readings: Sequence[Reading]) -> Evidence:
-        memory, sites = self.model.memory, [reading.site for reading in readings]
-        memories = memory.evidence(sites, [[reading.frame] for reading in readings])
-        annotations = [reading.annotation for reading in readings]
-        return exactness_evidence(sites, annotations, memories, len(memory.frames))
+    def exactness_evidence(self, predictions: Sequence[Prediction]) -> Evidence:
+        memory, candidates = self.model.memory, [prediction.candidate for prediction in predictions]
+        memories = memory.evidence(candidates, [[prediction.frame] for prediction in predictions])
+        annotations = [prediction.annotation for prediction in predictions]
+        return exactness_evidence(candidates, annotations, memories, len(memory.frames))
 
-    def _targets(self, readings: list[Reading]) -> list[Reading]:
+    def _targets(self, predictions: list[Prediction]) -> list[Prediction]:
         """Keep the likely targets, and of those that share a word only the likeliest."""
         model = self.model
-        open_ = [reading for reading in readings if not reading.is_marked]
+        open_ = [prediction for prediction in predictions if not prediction.is_marked]
         if not open_:
-            return readings
-        sites = [reading.site for reading in open_]
-        shares, is_likely = model.targets.probabilities(sites, model.memory, model.inventory)
+            return predictions
+        candidates = [prediction.candidate for prediction in open_]
+        shares, is_likely = model.targets.probabilities(candidates, model.memory, model.inventory)
         taken: dict[int, set[int]] = defaultdict(set)
         kept = set()
         for number in (-shares).argsort(kind="stable").tolist():
-            reading = open_[number]
-            own = characters(reading.given.target)
-            if is_likely[number] and taken[reading.sentence].isdisjoint(own):
-                taken[reading.sentence] |= own
-                reading.target_probability = float(shares[number])
-                kept.add(reading)
-        return [reading for reading in readings if reading.is_marked or reading in kept]
+            prediction = open_[number]
+            own = characters(prediction.given.target)
+            if is_likely[number] and taken[prediction.sentence].isdisjoint(own):
+                taken[prediction.sentence] |= own
+                prediction.target_probability = float(shares[number])
+                kept.add(prediction)
+        return [
+            prediction for prediction in predictions if prediction.is_marked or prediction in kept
+        ]
 
-    def _choose_frames(self, readings: list[Reading]) -> None:
-        known: list[Reading] = []
-        unknown: list[Reading] = []
-        for reading in readings:
-            listed = self._open_frames(reading)
-            if reading.given.frame or (len(listed) == 1 and not reading.given.overt_roles):
-                reading.frame = reading.given.frame or listed[0]
-            elif not reading.given.overt_roles:
-                (known if listed else unknown).append(reading)
+    def _choose_frames(self, predictions: list[Prediction]) -> None:
+        known: list[Prediction] = []
+        unknown: list[Prediction] = []
+        for prediction in predictions:
+            listed = self._open_frames(prediction)
+            if prediction.given.frame or (len(listed) == 1 and not prediction.given.overt_roles):
+                prediction.frame = prediction.given.frame or listed[0]
+            elif not prediction.given.overt_roles:
+                (known if listed else unknown).append(prediction)
         for some, choose in ((known, self._among_listed), (unknown, self._among_all)):
-            for reading, choice in zip(some, choose(some) if some else (), strict=True):
-                reading.frame, reading.frame_probability = choice
+            for prediction, choice in zip(some, choose(some) if some else (), strict=True):
+                prediction.frame, prediction.frame_probability = choice
 
-    def _open_frames(self, reading: Reading) -> list[str]:
-        listed = self.model.inventory.frames_of(reading.site.unit)
-        return [frame for frame in listed if frame not in reading.given.refused_frames]
+    def _open_frames(self, prediction: Prediction) -> list[str]:
+        listed = self.model.inventory.frames_of(prediction.candidate.unit)
+        return [frame for frame in listed if frame not in prediction.given.refused_frames]
 
-    def _among_listed(self, readings: list[Reading]) -> list[Choice]:
-        model, sites = self.model, [reading.site for reading in readings]
-        frames = [self._open_frames(reading) for reading in readings]
-        evidence = model.frames.evidence(sites, frames, model.memory, model.inventory)
+    def _among_listed(self, predictions: list[Prediction]) -> list[Choice]:
+        model, candidates = self.model, [prediction.candidate for prediction in predictions]
+        frames = [self._open_frames(prediction) for prediction in predictions]
+        evidence = model.frames.evidence(candidates, frames, model.memory, model.inventory)
         return best_choices(frames, weigh(model.frames.weights, evidence))
 
-    def _among_all(self, readings: list[Reading]) -> list[Choice]:
-        frames, evidence = self.unknown.evidence([reading.site for reading in readings])
+    def _among_all(self, predictions: list[Prediction]) -> list[Choice]:
+        frames, evidence = self.unknown.evidence(
+            [prediction.candidate for prediction in predictions]
+        )
         choices = best_choices(frames, weigh(self.model.prior("unknown frame"), evidence))
         # Those are shares among the candidates, and none of them need be right.
         alone = iter(sigmoid(weigh(self.model.prior("new unit"), evidence)).tolist())
@@ -229,19 +246,19 @@ class DefaultLabeler:
             for (frame, share), some in zip(choices, frames, strict=True)
         ]
 
-    def _gaps(self, reading: Reading) -> list[Gap]:
-        given, inventory = reading.given, self.model.inventory
-        filled = {*reading.annotation.roles.values(), *(role.name for role in given.overt_roles)}
+    def _gaps(self, prediction: Prediction) -> list[Gap]:
+        given, inventory = prediction.given, self.model.inventory
+        filled = {*prediction.annotation.roles.values(), *(role.name for role in given.overt_roles)}
         asked = [
-            Gap(reading.site, reading.frame, role.name, filled, is_null=True)
+            Gap(prediction.candidate, prediction.frame, role.name, filled, is_null=True)
             for role in given.roles
             if role.null == "unknown"
-            and role.name in inventory.roles[reading.frame].keys() - filled
+            and role.name in inventory.roles[prediction.frame].keys() - filled
         ]
         if given.overt_roles or not self.model.nulls.sees_gaps:
             return asked
         named = {role.name for role in given.roles}
-        found = gaps(reading.site, reading.frame, filled, inventory)
+        found = gaps(prediction.candidate, prediction.frame, filled, inventory)
         return asked + [gap for gap in found if gap.role not in named]
 
 

@@ -1,4 +1,4 @@
-"""The lessons' targets, kept so that a new one can be compared with them."""
+"""The examples' targets, kept so that a new one can be compared with them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from expansion.encoding.words import rounded
-from expansion.labeling.lessons import Lesson
-from expansion.labeling.words import Site
+from expansion.labeling.examples import Example
+from expansion.labeling.words import Candidate
 from expansion.learning.kernels import Floats
 from expansion.learning.keys import Keys, keys
 
@@ -21,16 +21,16 @@ _PAIRS_AT_ONCE = 2_000_000
 VIEWS = ("target", "context")
 
 
-def views(sites: Sequence[Site]) -> NDArray[np.int8]:
-    """(sites, VIEWS, dimensions): a target's own vector, and that of the words bound to it."""
+def views(candidates: Sequence[Candidate]) -> NDArray[np.int8]:
+    """(candidates, VIEWS, dimensions): a target's own vector, and that of the words bound to it."""
     found = []
-    for site in sites:
-        graph, node, vectors = site.text.graph, site.target.node, site.text.vectors
+    for candidate in candidates:
+        graph, node, vectors = candidate.text.graph, candidate.target.node, candidate.text.vectors
         near = [graph.heads[node], *graph.children[node]]
         near += [word for child in graph.children[node] for word in graph.companions(child)]
-        near = [n for n in near if graph.tokens[n].pos in _CONTENT and n not in site.nodes]
+        near = [n for n in near if graph.tokens[n].pos in _CONTENT and n not in candidate.nodes]
         context = vectors[near].sum(axis=0) / max(len(near), 1) ** 0.6
-        found.append((vectors[site.nodes].mean(axis=0), context))
+        found.append((vectors[candidate.nodes].mean(axis=0), context))
     return rounded(np.array(found))
 
 
@@ -42,16 +42,21 @@ def unit_length(vectors: NDArray[np.number]) -> Floats:
 
 @dataclass(frozen=True)
 class Memory:
-    frames: list[str]  # of each lesson, like all that follows
+    frames: list[str]  # of each example, like all that follows
     units: list[str]
     is_own: NDArray[np.bool_]
     vectors: NDArray[np.int8]
 
     @classmethod
-    def of(cls, lessons: Sequence[Lesson]) -> "Memory":
-        sites = [lesson.site for lesson in lessons]
-        is_own = np.array([not site.corpus for site in sites])
-        return cls([each.frame for each in lessons], [s.unit for s in sites], is_own, views(sites))
+    def of(cls, examples: Sequence[Example]) -> "Memory":
+        candidates = [example.candidate for example in examples]
+        is_own = np.array([not candidate.corpus for candidate in candidates])
+        return cls(
+            [each.frame for each in examples],
+            [s.unit for s in candidates],
+            is_own,
+            views(candidates),
+        )
 
     @cached_property
     def rows_of_frame(self) -> dict[str, list[int]]:
@@ -87,17 +92,20 @@ class Memory:
 
     def evidence(
         self,
-        sites: Sequence[Site],
+        candidates: Sequence[Candidate],
         choices: Sequence[Sequence[str]],
         selves: Sequence[int] | None = None,
     ) -> dict[str, Floats]:
-        """A row for each frame of each site. A lesson is not compared with itself (`selves`)."""
-        owners = np.repeat(np.arange(len(sites)), [len(frames) for frames in choices])
+        """A row for each frame of each candidate. An example is not compared with itself (`selves`)."""
+        owners = np.repeat(np.arange(len(candidates)), [len(frames) for frames in choices])
         asking = defaultdict(list)
         for row, frame in enumerate(frame for frames in choices for frame in frames):
             asking[frame].append(row)
-        directions, units = unit_length(views(sites)), keys(site.unit for site in sites)
-        own_rows = np.full(len(sites), -1) if selves is None else np.array(selves)
+        directions, units = (
+            unit_length(views(candidates)),
+            keys(candidate.unit for candidate in candidates),
+        )
+        own_rows = np.full(len(candidates), -1) if selves is None else np.array(selves)
         counts = np.zeros((3, len(owners)), np.float32)
         likeness = np.zeros((len(VIEWS), 4, len(owners)), np.float32)
         for frame, rows in asking.items():

@@ -27,9 +27,9 @@ class Model:
     exactness: Weights  # for the probability that all roles are right, given the frame
     linker: Linker | None = None
 
-    def prior(self, question: str) -> Weights:
-        return prior_for(self.embedding, question)
+    def prior(self, task: str) -> Weights:
+        return prior_for(self.embedding, task)
 
 
-def prior_for(embedding: Embedding, question: str) -> Weights:
-    return prior(question, contextual=isinstance(embedding.source, PretrainedEncoder))
+def prior_for(embedding: Embedding, task: str) -> Weights:
+    return prior(task, contextual=isinstance(embedding.source, PretrainedEncoder))

@@ -6,30 +6,30 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from expansion.labeling.candidates import Sieve
+from expansion.labeling.examples import Example, Extent
 from expansion.labeling.folds import Ensemble, held_out_by
 from expansion.labeling.inventory import Inventory
-from expansion.labeling.lessons import Extent, Lesson
-from expansion.labeling.role_questions import RoleQuestions
+from expansion.labeling.pruner import SpanPruner
+from expansion.labeling.role_inputs import RoleInputs
 from expansion.labeling.segments import Limits, marginals
-from expansion.labeling.words import Site
+from expansion.labeling.words import Candidate
 from expansion.learning.kernels import Floats
 from expansion.learning.scorer import Indices, Schedule, stretches
 from expansion.progress import Progress
 
 _SCHEDULE = Schedule(width=160, epochs=5.5, batch=16, min_steps=100)
-# Below so many lessons: so many networks, each blind to one of so many parts.
+# Below so many examples: so many networks, each blind to one of so many parts.
 _PLANS = ((400, 4, 4), (1500, 2, 6), (np.inf, 2, 10))
 _MAX_REPETITIONS = 3
-_HALFWAY = 100  # lessons
+_HALFWAY = 100  # examples
 _LIKELY = 0.35  # a role is given from this probability on, which is best for F1
-_OUT_OF_THE_QUESTION = -25
+_IMPOSSIBLE = -25
 
 Roles = dict[Extent, str]
 
 
-class Advice(NamedTuple):
-    """What is known of a site from elsewhere."""
+class RoleHints(NamedTuple):
+    """What is known of a candidate from elsewhere."""
 
     bonuses: Mapping[tuple[Extent, str], float] = {}
     absent: frozenset[str] = frozenset()  # roles that somebody has marked as null
@@ -42,130 +42,133 @@ class Annotation(NamedTuple):
     runner_up: float  # that of the likeliest role that is not given
 
 
-class Check(NamedTuple):
-    """What the model makes of a lesson."""
+class RoleCheck(NamedTuple):
+    """What the model makes of an example."""
 
     found: Annotation
-    probability: float  # of the lesson's own roles
+    probability: float  # of the example's own roles
     is_held_out: bool
 
 
 @dataclass(frozen=True)
 class RoleModel:
-    sieve: Sieve
+    sieve: SpanPruner
     ensemble: Ensemble
     innocence: float  # how much the offsets still count
 
     @classmethod
     def fit(
-        cls, lessons: Sequence[Lesson], inventory: Inventory, progress: Progress
-    ) -> tuple["RoleModel", list[Check]]:
+        cls, examples: Sequence[Example], inventory: Inventory, progress: Progress
+    ) -> tuple["RoleModel", list[RoleCheck]]:
         progress("Collecting features", 0, 0)
-        sieve = Sieve.fit(lessons)
-        sites, frames = [lesson.site for lesson in lessons], [lesson.frame for lesson in lessons]
-        asked = RoleQuestions.of(sites, frames, sieve, inventory, progress)
+        sieve = SpanPruner.fit(examples)
+        candidates, frames = (
+            [example.candidate for example in examples],
+            [example.frame for example in examples],
+        )
+        inputs = RoleInputs.of(candidates, frames, sieve, inventory, progress)
         names = [list(inventory.roles[frame]) for frame in frames]
-        wanted = [lesson.roles for lesson in lessons]
-        limits = _limits(asked, names, wanted, [lesson.is_partial for lesson in lessons])
-        innocence = _HALFWAY / (_HALFWAY + len(lessons))
-        questions, offsets = asked.questions, innocence * asked.offsets
+        wanted = [example.roles for example in examples]
+        limits = _limits(inputs, names, wanted, [example.is_partial for example in examples])
+        innocence = _HALFWAY / (_HALFWAY + len(examples))
+        dataset, offsets = inputs.dataset, innocence * inputs.offsets
 
         def loss(chosen: Indices, scores: Floats) -> Floats:
-            lattice = asked.lattice(chosen)
-            pairs = stretches(questions.pair_starts, chosen)
+            lattice = inputs.lattice(chosen)
+            pairs = stretches(dataset.pair_starts, chosen)
             scores, allowed = scores + offsets[pairs], limits.allowed[pairs]
-            required = limits.required[stretches(questions.example_starts, chosen)]
+            required = limits.required[stretches(dataset.row_starts, chosen)]
             within = marginals(lattice, scores, Limits(allowed, required))[0]
             return marginals(lattice, scores)[0] - within
 
-        members, parts = next(plan for below, *plan in _PLANS if len(lessons) < below)
-        held_out = held_out_by(lessons, members, parts)
-        weights = _repetitions(lessons)
+        members, parts = next(plan for below, *plan in _PLANS if len(examples) < below)
+        held_out = held_out_by(examples, members, parts)
+        weights = _repetitions(examples)
         ensemble = Ensemble.fit(
-            questions,
+            dataset,
             loss,
             _SCHEDULE,
-            lambda member: np.repeat(np.arange(len(lessons)), weights * (held_out != member)),
+            lambda member: np.repeat(np.arange(len(examples)), weights * (held_out != member)),
             members,
             progress,
             "Learning roles",
         )
         progress("Checking the labeler", 0, 0)
-        scores = ensemble.scores(questions, held_out) + offsets
-        lattice = asked.lattice(np.arange(len(lessons)))
+        scores = ensemble.scores(dataset, held_out) + offsets
+        lattice = inputs.lattice(np.arange(len(examples)))
         own = np.exp(marginals(lattice, scores, limits)[1] - marginals(lattice, scores)[1])
         checks = zip(
-            _decode(asked, names, scores), own.tolist(), (held_out >= 0).tolist(), strict=True
+            _decode(inputs, names, scores), own.tolist(), (held_out >= 0).tolist(), strict=True
         )
-        return cls(sieve, ensemble, innocence), [Check(*check) for check in checks]
+        return cls(sieve, ensemble, innocence), [RoleCheck(*check) for check in checks]
 
     def annotate(
         self,
-        sites: Sequence[Site],
+        candidates: Sequence[Candidate],
         frames: Sequence[str],
         inventory: Inventory,
-        advice: Sequence[Advice],
+        hints: Sequence[RoleHints],
     ) -> list[Annotation]:
-        if not sites:
+        if not candidates:
             return []
-        asked = RoleQuestions.of(sites, frames, self.sieve, inventory)
+        inputs = RoleInputs.of(candidates, frames, self.sieve, inventory)
         names = [list(inventory.roles[frame]) for frame in frames]
-        scores = self.ensemble.scores(asked.questions) + self.innocence * asked.offsets
-        for site, (bonuses, absent) in enumerate(advice):
-            table: Any = asked.table(scores, site)
-            extents = asked.extents(site) if bonuses else []
+        scores = self.ensemble.scores(inputs.dataset) + self.innocence * inputs.offsets
+        for candidate, (bonuses, absent) in enumerate(hints):
+            table: Any = inputs.table(scores, candidate)
+            extents = inputs.extents(candidate) if bonuses else []
             for (extent, name), bonus in bonuses.items():
-                if extent in extents and name in names[site]:
-                    table[extents.index(extent), names[site].index(name)] += bonus
-            for name in absent.intersection(names[site]):
-                table[:, names[site].index(name)] = _OUT_OF_THE_QUESTION
-        return _decode(asked, names, scores)
+                if extent in extents and name in names[candidate]:
+                    table[extents.index(extent), names[candidate].index(name)] += bonus
+            for name in absent.intersection(names[candidate]):
+                table[:, names[candidate].index(name)] = _IMPOSSIBLE
+        return _decode(inputs, names, scores)
 
 
-def _repetitions(lessons: Sequence[Lesson]) -> Indices:
-    """A project's own lessons are shown more often where another corpus would drown them."""
-    is_own = np.array([not lesson.site.corpus for lesson in lessons])
-    outnumbered = sum(bool(each.site.corpus) and not each.is_partial for each in lessons) // max(
-        is_own.sum(), 1
-    )
+def _repetitions(examples: Sequence[Example]) -> Indices:
+    """A project's own examples are shown more often where another corpus would drown them."""
+    is_own = np.array([not example.candidate.corpus for example in examples])
+    outnumbered = sum(
+        bool(each.candidate.corpus) and not each.is_partial for each in examples
+    ) // max(is_own.sum(), 1)
     return np.where(is_own, np.clip(outnumbered, 1, _MAX_REPETITIONS), 1)
 
 
 def _limits(
-    asked: RoleQuestions,
+    inputs: RoleInputs,
     names: Sequence[list[str]],
     annotations: Sequence[Roles],
     are_partial: Sequence[bool],
 ) -> Limits:
     """Only the given annotations. A role that is no candidate leaves its words free to have it."""
-    questions = asked.questions
-    limits = Limits(np.zeros(questions.pair_starts[-1], bool), np.zeros(len(asked.first), bool))
-    for site, roles in enumerate(annotations):
-        allowed: Any = asked.table(limits.allowed, site)
-        allowed[:] = are_partial[site]
-        extents = asked.extents(site)
+    dataset = inputs.dataset
+    limits = Limits(np.zeros(dataset.pair_starts[-1], bool), np.zeros(len(inputs.first), bool))
+    for candidate, roles in enumerate(annotations):
+        allowed: Any = inputs.table(limits.allowed, candidate)
+        allowed[:] = are_partial[candidate]
+        extents = inputs.extents(candidate)
         for first, last in sorted(roles, key=extents.__contains__):
             touching = [
                 n for n, (start, end) in enumerate(extents) if start <= last and first <= end
             ]
-            column = names[site].index(roles[first, last])
+            column = names[candidate].index(roles[first, last])
             if (first, last) in extents:
                 row = extents.index((first, last))
                 allowed[touching] = False
-                allowed[row, column] = limits.required[questions.example_starts[site] + row] = True
+                allowed[row, column] = limits.required[dataset.row_starts[candidate] + row] = True
             else:
                 allowed[touching, column] = True
     return limits
 
 
-def _decode(asked: RoleQuestions, names: Sequence[list[str]], scores: Floats) -> list[Annotation]:
-    lattice = asked.lattice(np.arange(len(names)))
+def _decode(inputs: RoleInputs, names: Sequence[list[str]], scores: Floats) -> list[Annotation]:
+    lattice = inputs.lattice(np.arange(len(names)))
     shares, totals = marginals(lattice, scores)
     found = [
-        _likely_roles(asked.table(shares, site), asked.extents(site), names[site])
-        for site in range(len(names))
+        _likely_roles(inputs.table(shares, candidate), inputs.extents(candidate), names[candidate])
+        for candidate in range(len(names))
     ]
-    limits = _limits(asked, names, [roles for roles, _, _ in found], [False] * len(names))
+    limits = _limits(inputs, names, [roles for roles, _, _ in found], [False] * len(names))
     whole = np.exp(marginals(lattice, scores, limits)[1] - totals).tolist()
     return [Annotation(r, p, *rest) for (r, *rest), p in zip(found, whole, strict=True)]
 

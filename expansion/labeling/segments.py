@@ -22,11 +22,11 @@ Doubles = NDArray[np.float64]
 
 
 class Lattice(NamedTuple):
-    """A site's scores are a row for each span: one for each role, and last its `repeat`."""
+    """A candidate's scores are a row for each span: one for each role, and last its `repeat`."""
 
-    span_starts: Indices  # (sites + 1,)
-    score_starts: Indices  # (sites + 1,)
-    first: Ints  # (spans,), ascending within a site
+    span_starts: Indices  # (candidates + 1,)
+    score_starts: Indices  # (candidates + 1,)
+    first: Ints  # (spans,), ascending within a candidate
     last: Ints
 
 
@@ -40,7 +40,7 @@ class Limits(NamedTuple):
 def marginals(
     lattice: Lattice, scores: Floats, limits: Limits | None = None
 ) -> tuple[Floats, Doubles]:
-    """Each pair's probability, and for each site the logarithm of its annotations' total weight."""
+    """Each pair's probability, and for each candidate the logarithm of its annotations' total weight."""
     limits = limits or Limits(np.ones(len(scores), bool), np.zeros(len(lattice.first), bool))
     weights = np.exp(np.clip(scores, -_LIMIT, _LIMIT), dtype=np.float64)
     out, totals = np.zeros_like(scores), np.empty(len(lattice.span_starts) - 1)
@@ -63,16 +63,16 @@ def _forward_backward(
 ) -> None:
     """Row n of `forward` holds the ways to decide the spans before n, and leave n free."""
     states = 1 << _REMEMBERED
-    for site in range(len(totals)):
-        low, start = lattice.span_starts[site], lattice.score_starts[site]
-        count = lattice.span_starts[site + 1] - low
-        width = (lattice.score_starts[site + 1] - start) // max(count, 1)
+    for item in range(len(totals)):
+        low, start = lattice.span_starts[item], lattice.score_starts[item]
+        count = lattice.span_starts[item + 1] - low
+        width = (lattice.score_starts[item + 1] - start) // max(count, 1)
         _remember_best(weights[start:], count, width, bits)
         forward[: count + 1], backward[: count + 1] = 0, 0
         forward[0, 0], backward[count] = 1, 1
-        for turn in range(2 * count):
-            is_forward = turn < count
-            span = turn if is_forward else 2 * count - 1 - turn
+        for step in range(2 * count):
+            is_forward = step < count
+            span = step if is_forward else 2 * count - 1 - step
             row, following = start + span * width, span + 1
             while following < count and lattice.first[low + following] <= lattice.last[low + span]:
                 following += 1
@@ -98,7 +98,7 @@ def _forward_backward(
                     out[row + role] += before * after / total
                     if state & bits[role]:
                         out[row + width - 1] += before * after / total
-        totals[site] = forward[count].sum()
+        totals[item] = forward[count].sum()
 
 
 @kernel

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from expansion.compiled import kernel
-from expansion.labeling.words import REACH, Site, Words
+from expansion.labeling.words import REACH, Candidate, Words
 from expansion.learning.keys import Keys, keys
 
 _MAX_BREAKS = 4  # edges of the parse that cross a span's border, its own included
 
-SITE, FIRST, LAST, TOP, TOPS, OTHER_TOP, CUTS, CUT, TARGET_WORDS = range(9)
+ITEM, FIRST, LAST, TOP, TOPS, OTHER_TOP, CUTS, CUT, TARGET_WORDS = range(9)
 Spans = NDArray[np.int64]
 """A row for each span. Words are rows of `Words`; OTHER_TOP and CUT may be -1."""
 
@@ -33,13 +33,13 @@ def _fill(
     lows: Keys, highs: Keys, heads: Keys, steps: Keys, is_word: Keys, in_target: Keys, out: Spans
 ) -> int:
     count = 0
-    for site in range(len(lows)):
-        for first in range(lows[site], highs[site]):
-            for last in range(first, highs[site] if is_word[first] else first):
+    for item in range(len(lows)):
+        for first in range(lows[item], highs[item]):
+            for last in range(first, highs[item] if is_word[first] else first):
                 if not is_word[last]:
                     continue
                 top, other, cut, tops, cuts, inside = -1, -1, -1, 0, 0, 0
-                for word in range(lows[site], highs[site]):
+                for word in range(lows[item], highs[item]):
                     hangs_inside = first <= heads[word] <= last and heads[word] != word
                     if not is_word[word]:
                         continue
@@ -59,28 +59,28 @@ def _fill(
                         break
                 if top >= 0 and (tops + cuts <= _MAX_BREAKS or inside == last - first + 1):
                     for column, value in enumerate(
-                        (site, first, last, top, tops, other, cuts, cut, inside)
+                        (item, first, last, top, tops, other, cuts, cut, inside)
                     ):
                         out[count, column] = value
                     count += 1
     return count
 
 
-def describe(sites: Sequence[Site], words: Words, spans: Spans) -> dict[str, Keys]:
+def describe(candidates: Sequence[Candidate], words: Words, spans: Spans) -> dict[str, Keys]:
     """The columns from which features are joined."""
-    site, first, last, top, tops, other, cuts, cut, inside = spans.T
-    target, column = words.targets[site], words.columns
-    before = np.where(first > words.starts[site], first - 1, -1)
-    after = np.where(last + 1 < words.starts[site + 1], last + 1, -1)
+    item, first, last, top, tops, other, cuts, cut, inside = spans.T
+    target, column = words.targets[item], words.columns
+    before = np.where(first > words.starts[item], first - 1, -1)
+    after = np.where(last + 1 < words.starts[item + 1], last + 1, -1)
     side = (first > target).astype(np.int64) - (last < target)
 
     def of(name: str, rows: Keys) -> Keys:
         return np.where(rows < 0, 0, column[name][rows])
 
     return {
-        "unit": keys(site.unit for site in sites)[site],
-        "voice": keys(site.voice for site in sites)[site],
-        "valence": keys(site.valence for site in sites)[site],
+        "unit": keys(item.unit for item in candidates)[item],
+        "voice": keys(item.voice for item in candidates)[item],
+        "valence": keys(item.valence for item in candidates)[item],
         "target_pos": column["pos"][target],
         "target_relation": column["relation"][target],
         "governor": column["parent"][target],

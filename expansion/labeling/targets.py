@@ -1,7 +1,7 @@
 """Whether a word that the lexicon lists is a target here.
 
 Unlabelled is not negative: only "no target" decisions and complete sentences teach that one is
-not. Until there are some, every listed word is taken, and its likeness to the lessons says how
+not. Until there are some, every listed word is taken, and its likeness to the examples says how
 probably it has one of the lexicon's senses.
 """
 
@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 
 from expansion.labeling.inventory import Inventory
 from expansion.labeling.memory import Memory
-from expansion.labeling.site_features import dense_inputs, site_features
-from expansion.labeling.words import Site, Text
+from expansion.labeling.target_features import dense_inputs, target_features
+from expansion.labeling.words import Candidate, Text
 from expansion.learning.evidence import Evidence, Weights, weigh
 from expansion.learning.kernels import Floats
 from expansion.learning.keys import bags
 from expansion.learning.scorer import (
+    Dataset,
     Indices,
-    Questions,
     Schedule,
     Scorer,
     sigmoid,
@@ -60,55 +60,61 @@ class TargetModel:
         """`decided` holds each sentence with its encoding and its corpus."""
         judges_all = sum(sentence.complete for sentence, _, _ in decided) >= _ENOUGH_SENTENCES
         answers = [
-            (Site(text, target, corpus), answer, sentence.complete)
+            (Candidate(text, target, corpus), answer, sentence.complete)
             for sentence, text, corpus in decided
             for target, answer in _answers(sentence, text.graph, index, judges_all)
         ]
-        judged = {site.unit for site, answer, _ in answers if not answer}
+        judged = {candidate.unit for candidate, answer, _ in answers if not answer}
         if not judged:
             return cls(weights, None, [], False)
         # Chosen examples are all positive: many of them would drown what running text says.
-        refused = {site.unit for site, answer, complete in answers if not answer and not complete}
+        refused = {
+            candidate.unit for candidate, answer, complete in answers if not answer and not complete
+        }
         answers = [a for a in answers if a[2] or a[0].unit in (refused if judges_all else judged)]
-        questions = _questions([site for site, _, _ in answers])
-        loss = yes_or_no_loss(questions, np.array([answer for _, answer, _ in answers]))
-        return cls(weights, Scorer.fit(questions, loss, _SCHEDULE), sorted(judged), judges_all)
+        dataset = _dataset([candidate for candidate, _, _ in answers])
+        loss = yes_or_no_loss(dataset, np.array([answer for _, answer, _ in answers]))
+        return cls(weights, Scorer.fit(dataset, loss, _SCHEDULE), sorted(judged), judges_all)
 
     def probabilities(
-        self, sites: Sequence[Site], memory: Memory, inventory: Inventory
+        self, candidates: Sequence[Candidate], memory: Memory, inventory: Inventory
     ) -> tuple[Floats, NDArray[np.bool_]]:
-        """For each site, and whether it is likely enough to be labelled."""
+        """For each candidate, and whether it is likely enough to be labelled."""
         if self.scorer and self.judges_all:
-            shares = sigmoid(self.scorer.scores(_questions(sites)))
+            shares = sigmoid(self.scorer.scores(_dataset(candidates)))
             return shares, shares >= _UNLIKELY
-        logits = weigh(self.weights, sense_evidence(sites, memory, inventory))
+        logits = weigh(self.weights, sense_evidence(candidates, memory, inventory))
         judged = set(self.judged_units)
-        is_judged = np.array([site.unit in judged for site in sites])
+        is_judged = np.array([candidate.unit in judged for candidate in candidates])
         learned = np.zeros_like(logits)
         if self.scorer and is_judged.any():
             learned[is_judged] = self.scorer.scores(
-                _questions([s for s in sites if s.unit in judged])
+                _dataset([s for s in candidates if s.unit in judged])
             )
         shares = sigmoid(logits + learned)
         return shares, (learned >= 0) | (shares >= _UNLIKELY / 2)
 
 
-def sense_evidence(sites: Sequence[Site], memory: Memory, inventory: Inventory) -> Evidence:
+def sense_evidence(
+    candidates: Sequence[Candidate], memory: Memory, inventory: Inventory
+) -> Evidence:
     """Each kind of evidence at its best among the unit's frames."""
-    choices = [inventory.frames_of(site.unit) for site in sites]
+    choices = [inventory.frames_of(candidate.unit) for candidate in candidates]
     starts: Indices = starts_of([len(frames) for frames in choices])[:-1]
     best = {
         name: (np.minimum if "unseen" in name else np.maximum).reduceat(column, starts)
-        for name, column in memory.evidence(sites, choices).items()
+        for name, column in memory.evidence(candidates, choices).items()
         if "elsewhere" not in name
     }
     return {
         **best,
-        "always": np.ones(len(sites)),
+        "always": np.ones(len(candidates)),
         # The more frames the lexicon has, the fewer senses fall outside it.
-        "frames": np.full(len(sites), np.log(np.clip(len(inventory.roles), 30, 1000) / 30)),
-        "letters": np.array([min(len(site.unit.rpartition(".")[0]), 9) for site in sites]),
-        "verb": np.array([site.unit.endswith(".v") for site in sites]),
+        "frames": np.full(len(candidates), np.log(np.clip(len(inventory.roles), 30, 1000) / 30)),
+        "letters": np.array(
+            [min(len(candidate.unit.rpartition(".")[0]), 9) for candidate in candidates]
+        ),
+        "verb": np.array([candidate.unit.endswith(".v") for candidate in candidates]),
     }
 
 
@@ -130,11 +136,14 @@ def _answers(
             yield target, False
 
 
-def _questions(sites: Sequence[Site]) -> Questions:
+def _dataset(candidates: Sequence[Candidate]) -> Dataset:
     features = bags(
         [
-            [*site_features(site), f"words={len(site.nodes)} {len(site.target.spans)}"]
-            for site in sites
+            [
+                *target_features(candidate),
+                f"words={len(candidate.nodes)} {len(candidate.target.spans)}",
+            ]
+            for candidate in candidates
         ]
     )
-    return Questions.unlabelled(features, [1] * len(sites), dense_inputs(sites))
+    return Dataset.unlabelled(features, [1] * len(candidates), dense_inputs(candidates))

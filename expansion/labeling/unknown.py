@@ -9,7 +9,7 @@ from expansion.encoding.static import NamedVectors, WordVectors
 from expansion.labeling.frames import FrameModel
 from expansion.labeling.inventory import Inventory
 from expansion.labeling.memory import Memory, unit_length, views
-from expansion.labeling.words import Site
+from expansion.labeling.words import Candidate
 from expansion.languages import settings_of
 from expansion.learning.evidence import Evidence
 from expansion.learning.kernels import Floats
@@ -37,7 +37,7 @@ class UnknownUnits:
         frames: FrameModel,
     ) -> None:
         self.language, self.inventory, self.memory, self.model = language, inventory, memory, frames
-        self.candidates = FrameCandidates({f: inventory.units_of(f) for f in inventory.roles})
+        self.frame_scorer = FrameCandidates({f: inventory.units_of(f) for f in inventory.roles})
         named = settings_of(language).vectors
         self.vectors: NamedVectors | WordVectors | None = (
             embedding.source
@@ -47,28 +47,28 @@ class UnknownUnits:
 
     def lexical_scores(self, units: Sequence[str]) -> dict[str, Floats]:
         """(units, frames) for each kind of evidence that needs no sentence."""
-        scores = {"same stem": self.candidates.by_spelling(units)}
+        scores = {"same stem": self.frame_scorer.by_spelling(units)}
         if self.vectors:
             for name, weights in (
                 ("centroid", None),
                 ("weighted centroid", self.memory.unit_counts),
             ):
-                scores[name] = 10 * self.candidates.by_centroids(units, self.vectors.of, weights)
+                scores[name] = 10 * self.frame_scorer.by_centroids(units, self.vectors.of, weights)
         if self.language == "en":
             for name, weigh in _BY_WORDNET.items():
-                scores[name] = np.log1p(self.candidates.by_wordnet(units, weigh))
+                scores[name] = np.log1p(self.frame_scorer.by_wordnet(units, weigh))
         return scores
 
-    def evidence(self, sites: Sequence[Site]) -> tuple[list[list[str]], Evidence]:
-        """Each site's candidates, which are the same for all sites of a unit, and a row for each.
+    def evidence(self, candidates: Sequence[Candidate]) -> tuple[list[list[str]], Evidence]:
+        """Each candidate's candidates, which are the same for all candidates of a unit, and a row for each.
 
-        A word mostly keeps to one sense, so the mean over its sites counts too.
+        A word mostly keeps to one sense, so the mean over its candidates counts too.
         """
-        units, owners = np.unique([site.unit for site in sites], return_inverse=True)
+        units, owners = np.unique([candidate.unit for candidate in candidates], return_inverse=True)
         lexical = self.lexical_scores(units.tolist())
-        frames = self.candidates.frames
+        frames = self.frame_scorer.frames
         typical = np.zeros((len(units), self.memory.centroids.shape[1]), np.float32)
-        np.add.at(typical, owners, unit_length(views(sites)[:, 0]))
+        np.add.at(typical, owners, unit_length(views(candidates)[:, 0]))
         centroids = dict(zip(self.memory.rows_of_frame, self.memory.centroids, strict=True))
         usage = np.array([centroids.get(frame, 0 * typical[0]) for frame in frames])
         in_use = 10 * unit_length(typical) @ usage.T
@@ -79,14 +79,14 @@ class UnknownUnits:
             rows = np.arange(len(units))[:, None]
             is_nominated[rows, best] |= (scores[rows, best] > 0) | (scores is in_use)
 
-        site_rows, columns = np.nonzero(is_nominated[owners])
+        target_rows, columns = np.nonzero(is_nominated[owners])
         nominees = [[frames[n] for n in np.flatnonzero(row)] for row in is_nominated]
         choices = [nominees[owner] for owner in owners]
-        found = self.model.evidence(sites, choices, self.memory, self.inventory)
+        found = self.model.evidence(candidates, choices, self.memory, self.inventory)
         here = {name: column for name, column in found.items() if not name.startswith("unit ")}
-        _, pairs = np.unique(owners[site_rows] * len(frames) + columns, return_inverse=True)
+        _, pairs = np.unique(owners[target_rows] * len(frames) + columns, return_inverse=True)
         return choices, {
-            **{name: scores[owners[site_rows], columns] for name, scores in lexical.items()},
+            **{name: scores[owners[target_rows], columns] for name, scores in lexical.items()},
             **here,
             "always": np.ones(len(columns)),
             "frames": np.full(len(columns), np.log(np.clip(len(frames), 30, 1000) / 30)),

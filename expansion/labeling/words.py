@@ -58,7 +58,7 @@ class Text:
 
 
 @dataclass(frozen=True, eq=False)
-class Site:
+class Candidate:
     """A target in its sentence."""
 
     text: Text
@@ -91,32 +91,34 @@ class Site:
 
 
 class Words:
-    """Every column has a row for each token in each site's window.
+    """Every column has a row for each token in each candidate's window.
 
-    `head` names such a row. For a head beyond the window, it lies outside the site's rows.
+    `head` names such a row. For a head beyond the window, it lies outside the candidate's rows.
     """
 
-    def __init__(self, sites: Sequence[Site]) -> None:
-        sizes = [site.window.stop - site.window.start for site in sites]
+    def __init__(self, candidates: Sequence[Candidate]) -> None:
+        sizes = [candidate.window.stop - candidate.window.start for candidate in candidates]
         self.starts = np.cumsum([0, *sizes])
-        # What is added to the number of a site's token to give its row.
-        self.shifts = self.starts[:-1] - [site.window.start for site in sites]
-        self.targets = self.shifts + [site.target.node for site in sites]
+        # What is added to the number of a candidate's token to give its row.
+        self.shifts = self.starts[:-1] - [candidate.window.start for candidate in candidates]
+        self.targets = self.shifts + [candidate.target.node for candidate in candidates]
         self.columns = {
-            name: np.concatenate([site.text.columns[name][site.window] for site in sites])
-            for name in sites[0].text.columns
+            name: np.concatenate(
+                [candidate.text.columns[name][candidate.window] for candidate in candidates]
+            )
+            for name in candidates[0].text.columns
         }
         self.columns["head"] += np.repeat(self.shifts, sizes)
-        seen = np.array([row for site in sites for row in _as_seen(site)], np.int64)
+        seen = np.array([row for candidate in candidates for row in _as_seen(candidate)], np.int64)
         names = ("path", "short_path", "steps", "in_target")
         self.columns |= dict(zip(names, np.ascontiguousarray(seen.T), strict=True))
 
 
-def _as_seen(site: Site) -> Iterator[tuple[int, int, int, bool]]:
+def _as_seen(candidate: Candidate) -> Iterator[tuple[int, int, int, bool]]:
     """For each word: its path from the target, that path in short, and the number of steps."""
-    graph, heads, inside = site.text.graph, site.text.graph.heads, set(site.nodes)
-    found = {site.target.node: ("", "", 0)}
-    for lower, upper in pairwise(islice(graph.upwards(site.target.node), _FAR + 1)):
+    graph, heads, inside = candidate.text.graph, candidate.text.graph.heads, set(candidate.nodes)
+    found = {candidate.target.node: ("", "", 0)}
+    for lower, upper in pairwise(islice(graph.upwards(candidate.target.node), _FAR + 1)):
         path, short, steps = found[lower]
         step = f"^{graph.relations[lower]}"
         # Control, raising and coordination put any number of verbs between a target and its
@@ -125,7 +127,7 @@ def _as_seen(site: Site) -> Iterator[tuple[int, int, int, bool]]:
         short = short.removesuffix("^") + "^" if is_verb else short + step
         found[upper] = path + step, short, steps + 1
     # From each word upwards, since a search from the target would visit all of a long list.
-    for node in range(site.window.start, site.window.stop):
+    for node in range(candidate.window.start, candidate.window.stop):
         upper, below = node, list[int]()
         while upper not in found and len(below) < _FAR:
             below.append(upper)

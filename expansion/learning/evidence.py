@@ -21,9 +21,9 @@ Weights = dict[str, float]
 PRIORS = Path(__file__).with_name("priors.json")
 
 
-def prior(question: str, *, contextual: bool) -> Weights:
+def prior(task: str, *, contextual: bool) -> Weights:
     """Similarities mean something else without an encoder, so they have weights of their own."""
-    return dict(_priors()["encoder" if contextual else "word vectors"].get(question, {}))
+    return dict(_priors()["encoder" if contextual else "word vectors"].get(task, {}))
 
 
 @cache
@@ -40,14 +40,14 @@ def refit(
     evidence: Evidence,
     is_right: NDArray[np.bool_],
     *,
-    firmness: float,
+    l2: float,
     sizes: Indices | None = None,
 ) -> Weights:
     """The likeliest weights under a normal prior around the given ones.
 
     With `sizes`, each stretch of rows is a choice of one; without, each row is a yes or a no.
     """
-    found = likeliest(_matrix(evidence), _vector(weights, evidence), is_right, firmness, sizes)
+    found = likeliest(_matrix(evidence), _vector(weights, evidence), is_right, l2, sizes)
     return dict(zip(evidence, found.tolist(), strict=True))
 
 
@@ -55,7 +55,7 @@ def likeliest(
     matrix: Any,
     start: NDArray[np.float64],
     is_right: NDArray[np.bool_],
-    firmness: float | NDArray[np.float64],
+    l2: float | NDArray[np.float64],
     sizes: Indices | None = None,
 ) -> NDArray[np.float64]:
     """The matrix may be sparse. Where a choice has several right rows, any of them will do."""
@@ -73,8 +73,8 @@ def likeliest(
             mass[mass == 0] = 1
             total, errors = -np.log(mass), shares - right / np.repeat(mass, sizes)
         moved = candidate - start
-        slope = matrix.T @ errors + firmness * moved
-        return float(total.sum() + firmness * moved @ moved / 2), slope
+        gradient = matrix.T @ errors + l2 * moved
+        return float(total.sum() + l2 * moved @ moved / 2), gradient
 
     return np.asarray(minimize(loss, start, jac=True, method="L-BFGS-B").x)
 

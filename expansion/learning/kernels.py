@@ -20,13 +20,13 @@ def add_bags(table: Floats, bags: Ints, out: Floats) -> None:
 
 
 @kernel
-def update_bags(table: Floats, squares: Floats, bags: Ints, slopes: Floats, rate: float) -> None:
+def update_bags(table: Floats, squares: Floats, bags: Ints, gradients: Floats, rate: float) -> None:
     """AdaGrad with one sum of squares a row, so that a rare feature takes large steps."""
     width = table.shape[1]
     for row in range(len(bags)):
         square = np.float32(0)
         for unit in range(width):
-            square += slopes[row, unit] * slopes[row, unit]
+            square += gradients[row, unit] * gradients[row, unit]
         if square < 1e-8:
             continue
         for entry in bags[row]:
@@ -34,7 +34,7 @@ def update_bags(table: Floats, squares: Floats, bags: Ints, slopes: Floats, rate
                 squares[entry] += square
                 step = np.float32(rate / np.sqrt(squares[entry]))
                 for unit in range(width):
-                    table[entry, unit] -= step * slopes[row, unit]
+                    table[entry, unit] -= step * gradients[row, unit]
 
 
 @kernel
@@ -55,11 +55,13 @@ def add_scaled(source: Floats, sources: Ints, factors: Floats, goals: Ints, out:
 
 
 @kernel
-def adam(weights: Floats, slopes: Floats, mean: Floats, square: Floats, rate: float) -> None:
+def adam(weights: Floats, gradients: Floats, mean: Floats, square: Floats, rate: float) -> None:
     """On flat arrays. The caller's warm-up stands in for the bias correction."""
     step = np.float32(rate)
     for at in range(len(weights)):
         # The tiny terms keep an idle weight's moments from becoming denormal, which is slow.
-        mean[at] += np.float32(0.1) * (slopes[at] - mean[at]) + np.float32(1e-20)
-        square[at] += np.float32(0.02) * (slopes[at] * slopes[at] - square[at]) + np.float32(1e-8)
+        mean[at] += np.float32(0.1) * (gradients[at] - mean[at]) + np.float32(1e-20)
+        square[at] += np.float32(0.02) * (gradients[at] * gradients[at] - square[at]) + np.float32(
+            1e-8
+        )
         weights[at] -= step * mean[at] / np.sqrt(square[at])

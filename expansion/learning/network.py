@@ -82,8 +82,8 @@ class Network:
 class Trainer:
     """Steps of gradient descent, with dropout on every input and on the hidden layer."""
 
-    def __init__(self, network: Network, random: np.random.Generator, dense_pace: float) -> None:
-        self.network, self.random, self._dense_rate = network, random, _DENSE_RATE * dense_pace
+    def __init__(self, network: Network, random: np.random.Generator, dense_scale: float) -> None:
+        self.network, self.random, self._dense_rate = network, random, _DENSE_RATE * dense_scale
         self._moments = [
             (np.zeros(w.size, np.float32), np.zeros(w.size, np.float32))
             for w in (network.dense, network.bias)
@@ -92,8 +92,10 @@ class Trainer:
         self._label_squares = np.full(len(network.labels), 10.0, np.float32)
         self._masks: dict[tuple[float, float], Floats] = {}
 
-    def step(self, batch: Batch, slopes_of: Callable[[Floats], Floats], pace: float) -> None:
-        """`slopes_of` turns the pairs' scores into the loss's slope for each."""
+    def step(
+        self, batch: Batch, gradients_of: Callable[[Floats], Floats], rate_scale: float
+    ) -> None:
+        """`gradients_of` turns the pairs' scores into the loss's gradient for each."""
         network = self.network
         inputs = batch.dense * self._mask(batch.dense.shape, _DROPPED_INPUTS, 1 / STANDARD_STEPS)
         bags = self._thinned(batch.bags, _DROPPED_FEATURES)
@@ -101,19 +103,25 @@ class Trainer:
         kept = self._mask((len(inputs), len(network.bias)), _DROPPED_UNITS, 1)
         hidden = network.hidden(inputs, bags) * kept
         scores, labels = network.products(hidden, batch)
-        slopes = slopes_of(scores)
+        gradients = gradients_of(scores)
 
         to_hidden, to_labels = np.zeros_like(hidden), np.zeros_like(labels)
-        add_scaled(labels, batch.columns, slopes, batch.rows, to_hidden)
-        add_scaled(hidden, batch.rows, slopes, batch.columns, to_labels)
+        add_scaled(labels, batch.columns, gradients, batch.rows, to_hidden)
+        add_scaled(hidden, batch.rows, gradients, batch.columns, to_labels)
         to_hidden *= kept * (hidden > 0)
         update_bags(
-            network.labels, self._label_squares, batch.label_bags, to_labels, _LABEL_RATE * pace
+            network.labels,
+            self._label_squares,
+            batch.label_bags,
+            to_labels,
+            _LABEL_RATE * rate_scale,
         )
-        update_bags(network.features, self._feature_squares, bags, to_hidden, _FEATURE_RATE * pace)
+        update_bags(
+            network.features, self._feature_squares, bags, to_hidden, _FEATURE_RATE * rate_scale
+        )
         dense = (network.dense, inputs.T @ to_hidden), (network.bias, to_hidden.sum(axis=0))
-        for (weights, slope), moments in zip(dense, self._moments, strict=True):
-            adam(weights.reshape(-1), slope.reshape(-1), *moments, self._dense_rate * pace)
+        for (weights, gradient), moments in zip(dense, self._moments, strict=True):
+            adam(weights.reshape(-1), gradient.reshape(-1), *moments, self._dense_rate * rate_scale)
 
     def _thinned(self, bags: Ints, dropped: float) -> Ints:
         """A bag of one is all that its owner has."""

@@ -17,7 +17,7 @@ Real = TypeVar("Real", bound=np.floating)
 Label = TypeVar("Label", bound=Hashable)
 _ROWS_AT_ONCE = 4096
 _NEGLIGIBLE = 0.07  # the length of a feature's weights; half of them stay below it
-_PLENTY = 1000  # questions, from which on a feature must occur twice to get weights
+_PLENTY = 1000  # items, from which on a feature must occur twice to get weights
 
 
 def starts_of(sizes: Sequence[int] | Indices) -> Indices:
@@ -31,24 +31,24 @@ def stretches(starts: Indices, chosen: Indices) -> Indices:
 
 
 @dataclass(frozen=True)
-class Questions:
-    """Each question has some examples and some labels, and wants a score for every pair.
+class Dataset:
+    """Each item has some rows and some labels, and wants a score for every pair.
 
-    Scores come flat: by question, then example, then label.
+    Scores come flat: by item, then row, then label.
     """
 
-    dense: NDArray[np.int8]  # (examples, inputs)
-    features: Keys  # (examples, features)
-    example_starts: Indices  # (questions + 1,)
+    dense: NDArray[np.int8]  # (rows, inputs)
+    features: Keys  # (rows, features)
+    row_starts: Indices  # (items + 1,)
     label_features: Keys  # (labels, features)
-    labels: Indices  # each question's, end to end
-    label_starts: Indices  # (questions + 1,)
+    labels: Indices  # each item's, end to end
+    label_starts: Indices  # (items + 1,)
 
     @classmethod
     def unlabelled(
         cls, features: Keys, sizes: Sequence[int] | Indices, dense: NDArray[np.int8] | None = None
-    ) -> "Questions":
-        """One score for each example."""
+    ) -> "Dataset":
+        """One score for each row."""
         dense = np.zeros((len(features), 0), np.int8) if dense is None else dense
         count = len(sizes)
         only = np.ones((1, 1), np.int64), np.zeros(count, np.int64), np.arange(count + 1)
@@ -62,7 +62,7 @@ class Questions:
         sizes: Sequence[int] | Indices,
         labels: Sequence[Sequence[Label]],
         features_of: Callable[[Label], list[str]],
-    ) -> "Questions":
+    ) -> "Dataset":
         known: dict[Label, int] = {}
         asked = [known.setdefault(label, len(known)) for some in labels for label in some]
         return cls(
@@ -75,26 +75,26 @@ class Questions:
         )
 
     def __len__(self) -> int:
-        return len(self.example_starts) - 1
+        return len(self.row_starts) - 1
 
     @cached_property
     def pair_starts(self) -> Indices:
-        return starts_of(np.diff(self.example_starts) * np.diff(self.label_starts))
+        return starts_of(np.diff(self.row_starts) * np.diff(self.label_starts))
 
 
 class Schedule(NamedTuple):
     width: int
     epochs: float
-    batch: int  # questions a step
+    batch: int  # items a step
     min_steps: int = 60  # a handful of seeds needs many epochs
     feature_width: int = 96
-    # With as many questions, dense inputs count half. A few examples differ in every dimension,
+    # With as many items, dense inputs count half. A few rows differ in every dimension,
     # so that the network would learn them by heart instead of learning their features.
     halfway: int = 50
 
 
 Loss = Callable[[Indices, Floats], Floats]
-"""Given some questions and their scores, the slope of the loss for each score."""
+"""Given some items and their scores, the gradient of the loss for each score."""
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class Scorer:
     @classmethod
     def fit(
         cls,
-        questions: Questions,
+        dataset: Dataset,
         loss: Loss,
         schedule: Schedule,
         *,
@@ -126,21 +126,21 @@ class Scorer:
         seed: int = 0,
         tick: Callable[[float], None] = lambda share: None,
     ) -> "Scorer":
-        """Learn from the questions `among`; one that is named twice counts twice."""
-        among = np.arange(len(questions)) if among is None else among
+        """Learn from the items `among`; one that is named twice counts twice."""
+        among = np.arange(len(dataset)) if among is None else among
         random = np.random.default_rng(seed)
-        seen = questions.features[stretches(questions.example_starts, np.unique(among))]
-        asked = np.unique(questions.labels[stretches(questions.label_starts, among)])
+        seen = dataset.features[stretches(dataset.row_starts, np.unique(among))]
+        asked = np.unique(dataset.labels[stretches(dataset.label_starts, among)])
         features = Vocabulary.of(seen, 1 if len(among) < _PLENTY else 2)
-        labels = Vocabulary.of(questions.label_features[asked])
+        labels = Vocabulary.of(dataset.label_features[asked])
         shape = (len(features), min(schedule.feature_width, schedule.width))
         trust = len(among) / (len(among) + schedule.halfway)
         network = Network.untrained(
-            questions.dense.shape[1], shape, len(labels), schedule.width, random
+            dataset.dense.shape[1], shape, len(labels), schedule.width, random
         )
         network.dense[:] *= trust
         scorer, trainer = cls(network, features, labels), Trainer(network, random, trust)
-        batch_of = scorer._batches(questions)
+        batch_of = scorer._batches(dataset)
         size = min(schedule.batch, len(among))
         steps = max(schedule.min_steps, round(schedule.epochs * len(among) / size)) if size else 0
         waiting = among[:0]
@@ -148,36 +148,36 @@ class Scorer:
             if len(waiting) < size:
                 waiting = np.concatenate((waiting, random.permutation(among)))
             chosen, waiting = waiting[:size], waiting[size:]
-            pace = min((step + 1) / 20, 1.0, 1.5 * (1 - step / steps))
-            trainer.step(batch_of(chosen), lambda scores: loss(chosen, scores), pace)  # noqa: B023
+            rate_scale = min((step + 1) / 20, 1.0, 1.5 * (1 - step / steps))
+            trainer.step(batch_of(chosen), lambda scores: loss(chosen, scores), rate_scale)  # noqa: B023
             if step % 20 == 0:
                 tick(step / steps)
         matters = np.linalg.norm(network.features, axis=1) > _NEGLIGIBLE
         network = replace(network, features=network.features[matters])
         return cls(network, Vocabulary(features.known[matters]), labels)
 
-    def scores(self, questions: Questions) -> Floats:
-        batch_of = self._batches(questions)
-        cuts = np.flatnonzero(np.diff(questions.example_starts[:-1] // _ROWS_AT_ONCE)) + 1
-        parts = np.split(np.arange(len(questions)), cuts)
+    def scores(self, dataset: Dataset) -> Floats:
+        batch_of = self._batches(dataset)
+        cuts = np.flatnonzero(np.diff(dataset.row_starts[:-1] // _ROWS_AT_ONCE)) + 1
+        parts = np.split(np.arange(len(dataset)), cuts)
         return np.concatenate([self.network.scores(batch_of(part)) for part in parts])
 
-    def _batches(self, questions: Questions) -> Callable[[Indices], Batch]:
-        known = self.features.numbers(questions.features)
-        label_bags = self.label_features.numbers(questions.label_features)
-        examples, labels = np.diff(questions.example_starts), np.diff(questions.label_starts)
+    def _batches(self, dataset: Dataset) -> Callable[[Indices], Batch]:
+        known = self.features.numbers(dataset.features)
+        label_bags = self.label_features.numbers(dataset.label_features)
+        sizes, labels = np.diff(dataset.row_starts), np.diff(dataset.label_starts)
 
         def batch_of(chosen: Indices) -> Batch:
-            rows = stretches(questions.example_starts, chosen)
-            asked = questions.labels[stretches(questions.label_starts, chosen)]
+            rows = stretches(dataset.row_starts, chosen)
+            asked = dataset.labels[stretches(dataset.label_starts, chosen)]
             used, columns = np.unique(asked, return_inverse=True)
-            owners = np.repeat(np.arange(len(chosen)), examples[chosen])
+            owners = np.repeat(np.arange(len(chosen)), sizes[chosen])
             pair_rows: Ints = np.repeat(
                 np.arange(len(rows), dtype=np.int32), labels[chosen][owners]
             )
             pair_columns = columns[stretches(starts_of(labels[chosen]), owners)].astype(np.int32)
             return Batch(
-                questions.dense[rows], known[rows], label_bags[used], pair_rows, pair_columns
+                dataset.dense[rows], known[rows], label_bags[used], pair_rows, pair_columns
             )
 
         return batch_of
@@ -198,20 +198,20 @@ def sigmoid(scores: NDArray[Real]) -> NDArray[Real]:
     return shares
 
 
-def choice_loss(questions: Questions, is_right: NDArray[np.bool_]) -> Loss:
-    """One pair of each question is right."""
-    starts = questions.pair_starts
+def choice_loss(dataset: Dataset, is_right: NDArray[np.bool_]) -> Loss:
+    """One pair of each item is right."""
+    starts = dataset.pair_starts
     sizes = np.diff(starts)
     return lambda chosen, s: softmax(s, sizes[chosen]) - is_right[stretches(starts, chosen)]
 
 
 def yes_or_no_loss(
-    questions: Questions, is_right: NDArray[np.bool_], offsets: Floats | None = None
+    dataset: Dataset, is_right: NDArray[np.bool_], offsets: Floats | None = None
 ) -> Loss:
     """The network learns what must be added to the `offsets`."""
 
     def loss(chosen: Indices, scores: Floats) -> Floats:
-        pairs = stretches(questions.pair_starts, chosen)
+        pairs = stretches(dataset.pair_starts, chosen)
         return sigmoid(scores if offsets is None else scores + offsets[pairs]) - is_right[pairs]
 
     return loss

@@ -9,11 +9,11 @@ import numpy as np
 
 from expansion.encoding.embedding import Embedding
 from expansion.labeling.inventory import Inventory
-from expansion.labeling.labeler import DefaultLabeler, Reading
+from expansion.labeling.labeler import DefaultLabeler, Prediction
 from expansion.labeling.memory import unit_length
 from expansion.labeling.model import Model
-from expansion.labeling.site_features import dense_inputs
-from expansion.labeling.words import Site, Text
+from expansion.labeling.target_features import dense_inputs
+from expansion.labeling.words import Candidate, Text
 from expansion.learning.kernels import Floats
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress, silent
@@ -22,13 +22,13 @@ from expansion.syntax.graph import Graph
 from expansion.syntax.units import unit_key
 
 WORTH_ASKING = 20
-"""From so many lessons on, the labeler's doubt says something. Until then, variety decides."""
+"""From so many examples on, the labeler's doubt says something. Until then, variety decides."""
 _SURE_ONES = 0.2  # what an answer is worth where there is no doubt; the greatest doubt adds 1
 _CHOSEN_FRAMES = 200  # a lexicon with more was taken over whole
 _THIN = 3  # examples of a unit
 
 
-class Question(NamedTuple):
+class Suggestion(NamedTuple):
     sentence: int  # its position in the pool
     instance: Instance  # the labeler's guess
     reason: str
@@ -54,18 +54,19 @@ def units_of_interest(model: Model) -> set[str]:
 
 def ask(
     labeler: DefaultLabeler, pool: Sequence[Sentence], count: int, progress: Progress = silent
-) -> list[Question]:
+) -> list[Suggestion]:
     """Choose the targets of a parsed pool whose annotation would teach the labeler most."""
     memory = labeler.model.memory
     options: list[_Option] = []
     wanted = units_of_interest(labeler.model)
-    openings = [
-        [o for o in labeler.openings(s) if o[1] or str(unit_key(o[0].unit)) in wanted] for s in pool
+    targets_to_label = [
+        [o for o in labeler.targets_to_label(s) if o[1] or str(unit_key(o[0].unit)) in wanted]
+        for s in pool
     ]
-    for batch in labeler.read(pool, openings, progress):
-        readings = [reading for reading in batch if reading.frame]
-        labeler.find_roles(readings)
-        options += _options(readings, trusts_doubt=len(memory.frames) >= WORTH_ASKING)
+    for batch in labeler.predict(pool, targets_to_label, progress):
+        predictions = [prediction for prediction in batch if prediction.frame]
+        labeler.find_roles(predictions)
+        options += _options(predictions, trusts_doubt=len(memory.frames) >= WORTH_ASKING)
     examples = defaultdict(list)
     for row in np.flatnonzero(memory.is_own).tolist():
         examples[memory.units[row]].append(unit_length(memory.vectors[row].ravel()))
@@ -78,7 +79,7 @@ def first_questions(
     language: str,
     count: int,
     progress: Progress = silent,
-) -> list[Question]:
+) -> list[Suggestion]:
     """Choose typical uses of as many units as possible, without roles and without a labeler."""
     inventory = Inventory.of(lexicon)
     index = inventory.index(language)
@@ -96,8 +97,8 @@ def first_questions(
         return []
     sentences = [pool[n] for n in found]
     encodings = Embedding.fit(sentences, [], language, progress).encode(sentences, progress)
-    sites = [
-        (n, Site(Text(graphs[n], *encoding), target))
+    candidates = [
+        (n, Candidate(Text(graphs[n], *encoding), target))
         for (n, targets), encoding in zip(found.items(), encodings, strict=True)
         for target in targets
     ]
@@ -110,40 +111,48 @@ def first_questions(
             s.unit,
             view,
         )
-        for (n, s), view in zip(sites, _views([site for _, site in sites]), strict=True)
+        for (n, s), view in zip(
+            candidates, _views([candidate for _, candidate in candidates]), strict=True
+        )
     ]
     return _choose(options, defaultdict(list), count)
 
 
-def _views(sites: Sequence[Site]) -> Iterable[Floats]:
-    return unit_length(dense_inputs(sites)) if sites else ()
+def _views(candidates: Sequence[Candidate]) -> Iterable[Floats]:
+    return unit_length(dense_inputs(candidates)) if candidates else ()
 
 
-def _options(readings: Sequence[Reading], *, trusts_doubt: bool) -> Iterator[_Option]:
-    for reading, view in zip(readings, _views([r.site for r in readings]), strict=True):
-        option = _Option(reading.sentence, reading.instance(), reading.site.unit, view)
+def _options(predictions: Sequence[Prediction], *, trusts_doubt: bool) -> Iterator[_Option]:
+    for prediction, view in zip(
+        predictions, _views([r.candidate for r in predictions]), strict=True
+    ):
+        option = _Option(
+            prediction.sentence, prediction.instance(), prediction.candidate.unit, view
+        )
         if trusts_doubt:
-            share, part = min((reading.frame_probability, "frame"), (reading.exactness, "roles"))
-            doubt = 1 - reading.frame_probability * reading.exactness
+            share, part = min(
+                (prediction.frame_probability, "frame"), (prediction.exactness, "roles")
+            )
+            doubt = 1 - prediction.frame_probability * prediction.exactness
             option = option._replace(doubt=doubt, doubted=part if share < 0.6 else "")
         # A word that is probably no target teaches little about roles.
-        yield option._replace(is_target=reading.target_probability)
+        yield option._replace(is_target=prediction.target_probability)
 
 
 def _choose(
     options: Sequence[_Option], examples: dict[str, list[Floats]], count: int
-) -> list[Question]:
+) -> list[Suggestion]:
     by_unit = defaultdict(list)
     for option in options:
         by_unit[option.unit].append(option)
     offers = (_offers(some, examples[unit]) for unit, some in by_unit.items())
     best = heapq.merge(*offers, key=lambda offer: -offer[0])
-    return [question for _, (_, question) in zip(range(count), best, strict=False)]
+    return [suggestion for _, (_, suggestion) in zip(range(count), best, strict=False)]
 
 
 def _offers(
     options: Sequence[_Option], examples: Sequence[Floats]
-) -> Iterator[tuple[float, Question]]:
+) -> Iterator[tuple[float, Suggestion]]:
     """Yield one unit's questions with their worth. Each lessens the worth of those like it."""
     vectors = np.array([option.view for option in options])
     nearest = (vectors @ np.array(examples).T).max(axis=1) if examples else np.zeros(len(options))
@@ -159,7 +168,7 @@ def _offers(
         best = int(worth.argmax())
         option = options[best]
         reason = _reason(option, len(examples), asked)
-        yield float(worth[best]), Question(option.sentence, option.instance, reason)
+        yield float(worth[best]), Suggestion(option.sentence, option.instance, reason)
         nearest, appeal[best] = np.maximum(nearest, vectors @ option.view), 0
 
 

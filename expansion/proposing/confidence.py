@@ -4,23 +4,23 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from expansion.labeling.labeler import Reading
-from expansion.labeling.lessons import extents
+from expansion.labeling.examples import extents
+from expansion.labeling.labeler import Prediction
 from expansion.labeling.model import Model
 from expansion.learning.evidence import Evidence, Weights, logit, refit, weigh
 from expansion.learning.scorer import sigmoid
 from expansion.protocols import Match
 
-Grounds = Mapping[str, float]
+Features = Mapping[str, float]
 """The evidence for one proposal. Whoever stores it with a decision can learn from that later."""
 
-_FIRMNESS = 4  # as much as some twenty decisions
+_L2 = 4  # as much as some twenty decisions
 
 
-def grounds(reading: Reading, match: Match | None) -> dict[str, float]:
-    found = reading.annotation.roles.items()
-    projected = extents(reading.site, match.roles).items() if match else {}.items()
-    shares = reading.confidence, reading.frame_probability, reading.target_probability
+def proposal_features(prediction: Prediction, match: Match | None) -> dict[str, float]:
+    found = prediction.annotation.roles.items()
+    projected = extents(prediction.candidate, match.roles).items() if match else {}.items()
+    shares = prediction.confidence, prediction.frame_probability, prediction.target_probability
     labeler, frame, target = logit(np.array(shares)).tolist()
     return {
         "always": 1,
@@ -28,7 +28,7 @@ def grounds(reading: Reading, match: Match | None) -> dict[str, float]:
         "sure labeler": max(labeler - 1, 0),
         "frame doubt": min(frame - 4, 0) / 4,
         "target doubt": min(target - 4, 0) / 4,
-        "unmarked": not reading.is_marked,
+        "unmarked": not prediction.is_marked,
         "no seed": match is None,
         "other unit": bool(match and not match.is_same_unit),
         "alignment score": 4 * (match.alignment.similarity - 0.5) if match else 0,
@@ -39,19 +39,19 @@ def grounds(reading: Reading, match: Match | None) -> dict[str, float]:
     }
 
 
-def calibrated(model: Model, decisions: Sequence[tuple[Grounds, bool]] = ()) -> Weights:
+def calibrated(model: Model, decisions: Sequence[tuple[Features, bool]] = ()) -> Weights:
     """Each decision is a proposal's grounds, and whether it was accepted as it stood."""
     weights = model.prior("proposal")
     if not decisions:
         return weights
     evidence = as_evidence([each for each, _ in decisions], weights)
-    return refit(weights, evidence, np.array([d for _, d in decisions]), firmness=_FIRMNESS)
+    return refit(weights, evidence, np.array([d for _, d in decisions]), l2=_L2)
 
 
-def confidences(weights: Weights, proposals: Sequence[Grounds]) -> list[float]:
+def confidences(weights: Weights, proposals: Sequence[Features]) -> list[float]:
     shares: list[float] = sigmoid(weigh(weights, as_evidence(proposals, weights))).tolist()
     return shares
 
 
-def as_evidence(proposals: Sequence[Grounds], names: Mapping[str, float]) -> Evidence:
+def as_evidence(proposals: Sequence[Features], names: Mapping[str, float]) -> Evidence:
     return {name: np.array([float(each.get(name, 0)) for each in proposals]) for name in names}

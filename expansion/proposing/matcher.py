@@ -7,7 +7,7 @@ from typing import NamedTuple
 from expansion.alignment.aligner import Aligner, projected_roles
 from expansion.alignment.seeds import Seed
 from expansion.corpus.columns import NOBODY
-from expansion.labeling.labeler import DefaultLabeler, Reading
+from expansion.labeling.labeler import DefaultLabeler, Prediction
 from expansion.protocols import Match
 from expansion.syntax.graph import Graph
 from expansion.syntax.units import Target, unit_key
@@ -16,7 +16,7 @@ _FROM_OTHER_UNITS = 40  # seeds at the most
 
 
 class SeedIndex:
-    """It says which seeds a unit is compared with in a frame. Units are spelled as `Site.unit`."""
+    """It says which seeds a unit is compared with in a frame. Units are spelled as `Candidate.unit`."""
 
     def __init__(self, seeds: Sequence[Seed], labeler: DefaultLabeler) -> None:
         self.seeds = seeds
@@ -75,9 +75,11 @@ class Matcher:
             self.given_up += found.given_up
         return [self._found[sense] for sense in senses]
 
-    def matches(self, predictions: Sequence[Reading]) -> list[Match | None]:
+    def matches(self, predictions: Sequence[Prediction]) -> list[Match | None]:
         """Align each target with its nearest seed in the frame that the labeler has chosen."""
-        senses = [Sense.of(each.sentence, each.site.target, each.frame) for each in predictions]
+        senses = [
+            Sense.of(each.sentence, each.candidate.target, each.frame) for each in predictions
+        ]
         return list(map(self._match, senses, self.nearest(senses)))
 
     def _match(self, sense: Sense, nearest: NearestSeed) -> Match | None:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from expansion.labeling.labeler import DefaultLabeler, Reading
-from expansion.labeling.words import Site, Text
+from expansion.labeling.labeler import DefaultLabeler, Prediction
+from expansion.labeling.words import Candidate, Text
 from expansion.learning.evidence import weigh
 from expansion.learning.scorer import sigmoid
 from expansion.progress import Progress, silent
@@ -47,28 +47,34 @@ def new_units(
     units = _shortlist(labeler, sorted(uses, key=lambda unit: -len(uses[unit]))[:_FREQUENT])
     read = [use for unit in units for use in uses[unit][:: len(uses[unit]) // _SENTENCES + 1]]
     encodings = labeler.model.embedding.encode([pool[n] for n, _ in read], progress)
-    sites = [
-        Site(Text(Graph(pool[n].text, pool[n].tokens), *encoding), target)
+    candidates = [
+        Candidate(Text(Graph(pool[n].text, pool[n].tokens), *encoding), target)
         for (n, target), encoding in zip(read, encodings, strict=True)
     ]
-    choices, evidence = labeler.unknown.evidence(sites)
+    choices, evidence = labeler.unknown.evidence(candidates)
     shares = sigmoid(weigh(labeler.model.prior("new unit"), evidence)).tolist()
     offered = [(row, frame) for row, frames in enumerate(choices) for frame in frames]
     votes: dict[tuple[str, str], list[tuple[float, int]]] = defaultdict(list)
     for (row, frame), share in zip(offered, shares, strict=True):
-        votes[sites[row].target.unit, frame].append((share, row))
+        votes[candidates[row].target.unit, frame].append((share, row))
 
     known = {(unit_key(unit), frame) for unit, frame in refused}
     found = []
     for (unit, frame), some in votes.items():
         probability = float(np.mean([share for share, _ in some]))
         if probability >= _WORTH_SHOWING and (unit_key(unit), frame) not in known:
-            readings = [
-                Reading(read[row][0], sites[row], Instance(sites[row].target.spans), False, frame)
+            predictions = [
+                Prediction(
+                    read[row][0],
+                    candidates[row],
+                    Instance(candidates[row].target.spans),
+                    False,
+                    frame,
+                )
                 for _, row in sorted(some, reverse=True)[:_EXAMPLES]
             ]
-            labeler.find_roles(readings)
-            examples = [(reading.sentence, reading.instance()) for reading in readings]
+            labeler.find_roles(predictions)
+            examples = [(prediction.sentence, prediction.instance()) for prediction in predictions]
             reasons = list(_reasons(labeler, unit, frame))
             found.append(NewUnit(unit, frame, probability, len(uses[unit]), reasons, examples))
     return sorted(found, key=lambda unit: -unit.probability)

@@ -7,14 +7,14 @@ from itertools import islice, repeat
 from operator import attrgetter
 
 from expansion.alignment.aligner import USUAL_SIMILARITY, Aligner, Similarity
-from expansion.alignment.neighbours import Contest, Neighbours, nearest_in, settled_key
+from expansion.alignment.neighbours import Neighbours, SeedGroup, nearest_in, settled_key
 from expansion.alignment.seeds import Seed
 from expansion.corpus.folder import CorpusFolder
-from expansion.labeling.labeler import DefaultLabeler, Opening, Reading
-from expansion.labeling.lessons import extents
-from expansion.labeling.roles import Advice
+from expansion.labeling.examples import extents
+from expansion.labeling.labeler import DefaultLabeler, Prediction, TargetToLabel
+from expansion.labeling.roles import RoleHints
 from expansion.progress import Progress, silent
-from expansion.proposing.confidence import Grounds, calibrated, confidences, grounds
+from expansion.proposing.confidence import Features, calibrated, confidences, proposal_features
 from expansion.proposing.matcher import Matcher, NearestSeed, SeedIndex, Sense
 from expansion.proposing.ranks import Entry, queue_order, wording
 from expansion.protocols import Match, Proposal, Proposals
@@ -26,9 +26,9 @@ from expansion.syntax.units import unit_key
 _DRAWN = 4  # times as many sentences as proposals are wanted come from a corpus
 _SHORTLIST = 8  # times as many targets as are wanted go before the labeler
 # What a projected role gains at an alignment score of 1: much while the labeler knows little.
-_FIRST_BONUS, _LAST_BONUS, _HALFWAY_LESSONS = 4, 0.5, 100
+_FIRST_BONUS, _LAST_BONUS, _HALFWAY_EXAMPLES = 4, 0.5, 100
 
-_Candidates = list[list[Opening]]  # for each sentence of the pool
+_Candidates = list[list[TargetToLabel]]  # for each sentence of the pool
 
 
 def is_usable(seed: Seed) -> bool:
@@ -49,7 +49,7 @@ class DefaultProposer:
         seeds: Sequence[Seed],
         labeler: DefaultLabeler,
         similarity: Similarity = USUAL_SIMILARITY,
-        decisions: Sequence[tuple[Grounds, bool]] = (),
+        decisions: Sequence[tuple[Features, bool]] = (),
     ) -> None:
         self._seeds = [seed for seed in seeds if is_usable(seed)]
         self.labeler, self._inventory = labeler, labeler.model.inventory
@@ -84,7 +84,7 @@ class DefaultProposer:
         progress: Progress = silent,
     ) -> Neighbours:
         """Find the seeds' nearest sentences. `settled` has the `settled_key` of words to skip."""
-        index, contests = self._index, []
+        index, groups = self._index, []
         for unit in sorted(self.units() if units is None else units):
             met = [
                 (n, frame)
@@ -93,12 +93,12 @@ class DefaultProposer:
             ]
             # As in the queue, the seeds that a word borrows share one list.
             lists = [n if index.has_own(unit, frame) else (unit, frame) for n, frame in met]
-            contests += [Contest(unit_key(unit), [n for n, _ in met], lists)] if met else []
+            groups += [SeedGroup(unit_key(unit), [n for n, _ in met], lists)] if met else []
         own_words = (settled_key(s.sentence.text, s.instance.target[0][0]) for s in self._seeds)
         return nearest_in(
             corpora,
             [seed.mapping for seed in self._seeds],
-            contests,
+            groups,
             self.labeler.index,
             length=_DRAWN * per_seed,
             settled={*settled, *own_words},
@@ -132,7 +132,7 @@ class DefaultProposer:
             candidates = self._nearest_to(only_of, candidates, matcher)
         proposals = [
             proposal
-            for batch in self.labeler.read(pool, candidates, progress)
+            for batch in self.labeler.predict(pool, candidates, progress)
             for proposal in self._with_roles(batch, matcher)
             if not only_of or (proposal.match and proposal.match.seed is only_of)
         ]
@@ -153,7 +153,7 @@ class DefaultProposer:
             found.append(
                 [
                     (target, given)
-                    for target, given in self.labeler.openings(sentence)
+                    for target, given in self.labeler.targets_to_label(sentence)
                     for unit in [str(unit_key(target.unit))]
                     if (not given.overt_roles if given else unit in seeded)
                     and (units is None or unit in units)
@@ -211,18 +211,16 @@ class DefaultProposer:
         number = next(n for n, each in enumerate(self._seeds) if each is seed)
         return [[each for each in some if next(nearest).number == number] for some in candidates]
 
-    def _with_roles(self, batch: Sequence[Reading], matcher: Matcher) -> list[Proposal]:
+    def _with_roles(self, batch: Sequence[Prediction], matcher: Matcher) -> list[Proposal]:
         known, seeded = self._inventory.roles, self._index.of_frame
         predictions = [
             each for each in batch if each.frame in (known if each.is_marked else seeded)
         ]
         matches = matcher.matches(predictions)
-        ignorance = _HALFWAY_LESSONS / (_HALFWAY_LESSONS + len(self.labeler.model.memory.frames))
+        ignorance = _HALFWAY_EXAMPLES / (_HALFWAY_EXAMPLES + len(self.labeler.model.memory.frames))
         bonus = _LAST_BONUS + (_FIRST_BONUS - _LAST_BONUS) * ignorance
-        self.labeler.find_roles(
-            predictions, list(map(_advice, predictions, matches, repeat(bonus)))
-        )
-        features = list(map(grounds, predictions, matches))
+        self.labeler.find_roles(predictions, list(map(_hints, predictions, matches, repeat(bonus))))
+        features = list(map(proposal_features, predictions, matches))
         instances = map(_instance, predictions, matches, confidences(self._weights, features))
         return list(
             map(Proposal, (each.sentence for each in predictions), instances, matches, features)
@@ -237,15 +235,15 @@ def changed_roles(instance: Instance, match: Match) -> list[str]:
     return [name for name in after | before if before.get(name) != after.get(name)]
 
 
-def _advice(reading: Reading, match: Match | None, bonus: float) -> Advice:
+def _hints(prediction: Prediction, match: Match | None, bonus: float) -> RoleHints:
     if match is None:
-        return Advice()
+        return RoleHints()
     bonus *= match.alignment.similarity
-    return Advice(dict.fromkeys(extents(reading.site, match.roles).items(), bonus))
+    return RoleHints(dict.fromkeys(extents(prediction.candidate, match.roles).items(), bonus))
 
 
-def _instance(reading: Reading, match: Match | None, confidence: float) -> Instance:
-    instance = reading.instance()
+def _instance(prediction: Prediction, match: Match | None, confidence: float) -> Instance:
+    instance = prediction.instance()
     provenance: dict[str, object] = {"origin": "labeler"}
     if match:
         provenance = {
@@ -256,7 +254,7 @@ def _instance(reading: Reading, match: Match | None, confidence: float) -> Insta
         }
     return replace(
         instance,
-        lu=reading.site.target.unit,
+        lu=prediction.candidate.target.unit,
         status="proposed",
         confidence=round(confidence, 4),
         provenance=provenance,

@@ -8,8 +8,8 @@ from expansion.alignment.seeds import Seed, prepare_seeds
 from expansion.implicit.cases import OWN
 from expansion.implicit.linker import Linker, prepare_linker, train_linker
 from expansion.labeling import fit
-from expansion.labeling.curriculum import MAX_INSTANCES
 from expansion.labeling.labeler import DefaultLabeler
+from expansion.labeling.training_data import MAX_INSTANCES
 from expansion.proposing.proposer import DefaultProposer, is_usable
 from expansion.sentences import Sentence
 from expansion.syntax.parser import parsed

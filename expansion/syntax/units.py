@@ -9,9 +9,9 @@ from typing import NamedTuple
 from expansion.sentences import Instance, Sentence, Spans, characters
 from expansion.syntax.graph import Graph
 from expansion.syntax.lemmatiser import lemmas
-from expansion.syntax.looks import AUXILIARY, Look, look_of
 from expansion.syntax.mapping import covered_nodes, target_node
 from expansion.syntax.patterns import Pattern, first_tokens, matched_nodes, read_pattern
+from expansion.syntax.word_types import AUXILIARY, WordType, word_type_of
 
 _PARTS_OF_SPEECH = {
     "v": ("VERB", "AUX"),
@@ -95,7 +95,9 @@ def plain_units(graph: Graph, language: str) -> set[str]:
                 found.update([f"{lemma}.{suffix}" for lemma in (*listed, word)])
             elif not graph.is_auxiliary(node):
                 found.update([f"{lemma}.v" for lemma in listed])
-        if token.pos == "VERB" and _fits(look_of(graph, node, language), UnitKey((word,), "a")):
+        if token.pos == "VERB" and _fits(
+            word_type_of(graph, node, language), UnitKey((word,), "a")
+        ):
             found.add(f"{word}.a")
     return found
 
@@ -148,14 +150,14 @@ class UnitIndex:
             if any(unit_key(name) in units for _, name in patterns)
         }
 
-    def units_of(self, look: Look) -> tuple[UnitKey | None, set[str]]:
+    def units_of(self, word_type: WordType) -> tuple[UnitKey | None, set[str]]:
         """What it is on its own, and the second words of the longer units that it may begin."""
-        keys = self._keys(look.listed, look.word, any_tag=False)
-        alone = next((key for key in keys if len(key.words) == 1 and _fits(look, key)), None)
+        keys = self._keys(word_type.listed, word_type.word, any_tag=False)
+        alone = next((key for key in keys if len(key.words) == 1 and _fits(word_type, key)), None)
         return alone, {word for key in keys for word in key.words[1:2]}
 
-    def begins_pattern(self, look: Look) -> bool:
-        return look.word in self._patterns or look.lemma in self._patterns
+    def begins_pattern(self, word_type: WordType) -> bool:
+        return word_type.word in self._patterns or word_type.lemma in self._patterns
 
     def find(self, graph: Graph, firsts: Iterable[int] | None = None) -> list[Target]:
         """Every occurrence, from left to right. The longest unit takes the words.
@@ -194,7 +196,7 @@ class UnitIndex:
             if rest is not None:
                 spans = _spans(graph, nodes + rest)
                 head = target_node(graph, spans) if rest else node
-                if any_tag or _fits(look_of(graph, head, self.language), key):
+                if any_tag or _fits(word_type_of(graph, head, self.language), key):
                     targets.append(Target(head, spans, self._names[key]))
         return self._with_patterns(graph, node, targets) if self._patterns else targets
 
@@ -220,7 +222,7 @@ class UnitIndex:
     def readings(self, graph: Graph, node: int) -> list[Target]:
         """The units that a word may be part of. Those that fit its tag, if any do."""
         for any_tag in (False, True):
-            if found := _readings_by_word(self, graph, any_tag).get(node):
+            if found := _units_by_word(self, graph, any_tag).get(node):
                 return sorted(found, key=lambda t: -len(covered_nodes(graph, t.spans)))
         return []
 
@@ -231,9 +233,9 @@ class UnitIndex:
             return Target(node, instance.target, instance.lu)
         words = [n for n in covered_nodes(graph, instance.target) if graph.is_word(n)]
         listed = sorted(self.readings(graph, node), key=lambda t: t.spans != instance.target)
-        for reading in (*listed, default_target(graph, node, self.language)):
-            if set(words) <= set(covered_nodes(graph, reading.spans)):
-                return Target(node, instance.target, reading.unit)
+        for option in (*listed, default_target(graph, node, self.language)):
+            if set(words) <= set(covered_nodes(graph, option.spans)):
+                return Target(node, instance.target, option.unit)
         # "In der Tat" must not pass for a case of in.prep.
         is_verb = graph.tokens[node].pos == "VERB"
         spelled = (
@@ -243,7 +245,7 @@ class UnitIndex:
 
 
 @lru_cache(maxsize=2)  # a sentence's targets are asked about one after another
-def _readings_by_word(index: UnitIndex, graph: Graph, any_tag: bool) -> dict[int, list[Target]]:
+def _units_by_word(index: UnitIndex, graph: Graph, any_tag: bool) -> dict[int, list[Target]]:
     found = defaultdict(list)
     for first in range(len(graph)):
         for target in index.starting_at(graph, first, any_tag=any_tag):
@@ -269,14 +271,14 @@ def _further_words(graph: Graph, node: int, key: UnitKey) -> list[int] | None:
     return found
 
 
-def _fits(look: Look, key: UnitKey) -> bool:
-    if key.suffix == "v" and look.function == AUXILIARY:
+def _fits(word_type: WordType, key: UnitKey) -> bool:
+    if key.suffix == "v" and word_type.function == AUXILIARY:
         return False
-    if key.suffix == "a" and look.pos == "VERB":
-        return look.word == key.words[-1] != look.lemma  # a participle
+    if key.suffix == "a" and word_type.pos == "VERB":
+        return word_type.word == key.words[-1] != word_type.lemma  # a participle
     tags = _PARTS_OF_SPEECH.get(key.suffix)
     is_phrase = len(key.words) > 1 and key.suffix != "v"
-    return not tags or is_phrase or look.pos in (*tags, *_UNTAGGED)
+    return not tags or is_phrase or word_type.pos in (*tags, *_UNTAGGED)
 
 
 def _spans(graph: Graph, nodes: list[int]) -> Spans:

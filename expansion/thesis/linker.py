@@ -12,11 +12,11 @@ import numpy as np
 from expansion.implicit.cases import OWN, Case, Design, Features, Rows, group_of
 from expansion.implicit.chains import matches
 from expansion.implicit.discourse import Discourse, numbered_role
+from expansion.implicit.examples import LinkExample
 from expansion.implicit.knowledge import fetch_knowledge
-from expansion.implicit.lessons import Lesson
 from expansion.implicit.preferences import role_key
-from expansion.implicit.questions import Question
-from expansion.implicit.ranker import Candidate, Ranker, Ranking
+from expansion.implicit.queries import RoleQuery
+from expansion.implicit.ranker import Ranker, Ranking, ScoredMention
 from expansion.learning.evidence import Weights
 from expansion.learning.scorer import sigmoid
 from expansion.lexicon import Lexicon
@@ -49,26 +49,24 @@ class ThesisLinker(Ranker):
     reads_whole_documents: ClassVar[bool] = True
     names_missing_roles: ClassVar[bool] = True
 
-    def missing_roles(self, question: Question) -> list[Role]:
-        missing = sorted(self._predominant(question) - question.spoken)
+    def missing_roles(self, query: RoleQuery) -> list[Role]:
+        missing = sorted(self._predominant(query) - query.spoken)
         return [Role(self.spellings.get(key, key), null="unknown") for key in missing]
 
-    def _predominant(self, question: Question) -> set[str]:
-        if (roleset := question.roleset) and roleset.patterns:
+    def _predominant(self, query: RoleQuery) -> set[str]:
+        if (roleset := query.roleset) and roleset.patterns:
             return set(max(roleset.patterns, key=roleset.patterns.__getitem__).split())
-        return set(self.predominant.get(question.frame, ()))
+        return set(self.predominant.get(query.frame, ()))
 
-    def case(self, question: Question, shown: range | None = None) -> Case:
+    def case(self, query: RoleQuery, shown: range | None = None) -> Case:
         discourse, here, annotation_table = (
-            question.discourse,
-            question.position,
-            _table(question.discourse),
+            query.discourse,
+            query.position,
+            _table(query.discourse),
         )
-        roles = (
-            question.roleset.kinds if question.roleset else self.expected.get(question.frame, ())
-        )
-        explicit = [] if question.instance.overt_roles else question.arguments
-        taken = {node for node in explicit if numbered_role(question.arguments[node])}
+        roles = query.roleset.kinds if query.roleset else self.expected.get(query.frame, ())
+        explicit = [] if query.instance.overt_roles else query.arguments
+        taken = {node for node in explicit if numbered_role(query.arguments[node])}
         mentions, rows = [], []
         for position in range(max(0, here - WINDOW), here + 1):
             graph = discourse.graphs[position]
@@ -79,7 +77,7 @@ class ThesisLinker(Ranker):
                     continue
                 span = span_around(graph, node, graph.subtree(node))
                 if not span or (
-                    position == here and (node in taken or overlap(question.taken, (span,)))
+                    position == here and (node in taken or overlap(query.taken, (span,)))
                 ):
                     continue
                 mentions.append(Mention(discourse.sentences[position].id, (span,)))
@@ -89,19 +87,19 @@ class ThesisLinker(Ranker):
                     "part of speech": token.tag or token.pos,
                     "constituent type": _CONSTITUENTS[token.pos],
                     "distance": here - position,
-                    **annotation_table.describe(position, node, question.role),
+                    **annotation_table.describe(position, node, query.role),
                 }
                 rows.append({f"{name}: {value}": 1.0 for name, value in values.items()})
-        about: Features = {_PREDOMINANT: question.role in self._predominant(question)}
-        return Case(question.key, mentions, list(mentions), Rows.of(rows), about)
+        about: Features = {_PREDOMINANT: query.role in self._predominant(query)}
+        return Case(query.key, mentions, list(mentions), Rows.of(rows), about)
 
     def answer(self, case: Case, *, is_definite: bool, limit: int = 5) -> Ranking:
         scores = case.rows.scores(self.weights) + self.prior
-        shares, found = sigmoid(scores).tolist(), list[Candidate]()
+        shares, found = sigmoid(scores).tolist(), list[ScoredMention]()
         for number in np.argsort(-scores, kind="stable").tolist():
             mention = case.mentions[number]
             if len(found) < limit and not any(matches(mention, c.mention) for c in found):
-                found.append(Candidate(mention, shares[number]))
+                found.append(ScoredMention(mention, shares[number]))
         is_searched = case.about[_PREDOMINANT] or not self.filters
         best = max(shares, default=0) if is_definite or is_searched else 0
         return Ranking(tuple(found), best, min(best, 1 - best))
@@ -109,8 +107,8 @@ class ThesisLinker(Ranker):
     def is_worth_linking(self, ranking: Ranking) -> bool:
         return ranking.recoverable > 0.5
 
-    def taught(
-        self, corpora: Mapping[str, Sequence[Lesson]], without: Collection[str] = ()
+    def fitted(
+        self, corpora: Mapping[str, Sequence[LinkExample]], without: Collection[str] = ()
     ) -> Self:
         """With several corpora, each feature counts once for all of them and once for the own."""
         filters = group_of(_PREDOMINANT) not in without
@@ -118,21 +116,21 @@ class ThesisLinker(Ranker):
             name: [x for x in some if x.answers or x.case.about[_PREDOMINANT] or not filters]
             for name, some in corpora.items()
         }
-        everything = [lesson for some in asked.values() for lesson in some]
+        everything = [example for some in asked.values() for example in some]
         weights, prior = _log_odds(everything, without)
         if 0 < len(asked.get(OWN, ())) < len(everything):
             own, prior = _log_odds(asked[OWN], without)
             weights = {name: weight + own.get(name, 0) for name, weight in weights.items()}
-        links = sum(bool(lesson.answers) for lesson in everything)
+        links = sum(bool(example.answers) for example in everything)
         return replace(self, weights=weights, prior=prior, filters=filters, links=links)
 
 
-def _log_odds(lessons: Sequence[Lesson], without: Collection[str]) -> tuple[Weights, float]:
+def _log_odds(examples: Sequence[LinkExample], without: Collection[str]) -> tuple[Weights, float]:
     """Estimate the features' weights and the prior, with Laplace's smoothing."""
-    if not lessons:
+    if not examples:
         return {}, 0
-    design = Design.of({OWN: [lesson.case.rows for lesson in lessons]}, without)
-    is_right = np.concatenate([lesson.is_right for lesson in lessons])
+    design = Design.of({OWN: [example.case.rows for example in examples]}, without)
+    is_right = np.concatenate([example.is_right for example in examples])
     values = Counter(map(group_of, design.names))
     sizes = np.array([values[group_of(name)] for name in design.names])
     right, wrong = (

@@ -14,7 +14,7 @@ from expansion.alignment.aligner import (
     Similarity,
     projected_roles,
 )
-from expansion.alignment.neighbours import Contest, Neighbours, nearest_in
+from expansion.alignment.neighbours import Neighbours, SeedGroup, nearest_in
 from expansion.alignment.seeds import Seed, seed_units
 from expansion.corpus.columns import NOBODY
 from expansion.corpus.folder import CorpusFolder
@@ -72,7 +72,7 @@ class ThesisProposer:
             corpora,
             [seed.mapping for seed in self._seeds],
             [
-                Contest(unit, some, some)
+                SeedGroup(unit, some, some)
                 for (unit, frame), some in self._groups.items()
                 if not frame
             ],

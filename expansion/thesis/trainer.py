@@ -6,7 +6,7 @@ from dataclasses import replace
 from expansion.alignment.aligner import Similarity
 from expansion.alignment.seeds import Seed, prepare_seeds
 from expansion.implicit.cases import OWN
-from expansion.implicit.lessons import searched_documents
+from expansion.implicit.examples import searched_documents
 from expansion.sentences import Sentence
 from expansion.thesis import fit
 from expansion.thesis.labeler import ThesisLabeler
@@ -37,8 +37,8 @@ class ThesisTrainer(Trainer[ThesisLabeler]):
         if not any(map(searched_documents, corpora.values())):
             return labeler
         linker = self.untrained_linker(sentences)
-        examples = {name: linker.lessons(some, self.progress) for name, some in corpora.items()}
-        return ThesisLabeler(replace(labeler.model, linker=linker.taught(examples)))
+        examples = {name: linker.examples(some, self.progress) for name, some in corpora.items()}
+        return ThesisLabeler(replace(labeler.model, linker=linker.fitted(examples)))
 
     def untrained_linker(self, sentences: Sequence[Sentence]) -> ThesisLinker:
         corpora = {OWN: sentences, **self.others}

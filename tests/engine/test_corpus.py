@@ -12,8 +12,8 @@ from expansion.alignment.seeds import prepare_seeds
 from expansion.corpus import folder, parser
 from expansion.corpus.folder import CorpusFolder, DamagedShard
 from expansion.corpus.indexer import OtherText, index_file
-from expansion.corpus.needs import in_order_of_need
 from expansion.corpus.parser import parse_corpus
+from expansion.corpus.priority import prioritised
 from expansion.corpus.shards import Rows, packed, text_table
 from expansion.corpus.targets import Finder
 from expansion.errors import InputError
@@ -141,9 +141,9 @@ def lines(path, count):
 def test_repeated_and_endless_sentences_are_counted_and_left_out(tmp_path):
     path = lines(tmp_path / "a.txt", 100)
     path.write_text(f"{path.read_text()}\n{'word ' * 50_000}\n\n{path.read_text()}")
-    corpus, reading = indexed(path)
-    assert (reading.sentences, reading.repeated) == (100, 100)
-    assert reading.overlong
+    corpus, summary = indexed(path)
+    assert (summary.sentences, summary.repeated) == (100, 100)
+    assert summary.overlong
     assert [shard.size for shard in corpus.texts()] == [40, 40, 20]
 
 
@@ -169,18 +169,18 @@ def test_wanted_words_are_parsed_first_each_in_turn_and_their_forms_are_learned(
     tmp_path, monkeypatch
 ):
     monkeypatch.setattr(parser, "TASK", 8)
-    monkeypatch.setattr(parser, "_FIRST_TURN", 1000)
+    monkeypatch.setattr(parser, "_FIRST_INTERVAL", 1000)
     corpus, _ = indexed(path := lines(tmp_path / "a.txt", 120))
-    by_stem = in_order_of_need(corpus, ["sell", "buy"], corpus.unparsed())
+    by_stem = prioritised(corpus, ["sell", "buy"], corpus.unparsed())
     assert by_stem.tolist()[:4] == [2, 5, 8, 11]
     assert len(by_stem) == 40
 
-    turns = parse_corpus(corpus, lambda: [["sell"]])
-    assert next(turns).parsed == 24  # the twenty with "sells", and the rest of a task
-    turns.close()  # as a crash would
-    assert set(in_order_of_need(corpus, ["sell"], corpus.unparsed()) % 6) == {3}  # "sold"
+    checkpoints = parse_corpus(corpus, lambda: [["sell"]])
+    assert next(checkpoints).parsed == 24  # the twenty with "sells", and the rest of a task
+    checkpoints.close()  # as a crash would
+    assert set(prioritised(corpus, ["sell"], corpus.unparsed()) % 6) == {3}  # "sold"
 
-    assert [turn.parsed for turn in parse_corpus(corpus)][-1] == 120
+    assert [checkpoint.parsed for checkpoint in parse_corpus(corpus)][-1] == 120
     expected = parsed(formats.read(path).sentences, "en")
     assert contents(corpus) == expected
     assert sum(shard.size for shard in corpus.parsed()) == 120

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from expansion import examination, formats
+from expansion import diagnostics, formats
 from expansion.errors import InputError
-from expansion.labeling.curriculum import thinned, with_running_text_complete
 from expansion.labeling.fit import train
 from expansion.labeling.labeler import DefaultLabeler
+from expansion.labeling.training_data import thinned, with_running_text_complete
 from expansion.lexicon import Frame, FrameRelation, LexicalUnit, Lexicon, RoleDefinition
 from expansion.model_file import load_labeler, save_labeler
 from expansion.sentences import Instance, Role, Sentence, Token, only_targets
@@ -155,10 +155,10 @@ def test_it_is_examined_on_lessons_that_it_has_not_seen_and_disputes_a_slip():
     *good, last = sales(64)
     slip = with_roles(last, replace(last.frames[0].roles[0], name="Goods"))
     training = train([*good, slip], language="und")
-    report = examination.held_out_report(training)
+    report = diagnostics.held_out_report(training)
     assert (report["instances"], report["frame_accuracy"]) == (64, 100)
     assert report["role_confusions"] == [["Commerce_sell", "Goods", "Seller", 1]]
-    [dispute] = examination.disputes(training)
+    [dispute] = diagnostics.disputes(training)
     assert (dispute.annotated, dispute.preferred.roles) == (slip.frames[0], last.frames[0].roles)
 
 

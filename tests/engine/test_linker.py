@@ -115,7 +115,7 @@ def test_an_entity_is_offered_once(sale_story):
 
 def thesis(corpora, language="und"):
     linker = prepare_thesis_linker(corpora, language, Lexicon())
-    return linker.taught({name: linker.lessons(some) for name, some in corpora.items()})
+    return linker.fitted({name: linker.examples(some) for name, some in corpora.items()})
 
 
 @pytest.mark.parametrize("train", [lambda s: train_linker(s, "und"), lambda s: thesis({OWN: s})])

@@ -52,8 +52,10 @@ def labeler():
 @pytest.mark.parametrize("shape", [chain, fan])
 def test_arrays_do_not_grow_with_the_sentence(labeler, shape):
     def most_words(sentence):
-        [readings] = labeler.read([sentence], [labeler.openings(sentence)])
-        groups = labeler.model.roles.sieve.candidates([reading.site for reading in readings])
+        [predictions] = labeler.predict([sentence], [labeler.targets_to_label(sentence)])
+        groups = labeler.model.roles.sieve.prune(
+            [prediction.candidate for prediction in predictions]
+        )
         return max(words.starts[-1] for _, words, _ in groups)
 
     assert most_words(shape(150)) < 1.2 * most_words(shape(50))

@@ -48,13 +48,13 @@ def with_units(
 def thinned(sentences: Sequence[Sentence], at_most: int) -> list[Sentence]:
     """About `at_most` instances: every sense keeps its first few, as many as there is room for."""
     seen: Counter[object] = Counter()
-    by_turn = defaultdict(list)
+    by_round = defaultdict(list)
     for number, sentence in enumerate(sentences):
         senses = [(unit_key(i.lu or ""), i.frame) for i in sentence.frames]
-        by_turn[min((seen[sense] for sense in senses), default=0)].append(number)
+        by_round[min((seen[sense] for sense in senses), default=0)].append(number)
         seen.update(senses)
     kept, count = [], 0
-    for number in (number for turn in sorted(by_turn) for number in by_turn[turn]):
+    for number in (number for round_ in sorted(by_round) for number in by_round[round_]):
         if count >= at_most:
             break
         kept.append(number)

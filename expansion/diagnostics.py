@@ -1,4 +1,4 @@
-"""How good a labeler is, which of its lessons it disputes, and whether proposals help it."""
+"""How good a labeler is, which of its examples it disputes, and whether proposals help it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 from expansion.evaluation.breakdown import breakdown
 from expansion.evaluation.scores import Pair, pairs, score_pairs
 from expansion.evaluation.significance import stratified_shuffling
-from expansion.labeling.fit import Examined, Training
-from expansion.labeling.lessons import overt_roles
+from expansion.labeling.examples import overt_roles
+from expansion.labeling.fit import Training, Validated
 from expansion.protocols import Labeler
 from expansion.sentences import Instance, Sentence, only_targets
 
 SIGNIFICANT = 0.05
-_SCORES_FROM = 12  # held-out lessons
-_DISPUTES_FROM = 50  # lessons; a labeler with fewer has no standing
+_SCORES_FROM = 12  # held-out examples
+_DISPUTES_FROM = 50  # examples; a labeler with fewer has no standing
 _SURE, _RULED_OUT = 0.6, 0.02
 _SURE_OF_FRAME = 0.95
 
@@ -41,14 +41,14 @@ def held_out_report(training: Training) -> dict[str, Any] | None:
     """Score the examples that one of the networks did not see, each by that network."""
     examined = [each for each in training.examined if each.roles.is_held_out]
 
-    def sentences(instance_of: Callable[[Examined], Instance]) -> list[Sentence]:
+    def sentences(instance_of: Callable[[Validated], Instance]) -> list[Sentence]:
         return [
-            Sentence(each.lesson.site.text.graph.text, str(n), frames=(instance_of(each),))
+            Sentence(each.example.candidate.text.graph.text, str(n), frames=(instance_of(each),))
             for n, each in enumerate(examined)
         ]
 
-    gold = sentences(lambda each: each.lesson.instance)
-    frames = sentences(lambda each: Instance(each.lesson.instance.target, each.frame.frame))
+    gold = sentences(lambda each: each.example.instance)
+    frames = sentences(lambda each: Instance(each.example.instance.target, each.frame.frame))
     return (
         breakdown(pairs(gold, frames), pairs(gold, sentences(_found)))
         if len(examined) >= _SCORES_FROM
@@ -80,16 +80,16 @@ def disputes(training: Training) -> list[Dispute]:
     """Return the annotations that the labeler disagrees with, the strongest first."""
     found = []
     for each in training.examined if len(training.examined) >= _DISPUTES_FROM else ():
-        lesson, frame, (annotation, own_probability, _) = each
-        if frame.frame != lesson.frame and frame.probability >= _SURE_OF_FRAME:
-            other = Instance(lesson.instance.target, frame.frame)
-            found.append(Dispute(lesson.instance, other, frame.probability))
+        example, frame, (annotation, own_probability, _) = each
+        if frame.frame != example.frame and frame.probability >= _SURE_OF_FRAME:
+            other = Instance(example.instance.target, frame.frame)
+            found.append(Dispute(example.instance, other, frame.probability))
         elif annotation.probability >= _SURE and own_probability <= _RULED_OUT:
-            found.append(Dispute(lesson.instance, _found(each), annotation.probability))
+            found.append(Dispute(example.instance, _found(each), annotation.probability))
     return sorted(found, key=lambda dispute: -dispute.strength)
 
 
-def _found(examined: Examined) -> Instance:
-    lesson = examined.lesson
-    roles = overt_roles(lesson.site, examined.roles.found.roles)
-    return Instance(lesson.instance.target, lesson.frame, roles=roles)
+def _found(examined: Validated) -> Instance:
+    example = examined.example
+    roles = overt_roles(example.candidate, examined.roles.found.roles)
+    return Instance(example.instance.target, example.frame, roles=roles)

@@ -14,8 +14,8 @@ _FUNCTIONS = {
 }
 
 
-class Look(NamedTuple):
-    """A corpus has far fewer looks than tokens, and so is searched by them."""
+class WordType(NamedTuple):
+    """A corpus has far fewer word types than tokens, and so is searched by them."""
 
     word: str  # in lower case, like the lemmas
     lemma: str
@@ -24,8 +24,8 @@ class Look(NamedTuple):
     listed: tuple[str, ...]  # the lemmas under which a lexicon may have it
 
 
-def look_of(graph: Graph, node: int, language: str) -> Look:
-    return Look(
+def word_type_of(graph: Graph, node: int, language: str) -> WordType:
+    return WordType(
         graph.word(node).lower(),
         graph.lemma(node),
         graph.tokens[node].pos,

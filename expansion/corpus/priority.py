@@ -19,7 +19,7 @@ _LONGEST_ENDING, _SHORTEST_STEM = 4, 3
 _SHARDS_TO_LEARN_FROM = 4
 
 
-def in_order_of_need(corpus: CorpusFolder, words: Sequence[str], waiting: Longs) -> Longs:
+def prioritised(corpus: CorpusFolder, words: Sequence[str], waiting: Longs) -> Longs:
     """Those of the `waiting` sentences that seem to hold one of the words."""
     if not words or not len(waiting):
         return waiting[:0]
@@ -27,7 +27,7 @@ def in_order_of_need(corpus: CorpusFolder, words: Sequence[str], waiting: Longs)
     is_waiting = np.zeros(waiting[-1] + corpus.header.shard_sentences, np.bool_)
     is_waiting[waiting] = True
     taken = np.zeros(len(words), np.int64)
-    numbers, turns = [waiting[:0]], [np.zeros(0, np.int32)]
+    numbers, rounds = [waiting[:0]], [np.zeros(0, np.int32)]
     for shard in corpus.texts():
         rows = shard.rows()
         if not is_waiting[rows.numbers].any():
@@ -39,14 +39,14 @@ def in_order_of_need(corpus: CorpusFolder, words: Sequence[str], waiting: Longs)
         holders = holders[is_waiting[holders]]
         by_word = its_words.argsort(kind="stable")
         counts = np.bincount(its_words, minlength=len(words))
-        its_turns = np.arange(len(by_word)) + np.repeat(taken + counts - counts.cumsum(), counts)
+        its_rounds = np.arange(len(by_word)) + np.repeat(taken + counts - counts.cumsum(), counts)
         taken += counts
         # A sentence with several words comes with the one whose turn is first.
-        by_turn = its_turns.argsort(kind="stable")
-        distinct, earliest = np.unique(holders[by_word][by_turn], return_index=True)
+        by_round = its_rounds.argsort(kind="stable")
+        distinct, earliest = np.unique(holders[by_word][by_round], return_index=True)
         numbers.append(distinct)
-        turns.append(its_turns[by_turn][earliest].astype(np.int32))
-    return np.concatenate(numbers)[np.concatenate(turns).argsort(kind="stable")]
+        rounds.append(its_rounds[by_round][earliest].astype(np.int32))
+    return np.concatenate(numbers)[np.concatenate(rounds).argsort(kind="stable")]
 
 
 class _Forms:
@@ -57,8 +57,8 @@ class _Forms:
         for shard in corpus.parsed()[-_SHARDS_TO_LEARN_FROM:]:
             rows = shard.rows()
             whole = Excerpt(rows, np.arange(len(rows)))
-            lemmas, looks = whole.listed
-            forms.append(whole.look_field(WORD).take(looks))
+            lemmas, types = whole.listed
+            forms.append(whole.type_field(WORD).take(types))
             meanings.append(_places(lemmas, self._words))
         meant = np.concatenate(meanings)
         wanted_first = (meant == _NONE).argsort(kind="stable")

@@ -11,19 +11,19 @@ from numpy.typing import NDArray
 from expansion.implicit.cases import Case
 from expansion.implicit.chains import chains_of, matches, right_answers
 from expansion.implicit.phrases import Phrase, filler_at
-from expansion.implicit.questions import Question, documents, gaps_in
+from expansion.implicit.queries import RoleQuery, documents, gaps_in
 from expansion.implicit.words import nouns_of
 from expansion.progress import Progress, silent
 from expansion.sentences import NOT_RECOVERABLE, Instance, Mention, Role, Sentence
 from expansion.syntax.graph import Graph
 
-MOST_LESSONS = 3000
+MAX_EXAMPLES = 3000
 """About so many missing roles, and as many sentences with links: the weights are few."""
 _MOST_FILLERS = 100  # of one role of one frame
 
 
 @dataclass(frozen=True)
-class Lesson:
+class LinkExample:
     case: Case
     role: Role
     answers: list[Mention]  # empty without a link
@@ -57,19 +57,19 @@ def null_roles(instances: Iterable[Instance]) -> list[Role]:
     ]
 
 
-def lessons_of(
+def examples_of(
     sentences: Sequence[Sentence],
     language: str,
-    case_of: Callable[[Question], Case],
+    case_of: Callable[[RoleQuery], Case],
     *,
     whole: bool = False,
     progress: Progress = silent,
-) -> list[Lesson]:
+) -> list[LinkExample]:
     """Beyond MOST_LESSONS, an even sample of the sentences."""
     searched = searched_documents(sentences)
     numbers = [n for n in chain(*searched) if null_roles(sentences[n].frames)]
     offered = sum(len(null_roles(sentences[n].frames)) for n in numbers)
-    if offered > (most := MOST_LESSONS):
+    if offered > (most := MAX_EXAMPLES):
         settled = [n for n in numbers if any(map(is_settled, null_roles(sentences[n].frames)))]
         numbers = [*numbers[:: offered // most + 1], *settled[:: len(settled) // most + 1]]
     chosen = set(numbers)
@@ -80,11 +80,11 @@ def lessons_of(
     found = []
     for document in searched:
         chains = chains_of(sentences[document.start : document.stop])
-        # New text has no links to lean on, so a lesson must not see the others.
+        # New text has no links to lean on, so an example must not see the others.
         gaps = gaps_in(sentences, document, language, wanted, whole=whole, sees_links=False)
-        for number, _, role, question in gaps:
+        for number, _, role, query in gaps:
             progress("Learning links", number, len(sentences))
-            case, answers = case_of(question), right_answers(role, chains)
+            case, answers = case_of(query), right_answers(role, chains)
             by_sentence = defaultdict(list)
             for answer in answers:
                 by_sentence[answer.sentence].append(answer)
@@ -92,7 +92,7 @@ def lessons_of(
                 any(matches(m, a) for a in by_sentence.get(m.sentence, ())) for m in case.mentions
             ]
             found.append(
-                Lesson(case, role, answers, np.array(hits, bool), number, question.part_of_speech)
+                LinkExample(case, role, answers, np.array(hits, bool), number, query.part_of_speech)
             )
     return found
 

@@ -19,7 +19,7 @@ AFTER = 2
 
 
 @dataclass(frozen=True)
-class Question:
+class RoleQuery:
     discourse: Discourse
     position: int
     instance: Instance
@@ -83,7 +83,7 @@ class Gap(NamedTuple):
     sentence: int  # its position in the corpus
     place: int  # the instance's position in the sentence
     role: Role
-    question: Question
+    query: RoleQuery
 
 
 def documents(sentences: Sequence[Sentence]) -> Iterator[range]:
@@ -121,5 +121,5 @@ def gaps_in(
                     discourse = Discourse(
                         sentences[read.start : read.stop], language, sees_links=sees_links
                     )
-                question = Question(discourse, number - read.start, instance, role.name)
-                yield Gap(number, place, role, question)
+                query = RoleQuery(discourse, number - read.start, instance, role.name)
+                yield Gap(number, place, role, query)

@@ -9,14 +9,14 @@ from scipy import sparse
 
 from expansion.compiled import kernel
 from expansion.encoding.words import STANDARD_STEPS, WINDOW, rounded
-from expansion.labeling.candidates import Sieve, first_guess
 from expansion.labeling.inventory import Inventory
+from expansion.labeling.pruner import SpanPruner, first_guess
 from expansion.labeling.segments import Lattice
-from expansion.labeling.spans import FIRST, LAST, SITE, TOP, Spans, describe
-from expansion.labeling.words import Site, Words
+from expansion.labeling.spans import FIRST, ITEM, LAST, TOP, Spans, describe
+from expansion.labeling.words import Candidate, Words
 from expansion.learning.kernels import Floats, Ints
 from expansion.learning.keys import Keys, joined, keys
-from expansion.learning.scorer import Indices, Questions, starts_of, stretches
+from expansion.learning.scorer import Dataset, Indices, starts_of, stretches
 from expansion.progress import Progress, silent
 
 _TEMPLATES = (
@@ -38,37 +38,37 @@ _AUGMENTED = (
 )
 _VIEWS = 6  # of attention, see _fill_attention
 _REPEAT = ("", "", "")
-# Scores before any lesson. Starting generous makes the network learn to say no, which it
+# Scores before any example. Starting generous makes the network learn to say no, which it
 # otherwise would not from a handful of seeds.
 _NEAR_PHRASE, _REPEATED = 2.5, -5
 
 
 @dataclass(frozen=True)
-class RoleQuestions:
-    """A question for each site: its spans, against its frame's roles and then `repeat`."""
+class RoleInputs:
+    """A question for each candidate: its spans, against its frame's roles and then `repeat`."""
 
-    questions: Questions
+    dataset: Dataset
     first: Ints  # each span's, as a token number
     last: Ints
-    offsets: Floats  # like the scores: what they are before any lesson
+    offsets: Floats  # like the scores: what they are before any example
 
     @classmethod
     def of(
         cls,
-        sites: Sequence[Site],
+        candidates: Sequence[Candidate],
         frames: Sequence[str],
-        sieve: Sieve,
+        pruner: SpanPruner,
         inventory: Inventory,
         progress: Progress = silent,
-    ) -> "RoleQuestions":
+    ) -> "RoleInputs":
         dense, features, sizes, edges, guesses = [], [], [], [], []
         done = 0
-        for some, words, spans in sieve.candidates(sites):
-            progress("Collecting features", done, len(sites))
-            owners = spans[:, SITE]
+        for some, words, spans in pruner.prune(candidates):
+            progress("Collecting features", done, len(candidates))
+            owners = spans[:, ITEM]
             columns = describe(some, words, spans)
             columns["frame"] = keys(frames[done : done + len(some)])[owners]
-            columns["corpus"] = keys(site.corpus for site in some)[owners]
+            columns["corpus"] = keys(candidate.corpus for candidate in some)[owners]
             features.append(joined(columns, _TEMPLATES + _AUGMENTED))
             sizes.append(np.bincount(owners, minlength=len(some)))
             local = spans[:, [FIRST, LAST, TOP]] - words.shifts[owners, None]
@@ -85,19 +85,19 @@ class RoleQuestions:
             return [*inventory.role_features(frame, role), f"{corpus}:{frame}.{role}"]
 
         labels = [
-            [*((frame, role, site.corpus) for role in inventory.roles[frame]), _REPEAT]
-            for site, frame in zip(sites, frames, strict=True)
+            [*((frame, role, candidate.corpus) for role in inventory.roles[frame]), _REPEAT]
+            for candidate, frame in zip(candidates, frames, strict=True)
         ]
         parts = np.concatenate(dense), np.concatenate(features), np.concatenate(sizes)
         first, last = np.concatenate(edges).T.copy()
-        questions = Questions.of_labels(*parts, labels, features_of)
-        widths = np.repeat(np.diff(questions.label_starts), parts[2])
+        dataset = Dataset.of_labels(*parts, labels, features_of)
+        widths = np.repeat(np.diff(dataset.label_starts), parts[2])
         offsets = np.repeat(np.concatenate(guesses) + _NEAR_PHRASE, widths)
         offsets[np.cumsum(widths) - 1] = _REPEATED
-        return cls(questions, first, last, offsets)
+        return cls(dataset, first, last, offsets)
 
     def lattice(self, chosen: Indices) -> Lattice:
-        spans, pairs = self.questions.example_starts, self.questions.pair_starts
+        spans, pairs = self.dataset.row_starts, self.dataset.pair_starts
         rows = stretches(spans, chosen)
         return Lattice(
             starts_of(spans[chosen + 1] - spans[chosen]),
@@ -106,46 +106,48 @@ class RoleQuestions:
             self.last[rows],
         )
 
-    def extents(self, site: int) -> list[tuple[int, int]]:
-        rows = slice(*self.questions.example_starts[site : site + 2])
+    def extents(self, candidate: int) -> list[tuple[int, int]]:
+        rows = slice(*self.dataset.row_starts[candidate : candidate + 2])
         return list(zip(self.first[rows].tolist(), self.last[rows].tolist(), strict=True))
 
-    def table(self, flat: NDArray[np.generic], site: int) -> NDArray[np.generic]:
-        """A view of a site's part of the scores or the like: (spans, roles)."""
-        questions = self.questions
-        width = questions.label_starts[site + 1] - questions.label_starts[site]
-        return flat[slice(*questions.pair_starts[site : site + 2])].reshape(-1, width)[:, :-1]
+    def table(self, flat: NDArray[np.generic], candidate: int) -> NDArray[np.generic]:
+        """A view of a candidate's part of the scores or the like: (spans, roles)."""
+        dataset = self.dataset
+        width = dataset.label_starts[candidate + 1] - dataset.label_starts[candidate]
+        return flat[slice(*dataset.pair_starts[candidate : candidate + 2])].reshape(-1, width)[
+            :, :-1
+        ]
 
 
-def _vectors(sites: Sequence[Site], words: Words, spans: Spans) -> list[NDArray[np.int8]]:
+def _vectors(candidates: Sequence[Candidate], words: Words, spans: Spans) -> list[NDArray[np.int8]]:
     """The dimensions come strongest first, so a word that matters less gets fewer."""
-    windows = [site.text.vectors[site.window] for site in sites]
+    windows = [candidate.text.vectors[candidate.window] for candidate in candidates]
     table = np.concatenate([*windows, 0 * windows[0][:1]])
-    contents = [s.text.vectors[s.text.columns["content_node"][s.window], :128] for s in sites]
-    site, first, last, top = spans[:, [SITE, FIRST, LAST, TOP]].T
+    contents = [s.text.vectors[s.text.columns["content_node"][s.window], :128] for s in candidates]
+    candidate, first, last, top = spans[:, [ITEM, FIRST, LAST, TOP]].T
     lengths = last - first + 1
     shares = np.repeat(lengths**-0.75, lengths).astype(np.float32)
     members = np.repeat(first - starts_of(lengths)[:-1], lengths) + np.arange(lengths.sum())
     means = sparse.csr_array((shares, members, starts_of(lengths)), (len(spans), len(table)))
     return [
         table[top],
-        table[words.targets[site]],
+        table[words.targets[candidate]],
         rounded(means @ table),
         np.concatenate(contents)[top],
         table[first, :64],
         table[last, :64],
-        table[np.where(first > words.starts[site], first - 1, -1), :64],
-        table[np.where(last + 1 < words.starts[site + 1], last + 1, -1), :64],
+        table[np.where(first > words.starts[candidate], first - 1, -1), :64],
+        table[np.where(last + 1 < words.starts[candidate + 1], last + 1, -1), :64],
     ]
 
 
-def _attention(sites: Sequence[Site], spans: Keys, starts: Indices) -> NDArray[np.int8]:
-    heads = sites[0].text.attention.shape[2]
+def _attention(candidates: Sequence[Candidate], spans: Keys, starts: Indices) -> NDArray[np.int8]:
+    heads = candidates[0].text.attention.shape[2]
     out = np.zeros((len(spans), _VIEWS, heads), np.float32)
-    for site, start, end in zip(sites if heads else (), starts, starts[1:], strict=False):
-        attention = site.text.attention.view()
+    for candidate, start, end in zip(candidates if heads else (), starts, starts[1:], strict=False):
+        attention = candidate.text.attention.view()
         attention.flags.writeable = False  # as those from the cache are: one kernel serves all
-        _fill_attention(attention, site.target.node, spans[start:end], out[start:end])
+        _fill_attention(attention, candidate.target.node, spans[start:end], out[start:end])
     paid = np.sqrt(out.reshape(len(spans), _VIEWS * heads)) / 255
     return rounded((5 * paid - 1) * STANDARD_STEPS)
 
