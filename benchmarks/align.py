@@ -6,7 +6,7 @@ import time
 from benchmarks import sets
 from benchmarks.figures import Figure, seconds
 from expansion.alignment import solver
-from expansion.alignment.aligner import ALPHA, Aligner
+from expansion.alignment.aligner import ALPHA, Aligner, Similarity
 from expansion.alignment.subgraphs import LINK, STEP
 from expansion.similarity.table import ONE
 from expansion.thesis.proposer import ThesisProposer
@@ -18,7 +18,7 @@ ROUNDS = 9
 def measure() -> dict[str, Figure]:
     seeds = [seed for seed in sets.seeds(5) if not seed.problem]
     plan = ThesisProposer(seeds, "en").comparisons(sets.sentences("test.targets"))
-    aligner = Aligner([s.mapping for s in seeds], plan.graphs, language="en", measure="vectors")
+    aligner = Aligner([s.mapping for s in seeds], plan.graphs, "en", Similarity("vectors"))
     search = aligner.search
     nearest = aligner.nearest(plan.rows, plan.groups)  # compiles, if need be
     pairs = [(seed, graph, node) for graph, node, group in plan.rows for seed in plan.groups[group]]

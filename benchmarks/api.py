@@ -51,10 +51,10 @@ class Script:
 
 def measure() -> dict[str, Figure]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        return measure_in(full_project.copy_of("large", Path(scratch, "large")))
+        return _measure_in(full_project.copy_of("large", Path(scratch, "large")))
 
 
-def measure_in(home: Path) -> dict[str, Figure]:
+def _measure_in(home: Path) -> dict[str, Figure]:
     with FileLock(home / "worker.lock"), Server(home, "--job-workers=1") as server:  # it rests
         script, times = Script(server), {}
         frame = script.first("frames/?order=most")["id"]

@@ -12,10 +12,10 @@ from benchmarks import sets
 from benchmarks.figures import Figure
 from expansion.diagnostics import compare
 from expansion.evaluation.scores import pairs, score_pairs
-from expansion.labeling.fit import train
 from expansion.labeling.labeler import DefaultLabeler
 from expansion.lexicon import Lexicon
 from expansion.proposing.active_learning import ask, first_questions
+from expansion.proposing.trainer import DefaultTrainer
 from expansion.sentences import Instance, Sentence, only_targets
 
 # After each round, this share of the reference's instances has been annotated.
@@ -51,7 +51,7 @@ def measure() -> dict[str, Figure]:
     seeds, test = sets.quarter("seeds-5"), sets.quarter("test.gold")
     gold = seeds + sets.quarter("pool-5.gold")
     lexicon = sets.lexicon().only(sentence.frames[0].frame or "" for sentence in gold)
-    wanted = _f1(DefaultLabeler(train(seeds, language="en", lexicon=lexicon).model), test)
+    wanted = _f1(DefaultTrainer("en", lexicon).train(seeds), test)
     by_hand = sum(map(_by_hand, seeds))
     figures = {
         "reference_role_f1": Figure(wanted),
@@ -95,7 +95,7 @@ def _simulate(
         spent = curve[-1].actions + sum(actions(rest[n], guess) for n, guess in guesses.items())
         done += [rest[n] for n in guesses]
         rest = [sentence for n, sentence in enumerate(rest) if n not in guesses]
-        labeler = DefaultLabeler(train(done, language="en", lexicon=lexicon).model)
+        labeler = DefaultTrainer("en", lexicon).train(done)
         curve.append(Point(_f1(labeler, test), len(done), spent, sum(map(_by_hand, done))))
         print(curve[-1], file=sys.stderr)
         if curve[-1].f1 >= wanted:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.figures import Figure, seconds
-from benchmarks.full_project import step, zip_framenet
+from benchmarks.full_project import signed_in_client, step, zip_framenet
 from expansion import formats
 from expansion.progress import silent
 from tests.rigs.steps import run_step
@@ -17,18 +17,15 @@ EXPORTED = 20_000
 
 
 def measure() -> dict[str, Figure]:
-    from benchmarks import framenet_files
+    from benchmarks import framenet_files  # not in the steps, whose memory is measured
 
-    return framenet_files.measure() | in_a_project()
-
-
-def in_a_project() -> dict[str, Figure]:
+    figures = framenet_files.measure()
     with tempfile.TemporaryDirectory() as scratch:
         release, home = Path(scratch, "framenet.zip"), Path(scratch, "home")
         zip_framenet(release)
         imported = step("imported", home, str(release), module=__name__)
         others = step("exported", home, scratch, module=__name__)
-    return {
+    return figures | {
         "preview_seconds": Figure(imported["preview"]),
         "import_seconds": Figure(imported["preview"] + imported["import"], at_most=180),
         "import_megabytes": Figure(imported["megabytes"], at_most=1000),
@@ -70,9 +67,7 @@ def _imported(path: str) -> dict[str, float]:
 
 def _exported(scratch: str) -> dict[str, float]:
     """Through the page's own request, from the whole project narrowed to some documents."""
-    from django.contrib.auth.models import User
     from django.db.models import Count
-    from django.test import Client
 
     from annotator.annotations.models import Instance, Status
     from annotator.annotations.services.parses import parse_sentences
@@ -84,15 +79,13 @@ def _exported(scratch: str) -> dict[str, float]:
     sizes = approved.values_list("document__name").annotate(Count("sentence", distinct=True))
     names: list[str] = []
     count = 0
-    for name, size in sizes.filter(document__name__endswith=")").order_by(
-        "document"
-    ):  # units' examples
+    of_units = sizes.filter(document__name__endswith=")")  # their examples
+    for name, size in of_units.order_by("document"):
         if count < EXPORTED:
             names, count = [*names, name], count + size
     chosen = approved.filter(document__name__in=names).values_list("sentence", flat=True)
     parse_sentences(project, list(chosen.distinct()))
-    client = Client(headers={"Host": "localhost"})
-    client.force_login(User.objects.get())
+    client = signed_in_client()
 
     def download(page: str, **form: str) -> None:
         response: Any = client.post(f"/projects/{project.pk}/{page}/", form)

@@ -51,9 +51,8 @@ def _reading(release: Path) -> tuple[float, float]:
     started = time.process_time()
     formats.scan(release, release.name, formats.Options())
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return time.process_time() - started, peak * (
-        1 if sys.platform == "darwin" else 1024
-    ) / _MEGABYTE
+    unit = 1 if sys.platform == "darwin" else 1024
+    return time.process_time() - started, peak * unit / _MEGABYTE
 
 
 def _writing(release: Path, path: Path) -> float:

@@ -68,6 +68,16 @@ def zip_framenet(path: Path) -> None:
             archive.write(file, file.relative_to(folder))
 
 
+def signed_in_client() -> Any:
+    """Return Django's test client, signed in as the first user. Call it within a step."""
+    from django.contrib.auth.models import User
+    from django.test import Client
+
+    client = Client(headers={"Host": "localhost"})
+    client.force_login(User.objects.earliest("pk"))
+    return client
+
+
 def _upgrade(_: None) -> None:
     from annotator.commands.serve import upgrade
 
@@ -128,13 +138,10 @@ def _addresses(_: None) -> dict[str, list[str]]:
 
 def _queries(paths: list[str]) -> list[int]:
     """For each page, once what is cached has been loaded."""
-    from django.contrib.auth.models import User
     from django.db import connection
-    from django.test import Client
     from django.test.utils import CaptureQueriesContext
 
-    client, counts = Client(headers={"Host": "localhost"}), []
-    client.force_login(User.objects.get(username=USERNAME))
+    client, counts = signed_in_client(), []
     for path in paths:
         client.get(f"/projects/1/{path}")
         with CaptureQueriesContext(connection) as queries:

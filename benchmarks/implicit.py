@@ -18,9 +18,10 @@ from benchmarks.figures import Figure, seconds
 from expansion import formats
 from expansion.evaluation.links import interval, outcomes
 from expansion.implicit.cases import OWN
-from expansion.implicit.knowledge import fetch_knowledge
-from expansion.implicit.linker import AFTER, BEFORE, PRIORS, Linker
+from expansion.implicit.linker import PRIORS, Linker
 from expansion.implicit.phrases import phrases_of
+from expansion.implicit.queries import AFTER, BEFORE
+from expansion.implicit.rolesets import fetch_knowledge
 from expansion.progress import silent
 
 TRAINING, TEST = "implicit/tiger", "implicit/hound13"

@@ -5,10 +5,10 @@ import tracemalloc
 
 from benchmarks import sets
 from benchmarks.figures import Figure
-from expansion.labeling.fit import train
 from expansion.labeling.labeler import DefaultLabeler
 from expansion.labeling.training_data import with_running_text_complete
 from expansion.precompile import precompile
+from expansion.proposing.trainer import DefaultTrainer
 from expansion.sentences import Sentence
 from expansion.syntax.parser import parsed
 
@@ -20,7 +20,7 @@ def measure() -> dict[str, Figure]:
     precompile()
     lexicon = sets.lexicon()
     given = with_running_text_complete(sets.sentences("fulltext/train")[::4], lexicon, "en")
-    labeler = DefaultLabeler(train(given, lexicon=lexicon, language="en").model)
+    labeler = DefaultTrainer("en", lexicon).train(given)
     texts = {
         "text": " ".join(sentence.text for sentence in sets.sentences("fulltext/dev.text")),
         "list": "She bought " + _THINGS * 200,

@@ -18,15 +18,15 @@ from numpy.typing import NDArray
 
 from benchmarks import sets
 from expansion.alignment.seeds import prepare_seeds
-from expansion.engine import DefaultProposer
 from expansion.evaluation.scores import is_exact
-from expansion.labeling.fit import train
 from expansion.labeling.labeler import DefaultLabeler, Prediction
 from expansion.labeling.targets import sense_evidence
 from expansion.labeling.training_data import thinned
-from expansion.learning.evidence import PRIORS, Evidence, Weights, refit, stacked
+from expansion.learning.evidence import PRIORS, Evidence, Weights, refit, rows_of
 from expansion.lexicon import Lexicon
 from expansion.proposing.confidence import as_evidence
+from expansion.proposing.proposer import DefaultProposer
+from expansion.proposing.trainer import DefaultTrainer
 from expansion.sentences import Instance, Sentence, only_targets
 
 _L2 = 3
@@ -50,14 +50,17 @@ class _Sample:
         pairs = list(zip(choices, truths, strict=True))
         kept: NDArray[np.bool_] = np.array([t.frame in some for some, t in pairs for _ in some])
         pairs = [(some, truth) for some, truth in pairs if truth.frame in some]
-        rows = {name: column[kept] for name, column in evidence.items()}
-        self.add(rows, [frame == truth.frame for some, truth in pairs for frame in some])
+        self.add(
+            rows_of(evidence, kept),
+            [frame == truth.frame for some, truth in pairs for frame in some],
+        )
         self.sizes += [len(some) for some, _ in pairs]
 
     def weights(self) -> Weights:
         sizes = np.array(self.sizes) if self.sizes else None
-        evidence, is_right = stacked(self.evidence), np.array(self.is_right)
-        found = refit({}, evidence, is_right, l2=_L2, sizes=sizes)
+        parts = self.evidence
+        evidence = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        found = refit({}, evidence, np.array(self.is_right), l2=_L2, sizes=sizes)
         return {name: round(weight, 3) for name, weight in found.items()}
 
 
@@ -82,7 +85,7 @@ def _collect(samples: Samples, languages: Sequence[str]) -> None:
     for number, (seeds, lexicon) in enumerate(_projects()):
         print(f"{len(seeds)} seeds, {len(lexicon.frames)} frames", file=sys.stderr)
         language = languages[number % len(languages)]
-        labeler = DefaultLabeler(train(seeds, language=language, lexicon=lexicon).model)
+        labeler = DefaultTrainer(language, lexicon).train(seeds)
         inventory = labeler.model.inventory
         gold = [s for s in dev if (i := s.frames[0]).frame in inventory.frames_of(i.lu or "")]
         _marked(samples, labeler, seeds, gold[number % 2 :: len(gold) // _AT_MOST + 1])
@@ -91,15 +94,11 @@ def _collect(samples: Samples, languages: Sequence[str]) -> None:
 
     seeds, lexicon = thinned(sets.sentences("unknown/seeds"), 9000), sets.lexicon("unknown/lexicon")
     gold = sets.sentences("unknown/dev.gold")
-    _unknown(samples, DefaultLabeler(train(seeds, language="en", lexicon=lexicon).model), gold)
+    _unknown(samples, DefaultTrainer("en", lexicon).train(seeds), gold)
     for draw in range(3):
         some, small = sets.small_project(seeds, 30, draw)
         lexicon_of_some = lexicon.only(frame.name for frame in small.frames)
-        _unknown(
-            samples,
-            DefaultLabeler(train(some, language="en", lexicon=lexicon_of_some).model),
-            gold[::2],
-        )
+        _unknown(samples, DefaultTrainer("en", lexicon_of_some).train(some), gold[::2])
 
 
 def _projects() -> Iterator[tuple[list[Sentence], Lexicon]]:
@@ -114,7 +113,7 @@ def _projects() -> Iterator[tuple[list[Sentence], Lexicon]]:
 
 def _predict(labeler: DefaultLabeler, pool: Sequence[Sentence]) -> list[Prediction]:
     batches = labeler.predict(pool, [labeler.targets_to_label(sentence) for sentence in pool])
-    return [prediction for batch in batches for prediction in batch]
+    return [each for batch in batches for each in batch]
 
 
 def _truth(gold: Sequence[Sentence], sentence: int, instance: Instance) -> Instance:
@@ -129,9 +128,9 @@ def _marked(
     predictions = _predict(labeler, [only_targets(sentence, with_frames=True) for sentence in gold])
     if not predictions:
         return
-    truths = [_truth(gold, prediction.sentence, prediction.given) for prediction in predictions]
-    candidates = [prediction.candidate for prediction in predictions]
-    choices = [model.inventory.frames_of(candidate.unit) for candidate in candidates]
+    truths = [_truth(gold, each.sentence, each.given) for each in predictions]
+    candidates = [each.candidate for each in predictions]
+    choices = [model.inventory.frames_of(each.unit) for each in candidates]
     evidence = model.frames.evidence(candidates, choices, model.memory, model.inventory)
     samples["frame"].add_choices(evidence, choices, truths)
     _exactness(samples, labeler, predictions, gold)
@@ -145,10 +144,8 @@ def _raw(
     predictions = _predict(labeler, pool)
     if not predictions:
         return
-    frames = [
-        _truth(gold, prediction.sentence, prediction.given).frame for prediction in predictions
-    ]
-    candidates = [prediction.candidate for prediction in predictions]
+    frames = [_truth(gold, each.sentence, each.given).frame for each in predictions]
+    candidates = [each.candidate for each in predictions]
     is_listed = [
         f in model.inventory.frames_of(s.unit) for f, s in zip(frames, candidates, strict=True)
     ]
@@ -170,7 +167,7 @@ def _exactness(
 ) -> None:
     if predictions:
         labeler.find_roles(predictions)
-        is_right = [_is_right(gold, r.sentence, r.instance()) for r in predictions]
+        is_right = [_is_right(gold, each.sentence, each.instance()) for each in predictions]
         samples["exactness"].add(labeler.exactness_evidence(predictions), is_right)
 
 
@@ -193,10 +190,8 @@ def _is_right(gold: Sequence[Sentence], sentence: int, guess: Instance) -> bool:
 
 def _unknown(samples: Samples, labeler: DefaultLabeler, gold: Sequence[Sentence]) -> None:
     predictions = _predict(labeler, [only_targets(sentence, with_frames=True) for sentence in gold])
-    truths = [_truth(gold, prediction.sentence, prediction.given) for prediction in predictions]
-    choices, evidence = labeler.unknown.evidence(
-        [prediction.candidate for prediction in predictions]
-    )
+    truths = [_truth(gold, each.sentence, each.given) for each in predictions]
+    choices, evidence = labeler.unknown.evidence([each.candidate for each in predictions])
     samples["unknown frame"].add_choices(evidence, choices, truths)
     pairs = zip(choices, truths, strict=True)
     samples["new unit"].add(evidence, [frame == t.frame for some, t in pairs for frame in some])

@@ -15,10 +15,13 @@ from benchmarks.figures import Figure, seconds
 from benchmarks.raw_text import raw_queue
 from expansion.encoding.embedding import Embedding
 from expansion.encoding.store import Store
-from expansion.engine import DefaultLabeler, DefaultProposer, DefaultTrainer, annotated
+from expansion.engine import annotated
+from expansion.labeling.labeler import DefaultLabeler
 from expansion.labeling.training_data import with_running_text_complete
 from expansion.lexicon import Lexicon
 from expansion.precompile import precompile
+from expansion.proposing.proposer import DefaultProposer
+from expansion.proposing.trainer import DefaultTrainer
 from expansion.sentences import Sentence
 from expansion.syntax.parser import parsed
 

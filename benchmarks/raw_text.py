@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from benchmarks import sets
 from benchmarks.figures import Figure
-from expansion.engine import TRAINERS, Similarity
+from expansion.alignment.aligner import Similarity
+from expansion.engine import TRAINERS
 from expansion.evaluation.scores import is_exact
 
 DRAWS = range(100, 108)  # the priors were fitted on others
@@ -28,13 +29,10 @@ def raw_queue() -> dict[str, Figure]:
             labeler = trainer.train(seeds) if trainer.proposer_needs_labeler else None
             proposer = trainer.proposer(trainer.seeds(seeds), labeler, Similarity())
             for found in proposer.propose(pool).queue:
-                text, truths, guess = (
-                    gold[found.sentence].text,
-                    gold[found.sentence].frames,
-                    found.instance,
-                )
+                sentence, guess = gold[found.sentence], found.instance
+                truths = sentence.frames
                 has_sense = any((t.target, t.frame) == (guess.target, guess.frame) for t in truths)
-                is_right = any(is_exact(text, truth, guess) for truth in truths)
+                is_right = any(is_exact(sentence.text, truth, guess) for truth in truths)
                 outcomes.append((guess.confidence or 0, has_sense, is_right))
         outcomes.sort(key=lambda outcome: -outcome[0])
         head = outcomes[: targets // 10]

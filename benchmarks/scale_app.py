@@ -155,7 +155,6 @@ def _add_parsed(_: None) -> None:
 
 def _compare(annotation: dict[str, Any]) -> tuple[int, int]:
     from django.contrib.auth.models import User
-    from django.test import Client
 
     from annotator.jobs.services.runner import run_job
     from annotator.projects.services.access import member
@@ -173,8 +172,7 @@ def _compare(annotation: dict[str, Any]) -> tuple[int, int]:
         return set(map(repr, waiting(actor.project, "review").values_list(*columns)))
 
     refresh(actor, trained, Scope(10), silent)
-    before, client = queue(), Client(headers={"Host": "localhost"})
-    client.force_login(actor.user)
+    before, client = queue(), full_project.signed_in_client()
     client.post("/api/v1/projects/1/annotations/", annotation, "application/json")
     for job in actor.project.jobs.filter(kind="seed", state="waiting"):
         run_job(job.pk)

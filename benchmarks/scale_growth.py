@@ -5,14 +5,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from statistics import median
-from typing import Any
 
 import numpy as np
 
 from annotator.cli import main
 from benchmarks import full_project, scale_corpora, sets
-from benchmarks.apart import apart, peak_megabytes
-from benchmarks.figures import Figure, seconds
+from benchmarks.figures import Figure, apart, peak_megabytes, seconds
 from expansion import formats
 from expansion.progress import silent
 from expansion.sentences import Sentence
@@ -32,9 +30,8 @@ def measure() -> dict[str, Figure]:
         with scale_corpora.scratch_folder() as scratch:
             costs.append(_costs(sentences, factor, scratch))
     figures: dict[str, Figure] = {}
-    for name, (small, large) in zip(
-        costs[0], zip(*map(dict.values, costs), strict=True), strict=True
-    ):
+    for name, small in costs[0].items():
+        large = costs[1][name]
         figures |= {
             f"{name}: seconds at the larger size": Figure(large[0]),
             f"{name}: megabytes at the larger size": Figure(large[1]),
@@ -45,7 +42,7 @@ def measure() -> dict[str, Figure]:
 
 
 def _costs(sentences: list[Sentence], factor: int, scratch: Path) -> dict[str, Cost]:
-    home, annotated, examples = (scratch / name for name in ("home", "a.jsonl", "lessons.jsonl"))
+    home, annotated, examples = (scratch / name for name in ("home", "a.jsonl", "examples.jsonl"))
     formats.write(sentences[: factor * ANNOTATED], annotated, format="jsonl")
     formats.write(sentences[: factor * EXAMPLES], examples, format="jsonl")
     full_project.step("account", home, module=installation.__name__)
@@ -91,7 +88,7 @@ def _importing(path: str) -> Cost:
 
 
 def _searching(_: str) -> Cost:
-    client = _client()
+    client = full_project.signed_in_client()
 
     def search() -> None:
         for query in _SEARCHES:
@@ -101,18 +98,9 @@ def _searching(_: str) -> Cost:
 
 
 def _exporting(_: str) -> Cost:
-    client = _client()
+    client = full_project.signed_in_client()
     form = {"format": "jsonl", "status": "approved"}
     return _cost(lambda: sum(map(len, client.post("/projects/1/export/", form).streaming_content)))
-
-
-def _client() -> Any:
-    from django.contrib.auth.models import User
-    from django.test import Client
-
-    client = Client(headers={"Host": "localhost"})
-    client.force_login(User.objects.get(username=USERNAME))
-    return client
 
 
 if __name__ == "__main__":

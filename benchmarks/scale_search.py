@@ -10,13 +10,14 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import scale_corpora, sets
-from benchmarks.apart import apart, peak_megabytes
-from benchmarks.figures import Figure
+from benchmarks.figures import Figure, apart, peak_megabytes
 from expansion.alignment.seeds import prepare_seeds
 from expansion.corpus.folder import CorpusFolder
 from expansion.corpus.targets import Finder
-from expansion.engine import DefaultLabeler, DefaultProposer, DefaultTrainer
+from expansion.labeling.labeler import DefaultLabeler
 from expansion.model_file import load_labeler, save_labeler
+from expansion.proposing.proposer import DefaultProposer
+from expansion.proposing.trainer import DefaultTrainer
 from expansion.sentences import Sentence
 from expansion.syntax.units import UnitIndex, unit_key
 

@@ -1,12 +1,9 @@
 """The three lexical measures on the development set. The default must be the best."""
 
-import tempfile
-from pathlib import Path
-
 from benchmarks import sets
 from benchmarks.figures import Figure
-from expansion import formats
-from expansion.engine import Similarity, annotated
+from expansion.alignment.aligner import Similarity
+from expansion.engine import annotated
 from expansion.similarity.measures import MEASURES, default_measure
 from expansion.thesis.proposer import ThesisProposer
 
@@ -18,13 +15,9 @@ def measure() -> dict[str, Figure]:
     for count in (1, 5):
         seeds = sets.seeds(count)
         for name in MEASURES:
-            projections = (
-                ThesisProposer(seeds, "en", similarity=Similarity(name)).propose(pool).queue
-            )
-            with tempfile.TemporaryDirectory() as folder:
-                path = Path(folder, "proposals.jsonl")
-                formats.write(annotated(pool, projections), path, format="jsonl")
-                exact = sets.score("queue", "dev.gold", path)["exact_in_head"]
+            proposer = ThesisProposer(seeds, "en", similarity=Similarity(name))
+            proposed = annotated(pool, proposer.propose(pool).queue)
+            exact = sets.score("queue", "dev.gold", proposed)["exact_in_head"]
             figures[f"exact_in_head_{name}_{count}_seeds"] = Figure(exact)
             means[name] += exact / 2
     default = means.pop(default_measure("en"))

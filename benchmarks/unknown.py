@@ -2,7 +2,7 @@
 
 from benchmarks import sets
 from benchmarks.figures import Figure
-from expansion.engine import DefaultTrainer
+from expansion.proposing.trainer import DefaultTrainer
 
 
 def measure() -> dict[str, Figure]:

@@ -16,7 +16,7 @@ from expansion.syntax.valence import Realisation, realisation
 UNITS = range(0, 20_000, 40)  # ids; the rules were adjusted on those halfway between
 
 
-def pairs(unit_ids: range) -> Iterator[tuple[Realisation, Realisation, str]]:
+def pairs(unit_ids: range) -> Iterator[tuple[Realisation, Realisation]]:
     """Theirs, ours, and the role's words."""
     folder = resources.fetch(resources.FRAMENET)
     sentences: list[Sentence] = [s for number in unit_ids for s in exemplars_of(folder, number)]
@@ -30,17 +30,13 @@ def pairs(unit_ids: range) -> Iterator[tuple[Realisation, Realisation, str]]:
                     gold = Realisation(theirs["PT", spans], theirs["GF", spans])
                     kind, function = realisation(graph, target, spans)
                     # The layer does not name the preposition.
-                    yield (
-                        gold,
-                        Realisation(re.sub(r"\[.*", "", kind), function),
-                        sentence.words(spans),
-                    )
+                    yield gold, Realisation(re.sub(r"\[.*", "", kind), function)
 
 
 def measure() -> dict[str, Figure]:
     right: Counter[str] = Counter()
     found = list(pairs(UNITS))
-    for theirs, ours, _ in found:
+    for theirs, ours in found:
         right["phrase_type"] += theirs.phrase_type == ours.phrase_type
         right["function"] += theirs.function == ours.function
         right["both"] += theirs == ours

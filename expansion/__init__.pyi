@@ -1,91 +1,50 @@
-from .alignment.neighbours import (
-    Neighbour,
-    Neighbours,
-    first_occurrences,
-    first_sentences,
-    settled_key,
-)
-from .compiled import has_compiled_kernels
-from .encoding.download import fetch_encoder
-from .encoding.store import Store
-from .engine import (
-    RANKS,
-    TRAINERS,
-    AnyTrainer,
-    DefaultProposer,
-    DefaultTrainer,
-    Seed,
-    Similarity,
-    annotated,
-    label_and_link,
-)
-from .diagnostics import compare_labelers, disputes, held_out_report, report_on
-from .framenet_examples import framenet_sample
-from .garbage import collecting_seldom
-from .labeling.training_data import teaching, with_running_text_complete
-from .labeling.fit import Training
-from .labeling.labeler import DefaultLabeler
-from .labeling.model import Model
-from .languages import settings_file, settings_of
-from .masks import masked
-from .model_file import load_labeler, save_labeler
-from .proposing.active_learning import ask, first_questions, units_of_interest
-from .proposing.new_units import new_units
-from .proposing.ranks import wording
-from .protocols import Encoder, Labeler, Match, Proposal, Proposals, Proposer
-from .similarity.measures import check_measure
-from .splitting.duplicates import near_duplicates, wording_of
-from .splitting.parts import Member, Ties, split
-
-__all__ = [
-    "RANKS",
-    "TRAINERS",
-    "AnyTrainer",
-    "DefaultLabeler",
-    "DefaultProposer",
-    "DefaultTrainer",
-    "Encoder",
-    "Labeler",
-    "Match",
-    "Member",
-    "Model",
-    "Neighbour",
-    "Neighbours",
-    "Proposal",
-    "Proposals",
-    "Proposer",
-    "Seed",
-    "Similarity",
-    "Store",
-    "Ties",
-    "Training",
-    "annotated",
-    "ask",
-    "check_measure",
-    "collecting_seldom",
-    "compare_labelers",
-    "disputes",
-    "fetch_encoder",
-    "first_occurrences",
-    "first_questions",
-    "first_sentences",
-    "framenet_sample",
-    "has_compiled_kernels",
-    "held_out_report",
-    "label_and_link",
-    "load_labeler",
-    "masked",
-    "near_duplicates",
-    "new_units",
-    "report_on",
-    "save_labeler",
-    "settings_file",
-    "settings_of",
-    "settled_key",
-    "split",
-    "teaching",
-    "units_of_interest",
-    "with_running_text_complete",
-    "wording",
-    "wording_of",
-]
+from .alignment.aligner import Similarity as Similarity
+from .alignment.neighbours import Neighbour as Neighbour
+from .alignment.neighbours import Neighbours as Neighbours
+from .alignment.neighbours import first_occurrences as first_occurrences
+from .alignment.neighbours import first_sentences as first_sentences
+from .alignment.neighbours import settled_key as settled_key
+from .alignment.seeds import Seed as Seed
+from .compiled import has_compiled_kernels as has_compiled_kernels
+from .diagnostics import compare_labelers as compare_labelers
+from .diagnostics import disputes as disputes
+from .diagnostics import held_out_report as held_out_report
+from .diagnostics import report_on as report_on
+from .encoding.download import fetch_encoder as fetch_encoder
+from .encoding.store import Store as Store
+from .engine import TRAINERS as TRAINERS
+from .engine import AnyTrainer as AnyTrainer
+from .engine import annotated as annotated
+from .engine import label_and_link as label_and_link
+from .framenet_examples import framenet_sample as framenet_sample
+from .garbage import collecting_seldom as collecting_seldom
+from .labeling.fit import Training as Training
+from .labeling.labeler import DefaultLabeler as DefaultLabeler
+from .labeling.model import Model as Model
+from .labeling.training_data import teaching as teaching
+from .labeling.training_data import with_running_text_complete as with_running_text_complete
+from .languages import settings_file as settings_file
+from .languages import settings_of as settings_of
+from .masks import masked as masked
+from .model_file import load_labeler as load_labeler
+from .model_file import save_labeler as save_labeler
+from .proposing.active_learning import ask as ask
+from .proposing.active_learning import first_questions as first_questions
+from .proposing.active_learning import units_of_interest as units_of_interest
+from .proposing.new_units import new_units as new_units
+from .proposing.proposer import DefaultProposer as DefaultProposer
+from .proposing.ranks import RANKS as RANKS
+from .proposing.ranks import wording as wording
+from .proposing.trainer import DefaultTrainer as DefaultTrainer
+from .protocols import Encoder as Encoder
+from .protocols import Labeler as Labeler
+from .protocols import Match as Match
+from .protocols import Proposal as Proposal
+from .protocols import Proposals as Proposals
+from .protocols import Proposer as Proposer
+from .similarity.measures import check_measure as check_measure
+from .splitting.duplicates import near_duplicates as near_duplicates
+from .splitting.duplicates import wording_of as wording_of
+from .splitting.parts import Member as Member
+from .splitting.parts import Ties as Ties
+from .splitting.parts import split as split

@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from expansion.evaluation.breakdown import breakdown
-from expansion.evaluation.scores import Pair, pairs, score_pairs
+from expansion.evaluation.scores import Pair, breakdown, pairs, score_pairs
 from expansion.evaluation.significance import stratified_shuffling
 from expansion.labeling.examples import overt_roles
 from expansion.labeling.fit import Training, Validated
@@ -40,6 +39,8 @@ class Trial(NamedTuple):
 def held_out_report(training: Training) -> dict[str, Any] | None:
     """Score the examples that one of the networks did not see, each by that network."""
     examined = [each for each in training.examined if each.roles.is_held_out]
+    if len(examined) < _SCORES_FROM:
+        return None
 
     def sentences(instance_of: Callable[[Validated], Instance]) -> list[Sentence]:
         return [
@@ -49,11 +50,7 @@ def held_out_report(training: Training) -> dict[str, Any] | None:
 
     gold = sentences(lambda each: each.example.instance)
     frames = sentences(lambda each: Instance(each.example.instance.target, each.frame.frame))
-    return (
-        breakdown(pairs(gold, frames), pairs(gold, sentences(_found)))
-        if len(examined) >= _SCORES_FROM
-        else None
-    )
+    return breakdown(pairs(gold, frames), pairs(gold, sentences(_found)))
 
 
 def report_on(labeler: Labeler, gold: Sequence[Sentence]) -> dict[str, Any]:

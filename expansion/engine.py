@@ -25,32 +25,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from expansion.alignment.aligner import Similarity
-from expansion.alignment.seeds import Seed
 from expansion.implicit.antecedents import with_candidates
 from expansion.implicit.linker import Linker
-from expansion.labeling.labeler import DefaultLabeler
 from expansion.progress import Progress, silent
-from expansion.proposing.proposer import DefaultProposer
-from expansion.proposing.ranks import RANKS
 from expansion.proposing.trainer import DefaultTrainer
 from expansion.protocols import Labeler, Proposal
 from expansion.sentences import Instance, Sentence
 from expansion.thesis.trainer import ThesisTrainer
 from expansion.trainer import Trainer
-
-__all__ = [
-    "RANKS",
-    "TRAINERS",
-    "AnyTrainer",
-    "DefaultLabeler",
-    "DefaultProposer",
-    "DefaultTrainer",
-    "Seed",
-    "Similarity",
-    "annotated",
-    "label_and_link",
-]
 
 AnyTrainer = Trainer[Any]
 TRAINERS: dict[str, type[AnyTrainer]] = {"frameloom": DefaultTrainer, "thesis": ThesisTrainer}

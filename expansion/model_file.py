@@ -34,9 +34,8 @@ from expansion.learning.keys import Vocabulary
 from expansion.learning.network import Network
 from expansion.learning.scorer import Scorer
 from expansion.protocols import Labeler
-from expansion.thesis.labeler import ThesisLabeler
+from expansion.thesis.labeler import ThesisLabeler, ThesisModel
 from expansion.thesis.linker import ThesisLinker
-from expansion.thesis.model import ThesisModel
 
 FORMAT = 2  # the first had no linker
 _LARGE = 200_000

@@ -1,6 +1,7 @@
 """Fill the cache of compiled kernels by learning from one sentence and expanding it."""
 
-from expansion.engine import DefaultProposer, DefaultTrainer
+from expansion.proposing.proposer import DefaultProposer
+from expansion.proposing.trainer import DefaultTrainer
 from expansion.sentences import Instance, Role, Sentence, Token
 
 

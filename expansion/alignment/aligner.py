@@ -14,8 +14,12 @@ from expansion.alignment.subgraphs import BEARS_ROLE, LINK, NODE, STEP
 from expansion.corpus.columns import NOBODY, Columns, Ints
 from expansion.progress import Progress, silent
 from expansion.sentences import Role
-from expansion.similarity.measures import build_table
-from expansion.similarity.relations import relation_likeness
+from expansion.similarity.measures import (
+    build_table,
+    check_measure,
+    default_measure,
+    relation_likeness,
+)
 from expansion.similarity.table import ONE, WordTable
 from expansion.syntax.graph import Graph, may_be_argument
 from expansion.syntax.mapping import Mapping
@@ -32,6 +36,11 @@ class Similarity(NamedTuple):
     measure: str | None = None  # of two words; None is the language's default
     alpha: float = ALPHA  # the weight of a matching edge against that of a matching word
     graded: bool = False  # whether similar relations match in part
+
+    def measure_in(self, language: str) -> str:
+        """Return the name of the lexical measure, or refuse one that the language lacks."""
+        check_measure(measure := self.measure or default_measure(language), language)
+        return measure
 
 
 USUAL_SIMILARITY = Similarity()
@@ -84,18 +93,16 @@ def search_of(
     columns: Columns,
     domains: Domains,
     table: WordTable,
-    *,
-    alpha: float,
-    limit: int,
+    similarity: Similarity,
     must_cover: bool,
-    graded: bool = False,
+    limit: int = ITERATION_LIMIT,
 ) -> Search:
     return Search(
         columns.nodes,
         table,
         *domains,
-        round(alpha * ONE),
-        solver.step_scores(relation_likeness(columns, graded=graded), alpha),
+        round(similarity.alpha * ONE),
+        solver.step_scores(relation_likeness(columns, graded=similarity.graded), similarity.alpha),
         limit,
         must_cover,
         subgraphs.empty_subgraph(),
@@ -111,26 +118,19 @@ class Aligner:
         self,
         seeds: Sequence[Mapping],
         pool: Sequence[Graph],
-        *,
         language: str,
-        measure: str,
-        alpha: float = ALPHA,
+        similarity: Similarity,
+        *,
         limit: int = ITERATION_LIMIT,
         must_cover: bool = True,
-        graded: bool = False,
         progress: Progress = silent,
     ) -> None:
         columns = Columns.of([*(seed.graph for seed in seeds), *pool])
         self._seed_starts = columns.starts[: len(seeds)]
         self._pool_starts = columns.starts[len(seeds) :]
+        table = build_table(similarity.measure_in(language), columns, language, progress)
         self.search = search_of(
-            columns,
-            Domains.of(seeds, columns),
-            build_table(measure, columns, language, progress),
-            alpha=alpha,
-            limit=limit,
-            must_cover=must_cover,
-            graded=graded,
+            columns, Domains.of(seeds, columns), table, similarity, must_cover, limit
         )
 
     def nearest(

@@ -14,7 +14,13 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from expansion import cluster
-from expansion.alignment.aligner import ALPHA, ITERATION_LIMIT, Domains, search_of, starts_of
+from expansion.alignment.aligner import (
+    ALPHA,
+    Domains,
+    Similarity,
+    search_of,
+    starts_of,
+)
 from expansion.alignment.search import nearest_seeds
 from expansion.alignment.subgraphs import ITS_WORD
 from expansion.corpus.columns import NOBODY, UNCOMPARED, Columns, Ints, word_class
@@ -87,7 +93,6 @@ class Query:
     length: int
     settled: Longs
     alpha: float
-    limit: int
     must_cover: bool
 
 
@@ -106,7 +111,6 @@ def nearest_in(
     length: int,
     settled: Collection[int] = (),
     alpha: float = ALPHA,
-    limit: int = ITERATION_LIMIT,
     must_cover: bool = True,
     prunes: bool = True,
     progress: Progress = silent,
@@ -131,7 +135,6 @@ def nearest_in(
         length,
         np.fromiter(settled, np.int64),
         alpha,
-        limit,
         must_cover,
     )
     shards = _shards(corpora)
@@ -206,13 +209,9 @@ def search_shard(shard: Shard, query: Query, floors: NDArray[np.float64]) -> tup
 
     sentences, which = np.unique(targets.rows, return_inverse=True)
     columns = _columns(rows, sentences, query)
+    table = vector_table(columns, query.language)
     search = search_of(
-        columns,
-        query.domains,
-        vector_table(columns, query.language),
-        alpha=query.alpha,
-        limit=query.limit,
-        must_cover=query.must_cover,
+        columns, query.domains, table, Similarity(alpha=query.alpha), query.must_cover
     )
     stretches = query.seed_starts[targets.units], query.seed_starts[targets.units + 1]
     places = np.stack([columns.starts[which] + targets.nodes, *stretches], 1).astype(np.int32)

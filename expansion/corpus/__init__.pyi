@@ -1,14 +1,8 @@
-from .folder import CorpusFolder, DamagedShard, is_corpus
-from .indexer import OtherText, ReadSummary, index_file
-from .parser import WantedWords, parse_corpus
-
-__all__ = [
-    "CorpusFolder",
-    "DamagedShard",
-    "OtherText",
-    "ReadSummary",
-    "WantedWords",
-    "index_file",
-    "is_corpus",
-    "parse_corpus",
-]
+from .folder import CorpusFolder as CorpusFolder
+from .folder import DamagedShard as DamagedShard
+from .folder import is_corpus as is_corpus
+from .indexer import OtherText as OtherText
+from .indexer import ReadSummary as ReadSummary
+from .indexer import index_file as index_file
+from .parser import WantedWords as WantedWords
+from .parser import parse_corpus as parse_corpus

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -32,11 +31,6 @@ _WORD_CLASSES = {
 }
 
 
-class Word(NamedTuple):
-    lemma: str
-    word_class: int
-
-
 @dataclass(frozen=True)
 class Columns:
     nodes: Ints  # (all nodes, 6)
@@ -44,10 +38,6 @@ class Columns:
     lemmas: list[str]  # of each word
     classes: Ints
     relations: dict[str, int]
-
-    @property
-    def words(self) -> list[Word]:
-        return list(map(Word, self.lemmas, self.classes.tolist()))
 
     @classmethod
     def of(cls, graphs: Sequence[Graph]) -> "Columns":

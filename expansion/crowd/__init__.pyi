@@ -1,45 +1,27 @@
-from .consensus import EVIDENCE, Canonical, Filler, canonical, with_lead
-from .drafts import Way, draft_template, plain_question, ways_in
-from .figures import STATUSES, Figure, as_spans, match, pairwise, status_of, table
-from .templates import (
-    AFTER,
-    POSITIONS,
-    WORD,
-    Predicate,
-    RoleQuestion,
-    gap_lines,
-    is_about_motion,
-    motion_template,
-    predicate_of,
-)
-from .worker_checks import Conduct, is_right
-
-__all__ = [
-    "AFTER",
-    "EVIDENCE",
-    "POSITIONS",
-    "STATUSES",
-    "WORD",
-    "Canonical",
-    "Conduct",
-    "Figure",
-    "Filler",
-    "Predicate",
-    "RoleQuestion",
-    "Way",
-    "as_spans",
-    "canonical",
-    "draft_template",
-    "gap_lines",
-    "is_about_motion",
-    "is_right",
-    "match",
-    "motion_template",
-    "pairwise",
-    "plain_question",
-    "predicate_of",
-    "status_of",
-    "table",
-    "ways_in",
-    "with_lead",
-]
+from .consensus import EVIDENCE as EVIDENCE
+from .consensus import Canonical as Canonical
+from .consensus import Filler as Filler
+from .consensus import canonical as canonical
+from .consensus import with_lead as with_lead
+from .drafts import Way as Way
+from .drafts import draft_template as draft_template
+from .drafts import plain_question as plain_question
+from .drafts import ways_in as ways_in
+from .figures import STATUSES as STATUSES
+from .figures import Figure as Figure
+from .figures import as_spans as as_spans
+from .figures import match as match
+from .figures import pairwise as pairwise
+from .figures import status_of as status_of
+from .figures import table as table
+from .templates import AFTER as AFTER
+from .templates import POSITIONS as POSITIONS
+from .templates import WORD as WORD
+from .templates import Predicate as Predicate
+from .templates import RoleQuestion as RoleQuestion
+from .templates import gap_lines as gap_lines
+from .templates import is_about_motion as is_about_motion
+from .templates import motion_template as motion_template
+from .templates import predicate_of as predicate_of
+from .worker_checks import Conduct as Conduct
+from .worker_checks import is_right as is_right

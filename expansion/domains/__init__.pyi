@@ -1,14 +1,7 @@
-from .domain import PRESETS, STRATEGIES, Domain
-from .extent import extent_of
-from .predicates import find_predicates
-from .senses import gloss, synset_named
-
-__all__ = [
-    "PRESETS",
-    "STRATEGIES",
-    "Domain",
-    "extent_of",
-    "find_predicates",
-    "gloss",
-    "synset_named",
-]
+from .domain import PRESETS as PRESETS
+from .domain import STRATEGIES as STRATEGIES
+from .domain import Domain as Domain
+from .extent import extent_of as extent_of
+from .predicates import find_predicates as find_predicates
+from .senses import gloss as gloss
+from .senses import synset_named as synset_named

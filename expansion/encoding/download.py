@@ -79,7 +79,7 @@ def fetch_encoder(name: str, layers: int, progress: Progress = silent) -> Path:
 
 def _convert(name: str, layers: int, folder: Path) -> None:
     """The small files come first, so that no weights are fetched in vain."""
-    from expansion.encoding.configuration import read_config
+    from expansion.encoding.transformer import read_config
 
     try:
         config = read_config(_file(name, CONFIG))

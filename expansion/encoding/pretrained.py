@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -93,11 +94,7 @@ class _Runner:
             for at in range(0, len(numbers), size)
         ]
         results = side_by_side(lambda batch: self._batch([windows[n] for n in batch]), batches)
-        done = {
-            n: e
-            for b, some in zip(batches, results, strict=True)
-            for n, e in zip(b, some, strict=True)
-        }
+        done = dict(zip(chain(*batches), chain(*results), strict=True))
         in_order = (done[number] for number in range(len(windows)))
         return [_joined([next(in_order) for _ in ats]) for ats in parts]
 

@@ -1,11 +1,5 @@
-from .fillers import Match, with_coreferents
-from .links import link_scores, outcomes
-from .scores import score
-
-__all__ = [
-    "Match",
-    "link_scores",
-    "outcomes",
-    "score",
-    "with_coreferents",
-]
+from .fillers import Match as Match
+from .fillers import with_coreferents as with_coreferents
+from .links import link_scores as link_scores
+from .links import outcomes as outcomes
+from .scores import score as score

@@ -1,18 +1,11 @@
-from .links import FOLDS, LinkSetting
-from .output import as_csv, as_png, as_text
-from .setting import Setting, Table, divided, instances
-from .studies import LINK_STUDIES, STUDIES
-
-__all__ = [
-    "FOLDS",
-    "LINK_STUDIES",
-    "STUDIES",
-    "LinkSetting",
-    "Setting",
-    "Table",
-    "as_csv",
-    "as_png",
-    "as_text",
-    "divided",
-    "instances",
-]
+from .known import STUDIES as STUDIES
+from .links import FOLDS as FOLDS
+from .links import LINK_STUDIES as LINK_STUDIES
+from .links import LinkSetting as LinkSetting
+from .output import as_csv as as_csv
+from .output import as_png as as_png
+from .output import as_text as as_text
+from .setting import Setting as Setting
+from .setting import Table as Table
+from .setting import divided as divided
+from .setting import instances as instances

@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from expansion.alignment.aligner import Similarity
 from expansion.diagnostics import compare
-from expansion.engine import Similarity, annotated
+from expansion.engine import annotated
 from expansion.errors import InputError
 from expansion.experiments.setting import Row, Setting, Table, by_unit, measured
+from expansion.experiments.unknown import unknown
 from expansion.protocols import Labeler
 from expansion.sentences import Instance, Sentence
 from expansion.similarity.measures import MEASURES, check_measure, default_measure
@@ -104,3 +106,12 @@ def _has(measure: str, language: str) -> bool:
     except InputError:
         return False
     return True
+
+
+STUDIES = {
+    "size": size,
+    "similarity": similarity,
+    "self-training": self_training,
+    "unknown": unknown,
+}
+"""The studies, by the names that `frameloom experiment` gives them."""

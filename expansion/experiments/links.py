@@ -184,3 +184,12 @@ def _measured(found: Sequence[Outcome], baseline: Sequence[Outcome]) -> Row:
         "F1": scores["link_f1"],
         "p of F1": tested("link_f1"),
     }
+
+
+LINK_STUDIES = {
+    "link-corpora": corpora,
+    "link-mixture": mixture,
+    "link-roles": roles,
+    "link-targets": parts_of_speech,
+    "link-features": features,
+}

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from expansion.alignment.aligner import Similarity
 from expansion.diagnostics import compare
 from expansion.encoding.static import Floats, NamedVectors, learn_vectors
-from expansion.engine import Similarity, annotated
+from expansion.engine import annotated
 from expansion.errors import InputError
 from expansion.evaluation.scores import Pair, pairs
 from expansion.experiments.setting import Row, Setting, Table, by_unit, measured

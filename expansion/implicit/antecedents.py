@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from expansion.implicit.examples import is_settled
-from expansion.implicit.knowledge import try_to_fetch
 from expansion.implicit.queries import Gap, documents, gaps_in
 from expansion.implicit.ranker import Ranker
+from expansion.implicit.rolesets import try_to_fetch
 from expansion.progress import Progress, silent
 from expansion.sentences import Instance, Role, Sentence
 

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from expansion.implicit.phrases import Phrase, phrases_of
 from expansion.implicit.preferences import role_key
-from expansion.implicit.resolver import Placed, resolve
-from expansion.implicit.speech import turns
+from expansion.implicit.resolver import Placed, resolve, turns
 from expansion.implicit.words import nouns_of
 from expansion.sentences import Instance, Sentence, Spans, overlap
 from expansion.syntax.arguments import Attachment

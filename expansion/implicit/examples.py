@@ -1,19 +1,16 @@
 """What a corpus teaches: its links, the roles that have none, and the fillers of overt roles."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from expansion.implicit.cases import Case
-from expansion.implicit.chains import chains_of, matches, right_answers
 from expansion.implicit.phrases import Phrase, filler_at
-from expansion.implicit.queries import RoleQuery, documents, gaps_in
+from expansion.implicit.queries import documents
 from expansion.implicit.words import nouns_of
-from expansion.progress import Progress, silent
 from expansion.sentences import NOT_RECOVERABLE, Instance, Mention, Role, Sentence
 from expansion.syntax.graph import Graph
 
@@ -55,46 +52,6 @@ def null_roles(instances: Iterable[Instance]) -> list[Role]:
         for role in instance.roles
         if is_settled(role) or (role.null in ("DNI", "INI", "CNI") and not role.spans)
     ]
-
-
-def examples_of(
-    sentences: Sequence[Sentence],
-    language: str,
-    case_of: Callable[[RoleQuery], Case],
-    *,
-    whole: bool = False,
-    progress: Progress = silent,
-) -> list[LinkExample]:
-    """Beyond MOST_LESSONS, an even sample of the sentences."""
-    searched = searched_documents(sentences)
-    numbers = [n for n in chain(*searched) if null_roles(sentences[n].frames)]
-    offered = sum(len(null_roles(sentences[n].frames)) for n in numbers)
-    if offered > (most := MAX_EXAMPLES):
-        settled = [n for n in numbers if any(map(is_settled, null_roles(sentences[n].frames)))]
-        numbers = [*numbers[:: offered // most + 1], *settled[:: len(settled) // most + 1]]
-    chosen = set(numbers)
-
-    def wanted(number: int, place: int, instance: Instance) -> list[Role]:
-        return null_roles([instance]) if number in chosen else []
-
-    found = []
-    for document in searched:
-        chains = chains_of(sentences[document.start : document.stop])
-        # New text has no links to lean on, so an example must not see the others.
-        gaps = gaps_in(sentences, document, language, wanted, whole=whole, sees_links=False)
-        for number, _, role, query in gaps:
-            progress("Learning links", number, len(sentences))
-            case, answers = case_of(query), right_answers(role, chains)
-            by_sentence = defaultdict(list)
-            for answer in answers:
-                by_sentence[answer.sentence].append(answer)
-            hits = [
-                any(matches(m, a) for a in by_sentence.get(m.sentence, ())) for m in case.mentions
-            ]
-            found.append(
-                LinkExample(case, role, answers, np.array(hits, bool), number, query.part_of_speech)
-            )
-    return found
 
 
 def overt_fillers(

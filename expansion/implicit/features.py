@@ -10,8 +10,7 @@ from expansion.implicit.discourse import numbered_role
 from expansion.implicit.phrases import Phrase
 from expansion.implicit.preferences import ANY, Preferences, guess_from_name
 from expansion.implicit.queries import RoleQuery
-from expansion.implicit.resolver import Placed
-from expansion.implicit.speech import NARRATION
+from expansion.implicit.resolver import NARRATION, Placed
 from expansion.implicit.words import KINDS, PERSON, Shares, mean_of
 from expansion.sentences import Mention, Span, overlap
 from expansion.syntax import arguments

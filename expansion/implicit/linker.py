@@ -34,7 +34,6 @@ from numpy.typing import NDArray
 
 from expansion.implicit import assumed
 from expansion.implicit.cases import OWN, Case, Design, Features, Rows, group_of
-from expansion.implicit.chains import Chain, chains_of, same_link
 from expansion.implicit.examples import (
     LinkExample,
     is_settled,
@@ -43,27 +42,14 @@ from expansion.implicit.examples import (
     searched_documents,
 )
 from expansion.implicit.features import case_of
-from expansion.implicit.knowledge import try_to_fetch
 from expansion.implicit.preferences import Preferences
-from expansion.implicit.queries import AFTER, BEFORE, RoleQuery
-from expansion.implicit.ranker import Ranker, Ranking, ScoredMention, best_entities
+from expansion.implicit.queries import RoleQuery
+from expansion.implicit.ranker import Ranker, Ranking, best_entities
+from expansion.implicit.rolesets import try_to_fetch
 from expansion.learning.evidence import Weights, likeliest
 from expansion.learning.scorer import softmax
 from expansion.progress import Progress, silent
-from expansion.sentences import NOT_RECOVERABLE, Sentence
-
-__all__ = [
-    "AFTER",
-    "BEFORE",
-    "NOT_RECOVERABLE",
-    "Chain",
-    "Linker",
-    "Ranking",
-    "ScoredMention",
-    "chains_of",
-    "same_link",
-    "train_linker",
-]
+from expansion.sentences import Sentence
 
 PRIORS = Path(__file__).with_name("priors.json")
 # How firmly the weights hold to their priors; chosen by cross-validation on the priors' text

@@ -2,13 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Mapping, Sequence
+from itertools import chain
 from typing import ClassVar, NamedTuple, Self
 
+import numpy as np
+
 from expansion.implicit.cases import Case
-from expansion.implicit.chains import matches
+from expansion.implicit.chains import chains_of, matches, right_answers
 from expansion.implicit.discourse import Discourse
-from expansion.implicit.examples import LinkExample, examples_of
-from expansion.implicit.queries import RoleQuery
+from expansion.implicit.examples import (
+    MAX_EXAMPLES,
+    LinkExample,
+    is_settled,
+    null_roles,
+    searched_documents,
+)
+from expansion.implicit.queries import RoleQuery, gaps_in
 from expansion.progress import Progress, silent
 from expansion.sentences import Instance, Mention, Role, Sentence
 
@@ -71,8 +80,41 @@ class Ranker:
     def examples(
         self, sentences: Sequence[Sentence], progress: Progress = silent
     ) -> list[LinkExample]:
-        whole = self.reads_whole_documents
-        return examples_of(sentences, self.language, self.case, whole=whole, progress=progress)
+        """Beyond MOST_LESSONS, an even sample of the sentences."""
+        searched = searched_documents(sentences)
+        numbers = [n for n in chain(*searched) if null_roles(sentences[n].frames)]
+        offered = sum(len(null_roles(sentences[n].frames)) for n in numbers)
+        if offered > (most := MAX_EXAMPLES):
+            settled = [n for n in numbers if any(map(is_settled, null_roles(sentences[n].frames)))]
+            numbers = [*numbers[:: offered // most + 1], *settled[:: len(settled) // most + 1]]
+        chosen = set(numbers)
+
+        def wanted(number: int, place: int, instance: Instance) -> list[Role]:
+            return null_roles([instance]) if number in chosen else []
+
+        found, whole = [], self.reads_whole_documents
+        for document in searched:
+            chains = chains_of(sentences[document.start : document.stop])
+            # New text has no links to lean on, so an example must not see the others.
+            gaps = gaps_in(
+                sentences, document, self.language, wanted, whole=whole, sees_links=False
+            )
+            for number, _, role, query in gaps:
+                progress("Learning links", number, len(sentences))
+                case, answers = self.case(query), right_answers(role, chains)
+                by_sentence = defaultdict(list)
+                for answer in answers:
+                    by_sentence[answer.sentence].append(answer)
+                hits = [
+                    any(matches(m, a) for a in by_sentence.get(m.sentence, ()))
+                    for m in case.mentions
+                ]
+                found.append(
+                    LinkExample(
+                        case, role, answers, np.array(hits, bool), number, query.part_of_speech
+                    )
+                )
+        return found
 
     def missing_roles(self, query: RoleQuery) -> list[Role]:
         """Of an instance that names none, if this linker `names_missing_roles`."""

@@ -3,7 +3,8 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,11 +12,13 @@ from typing import Any, NamedTuple
 from lxml import etree
 
 from expansion import resources
+from expansion.errors import MissingResource
 from expansion.formats.destination import write_file
 from expansion.implicit import words
 from expansion.implicit.preferences import ANY, backed_off, guess_from_name, role_key
 from expansion.implicit.words import Nouns, Shares
 from expansion.progress import Progress, silent
+from expansion.sentences import Sentence
 
 _DIGEST = "rolesets-1.json"
 _ROLESET = re.compile(r".+\.\d\d")
@@ -172,3 +175,16 @@ def _patterns(propbank: Path, nombank: Path) -> list[dict[str, Counter[str]]]:
                     spoken = sorted({f"arg{number}" for number in _REALISED.findall(cells[5])})
                     found[bank][name][" ".join(spoken)] += 1
     return found
+
+
+def fetch_knowledge(sentences: Iterable[Sentence], language: str, progress: Progress) -> None:
+    if language == "en":
+        resources.fetch(resources.WORDNET, progress)
+        if any(is_roleset(i.frame or "") for sentence in sentences for i in sentence.frames):
+            fetch_rolesets(progress)
+
+
+def try_to_fetch(sentences: Iterable[Sentence], language: str, progress: Progress) -> None:
+    """Our linker is weaker without them, but a project that is offline must still be trained."""
+    with suppress(MissingResource):
+        fetch_knowledge(sentences, language, progress)

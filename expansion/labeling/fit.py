@@ -8,23 +8,26 @@ import numpy as np
 
 from expansion.encoding.embedding import Embedding
 from expansion.errors import InputError
-from expansion.labeling.definitions import definition_examples
-from expansion.labeling.exactness import exactness_evidence
 from expansion.labeling.examples import Example
 from expansion.labeling.frames import Choice, FrameModel
 from expansion.labeling.inventory import Inventory
 from expansion.labeling.memory import Memory
-from expansion.labeling.model import Model, prior_for
+from expansion.labeling.model import Model, exactness_evidence, prior_for
 from expansion.labeling.nulls import NullModel
 from expansion.labeling.roles import RoleCheck, RoleModel
 from expansion.labeling.targets import TargetModel
-from expansion.labeling.training_data import MAX_INSTANCES, teaching, thinned, with_units
+from expansion.labeling.training_data import (
+    MAX_INSTANCES,
+    definition_examples,
+    teaching,
+    thinned,
+    with_units,
+)
 from expansion.labeling.words import Candidate, Text
 from expansion.learning.evidence import Weights, refit
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress, silent
 from expansion.sentences import Sentence, Status
-from expansion.syntax.graph import Graph
 
 OWN, DEFINITIONS = "", "definitions\n"  # no corpus of a user's is named like either
 _L2 = 60
@@ -78,20 +81,16 @@ def train(
     annotated = [sentence for sentence, _ in chosen]
     unlabelled = [*(s for s in sentences if not s.frames), *corpus]
     embedding = Embedding.fit(annotated, unlabelled, language, progress)
+    encoded = zip(chosen, embedding.encode(annotated, progress), strict=True)
     texts = [
-        (sentence, Text(Graph(sentence.text, sentence.tokens), *encoding), name)
-        for (sentence, name), encoding in zip(
-            chosen, embedding.encode(annotated, progress), strict=True
-        )
+        (sentence, Text.of(sentence, encoding), name) for (sentence, name), encoding in encoded
     ]
+
     inventory = Inventory.of(whole)
     index = inventory.index(language)
     examples = [
         Example(
-            Candidate(text, index.of_instance(text.graph, i), name),
-            i.frame,
-            i,
-            name == DEFINITIONS,
+            Candidate(text, index.of_instance(text.graph, i), name), i.frame, i, name == DEFINITIONS
         )
         for sentence, text, name in texts
         for i in sentence.frames
@@ -124,10 +123,7 @@ def train(
 
 
 def _exactness(
-    examples: Sequence[Example],
-    checks: Sequence[RoleCheck],
-    memory: Memory,
-    weights: Weights,
+    examples: Sequence[Example], checks: Sequence[RoleCheck], memory: Memory, weights: Weights
 ) -> Weights:
     rows = [n for n, check in enumerate(checks) if check.is_held_out and memory.is_own[n]]
     if not rows:

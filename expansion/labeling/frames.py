@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from expansion.labeling.examples import Example
 from expansion.labeling.folds import Ensemble, held_out_by
 from expansion.labeling.inventory import Inventory
-from expansion.labeling.memory import Memory
-from expansion.labeling.target_features import dense_inputs, target_features
+from expansion.labeling.memory import Memory, dense_inputs, target_features
 from expansion.labeling.words import Candidate
 from expansion.learning.evidence import Evidence, Weights, refit, rows_of, weigh
 from expansion.learning.kernels import Floats
@@ -46,7 +45,7 @@ class FrameModel:
     ) -> tuple["FrameModel", list[Choice]]:
         """Also what it chooses for each example without having seen it."""
         candidates = [example.candidate for example in examples]
-        listed = [inventory.frames_of(candidate.unit) for candidate in candidates]
+        listed = [inventory.frames_of(each.unit) for each in candidates]
         random, seen = np.random.default_rng(0), list(memory.rows_of_frame)
         decoys = random.integers(len(seen), size=(len(candidates), _DECOYS)).tolist()
         rivals = [
@@ -100,7 +99,7 @@ def best_choices(choices: Sequence[Sequence[str]], logits: Floats) -> list[Choic
 
 
 def _inputs(candidates: Sequence[Candidate]) -> Dataset:
-    features = bags([target_features(candidate) for candidate in candidates])
+    features = bags([target_features(each) for each in candidates])
     return Dataset.unlabelled(features, [1] * len(candidates), dense_inputs(candidates))
 
 

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from expansion.cores import one_ahead
-from expansion.labeling.exactness import exactness_evidence
 from expansion.labeling.examples import overt_roles
 from expansion.labeling.frames import Choice, best_choices
-from expansion.labeling.model import Model
+from expansion.labeling.model import Model, exactness_evidence
 from expansion.labeling.nulls import Gap, gaps
 from expansion.labeling.roles import Annotation, RoleHints
 from expansion.labeling.targets import listed_targets
@@ -83,21 +82,19 @@ class DefaultLabeler:
 
     @cached_property
     def unknown(self) -> UnknownUnits:
-        m = self.model
-        return UnknownUnits(m.language, m.embedding, m.inventory, m.memory, m.frames)
+        return UnknownUnits(self.model)
 
     def label(self, sentences: Sequence[Sentence], progress: Progress = silent) -> list[Sentence]:
         """Fill in what the parsed sentences lack. Whatever we add to is marked as proposed."""
         labelled = list(sentences)
-        for predictions in self.predict(
-            sentences, [self.targets_to_label(s) for s in sentences], progress
-        ):
+        targets = [self.targets_to_label(sentence) for sentence in sentences]
+        for predictions in self.predict(sentences, targets, progress):
             self.find_roles(predictions)
             by_sentence = defaultdict(list)
             for prediction in predictions:
                 by_sentence[prediction.sentence].append(prediction)
             for position, some in by_sentence.items():
-                filled = {id(prediction.given): prediction.instance() for prediction in some}
+                filled = {id(each.given): each.instance() for each in some}
                 marked = [filled.get(id(given), given) for given in sentences[position].frames]
                 frames = tuple(marked or filled.values())
                 labelled[position] = replace(sentences[position], frames=frames)
@@ -124,14 +121,13 @@ class DefaultLabeler:
     def predict(
         self,
         sentences: Sequence[Sentence],
-        targets_to_label: Sequence[Sequence[TargetToLabel]],
+        targets: Sequence[Sequence[TargetToLabel]],
         progress: Progress = silent,
     ) -> Iterator[list[Prediction]]:
         """Yield in batches the candidates that are targets, each with its frame if it has one."""
         # The sentences of an unknown unit come together, since they vote on its frame.
         waiting = sorted(
-            (n for n in range(len(sentences)) if targets_to_label[n]),
-            key=lambda n: targets_to_label[n][0][0].unit,
+            (n for n in range(len(sentences)) if targets[n]), key=lambda n: targets[n][0][0].unit
         )
         batches = [waiting[at : at + BATCH] for at in range(0, len(waiting), BATCH)]
         encoded = one_ahead(
@@ -139,18 +135,14 @@ class DefaultLabeler:
         )
         for done, some in enumerate(batches):
             progress("Labeling", done * BATCH, len(waiting))
-            encodings = next(encoded)
             predictions = []
-            for n, encoding in zip(some, encodings, strict=True):
-                text = Text(Graph(sentences[n].text, sentences[n].tokens), *encoding)
+            for n, encoding in zip(some, next(encoded), strict=True):
+                text = Text.of(sentences[n], encoding)
                 predictions += [
                     Prediction(
-                        n,
-                        Candidate(text, target),
-                        given or Instance(target.spans),
-                        bool(given),
+                        n, Candidate(text, target), given or Instance(target.spans), bool(given)
                     )
-                    for target, given in targets_to_label[n]
+                    for target, given in targets[n]
                 ]
             predictions = self._targets(predictions)
             self._choose_frames(predictions)
@@ -161,16 +153,12 @@ class DefaultLabeler:
     ) -> None:
         model, inventory = self.model, self.model.inventory
         hints_of = dict(zip(predictions, hints, strict=False))
-        framed = [prediction for prediction in predictions if prediction.frame in inventory.roles]
-        bare = [prediction for prediction in framed if not prediction.given.overt_roles]
+        framed = [each for each in predictions if each.frame in inventory.roles]
+        bare = [each for each in framed if not each.given.overt_roles]
         bare_hints = [
-            hints_of.get(prediction, RoleHints())._replace(absent=_absent(prediction.given))
-            for prediction in bare
+            hints_of.get(each, RoleHints())._replace(absent=_absent(each.given)) for each in bare
         ]
-        candidates, frames = (
-            [prediction.candidate for prediction in bare],
-            [prediction.frame for prediction in bare],
-        )
+        candidates, frames = ([each.candidate for each in bare], [each.frame for each in bare])
         found = model.roles.annotate(candidates, frames, inventory, bare_hints)
         for prediction, annotation in zip(bare, found, strict=True):
             prediction.annotation = annotation
@@ -178,25 +166,25 @@ class DefaultLabeler:
             shares = sigmoid(weigh(model.exactness, self.exactness_evidence(bare)))
             for prediction, share in zip(bare, shares.tolist(), strict=True):
                 prediction.exactness = share
-        missing = [(prediction, gap) for prediction in framed for gap in self._gaps(prediction)]
+        missing = [(each, gap) for each in framed for gap in self._gaps(each)]
         kinds = model.nulls.kinds([gap for _, gap in missing], inventory)
         for (prediction, gap), kind in zip(missing, kinds, strict=True):
             if kind:
                 prediction.nulls[gap.role] = kind
 
     def exactness_evidence(self, predictions: Sequence[Prediction]) -> Evidence:
-        memory, candidates = self.model.memory, [prediction.candidate for prediction in predictions]
-        memories = memory.evidence(candidates, [[prediction.frame] for prediction in predictions])
-        annotations = [prediction.annotation for prediction in predictions]
+        memory, candidates = self.model.memory, [each.candidate for each in predictions]
+        memories = memory.evidence(candidates, [[each.frame] for each in predictions])
+        annotations = [each.annotation for each in predictions]
         return exactness_evidence(candidates, annotations, memories, len(memory.frames))
 
     def _targets(self, predictions: list[Prediction]) -> list[Prediction]:
         """Keep the likely targets, and of those that share a word only the likeliest."""
         model = self.model
-        open_ = [prediction for prediction in predictions if not prediction.is_marked]
+        open_ = [each for each in predictions if not each.is_marked]
         if not open_:
             return predictions
-        candidates = [prediction.candidate for prediction in open_]
+        candidates = [each.candidate for each in open_]
         shares, is_likely = model.targets.probabilities(candidates, model.memory, model.inventory)
         taken: dict[int, set[int]] = defaultdict(set)
         kept = set()
@@ -207,9 +195,7 @@ class DefaultLabeler:
                 taken[prediction.sentence] |= own
                 prediction.target_probability = float(shares[number])
                 kept.add(prediction)
-        return [
-            prediction for prediction in predictions if prediction.is_marked or prediction in kept
-        ]
+        return [each for each in predictions if each.is_marked or each in kept]
 
     def _choose_frames(self, predictions: list[Prediction]) -> None:
         known: list[Prediction] = []
@@ -229,15 +215,13 @@ class DefaultLabeler:
         return [frame for frame in listed if frame not in prediction.given.refused_frames]
 
     def _among_listed(self, predictions: list[Prediction]) -> list[Choice]:
-        model, candidates = self.model, [prediction.candidate for prediction in predictions]
-        frames = [self._open_frames(prediction) for prediction in predictions]
+        model, candidates = self.model, [each.candidate for each in predictions]
+        frames = [self._open_frames(each) for each in predictions]
         evidence = model.frames.evidence(candidates, frames, model.memory, model.inventory)
         return best_choices(frames, weigh(model.frames.weights, evidence))
 
     def _among_all(self, predictions: list[Prediction]) -> list[Choice]:
-        frames, evidence = self.unknown.evidence(
-            [prediction.candidate for prediction in predictions]
-        )
+        frames, evidence = self.unknown.evidence([each.candidate for each in predictions])
         choices = best_choices(frames, weigh(self.model.prior("unknown frame"), evidence))
         # Those are shares among the candidates, and none of them need be right.
         alone = iter(sigmoid(weigh(self.model.prior("new unit"), evidence)).tolist())

@@ -1,4 +1,4 @@
-"""The examples' targets, kept so that a new one can be compared with them."""
+"""How a target is described to the networks, and the training targets that it is compared with."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -19,6 +19,7 @@ _NEIGHBOURS = 3
 _RARE = 0.3  # the count that stands for "never seen"
 _PAIRS_AT_ONCE = 2_000_000
 VIEWS = ("target", "context")
+_MAX_DEPENDENTS = 6
 
 
 def views(candidates: Sequence[Candidate]) -> NDArray[np.int8]:
@@ -50,10 +51,10 @@ class Memory:
     @classmethod
     def of(cls, examples: Sequence[Example]) -> "Memory":
         candidates = [example.candidate for example in examples]
-        is_own = np.array([not candidate.corpus for candidate in candidates])
+        is_own = np.array([not each.corpus for each in candidates])
         return cls(
             [each.frame for each in examples],
-            [s.unit for s in candidates],
+            [each.unit for each in candidates],
             is_own,
             views(candidates),
         )
@@ -101,10 +102,7 @@ class Memory:
         asking = defaultdict(list)
         for row, frame in enumerate(frame for frames in choices for frame in frames):
             asking[frame].append(row)
-        directions, units = (
-            unit_length(views(candidates)),
-            keys(candidate.unit for candidate in candidates),
-        )
+        directions, units = (unit_length(views(candidates)), keys(each.unit for each in candidates))
         own_rows = np.full(len(candidates), -1) if selves is None else np.array(selves)
         counts = np.zeros((3, len(owners)), np.float32)
         likeness = np.zeros((len(VIEWS), 4, len(owners)), np.float32)
@@ -150,3 +148,29 @@ def _nearness(cosines: Floats, among: NDArray[np.bool_]) -> tuple[Floats, Floats
         np.where(nearest > -2, nearest, 0).sum(axis=1) / np.clip(count, 1, _NEIGHBOURS),
         (cosines * among).sum(axis=1) / np.maximum(count, 1),
     )
+
+
+def dense_inputs(candidates: Sequence[Candidate]) -> NDArray[np.int8]:
+    return views(candidates).reshape(len(candidates), -1)
+
+
+def target_features(candidate: Candidate) -> list[str]:
+    graph, node, unit = candidate.text.graph, candidate.target.node, candidate.unit
+    token, head = graph.tokens[node], graph.heads[node]
+    shared = [
+        f"tag={token.tag or token.pos} {unit.rpartition('.')[2]}",
+        f"valence={candidate.valence}",
+        f"relation={graph.relations[node]}",
+        f"head={graph.relations[node]} {graph.lemma(head)}",
+        f"head_pos={graph.relations[node]} {graph.tokens[head].pos}",
+        f"capital={graph.word(node).istitle()} {node == 0}",
+    ]
+    for side, near in (("before", candidate.nodes[0] - 1), ("after", candidate.nodes[-1] + 1)):
+        if 0 <= near < len(graph):
+            shared += [f"{side}={graph.lemma(near)}", f"{side}_pos={graph.tokens[near].pos}"]
+    dependents = [child for child in graph.children[node] if candidate.text.is_word[child]]
+    for child in sorted(dependents, key=lambda child: abs(child - node))[:_MAX_DEPENDENTS]:
+        relation = graph.relations[child]
+        shared += [f"has={relation}", f"has={relation} {graph.lemma(child)}"]
+    own = [unit, f"{candidate.corpus}:", f"{candidate.corpus}:{unit}", f"form={graph.word(node)}"]
+    return [*own, *shared, *(f"{unit} {feature}" for feature in shared)]

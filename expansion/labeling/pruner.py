@@ -102,9 +102,7 @@ def first_guess(words: Words, spans: Spans) -> Floats:
 
 
 def _with_spans(candidates: Sequence[Candidate]) -> Iterator[tuple[int, Words, Spans, Keys]]:
-    sizes = np.array(
-        [candidate.window.stop - candidate.window.start for candidate in candidates], np.int64
-    )
+    sizes = np.array([each.window.stop - each.window.start for each in candidates], np.int64)
     groups = np.cumsum(sizes * (sizes + 1) // 2) // _SPANS_AT_ONCE
     for at, end in pairwise(
         [*np.flatnonzero(np.diff(groups, prepend=-1)).tolist(), len(candidates)]

@@ -68,7 +68,7 @@ class RoleInputs:
             owners = spans[:, ITEM]
             columns = describe(some, words, spans)
             columns["frame"] = keys(frames[done : done + len(some)])[owners]
-            columns["corpus"] = keys(candidate.corpus for candidate in some)[owners]
+            columns["corpus"] = keys(each.corpus for each in some)[owners]
             features.append(joined(columns, _TEMPLATES + _AUGMENTED))
             sizes.append(np.bincount(owners, minlength=len(some)))
             local = spans[:, [FIRST, LAST, TOP]] - words.shifts[owners, None]
@@ -106,38 +106,39 @@ class RoleInputs:
             self.last[rows],
         )
 
-    def extents(self, candidate: int) -> list[tuple[int, int]]:
-        rows = slice(*self.dataset.row_starts[candidate : candidate + 2])
+    def extents(self, item: int) -> list[tuple[int, int]]:
+        rows = slice(*self.dataset.row_starts[item : item + 2])
         return list(zip(self.first[rows].tolist(), self.last[rows].tolist(), strict=True))
 
-    def table(self, flat: NDArray[np.generic], candidate: int) -> NDArray[np.generic]:
-        """A view of a candidate's part of the scores or the like: (spans, roles)."""
+    def table(self, flat: NDArray[np.generic], item: int) -> NDArray[np.generic]:
+        """Return a view, of shape (spans, roles), of one item's part of the scores or the like."""
         dataset = self.dataset
-        width = dataset.label_starts[candidate + 1] - dataset.label_starts[candidate]
-        return flat[slice(*dataset.pair_starts[candidate : candidate + 2])].reshape(-1, width)[
-            :, :-1
-        ]
+        width = dataset.label_starts[item + 1] - dataset.label_starts[item]
+        return flat[slice(*dataset.pair_starts[item : item + 2])].reshape(-1, width)[:, :-1]
 
 
 def _vectors(candidates: Sequence[Candidate], words: Words, spans: Spans) -> list[NDArray[np.int8]]:
     """The dimensions come strongest first, so a word that matters less gets fewer."""
-    windows = [candidate.text.vectors[candidate.window] for candidate in candidates]
+    windows = [each.text.vectors[each.window] for each in candidates]
     table = np.concatenate([*windows, 0 * windows[0][:1]])
-    contents = [s.text.vectors[s.text.columns["content_node"][s.window], :128] for s in candidates]
-    candidate, first, last, top = spans[:, [ITEM, FIRST, LAST, TOP]].T
+    contents = [
+        each.text.vectors[each.text.columns["content_node"][each.window], :128]
+        for each in candidates
+    ]
+    item, first, last, top = spans[:, [ITEM, FIRST, LAST, TOP]].T
     lengths = last - first + 1
     shares = np.repeat(lengths**-0.75, lengths).astype(np.float32)
     members = np.repeat(first - starts_of(lengths)[:-1], lengths) + np.arange(lengths.sum())
     means = sparse.csr_array((shares, members, starts_of(lengths)), (len(spans), len(table)))
     return [
         table[top],
-        table[words.targets[candidate]],
+        table[words.targets[item]],
         rounded(means @ table),
         np.concatenate(contents)[top],
         table[first, :64],
         table[last, :64],
-        table[np.where(first > words.starts[candidate], first - 1, -1), :64],
-        table[np.where(last + 1 < words.starts[candidate + 1], last + 1, -1), :64],
+        table[np.where(first > words.starts[item], first - 1, -1), :64],
+        table[np.where(last + 1 < words.starts[item + 1], last + 1, -1), :64],
     ]
 
 

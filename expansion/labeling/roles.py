@@ -114,23 +114,22 @@ class RoleModel:
         inputs = RoleInputs.of(candidates, frames, self.sieve, inventory)
         names = [list(inventory.roles[frame]) for frame in frames]
         scores = self.ensemble.scores(inputs.dataset) + self.innocence * inputs.offsets
-        for candidate, (bonuses, absent) in enumerate(hints):
-            table: Any = inputs.table(scores, candidate)
-            extents = inputs.extents(candidate) if bonuses else []
+        for item, (bonuses, absent) in enumerate(hints):
+            table: Any = inputs.table(scores, item)
+            extents = inputs.extents(item) if bonuses else []
             for (extent, name), bonus in bonuses.items():
-                if extent in extents and name in names[candidate]:
-                    table[extents.index(extent), names[candidate].index(name)] += bonus
-            for name in absent.intersection(names[candidate]):
-                table[:, names[candidate].index(name)] = _IMPOSSIBLE
+                if extent in extents and name in names[item]:
+                    table[extents.index(extent), names[item].index(name)] += bonus
+            for name in absent.intersection(names[item]):
+                table[:, names[item].index(name)] = _IMPOSSIBLE
         return _decode(inputs, names, scores)
 
 
 def _repetitions(examples: Sequence[Example]) -> Indices:
     """A project's own examples are shown more often where another corpus would drown them."""
     is_own = np.array([not example.candidate.corpus for example in examples])
-    outnumbered = sum(
-        bool(each.candidate.corpus) and not each.is_partial for each in examples
-    ) // max(is_own.sum(), 1)
+    others = sum(bool(each.candidate.corpus) and not each.is_partial for each in examples)
+    outnumbered = others // max(is_own.sum(), 1)
     return np.where(is_own, np.clip(outnumbered, 1, _MAX_REPETITIONS), 1)
 
 
@@ -143,19 +142,19 @@ def _limits(
     """Only the given annotations. A role that is no candidate leaves its words free to have it."""
     dataset = inputs.dataset
     limits = Limits(np.zeros(dataset.pair_starts[-1], bool), np.zeros(len(inputs.first), bool))
-    for candidate, roles in enumerate(annotations):
-        allowed: Any = inputs.table(limits.allowed, candidate)
-        allowed[:] = are_partial[candidate]
-        extents = inputs.extents(candidate)
+    for item, roles in enumerate(annotations):
+        allowed: Any = inputs.table(limits.allowed, item)
+        allowed[:] = are_partial[item]
+        extents = inputs.extents(item)
         for first, last in sorted(roles, key=extents.__contains__):
             touching = [
                 n for n, (start, end) in enumerate(extents) if start <= last and first <= end
             ]
-            column = names[candidate].index(roles[first, last])
+            column = names[item].index(roles[first, last])
             if (first, last) in extents:
                 row = extents.index((first, last))
                 allowed[touching] = False
-                allowed[row, column] = limits.required[dataset.row_starts[candidate] + row] = True
+                allowed[row, column] = limits.required[dataset.row_starts[item] + row] = True
             else:
                 allowed[touching, column] = True
     return limits
@@ -165,8 +164,8 @@ def _decode(inputs: RoleInputs, names: Sequence[list[str]], scores: Floats) -> l
     lattice = inputs.lattice(np.arange(len(names)))
     shares, totals = marginals(lattice, scores)
     found = [
-        _likely_roles(inputs.table(shares, candidate), inputs.extents(candidate), names[candidate])
-        for candidate in range(len(names))
+        _likely_roles(inputs.table(shares, item), inputs.extents(item), names[item])
+        for item in range(len(names))
     ]
     limits = _limits(inputs, names, [roles for roles, _, _ in found], [False] * len(names))
     whole = np.exp(marginals(lattice, scores, limits)[1] - totals).tolist()

@@ -22,11 +22,11 @@ Doubles = NDArray[np.float64]
 
 
 class Lattice(NamedTuple):
-    """A candidate's scores are a row for each span: one for each role, and last its `repeat`."""
+    """A item's scores are a row for each span: one for each role, and last its `repeat`."""
 
-    span_starts: Indices  # (candidates + 1,)
-    score_starts: Indices  # (candidates + 1,)
-    first: Ints  # (spans,), ascending within a candidate
+    span_starts: Indices  # (items + 1,)
+    score_starts: Indices  # (items + 1,)
+    first: Ints  # (spans,), ascending within a item
     last: Ints
 
 
@@ -40,7 +40,7 @@ class Limits(NamedTuple):
 def marginals(
     lattice: Lattice, scores: Floats, limits: Limits | None = None
 ) -> tuple[Floats, Doubles]:
-    """Each pair's probability, and for each candidate the logarithm of its annotations' total weight."""
+    """Each pair's probability, and for each item the logarithm of its annotations' total weight."""
     limits = limits or Limits(np.ones(len(scores), bool), np.zeros(len(lattice.first), bool))
     weights = np.exp(np.clip(scores, -_LIMIT, _LIMIT), dtype=np.float64)
     out, totals = np.zeros_like(scores), np.empty(len(lattice.span_starts) - 1)

@@ -78,9 +78,9 @@ def describe(candidates: Sequence[Candidate], words: Words, spans: Spans) -> dic
         return np.where(rows < 0, 0, column[name][rows])
 
     return {
-        "unit": keys(item.unit for item in candidates)[item],
-        "voice": keys(item.voice for item in candidates)[item],
-        "valence": keys(item.valence for item in candidates)[item],
+        "unit": keys(each.unit for each in candidates)[item],
+        "voice": keys(each.voice for each in candidates)[item],
+        "valence": keys(each.valence for each in candidates)[item],
         "target_pos": column["pos"][target],
         "target_relation": column["relation"][target],
         "governor": column["parent"][target],

@@ -12,8 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from expansion.labeling.inventory import Inventory
-from expansion.labeling.memory import Memory
-from expansion.labeling.target_features import dense_inputs, target_features
+from expansion.labeling.memory import Memory, dense_inputs, target_features
 from expansion.labeling.words import Candidate, Text
 from expansion.learning.evidence import Evidence, Weights, weigh
 from expansion.learning.kernels import Floats
@@ -52,10 +51,7 @@ class TargetModel:
 
     @classmethod
     def fit(
-        cls,
-        decided: Sequence[tuple[Sentence, Text, str]],
-        index: UnitIndex,
-        weights: Weights,
+        cls, decided: Sequence[tuple[Sentence, Text, str]], index: UnitIndex, weights: Weights
     ) -> "TargetModel":
         """`decided` holds each sentence with its encoding and its corpus."""
         judges_all = sum(sentence.complete for sentence, _, _ in decided) >= _ENOUGH_SENTENCES
@@ -85,11 +81,11 @@ class TargetModel:
             return shares, shares >= _UNLIKELY
         logits = weigh(self.weights, sense_evidence(candidates, memory, inventory))
         judged = set(self.judged_units)
-        is_judged = np.array([candidate.unit in judged for candidate in candidates])
+        is_judged = np.array([each.unit in judged for each in candidates])
         learned = np.zeros_like(logits)
         if self.scorer and is_judged.any():
             learned[is_judged] = self.scorer.scores(
-                _dataset([s for s in candidates if s.unit in judged])
+                _dataset([each for each in candidates if each.unit in judged])
             )
         shares = sigmoid(logits + learned)
         return shares, (learned >= 0) | (shares >= _UNLIKELY / 2)
@@ -99,7 +95,7 @@ def sense_evidence(
     candidates: Sequence[Candidate], memory: Memory, inventory: Inventory
 ) -> Evidence:
     """Each kind of evidence at its best among the unit's frames."""
-    choices = [inventory.frames_of(candidate.unit) for candidate in candidates]
+    choices = [inventory.frames_of(each.unit) for each in candidates]
     starts: Indices = starts_of([len(frames) for frames in choices])[:-1]
     best = {
         name: (np.minimum if "unseen" in name else np.maximum).reduceat(column, starts)
@@ -111,10 +107,8 @@ def sense_evidence(
         "always": np.ones(len(candidates)),
         # The more frames the lexicon has, the fewer senses fall outside it.
         "frames": np.full(len(candidates), np.log(np.clip(len(inventory.roles), 30, 1000) / 30)),
-        "letters": np.array(
-            [min(len(candidate.unit.rpartition(".")[0]), 9) for candidate in candidates]
-        ),
-        "verb": np.array([candidate.unit.endswith(".v") for candidate in candidates]),
+        "letters": np.array([min(len(each.unit.rpartition(".")[0]), 9) for each in candidates]),
+        "verb": np.array([each.unit.endswith(".v") for each in candidates]),
     }
 
 
@@ -139,11 +133,8 @@ def _answers(
 def _dataset(candidates: Sequence[Candidate]) -> Dataset:
     features = bags(
         [
-            [
-                *target_features(candidate),
-                f"words={len(candidate.nodes)} {len(candidate.target.spans)}",
-            ]
-            for candidate in candidates
+            [*target_features(each), f"words={len(each.nodes)} {len(each.target.spans)}"]
+            for each in candidates
         ]
     )
     return Dataset.unlabelled(features, [1] * len(candidates), dense_inputs(candidates))

@@ -4,11 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from expansion.encoding.embedding import Embedding
 from expansion.encoding.static import NamedVectors, WordVectors
-from expansion.labeling.frames import FrameModel
-from expansion.labeling.inventory import Inventory
-from expansion.labeling.memory import Memory, unit_length, views
+from expansion.labeling.memory import unit_length, views
+from expansion.labeling.model import Model
 from expansion.labeling.words import Candidate
 from expansion.languages import settings_of
 from expansion.learning.evidence import Evidence
@@ -28,33 +26,21 @@ _BY_WORDNET: dict[str, Callable[[Relative], float]] = {
 
 
 class UnknownUnits:
-    def __init__(
-        self,
-        language: str,
-        embedding: Embedding,
-        inventory: Inventory,
-        memory: Memory,
-        frames: FrameModel,
-    ) -> None:
-        self.language, self.inventory, self.memory, self.model = language, inventory, memory, frames
+    def __init__(self, model: Model) -> None:
+        self.model, inventory, source = model, model.inventory, model.embedding.source
         self.frame_scorer = FrameCandidates({f: inventory.units_of(f) for f in inventory.roles})
-        named = settings_of(language).vectors
-        self.vectors: NamedVectors | WordVectors | None = (
-            embedding.source
-            if isinstance(embedding.source, NamedVectors | WordVectors)
-            else (NamedVectors(named, language) if named else None)
-        )
+        named = settings_of(model.language).vectors
+        fallback = NamedVectors(named, model.language) if named else None
+        self.vectors = source if isinstance(source, NamedVectors | WordVectors) else fallback
 
     def lexical_scores(self, units: Sequence[str]) -> dict[str, Floats]:
         """(units, frames) for each kind of evidence that needs no sentence."""
         scores = {"same stem": self.frame_scorer.by_spelling(units)}
         if self.vectors:
-            for name, weights in (
-                ("centroid", None),
-                ("weighted centroid", self.memory.unit_counts),
-            ):
+            counts = self.model.memory.unit_counts
+            for name, weights in (("centroid", None), ("weighted centroid", counts)):
                 scores[name] = 10 * self.frame_scorer.by_centroids(units, self.vectors.of, weights)
-        if self.language == "en":
+        if self.model.language == "en":
             for name, weigh in _BY_WORDNET.items():
                 scores[name] = np.log1p(self.frame_scorer.by_wordnet(units, weigh))
         return scores
@@ -64,12 +50,12 @@ class UnknownUnits:
 
         A word mostly keeps to one sense, so the mean over its candidates counts too.
         """
-        units, owners = np.unique([candidate.unit for candidate in candidates], return_inverse=True)
+        units, owners = np.unique([each.unit for each in candidates], return_inverse=True)
         lexical = self.lexical_scores(units.tolist())
-        frames = self.frame_scorer.frames
-        typical = np.zeros((len(units), self.memory.centroids.shape[1]), np.float32)
+        frames, memory = self.frame_scorer.frames, self.model.memory
+        typical = np.zeros((len(units), memory.centroids.shape[1]), np.float32)
         np.add.at(typical, owners, unit_length(views(candidates)[:, 0]))
-        centroids = dict(zip(self.memory.rows_of_frame, self.memory.centroids, strict=True))
+        centroids = dict(zip(memory.rows_of_frame, memory.centroids, strict=True))
         usage = np.array([centroids.get(frame, 0 * typical[0]) for frame in frames])
         in_use = 10 * unit_length(typical) @ usage.T
         lexical["used alike"] = in_use
@@ -82,7 +68,7 @@ class UnknownUnits:
         target_rows, columns = np.nonzero(is_nominated[owners])
         nominees = [[frames[n] for n in np.flatnonzero(row)] for row in is_nominated]
         choices = [nominees[owner] for owner in owners]
-        found = self.model.evidence(candidates, choices, self.memory, self.inventory)
+        found = self.model.frames.evidence(candidates, choices, memory, self.model.inventory)
         here = {name: column for name, column in found.items() if not name.startswith("unit ")}
         _, pairs = np.unique(owners[target_rows] * len(frames) + columns, return_inverse=True)
         return choices, {

@@ -8,7 +8,9 @@ from itertools import islice, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from expansion.encoding.words import Encoding
 from expansion.learning.keys import Keys, key, keys
+from expansion.sentences import Sentence
 from expansion.syntax.graph import Graph
 from expansion.syntax.mapping import covered_nodes
 from expansion.syntax.units import Target, unit_key
@@ -26,6 +28,10 @@ class Text:
     graph: Graph
     vectors: NDArray[np.int8]  # (words, dimensions)
     attention: NDArray[np.uint8]  # as in an Encoding
+
+    @classmethod
+    def of(cls, sentence: Sentence, encoding: Encoding) -> "Text":
+        return cls(Graph(sentence.text, sentence.tokens), *encoding)
 
     @cached_property
     def is_word(self) -> list[bool]:
@@ -97,19 +103,17 @@ class Words:
     """
 
     def __init__(self, candidates: Sequence[Candidate]) -> None:
-        sizes = [candidate.window.stop - candidate.window.start for candidate in candidates]
+        sizes = [each.window.stop - each.window.start for each in candidates]
         self.starts = np.cumsum([0, *sizes])
         # What is added to the number of a candidate's token to give its row.
-        self.shifts = self.starts[:-1] - [candidate.window.start for candidate in candidates]
-        self.targets = self.shifts + [candidate.target.node for candidate in candidates]
+        self.shifts = self.starts[:-1] - [each.window.start for each in candidates]
+        self.targets = self.shifts + [each.target.node for each in candidates]
         self.columns = {
-            name: np.concatenate(
-                [candidate.text.columns[name][candidate.window] for candidate in candidates]
-            )
+            name: np.concatenate([each.text.columns[name][each.window] for each in candidates])
             for name in candidates[0].text.columns
         }
         self.columns["head"] += np.repeat(self.shifts, sizes)
-        seen = np.array([row for candidate in candidates for row in _as_seen(candidate)], np.int64)
+        seen = np.array([row for each in candidates for row in _as_seen(each)], np.int64)
         names = ("path", "short_path", "steps", "in_target")
         self.columns |= dict(zip(names, np.ascontiguousarray(seen.T), strict=True))
 

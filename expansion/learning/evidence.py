@@ -21,13 +21,8 @@ Weights = dict[str, float]
 PRIORS = Path(__file__).with_name("priors.json")
 
 
-def prior(task: str, *, contextual: bool) -> Weights:
-    """Similarities mean something else without an encoder, so they have weights of their own."""
-    return dict(_priors()["encoder" if contextual else "word vectors"].get(task, {}))
-
-
 @cache
-def _priors() -> dict[str, dict[str, Weights]]:
+def priors() -> dict[str, dict[str, Weights]]:
     return dict(json.loads(PRIORS.read_bytes()))
 
 
@@ -86,10 +81,6 @@ def logit(shares: NDArray[np.floating]) -> Floats:
 
 def rows_of(evidence: Evidence, rows: NDArray[np.integer | np.bool_]) -> Evidence:
     return {name: column[rows] for name, column in evidence.items()}
-
-
-def stacked(parts: list[Evidence]) -> Evidence:
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def _matrix(evidence: Evidence) -> NDArray[np.float64]:

@@ -3,6 +3,7 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +11,8 @@ import numpy as np
 from expansion.encoding.embedding import Embedding
 from expansion.labeling.inventory import Inventory
 from expansion.labeling.labeler import DefaultLabeler, Prediction
-from expansion.labeling.memory import unit_length
+from expansion.labeling.memory import dense_inputs, unit_length
 from expansion.labeling.model import Model
-from expansion.labeling.target_features import dense_inputs
 from expansion.labeling.words import Candidate, Text
 from expansion.learning.kernels import Floats
 from expansion.lexicon import Lexicon
@@ -59,12 +59,12 @@ def ask(
     memory = labeler.model.memory
     options: list[_Option] = []
     wanted = units_of_interest(labeler.model)
-    targets_to_label = [
+    targets = [
         [o for o in labeler.targets_to_label(s) if o[1] or str(unit_key(o[0].unit)) in wanted]
         for s in pool
     ]
-    for batch in labeler.predict(pool, targets_to_label, progress):
-        predictions = [prediction for prediction in batch if prediction.frame]
+    for batch in labeler.predict(pool, targets, progress):
+        predictions = [each for each in batch if each.frame]
         labeler.find_roles(predictions)
         options += _options(predictions, trusts_doubt=len(memory.frames) >= WORTH_ASKING)
     examples = defaultdict(list)
@@ -83,38 +83,23 @@ def first_questions(
     """Choose typical uses of as many units as possible, without roles and without a labeler."""
     inventory = Inventory.of(lexicon)
     index = inventory.index(language)
-    graphs = [Graph(sentence.text, sentence.tokens) for sentence in pool]
-    found = {
-        n: targets
-        for n, (sentence, graph) in enumerate(zip(pool, graphs, strict=True))
-        if (
-            targets := [
-                t for t, _ in index.open_targets(sentence, graph) if inventory.frames_of(t.unit)
-            ]
-        )
-    }
+    found = {}
+    for n, sentence in enumerate(pool):
+        targets = index.open_targets(sentence, Graph(sentence.text, sentence.tokens))
+        if listed := [target for target, _ in targets if inventory.frames_of(target.unit)]:
+            found[n] = listed
     if not found:
         return []
     sentences = [pool[n] for n in found]
     encodings = Embedding.fit(sentences, [], language, progress).encode(sentences, progress)
-    candidates = [
-        (n, Candidate(Text(graphs[n], *encoding), target))
-        for (n, targets), encoding in zip(found.items(), encodings, strict=True)
-        for target in targets
-    ]
-    options = [
-        _Option(
-            n,
-            Instance(
-                s.target.spans, inventory.frames_of(s.unit)[0], s.target.unit, status="proposed"
-            ),
-            s.unit,
-            view,
-        )
-        for (n, s), view in zip(
-            candidates, _views([candidate for _, candidate in candidates]), strict=True
-        )
-    ]
+    options = []
+    for n, encoding in zip(found, encodings, strict=True):
+        text = Text.of(pool[n], encoding)
+        candidates = [Candidate(text, target) for target in found[n]]
+        for each, view in zip(candidates, _views(candidates), strict=True):
+            frame = inventory.frames_of(each.unit)[0]
+            guess = Instance(each.target.spans, frame, each.target.unit, status="proposed")
+            options.append(_Option(n, guess, each.unit, view))
     return _choose(options, defaultdict(list), count)
 
 
@@ -123,20 +108,14 @@ def _views(candidates: Sequence[Candidate]) -> Iterable[Floats]:
 
 
 def _options(predictions: Sequence[Prediction], *, trusts_doubt: bool) -> Iterator[_Option]:
-    for prediction, view in zip(
-        predictions, _views([r.candidate for r in predictions]), strict=True
-    ):
-        option = _Option(
-            prediction.sentence, prediction.instance(), prediction.candidate.unit, view
-        )
+    for each, view in zip(predictions, _views([p.candidate for p in predictions]), strict=True):
+        option = _Option(each.sentence, each.instance(), each.candidate.unit, view)
         if trusts_doubt:
-            share, part = min(
-                (prediction.frame_probability, "frame"), (prediction.exactness, "roles")
-            )
-            doubt = 1 - prediction.frame_probability * prediction.exactness
+            share, part = min((each.frame_probability, "frame"), (each.exactness, "roles"))
+            doubt = 1 - each.frame_probability * each.exactness
             option = option._replace(doubt=doubt, doubted=part if share < 0.6 else "")
-        # A word that is probably no target teaches little about roles.
-        yield option._replace(is_target=prediction.target_probability)
+        # A word that is probably no target says little about roles.
+        yield option._replace(is_target=each.target_probability)
 
 
 def _choose(
@@ -147,7 +126,7 @@ def _choose(
         by_unit[option.unit].append(option)
     offers = (_offers(some, examples[unit]) for unit, some in by_unit.items())
     best = heapq.merge(*offers, key=lambda offer: -offer[0])
-    return [suggestion for _, (_, suggestion) in zip(range(count), best, strict=False)]
+    return [suggestion for _, suggestion in islice(best, max(count, 0))]
 
 
 def _offers(

@@ -48,7 +48,7 @@ def new_units(
     read = [use for unit in units for use in uses[unit][:: len(uses[unit]) // _SENTENCES + 1]]
     encodings = labeler.model.embedding.encode([pool[n] for n, _ in read], progress)
     candidates = [
-        Candidate(Text(Graph(pool[n].text, pool[n].tokens), *encoding), target)
+        Candidate(Text.of(pool[n], encoding), target)
         for (n, target), encoding in zip(read, encodings, strict=True)
     ]
     choices, evidence = labeler.unknown.evidence(candidates)
@@ -74,7 +74,7 @@ def new_units(
                 for _, row in sorted(some, reverse=True)[:_EXAMPLES]
             ]
             labeler.find_roles(predictions)
-            examples = [(prediction.sentence, prediction.instance()) for prediction in predictions]
+            examples = [(each.sentence, each.instance()) for each in predictions]
             reasons = list(_reasons(labeler, unit, frame))
             found.append(NewUnit(unit, frame, probability, len(uses[unit]), reasons, examples))
     return sorted(found, key=lambda unit: -unit.probability)
@@ -90,17 +90,16 @@ def _unlisted(
         taken = [span for target in labeler.index.find(graph) for span in target.spans]
         for node, token in enumerate(sentence.tokens):
             if (
-                token.pos in _OPEN_CLASSES
-                and token.lemma.isalpha()
-                and not graph.is_auxiliary(node)
+                token.pos not in _OPEN_CLASSES
+                or not token.lemma.isalpha()
+                or graph.is_auxiliary(node)
             ):
-                target = default_target(graph, node, model.language)
-                is_new = not overlap(taken, target.spans) and not model.inventory.frames_of(
-                    target.unit
-                )
-                if is_new and not _seems_mistagged(labeler, graph, node):
-                    unit = target.unit.lower() if token.pos != "NOUN" else target.unit
-                    uses[unit].append((n, target._replace(unit=unit)))
+                continue
+            target = default_target(graph, node, model.language)
+            is_known = overlap(taken, target.spans) or model.inventory.frames_of(target.unit)
+            if not is_known and not _seems_mistagged(labeler, graph, node):
+                unit = target.unit.lower() if token.pos != "NOUN" else target.unit
+                uses[unit].append((n, target._replace(unit=unit)))
     return uses
 
 

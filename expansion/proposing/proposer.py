@@ -19,7 +19,6 @@ from expansion.proposing.matcher import Matcher, NearestSeed, SeedIndex, Sense
 from expansion.proposing.ranks import Entry, queue_order, wording
 from expansion.protocols import Match, Proposal, Proposals
 from expansion.sentences import Instance, Sentence
-from expansion.similarity.measures import check_measure, default_measure
 from expansion.syntax.graph import Graph
 from expansion.syntax.units import unit_key
 
@@ -56,8 +55,7 @@ class DefaultProposer:
         self._index = SeedIndex(self._seeds, labeler)
         self._weights = calibrated(labeler.model, decisions)
         self._similarity = similarity
-        self._measure = similarity.measure or default_measure(labeler.model.language)
-        check_measure(self._measure, labeler.model.language)
+        self._measure = similarity.measure_in(labeler.model.language)
 
     @property
     def needs_all_text(self) -> bool:
@@ -168,15 +166,9 @@ class DefaultProposer:
             Graph(sentence.text, sentence.tokens if some or self.needs_all_text else ())
             for sentence, some in zip(pool, candidates, strict=True)
         ]
+        mappings, language = [seed.mapping for seed in self._seeds], self.labeler.model.language
         aligner = Aligner(
-            [seed.mapping for seed in self._seeds],
-            graphs,
-            language=self.labeler.model.language,
-            measure=self._measure,
-            alpha=self._similarity.alpha,
-            graded=self._similarity.graded,
-            must_cover=False,
-            progress=progress,
+            mappings, graphs, language, self._similarity, must_cover=False, progress=progress
         )
         return Matcher(self._index, graphs, aligner)
 

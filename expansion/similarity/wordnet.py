@@ -10,16 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from expansion.corpus.columns import NOUN, VERB, WORD, Columns, Word
+from expansion.corpus.columns import NOUN, VERB, WORD, Columns
 from expansion.similarity.table import JIANG_CONRATH, WordTable, word_table
 
+Word = tuple[str, int]  # lemma and word class
 Synset = tuple[int, int]  # word class and WordNet's offset
 
 
 def wordnet_table(columns: Columns, folder: Path) -> WordTable:
     """Information content comes from the corpus's word frequencies (equations 4.8 to 4.10)."""
     senses, hypernyms = _taxonomy(folder)
-    words = [Word(lemma.lower(), word_class) for lemma, word_class in columns.words]
+    words = list(zip(map(str.lower, columns.lemmas), columns.classes.tolist(), strict=True))
     frequency: Counter[Word] = Counter()
     for word, count in zip(words, np.bincount(columns.nodes[:, WORD]).tolist(), strict=True):
         frequency[word] += count
@@ -80,7 +81,7 @@ def _taxonomy(folder: Path) -> tuple[dict[Word, list[Synset]], dict[Synset, froz
             above = synset.hypernyms() + synset.instance_hypernyms()
             parents[key] = [(word_class, parent.offset()) for parent in above]
             for lemma in dict.fromkeys(name.lower() for name in synset.lemma_names()):
-                senses[Word(lemma, word_class)].append(key)
+                senses[lemma, word_class].append(key)
 
     def closure(synset: Synset) -> frozenset[Synset]:
         found = [synset]

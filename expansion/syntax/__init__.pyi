@@ -1,46 +1,33 @@
-from .graph import Graph
-from .lemmatiser import lemmas
-from .mapping import covered_nodes, map_instance, target_node
-from .parser import check_parsable, needs_parse, other_parse, parse_texts, parsed, select_parses
-from .patterns import first_tokens, read_pattern
-from .phrases import all_phrases, likely_roles, phrase
-from .pipeline import Words, fetch_pipeline, has_pipeline, load_pipeline, parse_tokens
-from .token_edits import concatenated, join_tokens, part_of, split_token
-from .units import Target, UnitIndex, default_target, has_word, plain_units, search_keys, unit_key
-from .valence import realisation
-
-__all__ = [
-    "Graph",
-    "Target",
-    "UnitIndex",
-    "Words",
-    "all_phrases",
-    "check_parsable",
-    "concatenated",
-    "covered_nodes",
-    "default_target",
-    "fetch_pipeline",
-    "first_tokens",
-    "has_pipeline",
-    "has_word",
-    "join_tokens",
-    "lemmas",
-    "likely_roles",
-    "load_pipeline",
-    "map_instance",
-    "needs_parse",
-    "other_parse",
-    "parse_texts",
-    "parse_tokens",
-    "parsed",
-    "part_of",
-    "phrase",
-    "plain_units",
-    "read_pattern",
-    "realisation",
-    "search_keys",
-    "select_parses",
-    "split_token",
-    "target_node",
-    "unit_key",
-]
+from .graph import Graph as Graph
+from .mapping import covered_nodes as covered_nodes
+from .mapping import map_instance as map_instance
+from .mapping import target_node as target_node
+from .parser import check_parsable as check_parsable
+from .parser import needs_parse as needs_parse
+from .parser import other_parse as other_parse
+from .parser import parse_texts as parse_texts
+from .parser import parsed as parsed
+from .parser import select_parses as select_parses
+from .patterns import first_tokens as first_tokens
+from .patterns import read_pattern as read_pattern
+from .phrases import all_phrases as all_phrases
+from .phrases import likely_roles as likely_roles
+from .phrases import phrase as phrase
+from .pipeline import Words as Words
+from .pipeline import fetch_pipeline as fetch_pipeline
+from .pipeline import has_pipeline as has_pipeline
+from .pipeline import load_pipeline as load_pipeline
+from .pipeline import parse_tokens as parse_tokens
+from .token_edits import concatenated as concatenated
+from .token_edits import join_tokens as join_tokens
+from .token_edits import part_of as part_of
+from .token_edits import split_token as split_token
+from .units import Target as Target
+from .units import UnitIndex as UnitIndex
+from .units import default_target as default_target
+from .units import has_word as has_word
+from .units import plain_units as plain_units
+from .units import search_keys as search_keys
+from .units import unit_key as unit_key
+from .valence import realisation as realisation
+from .word_types import lemmas as lemmas

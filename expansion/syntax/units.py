@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from expansion.sentences import Instance, Sentence, Spans, characters
 from expansion.syntax.graph import Graph
-from expansion.syntax.lemmatiser import lemmas
 from expansion.syntax.mapping import covered_nodes, target_node
 from expansion.syntax.patterns import Pattern, first_tokens, matched_nodes, read_pattern
-from expansion.syntax.word_types import AUXILIARY, WordType, word_type_of
+from expansion.syntax.word_types import AUXILIARY, WordType, lemmas, word_type_of
 
 _PARTS_OF_SPEECH = {
     "v": ("VERB", "AUX"),

@@ -17,7 +17,7 @@ from expansion.syntax.graph import Graph
 from expansion.syntax.mapping import Mapping, map_instance
 from expansion.syntax.units import UnitIndex, unit_key
 from expansion.thesis.features import frame_features, role_candidates, role_features
-from expansion.thesis.model import ThesisModel
+from expansion.thesis.labeler import ThesisModel
 from expansion.thesis.svm import BIAS, encode, fit_binary, fit_pairwise
 
 RECOGNITION_COST = 0.1

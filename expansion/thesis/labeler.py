@@ -1,4 +1,4 @@
-"""Apply a model: find targets, choose their frames, recognise and name their roles."""
+"""The thesis's labeler: find targets, choose their frames, recognise and name their roles."""
 
 import math
 from collections import defaultdict
@@ -12,11 +12,25 @@ from expansion.syntax.graph import Graph
 from expansion.syntax.phrases import roles_at
 from expansion.syntax.units import Target, UnitIndex, UnitKey, unit_key
 from expansion.thesis.features import frame_features, role_candidates, role_features
-from expansion.thesis.model import ThesisModel
-from expansion.thesis.svm import encode, vote
+from expansion.thesis.linker import ThesisLinker
+from expansion.thesis.svm import Matrix, encode, vote
 
 _BATCH = 1000
 _STEEPNESS = 3  # a margin of 1, where an SVM is content, counts as 95% sure
+
+
+@dataclass(frozen=True)
+class ThesisModel:
+    language: str
+    unit_frames: dict[str, list[str]]  # every unit of the lexicon, and the frames that it evokes
+    frame_counts: dict[str, int]  # the frames with training instances
+    frame_roles: dict[str, list[str]]  # each frame's roles in the lexicon
+    learned_roles: dict[str, list[str]]  # those with training instances, sorted
+    frame_rows: dict[str, dict[str, int]]  # for a sorted pair of frames, its row of `weights`
+    role_rows: dict[str, int]  # for a frame, the first row of its pairs of learned roles
+    features: list[str]  # the columns of `weights`
+    weights: Matrix  # row 0 recognises roles
+    linker: ThesisLinker | None = None
 
 
 @dataclass

@@ -13,10 +13,10 @@ from expansion.implicit.cases import OWN, Case, Design, Features, Rows, group_of
 from expansion.implicit.chains import matches
 from expansion.implicit.discourse import Discourse, numbered_role
 from expansion.implicit.examples import LinkExample
-from expansion.implicit.knowledge import fetch_knowledge
 from expansion.implicit.preferences import role_key
 from expansion.implicit.queries import RoleQuery
 from expansion.implicit.ranker import Ranker, Ranking, ScoredMention
+from expansion.implicit.rolesets import fetch_knowledge
 from expansion.learning.evidence import Weights
 from expansion.learning.scorer import sigmoid
 from expansion.lexicon import Lexicon
@@ -59,11 +59,7 @@ class ThesisLinker(Ranker):
         return set(self.predominant.get(query.frame, ()))
 
     def case(self, query: RoleQuery, shown: range | None = None) -> Case:
-        discourse, here, annotation_table = (
-            query.discourse,
-            query.position,
-            _table(query.discourse),
-        )
+        discourse, here, counts = query.discourse, query.position, _table(query.discourse)
         roles = query.roleset.kinds if query.roleset else self.expected.get(query.frame, ())
         explicit = [] if query.instance.overt_roles else query.arguments
         taken = {node for node in explicit if numbered_role(query.arguments[node])}
@@ -83,11 +79,11 @@ class ThesisLinker(Ranker):
                 mentions.append(Mention(discourse.sentences[position].id, (span,)))
                 values = {
                     "expected roles": " ".join(sorted(roles)),
-                    "word frequency": annotation_table.lemmas[graph.lemma(node)].bit_length(),
+                    "word frequency": counts.lemmas[graph.lemma(node)].bit_length(),
                     "part of speech": token.tag or token.pos,
                     "constituent type": _CONSTITUENTS[token.pos],
                     "distance": here - position,
-                    **annotation_table.describe(position, node, query.role),
+                    **counts.describe(position, node, query.role),
                 }
                 rows.append({f"{name}: {value}": 1.0 for name, value in values.items()})
         about: Features = {_PREDOMINANT: query.role in self._predominant(query)}
@@ -158,10 +154,8 @@ class _Table:
 
     def describe(self, position: int, node: int, role: str) -> dict[str, object]:
         entity, graph = self._entities.get((position, node)), self._discourse.graphs[position]
-        members, filled = (
-            self._discourse.members.get(entity, []),
-            self._roles.get(entity, Counter()),
-        )
+        members = self._discourse.members.get(entity, [])
+        filled = self._roles.get(entity, Counter())
         lemma, pos = graph.lemma(node), graph.tokens[node].pos
         if pos == "PRON":
             lemma = next((m.phrase.lemma for m in members if m.phrase.form == "noun"), "")

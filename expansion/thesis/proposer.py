@@ -22,7 +22,6 @@ from expansion.lexicon import Lexicon
 from expansion.progress import Progress, silent
 from expansion.protocols import Match, Proposal, Proposals
 from expansion.sentences import Instance, Sentence
-from expansion.similarity.measures import check_measure, default_measure
 from expansion.syntax.graph import Graph
 from expansion.syntax.units import Target, UnitIndex, UnitKey, unit_key
 
@@ -47,8 +46,7 @@ class ThesisProposer:
     ) -> None:
         self._seeds = [seed for seed in seeds if not seed.problem]
         self._similarity, self._limit = similarity, limit
-        self._measure = similarity.measure or default_measure(language)
-        check_measure(self._measure, language)
+        similarity.measure_in(language)  # refuses a measure before any work is done
         lexicon = lexicon or Lexicon()
         units = seed_units(self._seeds, lexicon, language)
         # A target meets the seeds of its unit and, if it has one, its frame.
@@ -103,15 +101,9 @@ class ThesisProposer:
         plan = self.comparisons(pool)
         if not plan.rows:
             return Proposals([], 0)
+        mappings, language = [seed.mapping for seed in self._seeds], self._index.language
         aligner = Aligner(
-            [seed.mapping for seed in self._seeds],
-            plan.graphs,
-            language=self._index.language,
-            measure=self._measure,
-            alpha=self._similarity.alpha,
-            graded=self._similarity.graded,
-            limit=self._limit,
-            progress=progress,
+            mappings, plan.graphs, language, self._similarity, limit=self._limit, progress=progress
         )
         nearest = aligner.nearest(plan.rows, plan.groups, progress)
         selected, proposals = sorted(_best_of_each_seed(nearest, per_seed)), []

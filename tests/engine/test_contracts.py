@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 
 from expansion import engine, model_file
-from expansion.alignment.aligner import Aligner
+from expansion.alignment.aligner import Aligner, Similarity
 from expansion.encoding import words
 from expansion.encoding.embedding import Embedding
 from expansion.encoding.pretrained import PretrainedEncoder
 from expansion.encoding.static import NamedVectors, learn_vectors
-from expansion.engine import TRAINERS, Similarity
+from expansion.engine import TRAINERS
 from expansion.languages import PIPELINE_VECTORS, settings_of
 from expansion.sentences import Instance
 from tests.writing import NAMES, annotate, parse, roles_of, sale, sales, spans

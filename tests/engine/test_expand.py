@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from expansion.alignment.aligner import Aligner
+from expansion.alignment.aligner import Aligner, Similarity
 from expansion.alignment.seeds import prepare_seeds
 from expansion.sentences import Instance, Sentence
 from expansion.syntax.graph import Graph
@@ -138,7 +138,7 @@ def test_any_annotated_tree_aligns_perfectly_with_itself(data):
     target, bearers = data.draw(node), data.draw(st.sets(node, max_size=3))
     seed = Mapping(graph, target, 0, tuple(RoleNode("R", n, (), 0) for n in bearers))
 
-    alignment = Aligner([seed], [graph], language="und", measure="cooccurrence").align(0, 0, target)
+    alignment = Aligner([seed], [graph], "und", Similarity("cooccurrence")).align(0, 0, target)
 
     assert alignment.similarity == pytest.approx(1)
     assert alignment.covers_roles
