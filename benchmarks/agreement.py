@@ -40,7 +40,7 @@ def measure() -> dict[str, Figure]:
 
 
 def english_items(data: Path) -> list[tuple[str, Judged]]:
-    """The sentences that both annotated. The corpus has a file for each sentence and person."""
+    """Read the sentences that both annotated, from a file for each sentence and person."""
     items: dict[str, tuple[str, dict[str, Sequence[Instance]]]] = {}
     with (
         tarfile.open(data / "multilingual-frames.tar.xz") as archive,

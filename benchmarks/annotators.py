@@ -21,7 +21,7 @@ SELECT count(*) FROM team_item WHERE wanted < (
 
 
 class SimulatedAnnotator(Client):
-    """It mostly takes the suggestion, so that versions both merge and differ."""
+    """An annotator who mostly takes the suggestion, so that versions both merge and differ."""
 
     def __init__(self, server: Server, username: str, assignment: int) -> None:
         self.times = list[float]()
@@ -35,7 +35,7 @@ class SimulatedAnnotator(Client):
         return response
 
     def answer_one(self) -> str | None:
-        """The id of the acknowledged answer, or None if there is no item left for this person."""
+        """Answer an item and return the answer's id, or None if none is left for this person."""
         self.held = self.held or self.take()
         return self.save(self.held.pop(0), self.chance.random() < 0.9) if self.held else None
 
@@ -85,7 +85,7 @@ class ThroughTheApi(SimulatedAnnotator):
 
 
 def check_assignments(home: Path, acknowledged: Collection[str]) -> dict[str, int]:
-    """Counts of faults. Open versions are blind on every route, so this reads the database."""
+    """Count faults in the database itself, since open versions are blind on every route."""
     marks = execute(home, "SELECT replace(CAST(token AS text), '-', ''), lease_id FROM team_mark")
     stored = {str(name) for names in marks for name in names}
     [(overbooked,)] = execute(home, _OVERBOOKED)

@@ -82,7 +82,7 @@ def measure() -> dict[str, Figure]:
 
 
 def _reviewing(page: Page) -> dict[str, Figure]:
-    """The labeler retrains meanwhile, as it does in real use."""
+    """Time the review of cards while the labeler retrains, as it does in real use."""
     times = []
     for _ in range(DECISIONS):
         page.wait_for_timeout(150)
@@ -104,7 +104,7 @@ def _suggestions(page: Page, project: str) -> Figure:
 
 
 def _importing(page: Page, project: str, folder: Path) -> dict[str, Figure]:
-    """Until labelling can begin, and until the last sentence is parsed."""
+    """Time an import until labelling can begin, and until the last sentence is parsed."""
     units = sorted((resources.fetch(resources.FRAMENET) / "lu").glob("*.xml"))
     texts = (sentence.text for unit in units for sentence in read_unit(unit))
     formats.write(map(Sentence, islice(texts, IMPORTED)), folder / "big.jsonl", format="jsonl")

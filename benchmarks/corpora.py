@@ -27,7 +27,7 @@ def main() -> None:
 
 
 def _german() -> Iterator[Sentence]:
-    """Johannsen, Martínez Alonso and Søgaard 2015. A role is a head word; it gets its phrase."""
+    """Read Johannsen, Martínez Alonso and Søgaard 2015, giving each role's head its phrase."""
     with tarfile.open(sets.SCRIPTS.parent / "data" / "multilingual-frames.tar.xz") as archive:
         files = {m.name: f.read().decode() for m in archive if (f := archive.extractfile(m))}
     for name, annotation in sorted(files.items()):
@@ -39,7 +39,7 @@ def _german() -> Iterator[Sentence]:
 
 
 def _annotated(tree: list[list[str]], annotation: list[list[str]]) -> Sentence:
-    """Over the corpus's own parse, which its annotators saw, with our pipeline's lemmas."""
+    """Build a sentence on the parse that its annotators saw, with our pipeline's lemmas."""
     text, tokens, start = " ".join(row[1] for row in tree), [], 0
     lemmas = {token.start: token.lemma for token in parsed([Sentence(text)], "de")[0].tokens}
     for number, (_, word, _, pos, _, _, head, dep, *_) in enumerate(tree):

@@ -53,7 +53,7 @@ def _novel() -> dict[str, Figure]:
 
 
 def against_gold(gold: Sequence[Sentence], preset: str, strategy: str) -> dict[str, float]:
-    """Only on verbs that have a frame in the gold: the others are unlabelled, not negative."""
+    """Score only verbs that have a frame in the gold: the others are unlabelled, not negative."""
     lexicon = sets.lexicon()
     listed = {unit.name for frame in lexicon.only(_MOTION).frames for unit in frame.units}
     finds: dict[int, list[Instance]] = {}

@@ -33,7 +33,7 @@ class Point(NamedTuple):
 
 
 def actions(gold: Sentence, guess: Instance) -> int:
-    """One to accept, one for a changed frame, one for each span added, removed or changed."""
+    """Count one to accept, one for a changed frame, and one for each span that is edited."""
     (truth,) = gold.frames
     ((_, wanted, given),) = pairs(
         [gold], [replace(gold, frames=(replace(guess, frame=truth.frame),))]

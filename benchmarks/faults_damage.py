@@ -40,7 +40,7 @@ def measure() -> dict[str, Figure]:
 
 
 def _on_a_small_disk(folder: Path) -> dict[str, bool]:
-    """In a namespace of its own, where anybody may mount, and the mount ends with the process."""
+    """Run the trial in a namespace, where anybody may mount and the mount ends with it."""
     folder.mkdir()
     command = ["unshare", "--map-root-user", "--mount", sys.executable, "-m", __name__, str(folder)]
     try:
@@ -129,7 +129,7 @@ def _damaged_model(home: Path) -> dict[str, bool]:
 
 
 def _corpus_in_trouble(home: Path) -> dict[str, bool]:
-    """The server is killed after the first of two shards, and then that one is damaged."""
+    """Kill the server after the first of two shards, and then damage that shard."""
     with small_installation(home) as rig:
         project = rig.selling(6, 50)
         work = rig.rows("SELECT * FROM annotations_revision")

@@ -36,7 +36,7 @@ _DURATIONS = """SELECT (julianday(finished) - julianday(started)) * 86400 FROM j
 
 
 class _Trial:
-    """A project for each kind of job: an expansion then trains nothing, and no job grows."""
+    """A trial has a project for each kind of job, so no expansion trains and no job grows."""
 
     def __init__(self, rig: Rig) -> None:
         self.rig, self.chance = rig, random.Random(0)
@@ -123,7 +123,7 @@ class _Trial:
         return figures | {name: Figure(count, at_most=0) for name, count in bad.items()}
 
     def _start(self, kind: str) -> None:
-        """Returns once a live worker runs such a job. The dead one's is still marked as running."""
+        """Wait until a live worker runs such a job. The dead one's is still marked as running."""
         while not any(job[0] == kind for job in self._running() - self._seen):
             self._request_unless_queued(kind)
             time.sleep(0.02)
@@ -161,7 +161,7 @@ class _Trial:
                 return
 
     def _inspect(self, hit: Collection[int] = (), first_import: int | None = None) -> None:
-        """`hit` has the numbers of the job workers that were killed."""
+        """Check the database after a kill. `hit` has the numbers of the killed job workers."""
         rig = self.rig
         # A job that no worker has resumed since the last kill was not hit by this one.
         running = self._running() - self._seen

@@ -11,7 +11,7 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Figure:
-    """Without a bound, it is only reported."""
+    """A measured value with its bounds. One without a bound is only reported."""
 
     value: float
     at_least: float | None = None
@@ -40,6 +40,6 @@ def apart(work: Callable[..., Result], *arguments: Any) -> Result:
 
 
 def peak_megabytes() -> float:
-    """Of this process. `getrusage` would count its parent's too."""
+    """Return this process's peak memory. `getrusage` would count its parent's too."""
     status = Path("/proc/self/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6

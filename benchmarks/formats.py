@@ -37,7 +37,7 @@ def measure() -> dict[str, Figure]:
 
 
 def _imported(path: str) -> dict[str, float]:
-    """As the worker does it, in a new process."""
+    """Time an import as the worker does it, in a new process."""
     from django.contrib.auth.models import User
 
     from annotator.commands.serve import upgrade
@@ -66,7 +66,7 @@ def _imported(path: str) -> dict[str, float]:
 
 
 def _exported(scratch: str) -> dict[str, float]:
-    """Through the page's own request, from the whole project narrowed to some documents."""
+    """Time each export of some of the project's documents, through the page's own request."""
     from django.db.models import Count
 
     from annotator.annotations.models import Instance, Status

@@ -47,7 +47,7 @@ def measure() -> dict[str, Figure]:
 
 
 def _reading(release: Path) -> tuple[float, float]:
-    """Seconds and peak megabytes, with the sentences spooled as for an import."""
+    """Return seconds and peak megabytes, with the sentences spooled as for an import."""
     started = time.process_time()
     formats.scan(release, release.name, formats.Options())
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

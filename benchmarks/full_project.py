@@ -23,7 +23,7 @@ CLIENTS = 8
 
 
 def copy_of(size: str, home: Path) -> Path:
-    """`size` is "small" or "large". Each is built once; the large one takes about ten minutes."""
+    """Copy the "small" or "large" installation. Building the large one once takes ten minutes."""
     built = _built(size)
     if server_url():
         _move_to_postgresql(built, home)
@@ -137,7 +137,7 @@ def _addresses(_: None) -> dict[str, list[str]]:
 
 
 def _queries(paths: list[str]) -> list[int]:
-    """For each page, once what is cached has been loaded."""
+    """Count each page's queries, once what is cached has been loaded."""
     from django.db import connection
     from django.test.utils import CaptureQueriesContext
 

@@ -67,7 +67,7 @@ def _cross_validated(method: str, scratch: Path) -> dict[str, float]:
 
 
 def _speed() -> dict[str, Figure]:
-    """As the editor asks: for sentences that are new to it, and then for another role there."""
+    """Time rankings as the editor asks for them: in new sentences, and then again there."""
     linker, text = Linker("en"), sets.sentences(f"{TRAINING}.open")
     first, again = [], []
     for number in range(BEFORE, len(text)):

@@ -46,7 +46,7 @@ class _Sample:
     def add_choices(
         self, evidence: Evidence, choices: Sequence[Sequence[str]], truths: Sequence[Instance]
     ) -> None:
-        """Only those that offer the right frame."""
+        """Add those choices that offer the right frame."""
         pairs = list(zip(choices, truths, strict=True))
         kept: NDArray[np.bool_] = np.array([t.frame in some for some, t in pairs for _ in some])
         pairs = [(some, truth) for some, truth in pairs if truth.frame in some]

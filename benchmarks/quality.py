@@ -59,7 +59,7 @@ def few_shot(
 
 
 def _speed(trainer: DefaultTrainer) -> dict[str, Figure]:
-    """With the encodings cached, as they are at every retraining."""
+    """Time training with the encodings cached, as they are at every retraining."""
     seeds, figures = sets.sentences("seeds-5"), {}
     Embedding.fit(seeds, [], "en").encode(seeds)
     trainer.train(seeds[:2700])  # parses and encodes the definitions' examples

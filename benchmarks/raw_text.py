@@ -14,7 +14,7 @@ FRAMES = 30
 
 
 def raw_queue() -> dict[str, Figure]:
-    """score.py ignores proposals for words that are no target, so they are counted here."""
+    """Score the queue here, since score.py ignores proposals for words that are no target."""
     gold = sets.sentences("fulltext/test.gold")
     pool = [replace(sentence, frames=()) for sentence in gold]
     figures: dict[str, Figure] = {}

@@ -28,7 +28,7 @@ def sentences_in(corpora: Path, names: Sequence[str]) -> Iterator[str]:
 
 
 def all_sentences() -> list[str]:
-    """With FrameNet's, and each only once."""
+    """Return the sentences of these corpora and of FrameNet, each only once."""
     corpora, names = Path(os.environ.get("NLTK_DATA", ""), "corpora"), (*EDITED, *_FURTHER)
     if missing := [name for name in names if not (corpora / name).is_dir()]:
         raise InputError(f"Set NLTK_DATA to a folder that has, unpacked: {', '.join(missing)}.")

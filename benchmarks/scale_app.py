@@ -87,7 +87,7 @@ def new_seeds() -> dict[str, Figure]:
 
 @contextmanager
 def _project() -> Iterator[tuple[Rig, list[Sentence]]]:
-    """Trained on five seeds for each verb. Its first document awaits further ones."""
+    """Serve a project with five seeds for each verb, whose first document awaits more."""
     by_verb = defaultdict(list)
     for sentence in sets.sentences("seeds-10"):
         by_verb[sentence.frames[0].lu or ""].append(replace(sentence, tokens=(), document="seeds"))
@@ -141,7 +141,7 @@ def _until_proposed(rig: Rig, annotation: dict[str, Any]) -> float:
 
 
 def _add_parsed(_: None) -> None:
-    """With the shards that parsing it would give."""
+    """Add a corpus together with the shards that parsing it would give."""
     from annotator.corpora.services.uploads import add_corpus
     from annotator.projects.models import Project
     from annotator.projects.services.access import a_manager_of

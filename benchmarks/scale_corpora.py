@@ -48,7 +48,7 @@ def _cache() -> Path:
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """Beside the corpora, for links to them. Processes that start meanwhile find no encodings."""
+    """Make a folder that can link to the corpora. New processes find no encodings meanwhile."""
     with tempfile.TemporaryDirectory(dir=real().folder.parent) as name:
         (cache := Path(name, "cache")).mkdir()
         for entry in resources.cache_folder().iterdir():
@@ -73,7 +73,7 @@ def real() -> CorpusFolder:
 
 
 def parsed(size: int = ALL_PARSED, folder: Path | None = None) -> CorpusFolder:
-    """The real sentences come first. A smaller corpus is linked into `folder`."""
+    """Return the parsed corpus, real sentences first. A smaller one is linked into `folder`."""
     whole = CorpusFolder.begin(_cache() / "parsed", "en")
     if not whole.is_read:
         print("Generating the large corpus, once", file=sys.stderr)
@@ -93,7 +93,7 @@ def parsed(size: int = ALL_PARSED, folder: Path | None = None) -> CorpusFolder:
 
 
 def raw(size: int = RAW) -> Path:
-    """The first sentences of the large corpus, one a line."""
+    """Return a file with the first sentences of the large corpus, one a line."""
     if not (path := _cache() / f"raw-{size}.txt").exists():
         shards = parsed().texts()[: size // SHARD_SENTENCES]
         texts = (shard.rows().column("text").to_pylist() for shard in shards)
@@ -114,7 +114,7 @@ def _shards() -> Iterator[Table]:
 
 
 def _with_own_dictionaries(table: Table) -> Table:
-    """As a shard that was parsed would have them: without names that it does not use."""
+    """Drop the names that the table does not use, as a shard that was parsed would."""
     types = Rows(packed([table])).column("look")
     own = pa.ListArray.from_arrays(
         types.offsets, types.values.cast(pa.string()).dictionary_encode()

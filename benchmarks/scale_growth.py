@@ -57,7 +57,7 @@ def _costs(sentences: list[Sentence], factor: int, scratch: Path) -> dict[str, C
 
 
 def _exemplars() -> list[Sentence]:
-    """FrameNet's, in documents of 100, with the parses that the real corpus has of them."""
+    """Return FrameNet's exemplars in documents of 100, with the real corpus's parses."""
     by_text = {s.text: s for s in formats.read(sets.path("fulltext/exemplars")).sentences}
     found = []
     for rows in (shard.rows() for shard in scale_corpora.real().parsed()):

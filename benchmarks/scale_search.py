@@ -59,7 +59,7 @@ def measure() -> dict[str, Figure]:
 
 
 def prepare(corpus: CorpusFolder, folder: Path, *, are_common: bool) -> None:
-    """Verbs with up to ten seeds, the commonest or any, until there are enough pairs."""
+    """Train on verbs with up to ten seeds, the commonest or any, until there are enough pairs."""
     by_verb: dict[str, list[Sentence]] = defaultdict(list)
     for sentence in sets.sentences("seeds-10"):
         by_verb[sentence.frames[0].lu or ""].append(sentence)
@@ -78,7 +78,7 @@ def prepare(corpus: CorpusFolder, folder: Path, *, are_common: bool) -> None:
 
 
 def search(folder: Path, shards: Path, prunes: bool, labels: bool) -> dict[str, float]:
-    """Loading the model and the word vectors, and checking the shards, are in the time."""
+    """Time a search, with loading the model and the word vectors and checking the shards."""
     began = time.perf_counter()
     labeler = load_labeler(folder / "model")
     assert isinstance(labeler, DefaultLabeler)

@@ -39,7 +39,7 @@ def folder() -> Path:
 
 
 def path(name: str) -> Path:
-    """A name without a folder is one of the few-shot sets."""
+    """Return a set's file. A name without a folder is one of the few-shot sets."""
     return folder() / (f"{name}.jsonl" if "/" in name else f"fewshot/{name}.jsonl")
 
 
@@ -49,7 +49,7 @@ def seeds(count: int) -> list[Seed]:
 
 @cache
 def sentences(name: str) -> list[Sentence]:
-    """With parses, which are kept for the next run. A gold file shares those of its set."""
+    """Read a set with parses, which are kept for the next run and shared with its gold file."""
     given = formats.read(path(name)).sentences
     kept = path(name).with_name(f"{path(name).name.partition('.')[0]}.parses")
     if not kept.exists():
@@ -64,14 +64,14 @@ def lexicon(name: str = "lexicon") -> Lexicon:
 
 
 def quarter(name: str) -> list[Sentence]:
-    """Those of a quarter of the frames, so that many trainings take minutes and not hours."""
+    """Read a quarter of a set's frames, so that many trainings take minutes and not hours."""
     return [s for s in sentences(name) if key(s.frames[0].frame or "") % 4 == 0]
 
 
 def small_project(
     seeds: Sequence[Sentence], size: int, draw: int
 ) -> tuple[list[Sentence], Lexicon]:
-    """The seeds and the lexicon of some frames, drawn from those that have seeds."""
+    """Return the seeds and the lexicon of some frames, drawn from those that have seeds."""
     frames = sorted({sentence.frames[0].frame or "" for sentence in seeds})
     chosen = random.Random(draw).sample(frames, size)
     return [s for s in seeds if s.frames[0].frame in chosen], lexicon().only(chosen)

@@ -77,7 +77,7 @@ def measure(web_workers: int = 1) -> dict[str, Figure]:
 
 
 def _while_expanding(manager: Script, people: list[Person]) -> tuple[list[Shift], float]:
-    """Also returns the share of the time in which an expansion was running."""
+    """Return everybody's shift, and the share of the time in which an expansion was running."""
 
     def is_expanding() -> bool:
         manager.call("expand/", per_seed=None)  # so that the next one is always waiting
@@ -95,7 +95,7 @@ def _while_expanding(manager: Script, people: list[Person]) -> tuple[list[Shift]
 
 
 def _work(person: Person, delay: float) -> Shift:
-    """By the clock, so that a slow server does not lighten its own load."""
+    """Answer by the clock, so that a slow server does not lighten its own load."""
     start, acknowledged, errors = time.monotonic() + delay, list[str](), 0
     for number in range(DECISIONS):
         time.sleep(max(0, start + number * PACE - time.monotonic()))

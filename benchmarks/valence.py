@@ -17,7 +17,7 @@ UNITS = range(0, 20_000, 40)  # ids; the rules were adjusted on those halfway be
 
 
 def pairs(unit_ids: range) -> Iterator[tuple[Realisation, Realisation]]:
-    """Theirs, ours, and the role's words."""
+    """Yield each role's realisation according to FrameNet and according to our parse."""
     folder = resources.fetch(resources.FRAMENET)
     sentences: list[Sentence] = [s for number in unit_ids for s in exemplars_of(folder, number)]
     for sentence in parsed(sentences, "en"):

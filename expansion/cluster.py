@@ -35,7 +35,7 @@ class Workers:
         tasks: Iterable[tuple[Any, ...]],
         waiting: Callable[[], None] = lambda: None,
     ) -> Generator[Result, None, None]:
-        """In order. A task is taken only when there is room, so it may use earlier results."""
+        """Yield results in order. A task is taken once there is room, and may use earlier ones."""
         running: deque[Future[Result]] = deque()
         remaining = iter(tasks)
         try:
@@ -56,7 +56,7 @@ class Workers:
 
 @contextmanager
 def workers(language: str, *, processes: int = 0) -> Iterator[Workers]:
-    """Without a cluster, threads; or up to so many `processes`, for work in the interpreter."""
+    """Yield a cluster's workers, else threads, or up to so many `processes` for pure Python."""
     if address := os.environ.get(VARIABLE, "").strip():
         with _cluster(address, language) as found:
             yield found
@@ -77,7 +77,7 @@ def workers(language: str, *, processes: int = 0) -> Iterator[Workers]:
 
 
 def _step_back(parent: int) -> None:
-    """Hours of parsing yield to all else, and end with whoever asked for them."""
+    """Lower this worker's priority, and make it end with the process that started it."""
     import psutil
 
     def follow() -> None:
@@ -115,7 +115,7 @@ def _cluster(address: str, language: str) -> Iterator[Workers]:
 
 
 class _Checked(Executor):
-    """With each task, since workers come and go."""
+    """An executor that checks the worker's setup with each task, since workers come and go."""
 
     def __init__(self, client: Any, language: str) -> None:
         self._executor, self._language = client.get_executor(pure=False), language
@@ -127,7 +127,7 @@ class _Checked(Executor):
 
 
 class _Call:
-    """Opaque to Dask, which would take apart a dataclass or a tuple."""
+    """A call that is opaque to Dask, which would take apart a dataclass or a tuple."""
 
     def __init__(
         self, language: str, setup: str, work: Callable[..., Any], given: tuple[Any, ...]
@@ -141,7 +141,7 @@ class _Call:
 
 
 def _setup(language: str) -> str:
-    """What a shard's result depends on. Folders may differ between machines."""
+    """Describe what a shard's result depends on. Folders may differ between machines."""
     named = settings_of(language)
     named = replace(named, pipeline=Path(named.pipeline).name, vectors=Path(named.vectors).name)
     return (
@@ -151,7 +151,7 @@ def _setup(language: str) -> str:
 
 
 class _Headcount:
-    """Dask would wait for ever if no worker came."""
+    """A count of the cluster's threads that raises where Dask would wait for ever for a worker."""
 
     def __init__(self, client: Any, address: str) -> None:
         self._client, self._address = client, address

@@ -41,7 +41,7 @@ def has_compiled_kernels() -> bool:
 
 @cache
 def _cache_of_this_source() -> str:
-    """Numba would keep a stale kernel after an upgrade that changes only a file that it calls."""
+    """Name a cache by the source, since Numba misses changes in the files that a kernel calls."""
     digest, engine = hashlib.sha256(), Path(__file__).parent
     for path in sorted(engine.rglob("*.py")):
         source = path.read_bytes()

@@ -22,7 +22,7 @@ def usable_cores() -> int:
 
 @cache
 def keep_products_on_one_thread() -> None:
-    """For the whole process. Our matrices are small, and BLAS's threads spin while they wait for
+    """Limit BLAS in the whole process. Our matrices are small, and its threads spin waiting for
     each other: beside any other work, a product then takes many times as long.
     """
     import scipy.linalg  # noqa: F401 (only a library that is loaded can be limited)
@@ -39,7 +39,7 @@ def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
 
 
 def one_ahead(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """Each result, while the next is being worked out."""
+    """Yield each result, while the next is being worked out."""
     with ThreadPoolExecutor(1) as thread:
         coming = [thread.submit(work, item) for item in items[:1]]
         for following in range(1, len(items) + 1):
@@ -53,7 +53,7 @@ def watched(
     items: Sequence[Item],
     report: Callable[[], None],
 ) -> list[Result]:
-    """Like `side_by_side`, while this thread reports. If that raises, the tasks end too.
+    """Work as `side_by_side` does while this thread reports. If that raises, the tasks end too.
 
     A task must often call the function that it is given.
     """

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 from expansion.evaluation.scores import Pair, breakdown, pairs, score_pairs
 from expansion.evaluation.significance import stratified_shuffling
-from expansion.labeling.examples import overt_roles
+from expansion.labeling.candidates import overt_roles
 from expansion.labeling.fit import Training, Validated
 from expansion.protocols import Labeler
 from expansion.sentences import Instance, Sentence, only_targets
 
 SIGNIFICANT = 0.05
 _SCORES_FROM = 12  # held-out examples
-_DISPUTES_FROM = 50  # examples; a labeler with fewer has no standing
+_DISPUTES_FROM = 50  # examples; a labeler with fewer is too often wrong itself
 _SURE, _RULED_OUT = 0.6, 0.02
 _SURE_OF_FRAME = 0.95
 
@@ -25,7 +25,7 @@ class Dispute(NamedTuple):
 
 
 class Trial(NamedTuple):
-    """It holds role F1 on a test set, frames given, without and with unreviewed proposals."""
+    """Role F1 on a test set, with frames given, without and with unreviewed proposals."""
 
     without: float
     with_proposals: float
@@ -54,6 +54,7 @@ def held_out_report(training: Training) -> dict[str, Any] | None:
 
 
 def report_on(labeler: Labeler, gold: Sequence[Sentence]) -> dict[str, Any]:
+    """Score a labeler on parsed gold sentences, and list its commonest errors."""
     return breakdown(
         compare(labeler, gold, with_frames=False), compare(labeler, gold, with_frames=True)
     )

@@ -2,7 +2,7 @@
 
 
 class InputError(Exception):
-    """Bad input. The message is one line that names the file, the place and the cause."""
+    """The input is bad. The message is one line that names the file, the place and the cause."""
 
 
 class MissingResource(InputError):

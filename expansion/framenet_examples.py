@@ -23,7 +23,7 @@ _GENERAL = 600  # instances; what the project's frames lack of this comes from o
 
 
 def framenet_sample(lexicon: Lexicon, progress: Progress = silent) -> list[Sentence]:
-    """Parsed. Other frames teach what phrases are roles, and what roles of the same name are."""
+    """Return parsed exemplars. Those of other frames show which phrases are roles at all."""
     names = sorted(frame.name for frame in lexicon.frames)
     digest = hashlib.sha256("\n".join(names).encode(errors="replace")).hexdigest()[:16]
     path = resources.cache_folder() / "framenet-samples" / f"{digest}.jsonl"

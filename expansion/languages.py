@@ -14,7 +14,7 @@ PIPELINE_VECTORS = "pipeline"
 
 @dataclass(frozen=True)
 class LanguageSettings:
-    """An empty name means that there is none."""
+    """The resources that a language is processed with. An empty name means that there is none."""
 
     pipeline: str = ""  # a release of spaCy's, or a folder
     encoder: str = ""  # a model on Hugging Face, or a folder
@@ -35,6 +35,7 @@ def settings_file() -> Path:
 
 
 def settings_of(language: str) -> LanguageSettings:
+    """Return a language's defaults, overridden by what the user's settings file says."""
     path = settings_file()
     settings = _DEFAULTS.get(language, LanguageSettings())
     if not path.exists() and not os.environ.get("FRAMELOOM_LANGUAGES"):

@@ -56,7 +56,7 @@ class FrameRelation:
 
 @dataclass(frozen=True, slots=True)
 class SemanticType:
-    """Frames, roles and units name theirs in `extras`."""
+    """A semantic type of FrameNet's. Frames, roles and units name theirs in `extras`."""
 
     name: str
     definition: str = ""
@@ -81,7 +81,7 @@ class Lexicon:
         return found
 
     def only(self, names: Iterable[str]) -> "Lexicon":
-        """The named frames and the relations among them."""
+        """Keep the named frames and the relations among them."""
         kept = set(names)
         return Lexicon(
             tuple(frame for frame in self.frames if frame.name in kept),
@@ -93,7 +93,7 @@ class Lexicon:
         return replace(self, frames=tuple(replace(frame, examples=()) for frame in self.frames))
 
     def outline(self) -> "Lexicon":
-        """Only names and structure stay: definitions may quote a text, and extras name authors."""
+        """Keep only names and structure: definitions may quote a text, and extras name authors."""
         frames = (
             Frame(
                 frame.name,
@@ -110,14 +110,14 @@ class Lexicon:
         return replace(self, frames=tuple(replace(frame, units=()) for frame in self.frames))
 
     def covering(self, sentences: Iterable[Sentence]) -> "Lexicon":
-        """This lexicon, plus the frames, roles and units that only the sentences show."""
+        """Return this lexicon, plus the frames, roles and units that only the sentences show."""
         usage = Usage()
         for sentence in sentences:
             usage.add(sentence)
         return self.joined(usage.lexicon())
 
     def joined(self, other: "Lexicon") -> "Lexicon":
-        """This lexicon, plus what only the other has."""
+        """Return this lexicon, plus what only the other has."""
         if self == Lexicon():
             return other
         frames = {frame.name: frame for frame in self.frames}
@@ -151,7 +151,7 @@ class Usage:
             yield sentence
 
     def losses(self, lexicon: Lexicon) -> list[str]:
-        """For a format that holds no more of a lexicon than these names."""
+        """Say what is lost in a format that holds no more of a lexicon than these names."""
         counts = {
             "frames' entries, beyond the names that annotations use": len(
                 set(lexicon.frames) - set(self.lexicon().frames)

@@ -14,7 +14,7 @@ _FIGURES = ("corrected", "score", "labeler_version")
 
 
 def masked(sentence: Sentence) -> Sentence:
-    """Whoever has the text puts it back by document and id, and all offsets fit it.
+    """Hide a sentence's text. Its owner puts it back by document and id, and all offsets fit.
 
     Spaces are masked and tokens left out, since the lengths of words give a text away.
     """

@@ -86,7 +86,7 @@ def sha256_of(path: Path) -> str:
 
 
 def fetch(resource: Resource, progress: Progress = silent) -> Path:
-    """The resource's folder. It appears in the cache whole or not at all."""
+    """Return the resource's folder, which appears in the cache whole or not at all."""
     cache = cache_folder()
     if not is_cached(resource):
         cache.mkdir(parents=True, exist_ok=True)
@@ -97,7 +97,7 @@ def fetch(resource: Resource, progress: Progress = silent) -> Path:
 
 @contextmanager
 def loading(folder: Path) -> Iterator[None]:
-    """Around another library's reading of a download, which may fail in any way."""
+    """Explain the failure of another library to read a download, whatever it raises."""
     try:
         yield
     except (MemoryError, ImportError):
@@ -167,7 +167,7 @@ def _from_maker(resource: Resource, scratch: Path, progress: Progress) -> Path:
 
 
 def _files_sha256(folder: Path) -> str:
-    """The checksum of what `sha256sum` prints for all its files, in the order of their names."""
+    """Hash what `sha256sum` prints for all the folder's files, in the order of their names."""
     names = sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*") if p.is_file())
     listing = "".join(f"{sha256_of(folder / name)}  {name}\n" for name in names)
     return hashlib.sha256(listing.encode()).hexdigest()
@@ -201,7 +201,7 @@ def _from_conda(resource: Resource, scratch: Path, progress: Progress) -> Path:
 
 
 def _uncached_in(unpacked: Path, wanted: Resource) -> list[tuple[Resource, Path]]:
-    """Not only the wanted one, since one conda package holds both FrameNet and WordNet."""
+    """Find all uncached resources, since one conda package holds both FrameNet and WordNet."""
     return [
         (resource, landmark.parent)
         for resource in {each.folder: each for each in (FRAMENET, WORDNET, wanted)}.values()

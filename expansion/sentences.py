@@ -28,7 +28,7 @@ Parse = tuple[Token, ...]
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """Words in any sentence of the same document, named by the sentence's id."""
+    """A mention is some words in any sentence of the same document, named by the sentence's id."""
 
     sentence: str
     spans: Spans
@@ -49,7 +49,7 @@ class Role:
 
 @dataclass(frozen=True, slots=True)
 class Coreferent:
-    """Words that mention an entity. Those with one `chain` in a document mention the same."""
+    """A mention of an entity. Those with one `chain` in a document mention the same entity."""
 
     chain: str
     spans: Spans
@@ -104,7 +104,7 @@ class Sentence:
 
 
 def only_targets(sentence: Sentence, *, with_frames: bool = False) -> Sentence:
-    """The sentence as a test: its targets and their units, and their frames if wanted."""
+    """Strip a sentence for a test to its targets and units, and their frames if wanted."""
     marked = (Instance(i.target, i.frame if with_frames else None, i.lu) for i in sentence.frames)
     return replace(sentence, frames=tuple(marked))
 
@@ -114,7 +114,7 @@ def overlap(first: Iterable[Span], second: Spans) -> bool:
 
 
 def characters(*targets: Iterable[Span]) -> set[int]:
-    """The offsets in them, with which many spans are compared at once."""
+    """Return the offsets in the spans, with which many spans are compared at once."""
     return {at for spans in targets for start, end in spans for at in range(start, end)}
 
 
@@ -123,7 +123,7 @@ def shifted(spans: Iterable[Iterable[int]], by: int) -> Spans:
 
 
 def united(spans: Iterable[Span]) -> Spans:
-    """The spans in order, with those that overlap made one."""
+    """Return the spans in order, with those that overlap made one."""
     result: list[Span] = []
     for start, end in sorted(spans):
         if result and start < result[-1][1]:

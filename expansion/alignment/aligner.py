@@ -31,7 +31,7 @@ _CHUNK = 20_000
 
 
 class Similarity(NamedTuple):
-    """It says how the similarity of a seed and a target is scored."""
+    """The settings by which the similarity of a seed and a target is scored."""
 
     measure: str | None = None  # of two words; None is the language's default
     alpha: float = ALPHA  # the weight of a matching edge against that of a matching word
@@ -78,7 +78,7 @@ class Domains(NamedTuple):
 
     @classmethod
     def of(cls, seeds: Sequence[Mapping], columns: Columns) -> "Domains":
-        """The columns begin with the seeds' graphs."""
+        """Collect the seeds' alignment domains from columns that begin with the seeds' graphs."""
         paths = [_complex_paths(seed, columns.relations) for seed in seeds]
         trail = _trail(starts_of(paths))
         domains = [
@@ -112,7 +112,7 @@ def search_of(
 
 
 class Aligner:
-    """It aligns seeds with graphs, both named by position, for one thread at a time."""
+    """An aligner compares seeds with graphs, both named by position, in one thread at a time."""
 
     def __init__(
         self,

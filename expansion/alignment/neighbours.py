@@ -62,6 +62,8 @@ class Neighbour(NamedTuple):
 
 @dataclass(frozen=True)
 class Neighbours:
+    """The result of a search: each seed's nearest targets, and the work that it took."""
+
     shards: list[tuple[int, Shard]]  # each after its corpus's number
     hits: Hits
     targets: int
@@ -70,7 +72,7 @@ class Neighbours:
     given_up: int
 
     def read(self) -> Iterator[Neighbour]:
-        """Each sentence once, a shard at a time: together they may fill gigabytes."""
+        """Yield each sentence once, a shard at a time: together they may fill gigabytes."""
         return _sentences(self.shards, self.hits)
 
     def in_order(self) -> list[Neighbour]:
@@ -79,7 +81,7 @@ class Neighbours:
 
 @dataclass(frozen=True)
 class Query:
-    """All that the search of a shard needs beside the shard."""
+    """A query is all that the search of a shard needs beside the shard."""
 
     language: str
     finder: Finder
@@ -97,7 +99,7 @@ class Query:
 
 
 def settled_key(text: str, start: int = WHOLE_SENTENCE) -> int:
-    """Names the word that begins there, wherever its sentence occurs."""
+    """Hash the word that begins at `start`, or the whole sentence, wherever the text occurs."""
     return fingerprint(text) ^ (start - WHOLE_SENTENCE)
 
 
@@ -115,7 +117,7 @@ def nearest_in(
     prunes: bool = True,
     progress: Progress = silent,
 ) -> Neighbours:
-    """Each list keeps its `length` best targets. Ties go to the earlier seed and target."""
+    """Find the `length` best targets of each list. Ties go to the earlier seed and target."""
     if not groups:
         return Neighbours([], np.zeros(0, _HIT), 0, 0, 0, 0)
     columns = Columns.of([seed.graph for seed in seeds])
@@ -168,7 +170,7 @@ def first_occurrences(
     index: UnitIndex,
     progress: Progress = silent,
 ) -> list[Neighbour]:
-    """As many of each unit as are `wanted`, for somebody who has yet to label its first seed."""
+    """Find as many uses of each unit as are `wanted`, for labelling its first seeds."""
     lacking, shards, found = dict(wanted), _shards(corpora), [np.zeros(0, _HIT)]
     for number, (corpus, shard) in enumerate(shards):
         progress("Looking for examples", number, len(shards))
@@ -196,7 +198,7 @@ def first_sentences(corpora: Sequence[CorpusFolder], count: int) -> list[Neighbo
 
 
 def search_shard(shard: Shard, query: Query, floors: NDArray[np.float64]) -> tuple[Hits, Longs]:
-    """The work that is handed out. No target below its list's floor can be among the best."""
+    """Search one shard in a worker. No target below its list's floor can be among the best."""
     rows = shard.rows()
     targets = query.finder.find(rows)
     marks = rows.fingerprints[targets.rows]
@@ -224,7 +226,7 @@ def search_shard(shard: Shard, query: Query, floors: NDArray[np.float64]) -> tup
 
 
 def _columns(rows: Rows, sentences: Longs, query: Query) -> Columns:
-    """Words and relations keep the numbers that they have among the seeds."""
+    """Lay out some sentences, keeping the numbers that words and relations have in the seeds."""
     part = Excerpt(rows, sentences)
     tags = part.type_field(POS).dictionary_encode()
     of_tag = np.array([word_class(tag) for tag in tags.dictionary.to_pylist()], np.int32)
@@ -257,7 +259,7 @@ def _hits(
 
 
 def _best(hits: Hits, length: int | Longs) -> Hits:
-    """Sorted by list, the best first. `length` is for all lists, or for each."""
+    """Keep each list's `length` best hits, the best first. `length` may differ between lists."""
     keys = hits["node"], hits["number"], hits["corpus"], -hits["score"], hits["list"]
     hits = hits[np.lexsort(keys)]
     lengths = length if isinstance(length, int) else length[hits["list"]]
@@ -271,7 +273,7 @@ def _places(best: Hits) -> Longs:
 
 
 def _floors(best: Hits, query: Query) -> NDArray[np.float64]:
-    """For each seed of each group: the last score of its list, if that is full."""
+    """Return for each seed of each group the last score of its list, if that is full."""
     last = best[_places(best) == query.length - 1]
     floors = np.zeros(len(query.lists))
     floors[last["list"]] = last["score"]

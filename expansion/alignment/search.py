@@ -107,7 +107,7 @@ def nearest_seeds(
 
 @kernel
 def _bound(search: Search, seed: int, arguments: int) -> float:
-    """No alignment scores more: as if all words of one class were the same, and all edges of one
+    """Bound the score from above, as if all words of one class were the same, and all edges of one
     relation had the right ends. Not for graded relations.
     """
     domain = search.domains[search.domain_starts[seed] : search.domain_starts[seed + 1]]

@@ -14,6 +14,8 @@ from expansion.syntax.units import UnitIndex
 
 @dataclass(frozen=True, slots=True)
 class Seed:
+    """An annotated instance whose target and roles are mapped onto a parse."""
+
     sentence: Sentence
     instance: Instance
     mapping: Mapping

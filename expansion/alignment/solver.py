@@ -42,13 +42,13 @@ def workspace() -> Workspace:
 
 @kernel
 def normalised(score: int, m: int, n: int, edge_score: int) -> float:
-    """Equations 3.8 and 3.9. A tree has one edge fewer than it has nodes."""
+    """Normalise a score by equations 3.8 and 3.9. A tree has one edge fewer than it has nodes."""
     return score / (ONE * math.sqrt(m * n) + edge_score * math.sqrt((m - 1) * (n - 1)))
 
 
 @kernel
 def edge_gain(range_: Ints, edge_scores: Longs, step: int, source: int, goal: int) -> int:
-    """What `step` earns against the edge from one node of the range to another, if there is one."""
+    """Return what `step` earns against the edge between two nodes of the range, if any."""
     if source == NOBODY or goal == NOBODY:
         return 0
     if range_[goal, LINK] == source:
@@ -57,7 +57,7 @@ def edge_gain(range_: Ints, edge_scores: Longs, step: int, source: int, goal: in
 
 
 def step_scores(likeness: NDArray[np.floating], alpha: float) -> Longs:
-    """From the likeness of relations to the score of steps, which must go the same way."""
+    """Turn the likeness of relations into the score of steps, which must go the same way."""
     return np.asarray(np.rint(np.kron(likeness, np.eye(2)) * round(alpha * ONE)), np.int64)
 
 
@@ -65,7 +65,7 @@ def step_scores(likeness: NDArray[np.floating], alpha: float) -> Longs:
 def solve(
     domain: Ints, m: int, range_: Ints, n: int, edge_scores: Longs, limit: int, work: Workspace
 ) -> tuple[int, bool]:
-    """The highest score, or GAVE_UP after `limit` steps, and whether every role is aligned.
+    """Return the highest score, or GAVE_UP after `limit` steps, and whether all roles align.
 
     The predicates are aligned with each other. Of equal optima, one that covers the roles wins.
     A role's node can take any free partner at no loss, so the roles are covered exactly if
@@ -124,7 +124,7 @@ def solve(
 def _list_candidates(
     domain: Ints, m: int, range_: Ints, n: int, edge_scores: Longs, work: Workspace
 ) -> None:
-    """A partner is worth trying if it earns something, or lets the edge to a later node match."""
+    """List the partners that earn something, or that let the edge to a later node match."""
     state = work.state
     for node in range(m):
         state[node, _HELPS_CHILD] = 0

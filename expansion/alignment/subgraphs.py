@@ -27,7 +27,7 @@ END_OF_PATH = -1
 
 
 def step_code(relation: int, is_upwards: bool) -> int:
-    """The same edge, followed the other way, differs in the last bit alone."""
+    """Encode a step so that the same edge, followed the other way, differs in the last bit."""
     return 2 * relation + is_upwards
 
 
@@ -66,7 +66,7 @@ def _add_dependents(nodes: Ints, out: Ints, size: int, row: int, least_kind: int
 
 @kernel
 def collect_arguments(nodes: Ints, predicate: int, out: Ints) -> int:
-    """Rules 1, 2 and 4, which need no seed. Returns the number of rows filled."""
+    """Apply rules 1, 2 and 4, which need no seed, and return the number of rows filled."""
     size = _add(nodes, out, 0, predicate, NOBODY, NOBODY)
     size = _add_dependents(nodes, out, size, 0, OTHER + 1)
     for row in range(1, size):
@@ -76,7 +76,7 @@ def collect_arguments(nodes: Ints, predicate: int, out: Ints) -> int:
 
 @kernel
 def follow_paths(nodes: Ints, paths: Ints, out: Ints, size: int, trail: Ints) -> int:
-    """Rule 3: add the nodes on every complete occurrence of a seed's complex paths.
+    """Apply rule 3: add the nodes on every complete occurrence of a seed's complex paths.
 
     `paths` holds step codes, with END_OF_PATH after each path. `trail` is scratch space.
     """
@@ -114,7 +114,7 @@ def _follow(nodes: Ints, path: Ints, out: Ints, size: int, trail: Ints) -> int:
 
 @kernel
 def _advance(nodes: Ints, trail: Ints, depth: int, step: int) -> int:
-    """The next node, after the one tried last, that `step` leads to from the trail so far."""
+    """Return the next node, after the one tried last, that `step` leads to from the trail."""
     source, tried = trail[depth - 1], trail[depth]
     if step & 1:
         is_open = tried == NOBODY and nodes[source, RELATION] == step >> 1

@@ -65,7 +65,7 @@ class Columns:
         classes: ArrayLike,
         relations: dict[str, int],
     ) -> "Columns":
-        """From each node's word, relation and head. A head is counted within its graph."""
+        """Build columns from each node's word, relation and head, counted within its graph."""
         its_words, its_relations, heads, starts = (
             np.array(column, np.int32) for column in (its_words, its_relations, heads, starts)
         )

@@ -34,7 +34,7 @@ _NAME = re.compile(rf"({TEXT}|{GIVEN}|{PARSED})-(\d+)-(\d+)-(\d+)-([0-9a-f]{{8}}
 
 
 class DamagedShard(InputError):
-    """It has been deleted, so that it can be made again."""
+    """A shard was damaged, and has been deleted so that it can be made again."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)  # as it is unpickled
@@ -62,7 +62,7 @@ class Shard:
         return replace(self, data=self._checked().to_pybytes()) if self.data is None else self
 
     def _checked(self) -> Any:
-        """The compiled search trusts every number in it."""
+        """Map the file if its checksum holds: the compiled search trusts every number in it."""
         facts = self.path.stat()
         if _checksum(self.path, facts.st_size, facts.st_mtime_ns) != self.checksum:
             self.path.unlink(missing_ok=True)

@@ -44,7 +44,7 @@ class ReadSummary:
 def index_file(
     corpus: CorpusFolder, path: Path, name: str, options: Options, progress: Progress = silent
 ) -> ReadSummary:
-    """Within `corpus.writing()`. The shards that are there already are only compared."""
+    """Add a file's sentences within `corpus.writing()`. Existing shards are only compared."""
     summary, size = ReadSummary(), corpus.header.shard_sentences
     present = {shard.first: shard for shard in corpus.texts()}
     other = OtherText(f"{corpus.folder}: holds another text than {name}; choose a new folder.")
@@ -82,7 +82,7 @@ def index_file(
 def _distinct(
     sentences: Iterable[Sentence], summary: ReadSummary
 ) -> Iterator[tuple[int, Sentence]]:
-    """Copies of one sentence would be all the nearest neighbours that a seed gets."""
+    """Yield each sentence once, or its copies would be all the neighbours that a seed gets."""
     seen, remaining = _Seen(), iter(sentences)
     while some := list(islice(remaining, _AT_ONCE)):
         summary.annotated += sum(bool(sentence.frames) for sentence in some)
@@ -95,13 +95,13 @@ def _distinct(
 
 
 class _Seen:
-    """Eight bytes a sentence, where a set takes seventy: sorted runs that halve in length."""
+    """A set of fingerprints in sorted runs that halve in length: 8 bytes each, instead of 70."""
 
     def __init__(self) -> None:
         self._runs: list[Longs] = []
 
     def add(self, marks: Longs) -> Longs:
-        """Returns the places of the new ones."""
+        """Add the fingerprints, and return the places of the new ones."""
         new, places = np.unique(marks, return_index=True)
         for run in self._runs:
             is_new = run.take(run.searchsorted(new), mode="clip") != new

@@ -1,4 +1,4 @@
-"""Parse a corpus in turns, each of which is on disk before the next one ends."""
+"""Parse a corpus, the wanted words first, and write the parses to disk at checkpoints."""
 
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -27,6 +27,8 @@ _FIRST_PLAN = 16 * TASK
 
 
 class Turn(NamedTuple):
+    """The state of parsing each time that parses have been written to disk."""
+
     parsed: int  # of the whole corpus
     still_wished_for: int  # sentences with words of the first list
     has_new_wishes: bool
@@ -44,7 +46,7 @@ def parse_corpus(
     *,
     only_wished: bool = False,
 ) -> Generator[Turn, None, None]:
-    """Parse within `corpus.writing()`. The wishes are asked for again after each turn."""
+    """Parse within `corpus.writing()`. `wanted_words` is called again at each checkpoint."""
     if not len(waiting := corpus.unparsed()):
         return
     language = corpus.header.language
@@ -99,7 +101,7 @@ class _Writer:
         return Turn(self.parsed, self.urgent, has_new_wishes)
 
     def close(self) -> None:
-        """Whoever interrupts keeps what is done."""
+        """Write the remaining parses, so that an interruption keeps what is done."""
         if self.tables:
             self.corpus.add_parses(self.tables)
 

@@ -20,7 +20,7 @@ _SHARDS_TO_LEARN_FROM = 4
 
 
 def prioritised(corpus: CorpusFolder, words: Sequence[str], waiting: Longs) -> Longs:
-    """Those of the `waiting` sentences that seem to hold one of the words."""
+    """Return those of the `waiting` sentences that seem to hold one of the words."""
     if not words or not len(waiting):
         return waiting[:0]
     forms = _Forms(corpus, words)
@@ -75,7 +75,7 @@ class _Forms:
 
 
 def _stem(word: str) -> str:
-    """Without what inflection replaces: the ends of "move", "carry" and "kaufen"."""
+    """Cut off what inflection replaces: the ends of "move", "carry" and "kaufen"."""
     for ending in ("en", "e", "y"):
         if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM:
             return word.removesuffix(ending)

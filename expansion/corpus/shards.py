@@ -37,7 +37,7 @@ SCHEMA = pa.schema(
         "end": _PLACE,
         "head": _PLACE,
         "governor": _PLACE,  # the head in the normalised graph
-        "look": _NAMES,
+        "look": _NAMES,  # the word type; shards store the column by this name
         "link": _NAMES,  # the parser's label, and the normalised relation
     }
 )
@@ -55,7 +55,7 @@ def fingerprint(text: str) -> int:
 def text_table(
     sentences: Sequence[Sentence], fingerprints: Longs, first: int, language: str
 ) -> Table:
-    """Supplied parses are kept."""
+    """Make a shard's table of the sentences, keeping the parses that they bring."""
     texts = [sentence.text for sentence in sentences]
     about = (
         np.arange(first, first + len(sentences)),
@@ -70,7 +70,7 @@ def text_table(
 
 
 def without_tokens(table: Table) -> Table:
-    """Few bytes, since a part of a table would drag its whole dictionaries along."""
+    """Drop the token columns, since a part of a table drags their whole dictionaries along."""
     return table.select(_ABOUT)
 
 
@@ -81,7 +81,7 @@ def with_parses(table: Table, parses: Sequence[Parse], language: str) -> Table:
 
 
 def packed(tables: Sequence[Table]) -> bytes:
-    """As one batch with one set of dictionaries, which can be read in place."""
+    """Serialise tables as one batch with one set of dictionaries, which can be read in place."""
     table = pa.concat_tables(tables).unify_dictionaries().combine_chunks()
     sink = pa.BufferOutputStream()
     with pa.ipc.new_file(sink, SCHEMA) as writer:
@@ -111,11 +111,11 @@ class Rows:
         return np.asarray(self.column("fingerprint"))
 
     def starts(self, name: str = "look") -> NDArray[np.int32]:
-        """Where each row's items begin, and where the last one's end."""
+        """Return where each row's items begin, and where the last one's end."""
         return np.asarray(self.column(name).offsets)
 
     def items(self, name: str) -> NDArray[np.integer]:
-        """Of all rows, end to end. Names come as their numbers."""
+        """Return a column's items of all rows, end to end. Names come as their numbers."""
         values = self.column(name).values
         return np.asarray(getattr(values, "indices", values))
 
@@ -123,7 +123,7 @@ class Rows:
         return self.column(name).values.dictionary
 
     def holding(self, words: Collection[str]) -> Longs:
-        """The rows in which a token may have one of the words as its form or lemma."""
+        """Return the rows in which a token may have one of the words as its form or lemma."""
         if len(words) > _WORTH_LOOKING_FOR:
             return np.flatnonzero(np.diff(self.starts()))
         either = "|".join("".join(f"\\x{{{ord(c):x}}}" for c in word) for word in words)
@@ -181,12 +181,12 @@ class Excerpt:
 
     @cached_property
     def listed(self) -> tuple[Any, Longs]:
-        """Each lemma under which a word type may be listed, and that word type."""
+        """List each lemma under which a word type may be listed, and that word type."""
         lemmas = pc.list_slice(self.type_fields, LISTED)
         return lemmas.flatten(), np.asarray(pc.list_parent_indices(lemmas))
 
     def has_any(self, words: Any) -> NDArray[np.bool_]:
-        """For each word type, whether one of the words is its form or a lemma of it."""
+        """Say for each word type whether one of the words is its form or a lemma of it."""
         lemmas, owners = self.listed
         own = self.type_field(WORD), pc.utf8_lower(self.type_field(LEMMA))
         found = np.logical_or(*(np.asarray(pc.is_in(each, value_set=words)) for each in own))
@@ -206,7 +206,7 @@ def _spread(names: Any, numbers: NDArray[np.integer]) -> list[str]:
 
 
 def _forms(texts: Sequence[str]) -> Any:
-    """Cut at spaces alone. That is enough to tell what to parse first, and takes no time."""
+    """Cut the texts at spaces. That is enough to tell what to parse first, and takes no time."""
     words = pc.utf8_split_whitespace(pc.utf8_lower(pa.array(texts, pa.string())))
     raw = words.values.dictionary_encode()
     bare = pc.replace_substring_regex(raw.dictionary, r"^[^\pL\pN]+|[^\pL\pM\pN].*$", "")

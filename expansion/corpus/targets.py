@@ -1,7 +1,7 @@
 """Find lexical units in a shard: the same ones as `UnitIndex.find`, without a step for each token.
 
-A token's word type mostly settles what it is. Only a sentence in which words might join into one unit
-is read as a graph.
+A token's word type mostly settles what it is. Only a sentence in which words might join into
+one unit is read as a graph.
 """
 
 from collections.abc import Mapping
@@ -22,7 +22,7 @@ _NO_UNIT, _UNWANTED = -2, -1
 
 
 class Found(NamedTuple):
-    """Targets, in the order of the shard."""
+    """The targets that were found in a shard, in its order."""
 
     rows: Longs
     nodes: Longs
@@ -31,7 +31,7 @@ class Found(NamedTuple):
 
 class Finder:
     def __init__(self, index: UnitIndex, wanted: Mapping[UnitKey, int]) -> None:
-        """The index has all units, since one that is not wanted can take a wanted one's words."""
+        """The index must have all units, since an unwanted one can take a wanted one's words."""
         self.index, self.wanted = index, wanted
         self._wanted_words = index.first_words_of(wanted)
         self._first_words = pa.array(index.first_words, pa.string())
@@ -65,7 +65,7 @@ class Finder:
         return Found(rows[found[:, 0]], found[:, 1], found[:, 2])
 
     def _read_types(self, part: Excerpt) -> tuple[Longs, Flags, dict[int, set[str]]]:
-        """Each word type's unit if it stands alone, whether that is in doubt, and what may follow it."""
+        """Return each word type's unit when alone, whether that is in doubt, and what may follow."""
         chosen = part.has_any(self._first_words)
         units, is_unsettled = np.full(len(chosen), _NO_UNIT), np.zeros(len(chosen), np.bool_)
         phrases = {}
@@ -84,7 +84,7 @@ class Finder:
     def _going_on(
         self, part: Excerpt, heads: Longs, begins: Flags, phrases: dict[int, set[str]]
     ) -> Longs:
-        """The tokens that may be the second word of a unit: after its first, or a leaf below it."""
+        """Find the tokens that may be a unit's second word: after its first, or a leaf below it."""
         types = part.types
         [tokens] = part.has_any(self._second_words)[types].nonzero()
         is_leaf = np.ones(len(types), np.bool_)

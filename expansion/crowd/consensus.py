@@ -20,9 +20,12 @@ class Canonical(NamedTuple):
 
 
 def canonical(text: str, answers: Sequence[Filler], target: Span) -> Canonical:
-    """Two overlapping answers outweigh any number of "not stated": workers miss distant roles.
+    """Aggregate the answers. Two that overlap outweigh "not stated": workers miss distant roles.
 
     The span is the one that most of the overlapping answers give, else their union.
+
+    >>> canonical("Go to Rome", [(3, 10), (6, 10), None], target=(0, 2))
+    Canonical(filler=(3, 10), support=2)
     """
     spans = sorted(_trimmed(text, span) for span in answers if span)
     groups = [[span for span in spans if span[0] <= at < span[1]] for at, _ in spans]
@@ -42,7 +45,7 @@ def canonical(text: str, answers: Sequence[Filler], target: Span) -> Canonical:
 
 
 def with_lead(text: str, span: Span, lead: str, within: Span) -> Span:
-    """A gap after "from" is filled with "the barn", but the role is "from the barn"."""
+    """Extend an answer by its gap's lead: "the barn" after "from" means "from the barn"."""
     choices = [re.escape(word) for word in "".join(lead.split()[-1:]).split("/") if word]
     pattern = re.compile(rf"\b(?:{'|'.join(choices)})\s+$", re.IGNORECASE)
     found = pattern.search(text, within[0], span[0]) if choices else None
@@ -50,7 +53,7 @@ def with_lead(text: str, span: Span, lead: str, within: Span) -> Span:
 
 
 def _trimmed(text: str, span: Span) -> Span:
-    """Without punctuation at its edges, unless it has a part in the filler, as in "$5"."""
+    """Trim punctuation from a span's edges, unless it has a part in the filler, as in "$5"."""
     found = _LETTERS.search(text, *span)
     if not found:
         return span

@@ -42,7 +42,7 @@ def ways_in(parsed: Iterable[Sentence]) -> Iterator[Way]:
 
 
 def draft_template(frame: Frame, ways: Mapping[Way, int]) -> list[RoleQuestion]:
-    """For the core roles and the usual others. `ways` counts the slots of valence patterns."""
+    """Draft questions for the core roles and the usual others. `ways` counts valence slots."""
     uses: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
     for (name, phrase_type, function), count in ways.items():
         if function:  # a missing or incorporated role has none
@@ -67,7 +67,7 @@ def draft_template(frame: Frame, ways: Mapping[Way, int]) -> list[RoleQuestion]:
 
 
 def plain_question(frame: Frame, role: RoleDefinition) -> RoleQuestion:
-    """One that needs no valence pattern."""
+    """Draft a question about the role that needs no valence pattern."""
     words = " ".join(role.name.replace("_", " ").lower().split())
     usual = f"Who or what is the {words} in “{WORD}”?", f"The {words} is"
     text, lead = _CIRCUMSTANCES.get(role.name, usual)

@@ -25,14 +25,14 @@ def as_spans(filler: Filler) -> Spans:
 
 
 def match(text: str, first: Spans, second: Spans) -> Match:
-    """Two who find nothing agree."""
+    """Return how far two fillers agree. Two people who find nothing agree."""
     if first and second:
         return span_match(text, first, second)
     return Match(*[float(first == second)] * 2)
 
 
 def pairwise(text: str, answers: Sequence[Filler]) -> Match:
-    """The mean over all pairs of one question's answers, of which there are at least two."""
+    """Return the mean agreement over all pairs of one question's two or more answers."""
     return _mean([match(text, as_spans(a), as_spans(b)) for a, b in combinations(answers, 2)])
 
 
@@ -43,7 +43,7 @@ def status_of(spans: Spans, sentence: Span) -> str:
 
 
 def table(cases: Iterable[tuple[str, Match]], order: Iterable[str]) -> list[Figure]:
-    """The mean for each name that has cases, and last for all of them."""
+    """Return the mean for each name that has cases, and last for all of them."""
     by_name = defaultdict(list)
     for name, found in cases:
         by_name[name].append(found)

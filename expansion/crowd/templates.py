@@ -29,7 +29,7 @@ class RoleQuestion:
 
 
 class Predicate(NamedTuple):
-    """As a gap sentence repeats it."""
+    """A predicate in the form in which a gap sentence repeats it."""
 
     word: str
     subject: str = ""  # with the auxiliaries: "The maps have been"
@@ -78,7 +78,7 @@ _OTHER_NAMES = {
 
 
 def motion_template(frame: Frame, relations: Sequence[FrameRelation] = ()) -> list[RoleQuestion]:
-    """Each question goes to the role of its name, else to an heir of one, else to a synonym."""
+    """Give each motion question to the role of its name, else to its heir, else to a synonym."""
     free = {role.name.casefold(): role.name for role in frame.roles}
     inherited = [pair for link in relations if link.child == frame.name for pair in link.roles]
     roles = {q.name: free.pop(q.name.casefold(), None) for q in MOTION}
@@ -89,7 +89,7 @@ def motion_template(frame: Frame, relations: Sequence[FrameRelation] = ()) -> li
 
 
 def is_about_motion(frame: Frame) -> bool:
-    """Many frames have a Source or a Goal that is no place, but hardly one of them has a Path."""
+    """Say whether the frame has a Path and a Source or Goal, which alone may be no place."""
     names = {role.name.casefold() for role in frame.roles}
     return "path" in names and not names.isdisjoint({"source", "goal"})
 
@@ -118,7 +118,7 @@ def predicate_of(graph: Graph, target: Spans) -> Predicate:
 def gap_lines(
     questions: Sequence[RoleQuestion], predicate: Predicate
 ) -> list[list[str | int | None]]:
-    """Sentences of words, of gaps as their questions' numbers, and of None for the predicate."""
+    """Lay out sentences of words, gaps (their questions' numbers) and None for the predicate."""
 
     def gaps(position: str, usual_lead: str = "") -> list[list[str | int | None]]:
         numbered = ((n, q) for n, q in enumerate(questions) if q.position == position)

@@ -16,7 +16,7 @@ LEAST_PACE = 1 / 3  # of the time that others take for the same item
 
 
 def is_right(filler: Filler, known: Spans) -> bool:
-    """A head word alone is right, and a whole sentence that happens to hold it is not."""
+    """Say whether most of an answer lies in the known filler: a head word does, a sentence not."""
     if filler is None:
         return False
     start, end = filler
@@ -25,6 +25,8 @@ def is_right(filler: Filler, known: Spans) -> bool:
 
 @dataclass
 class Conduct:
+    """A worker's record on gold items and on time."""
+
     checked: int = 0  # questions of gold items whose filler is known
     right: int = 0
     seconds: list[float] = field(default_factory=list)  # for a question, on each item
@@ -32,7 +34,7 @@ class Conduct:
 
     @property
     def fails_gold(self) -> bool:
-        """A careful worker would hardly do so badly by chance."""
+        """Say whether a careful worker would hardly do so badly on the gold items by chance."""
         n, p = self.checked, CAREFUL_ACCURACY
         if self.right >= p * n:
             return False

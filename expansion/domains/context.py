@@ -44,7 +44,7 @@ class Disambiguator:
         self._directions: dict[str, Floats] = {}
 
     def probabilities(self, occurrences: Sequence[Occurrence]) -> list[dict[Synset, float]]:
-        """Of each sense, for verbs that have several."""
+        """Return each sense's probability, for occurrences of verbs that have several."""
         scores = [
             _FREQUENCY * np.log([share for _, share in senses_of(o.verb)]) + _syntactic_fit(o)
             for o in occurrences
@@ -102,7 +102,7 @@ class Disambiguator:
 
 
 def _contrasted(groups: Sequence[Sequence[Floats]]) -> Floats:
-    """A row for each group: where it differs from the others. Zeros for an empty one."""
+    """Return a row for each group that says where it differs, or zeros if it is empty."""
     vectors = [vector for group in groups for vector in group]
     if not vectors:
         return np.zeros((len(groups), 1), np.float32)
@@ -138,7 +138,7 @@ def _defining(verb: str, synset: Synset) -> _Use:
 
 
 def _examples(synset: Synset) -> list[_Use]:
-    """Those in which one of the synset's verbs can be found."""
+    """Return the synset's examples in which one of its verbs can be found."""
     heads = {verb.split()[0] for verb in verbs_of([synset])}
     uses = []
     for example in synset.examples():
@@ -150,6 +150,6 @@ def _examples(synset: Synset) -> list[_Use]:
 
 
 def _tokenised(text: str) -> Sentence:
-    """The encoder needs no more of a parse than the words' edges."""
+    """Cut a text into tokens, since the encoder needs no more of a parse than their edges."""
     words = re.finditer(r"\w+|\S", text)
     return Sentence(text, tokens=tuple(Token(*word.span(), "", "", 0, "") for word in words))

@@ -7,7 +7,7 @@ STRATEGIES = ("any", "predominant", "context")
 
 @dataclass(frozen=True)
 class Domain:
-    """These WordNet synsets and the senses of these frames' verbs, with all that lies below."""
+    """A domain is some WordNet synsets and the senses of some frames' verbs, with all below."""
 
     synsets: tuple[str, ...] = ()  # "travel.v.01", or a verb, which stands for its first sense
     frames: tuple[str, ...] = ()

@@ -45,7 +45,7 @@ def extent_of(domain: Domain, lexicon: Lexicon, progress: Progress = silent) -> 
 
 
 def _widened(level: dict[Synset, set[str]]) -> dict[Synset, set[str]]:
-    """With hyponyms in the same field: below "move" lies "convey", and below that all talk."""
+    """Add hyponyms of the same field only: below "move" lies "convey", and below that all talk."""
     synsets: dict[Synset, set[str]] = {}
     while level:
         synsets |= level
@@ -59,7 +59,7 @@ def _widened(level: dict[Synset, set[str]]) -> dict[Synset, set[str]]:
 
 
 def _frames_named(names: Sequence[str], lexicon: Lexicon, progress: Progress) -> list[Frame]:
-    """The lexicon's. If it lacks one of them, FrameNet adds its frames and their verbs."""
+    """Return the lexicon's frames. If it lacks one, FrameNet adds its frames and their verbs."""
     exact = {frame.name: frame for frame in lexicon.frames}
     own = {_key(name): frame for name, frame in exact.items()}
     found = {name: exact.get(name) or own.get(_key(name)) for name in names}

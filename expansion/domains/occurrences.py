@@ -28,7 +28,7 @@ class Occurrence(NamedTuple):
 
 class Verbs:
     def __init__(self, further: Iterable[str]) -> None:
-        """`further` are verbs that WordNet may lack."""
+        """Index WordNet's verbs and some `further` ones that it may lack."""
         self._index = UnitIndex((f"{verb}.v" for verb in sorted(all_verbs().union(further))), "en")
 
     def in_sentence(self, position: int, sentence: Sentence) -> Iterator[Occurrence]:
@@ -45,12 +45,12 @@ class Verbs:
 
 
 def _is_future(graph: Graph, node: int) -> bool:
-    """WordNet has no sense for "going to rain", which would pass for travel."""
+    """Recognise "going to rain", which WordNet lacks and which would pass for travel."""
     has_next = node + 1 < len(graph)
     return graph.word(node).lower() == "going" and has_next and graph.is_auxiliary(node + 1)
 
 
 def _is_loose(graph: Graph, verb: int, match: VerbMatch) -> bool:
-    """Whether its last word begins a phrase of its own, as in "go to bed" and "come to see"."""
+    """Say whether a match's last word begins a phrase, as in "go to bed" and "come to see"."""
     last = max(covered_nodes(graph, match.target))
     return last != verb and (bool(graph.companions(last)) or graph.is_auxiliary(last))

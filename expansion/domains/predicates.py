@@ -30,43 +30,38 @@ def find_predicates(
     lexicon: Lexicon,
     progress: Progress = silent,
 ) -> Iterator[tuple[int, Instance]]:
-    """The domain's verbs in parsed English sentences, in order, each with its sentence's position.
+    """Yield the domain's verbs in parsed English sentences, each after its sentence's position.
 
     A domain or a strategy that does not exist is refused by the call, before any iteration.
     """
     if strategy not in STRATEGIES:
         raise InputError(f"There is no strategy '{strategy}', only {', '.join(STRATEGIES)}.")
-    return _found(sentences, extent_of(domain, lexicon, progress), strategy, lexicon, progress)
+    extent = extent_of(domain, lexicon, progress)
 
+    def found() -> Iterator[tuple[int, Instance]]:
+        verbs, suggestions, at = Verbs(extent.listed), _Suggestions(lexicon, extent), 0
 
-def _found(
-    sentences: Sequence[Sentence],
-    extent: Extent,
-    strategy: str,
-    lexicon: Lexicon,
-    progress: Progress,
-) -> Iterator[tuple[int, Instance]]:
-    verbs, suggestions, at = Verbs(extent.listed), _Suggestions(lexicon, extent), 0
+        def report(stage: str = "Encoding", done: int = 0, total: int = 0) -> None:
+            """Report one bar for the whole text, though the encoder counts anew for each part."""
+            if stage == "Encoding":
+                progress("Finding predicates", at, len(sentences))
+            else:
+                progress(stage, done, total)
 
-    def report(stage: str = "Encoding", done: int = 0, total: int = 0) -> None:
-        """One bar for the whole text, though the encoder counts anew for each part."""
-        if stage == "Encoding":
-            progress("Finding predicates", at, len(sentences))
-        else:
-            progress(stage, done, total)
+        disambiguator = Disambiguator(report)
+        for at in range(0, len(sentences), _SENTENCES_AT_ONCE):
+            report()
+            part = enumerate(sentences[at : at + _SENTENCES_AT_ONCE], at)
+            some = [o for position, sentence in part for o in verbs.in_sentence(position, sentence)]
+            if strategy == "context":
+                finds = _in_context(some, extent, disambiguator)
+            else:
+                finds = [_by_listing(occurrence, extent, strategy) for occurrence in some]
+            for occurrence, find in zip(some, finds, strict=True):
+                if find:
+                    yield occurrence.position, suggestions.instance(find, strategy)
 
-    disambiguator = Disambiguator(report)
-    for at in range(0, len(sentences), _SENTENCES_AT_ONCE):
-        report()
-        part = enumerate(sentences[at : at + _SENTENCES_AT_ONCE], at)
-        some = [o for position, sentence in part for o in verbs.in_sentence(position, sentence)]
-        if strategy == "context":
-            finds = _in_context(some, extent, disambiguator)
-        else:
-            finds = [_by_listing(occurrence, extent, strategy) for occurrence in some]
-        for occurrence, find in zip(some, finds, strict=True):
-            if find:
-                yield occurrence.position, suggestions.instance(find, strategy)
+    return found()
 
 
 def _by_listing(occurrence: Occurrence, extent: Extent, strategy: str) -> _Find | None:
@@ -100,7 +95,7 @@ def _in_context(
 
 
 class _Suggestions:
-    """What the lexicon says of a verb."""
+    """The frames and units that the lexicon suggests for a domain's verbs."""
 
     def __init__(self, lexicon: Lexicon, extent: Extent) -> None:
         self._extent, self._known = extent, {frame.name for frame in lexicon.frames}

@@ -31,7 +31,7 @@ def all_verbs() -> frozenset[str]:
 
 @lru_cache(maxsize=1 << 14)
 def senses_of(verb: str) -> tuple[Sense, ...]:
-    """The predominant one first."""
+    """Return a verb's senses, the predominant one first."""
     # One synset may list a word twice, with and without a capital.
     lemmas = {lemma.synset(): lemma for lemma in wordnet().lemmas(verb.replace(" ", "_"), "v")}
     counts = [lemma.count() + 1 / rank for rank, lemma in enumerate(lemmas.values(), 1)]
@@ -39,7 +39,7 @@ def senses_of(verb: str) -> tuple[Sense, ...]:
 
 
 def synset_named(typed: str) -> Synset:
-    """A name such as travel.v.01, in any letter case. A plain verb means its first sense."""
+    """Look up a name such as travel.v.01, in any letter case. A plain verb is its first sense."""
     parts = _NAME.fullmatch(" ".join(spelled(typed).split()))
     if not parts:
         raise InputError("A synset's name is empty; give a verb, or a name such as travel.v.01.")

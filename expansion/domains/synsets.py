@@ -21,18 +21,18 @@ _EMPTY_WORDS = """
 
 
 def verbs_in(frame: Frame) -> dict[str, str]:
-    """Each with its definition."""
+    """Return the frame's verbs, each with its definition."""
     return {verb: unit.definition for unit in frame.units if (verb := verb_of(unit.name))}
 
 
 def verb_of(unit: str) -> str | None:
-    """A unit without a part of speech is a verb if WordNet says so."""
+    """Return the unit's verb. One without a part of speech is a verb if WordNet says so."""
     verb, suffix = lemma_of(unit).replace(" - ", "-"), unit_key(unit).suffix
     return verb if suffix == "v" or (not suffix and verb in all_verbs()) else None
 
 
 def linked_senses(frame: Frame) -> dict[str, list[Synset]]:
-    """A sense suits if the frame's other verbs lie near it, and its gloss is like the unit's."""
+    """Choose each verb's senses by the frame's other verbs near them, and by their glosses."""
     verbs = verbs_in(frame)
     in_frame = _fields(*verbs)
     linked = {}
@@ -53,7 +53,7 @@ def linked_senses(frame: Frame) -> dict[str, list[Synset]]:
 
 
 def _fields(*verbs: str) -> dict[str, float]:
-    """The verbs' shares in each of WordNet's fields, such as motion or communication."""
+    """Return the verbs' shares in each of WordNet's fields, such as motion or communication."""
     shares: dict[str, float] = {}
     for synset, share in (sense for verb in verbs for sense in senses_of(verb)):
         shares[synset.lexname()] = shares.get(synset.lexname(), 0) + share

@@ -58,7 +58,7 @@ def encoder_folder(name: str, layers: int) -> Path:
 
 
 def fetch_encoder(name: str, layers: int, progress: Progress = silent) -> Path:
-    """The converted encoder's folder. It appears in the cache whole or not at all."""
+    """Return the converted encoder's folder, which appears in the cache whole or not at all."""
     folder = encoder_folder(name, layers)
     if folder.exists():
         return folder
@@ -78,7 +78,7 @@ def fetch_encoder(name: str, layers: int, progress: Progress = silent) -> Path:
 
 
 def _convert(name: str, layers: int, folder: Path) -> None:
-    """The small files come first, so that no weights are fetched in vain."""
+    """Convert an encoder. The small files come first, so that no weights are fetched in vain."""
     from expansion.encoding.transformer import read_config
 
     try:

@@ -29,11 +29,11 @@ _LEARNED_DIMENSIONS = 48
 
 class _Static:
     def of(self, words: Sequence[str]) -> Floats:
-        """A row of length 1 for each word, or of zeros for an unknown one."""
+        """Return an array (words, dimensions) of unit rows, with zeros for an unknown word."""
         return _unit_rows(*self._look_up(words))
 
     def distinct(self, words: Sequence[str]) -> tuple[Floats, NDArray[np.int32]]:
-        """Each vector once, and each word's row. Many words of a pipeline share one."""
+        """Return each vector once, and each word's row. Many words of a pipeline share one."""
         table, rows = self._look_up(words)
         used, places = np.unique(rows, return_inverse=True)
         return _unit_rows(table, used), places.astype(np.int32)
@@ -75,7 +75,7 @@ class WordVectors(_Static):
 
 @dataclass(frozen=True)
 class NamedVectors(_Static):
-    """Those that a language's settings name."""
+    """The word vectors that a language's settings name: a pipeline's or a file's."""
 
     name: str
     language: str
@@ -91,7 +91,7 @@ class NamedVectors(_Static):
 
 
 def learn_vectors(sentences: Sequence[Sentence]) -> WordVectors:
-    """The main directions of each lemma's neighbours in the parse, by mutual information."""
+    """Learn vectors by an SVD of each lemma's mutual information with its parse neighbours."""
     from sklearn.utils.extmath import randomized_svd
 
     counts = Counter(token.lemma.lower() for sentence in sentences for token in sentence.tokens)

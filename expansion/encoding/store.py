@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 
 class Store:
-    """Only a cache: if it is full, locked or damaged, sentences are encoded again."""
+    """A cache of encodings on disk. If it is full, locked or damaged, they are made again."""
 
     @property
     def path(self) -> Path:
@@ -59,7 +59,7 @@ class Store:
                     break
 
     def clear(self) -> None:
-        """For good. No entry can be told from another without the text that it was made from."""
+        """Erase all entries for good, since none can be told from another without its text."""
         if self.path.exists():
             try:
                 with closing(sqlite3.connect(self.path, 60, isolation_level=None)) as database:
@@ -106,7 +106,7 @@ def _row(key: bytes, encoding: Encoding) -> tuple[bytes, int, bytes, bytes]:
 
 
 def _checked(key: bytes, count: Any, vectors: Any, ending: Any) -> Encoding | None:
-    """SQLite does not notice damage inside a value."""
+    """Decode a row if its checksum holds, since SQLite does not notice damage inside a value."""
     if (type(count), type(vectors), type(ending)) != (int, bytes, bytes):
         return None
     attention = ending[:-4]

@@ -28,7 +28,7 @@ _USUAL = _ONLY | {"layer_norm_eps": 1e-12, "max_position_embeddings": 512}
 
 
 def read_config(path: Path) -> dict[str, Any]:
-    """An error's message goes on from the name of the encoder."""
+    """Read and check a config.json. An error's message goes on from the encoder's name."""
     try:
         config: dict[str, Any] = _USUAL | json.loads(path.read_bytes())
     except (TypeError, ValueError):
@@ -51,7 +51,7 @@ def read_config(path: Path) -> dict[str, Any]:
 
 
 def onnx_model(config: Mapping[str, Any], weights: Weights, layers: int) -> bytes:
-    """From `pieces` (batch, length), unpadded, to their vectors and their attention.
+    """Build the graph from `pieces` (batch, length), unpadded, to their vectors and attention.
 
     The vectors are the mean of the last two layers, each before its norm's scale and shift.
     """
@@ -93,7 +93,7 @@ class _Graph:
         self.constants: list[TensorProto] = []
 
     def add(self, operator: str, *inputs: Any, **attributes: Any) -> str:
-        """An input is another node's name, or a constant."""
+        """Add a node and return its name. An input is another node's name, or a constant."""
         names = []
         for value in inputs:
             if not isinstance(value, str):
@@ -126,7 +126,7 @@ class _Graph:
         return self.add("LayerNormalization", state, scale, shift, epsilon=epsilon)
 
     def linear(self, state: str, *names: str) -> str:
-        """Each piece is scaled by itself, so that a sentence does not depend on its batch."""
+        """Add a dense layer. Each piece is scaled alone, so no sentence depends on its batch."""
         add = self.add
         matrix = np.concatenate([self.weights(f"{name}.weight") for name in names]).T
         bias = np.concatenate([self.weights(f"{name}.bias") for name in names])

@@ -45,7 +45,7 @@ class PairAgreement:
 
 @dataclass(frozen=True)
 class FrameAgreement:
-    """This frame against all else, on the targets that anybody gave it."""
+    """The agreement on one frame against all else, on the targets that anybody gave it."""
 
     frame: str
     frames: FrameScores  # `observed` is how often another annotator seconds a choice of it
@@ -68,7 +68,7 @@ class Confusion:
 
 @dataclass(frozen=True)
 class Agreement:
-    """Shares lie from 0 to 1. Pairs are in the order of names, the rest commonest first."""
+    """All figures of agreement, as shares from 0 to 1. Pairs go by name, the rest by frequency."""
 
     items: int  # that two or more annotators saw
     annotators: tuple[str, ...]
@@ -93,7 +93,7 @@ class _Sums:
 
 
 def agreement(items: Iterable[tuple[str, Judged]]) -> Agreement:
-    """Each item comes with the text that its spans count in. Only those seen twice count."""
+    """Measure agreement on the items that two or more saw. Each comes after its spans' text."""
     count = 0
     choices: Counter[tuple[_Choice, ...]] = Counter()
     pairs: dict[tuple[str, str], Counter[tuple[_Choice, ...]]] = defaultdict(Counter)
@@ -206,7 +206,7 @@ def _by_frame(
 
 
 def _against_the_rest(votes: Counter[tuple[int, int]], sizes: Counter[int]) -> FrameScores:
-    """`votes` counts targets by how many chose the frame, of how many; `sizes` counts all."""
+    """Score one frame. `votes` counts targets by (choosers, annotators); `sizes` counts all."""
     ratings = {("no",) * size: units for size, units in sizes.items()}
     seconded = chosen = 0.0
     for (yes, size), units in votes.items():
@@ -230,7 +230,7 @@ def _confusions(ratings: Ratings) -> tuple[Confusion, ...]:
 
 
 def rival_groups(judged: Judged) -> list[dict[str, list[Instance]]]:
-    """The item's targets in the order of the text, each with every annotator's instances on it.
+    """Return an item's targets in the text's order, each with every annotator's instances on it.
 
     Targets that overlap are one, the best fit first. Two that one annotator keeps apart stay apart.
     """
@@ -255,7 +255,7 @@ def _root(leader: Mapping[Spans, Spans], target: Spans) -> Spans:
 
 
 def _overlapping(targets: Sequence[Spans]) -> list[tuple[float, Spans, Spans]]:
-    """Each pair that shares characters, with how badly it fits."""
+    """List each pair that shares characters, with how badly it fits."""
     if len(targets) < 2:
         return []
     characters = [{at for span in target for at in range(*span)} for target in targets]

@@ -15,7 +15,7 @@ class Coefficients(NamedTuple):
 
 
 def coefficients(ratings: Ratings) -> Coefficients:
-    """Units may differ in their number of annotators.
+    """Compute the coefficients for units that may differ in their number of annotators.
 
     Kappa then gives each unit the same weight, and alpha each judgment.
     """
@@ -46,7 +46,7 @@ def coefficients(ratings: Ratings) -> Coefficients:
 
 
 def cohen_kappa(ratings: Ratings) -> float | None:
-    """For two annotators, who stand in the same order in every series."""
+    """Compute Cohen's kappa for two annotators, who stand in the same order in every series."""
     first: Counter[str] = Counter()
     second: Counter[str] = Counter()
     agreeing = 0

@@ -20,7 +20,7 @@ _SAME, _DIFFERENT = Match(1.0, 1.0), Match(0.0, 0.0)
 
 
 def span_match(text: str, first: Spans, second: Spans) -> Match:
-    """Whether the words are the same, and the shared words over those of the longer filler."""
+    """Return whether the words are the same, and the shared words over the longer filler's."""
     if first == second:
         return _SAME
     ones, others = _words(text, first), _words(text, second)
@@ -31,7 +31,7 @@ def span_match(text: str, first: Spans, second: Spans) -> Match:
 
 
 def role_match(text: str, first: Sequence[Role], second: Sequence[Role]) -> Match:
-    """Each side is what one annotator gave for one role: nothing, or one entry, seldom more."""
+    """Compare what two annotators gave for one role: nothing, or one entry, seldom more."""
     if first == second:
         return _SAME
     if not first or not second:
@@ -54,7 +54,7 @@ def role_match(text: str, first: Sequence[Role], second: Sequence[Role]) -> Matc
 
 
 def with_coreferents(instance: Instance, chains: Sequence[Chain]) -> Instance:
-    """Each link with the mentions of its antecedent's chain, since a link to any is the same."""
+    """Give each link the mentions of its antecedent's chain, since a link to any is the same."""
     roles = (replace(role, mentions=tuple(right_answers(role, chains))) for role in instance.roles)
     return replace(instance, roles=tuple(roles))
 
@@ -64,13 +64,13 @@ def _spans(roles: Iterable[Role]) -> Spans:
 
 
 def _words(text: str, spans: Spans) -> list[Span]:
-    """Punctuation counts only in a filler that is nothing else."""
+    """List a filler's words. Punctuation counts only in a filler that is nothing else."""
     whole = united(spans)
     return [word.span() for span in whole for word in _WORD.finditer(text, *span)] or list(whole)
 
 
 def _touching(words: Sequence[Span], others: Sequence[Span]) -> int:
-    """How many of the words overlap one of the others. Both are in the order of the text."""
+    """Count the words that overlap one of the others. Both are in the order of the text."""
     count = at = 0
     for start, end in words:
         while at < len(others) and others[at][1] <= start:

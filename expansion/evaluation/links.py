@@ -17,7 +17,7 @@ MEASURES = ("top_1", "top_5", "link_precision", "link_recall", "link_f1")
 
 
 class Outcome(NamedTuple):
-    """For one missing role."""
+    """The result of a linker for one missing role."""
 
     is_link: bool  # in the gold
     rank: int  # of the first right candidate, from 1; 0 if there is none
@@ -30,7 +30,7 @@ def rank_among(guesses: Iterable[Mention], answers: Sequence[Mention]) -> int:
 
 
 def outcomes(gold: Sequence[Sentence], predicted: Iterable[Sentence]) -> list[Outcome]:
-    """Of the gold's targets. A DNI that the gold leaves open is neither right nor wrong."""
+    """Judge the missing roles of the gold's targets, but for DNIs that the gold leaves open."""
     guessed = {
         (s.id, s.text, trimmed_target(s.text, i)): {
             role.name: [*filter(None, [role.antecedent]), *role.candidates]
@@ -59,7 +59,7 @@ def outcomes(gold: Sequence[Sentence], predicted: Iterable[Sentence]) -> list[Ou
 
 
 def link_scores(found: Sequence[Outcome]) -> dict[str, float]:
-    """Percentages."""
+    """Return the number of links, and each of the MEASURES as a percentage."""
     counts = _counts(found).sum(axis=0)
     return {"links": int(counts[0])} | dict(
         zip(MEASURES, _measures(counts).round(1).tolist(), strict=True)
@@ -67,20 +67,20 @@ def link_scores(found: Sequence[Outcome]) -> dict[str, float]:
 
 
 def interval(found: Sequence[Outcome], measure: str) -> tuple[float, float]:
-    """The bootstrap's 95%."""
+    """Return the measure's 95% confidence interval by the bootstrap."""
     low, high = np.percentile(_resampled(found, measure), [2.5, 97.5]).round(1).tolist()
     return low, high
 
 
 def bootstrap(first: Sequence[Outcome], second: Sequence[Outcome], measure: str) -> float:
-    """The two-sided p that two systems' answers to the same roles differ by chance."""
+    """Return the two-sided p that two systems' answers to the same roles differ by chance."""
     gaps = _resampled(first, measure) - _resampled(second, measure)
     rarer = min((gaps <= 1e-9).sum(), (gaps >= -1e-9).sum())
     return float(min(1, 2 * (1 + rarer) / (1 + RESAMPLES)))
 
 
 def _resampled(found: Sequence[Outcome], measure: str) -> NDArray[np.float64]:
-    """The seed is fixed, so that two systems get the same samples."""
+    """Return the measure in each sample. The seed is fixed, so two systems get the same ones."""
     counts, random = _counts(found), np.random.default_rng(0)
     samples = (random.integers(max(len(found), 1), size=len(found)) for _ in range(RESAMPLES))
     totals = np.array([counts[sample].sum(axis=0) for sample in samples])

@@ -19,7 +19,7 @@ _Place = tuple[str, str, Spans]  # sentence id, text, target
 
 
 class Pair(NamedTuple):
-    """What the gold says of a target and what was predicted for it. Either may be missing."""
+    """A target's gold analysis and its predicted one, either of which may be missing."""
 
     place: _Place
     truth: _Analysis | None
@@ -31,13 +31,13 @@ class Pair(NamedTuple):
 
     @property
     def role_counts(self) -> tuple[int, int, int]:
-        """Right, given and wanted."""
+        """Count the right roles, the predicted ones and the gold ones."""
         given, wanted = (a.roles if a else frozenset() for a in (self.guess, self.truth))
         return len(given & wanted) * self.has_right_frame, len(given), len(wanted)
 
 
 def pairs(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> list[Pair]:
-    """The gold's instances in its order, then the predictions that answer none."""
+    """Pair the gold's instances in its order, and add the predictions that answer none."""
     given, found = _analyses(predicted), []
     for place, truths in _analyses(gold).items():
         by_frame = {guess.frame: guess for guess in given.pop(place, [])}
@@ -49,11 +49,16 @@ def pairs(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> list[Pair]
 
 
 def score(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> dict[str, float]:
+    """Score predicted targets, frames and roles against the gold, in percent.
+
+    >>> score(annotations, annotations)["role_f1"]
+    100.0
+    """
     return score_pairs(pairs(gold, predicted))
 
 
 def score_pairs(compared: Sequence[Pair]) -> dict[str, float]:
-    """Percentages. A role is right only in the right frame; edge punctuation does not count."""
+    """Return percentages. A role is right only in the right frame; edge punctuation is ignored."""
     wanted, given = {p.place for p in compared if p.truth}, {p.place for p in compared if p.guess}
     count: Counter[str] = Counter()
     for pair in compared:
@@ -81,7 +86,7 @@ def score_pairs(compared: Sequence[Pair]) -> dict[str, float]:
 
 
 def is_exact(text: str, truth: Instance, guess: Instance) -> bool:
-    """Whether the guess needs no edit, null roles aside."""
+    """Say whether the guess needs no edit, null roles aside."""
     return _place_and_analysis(text, truth) == _place_and_analysis(text, guess)
 
 
@@ -128,7 +133,7 @@ def _percent(part: int, whole: int) -> float:
 
 
 def breakdown(frames: Sequence[Pair], roles: Sequence[Pair]) -> dict[str, Any]:
-    """As JSON values. `frames` were predicted from the targets, `roles` from the right frames."""
+    """List errors as JSON values. `frames` were predicted from targets, `roles` from frames."""
     by_frame = defaultdict(list)
     role_slips: Counter[tuple[str | None, str, str]] = Counter()
     for pair in roles:

@@ -12,7 +12,7 @@ SHUFFLES = 2000
 
 
 def stratified_shuffling(first: Sequence[Pair], second: Sequence[Pair]) -> float:
-    """For role F1 (Noreen 1989): swap the systems' answers to each target at random."""
+    """Return p for role F1 by swapping the answers to each target at random (Noreen 1989)."""
     counts: dict[object, NDArray[np.float64]] = defaultdict(lambda: np.zeros((2, 3)))
     for system, compared in enumerate((first, second)):
         for pair in compared:
@@ -28,7 +28,7 @@ def stratified_shuffling(first: Sequence[Pair], second: Sequence[Pair]) -> float
 
 
 def mcnemar(first: Sequence[Pair], second: Sequence[Pair]) -> float:
-    """For frame accuracy, in its exact form."""
+    """Return p for frame accuracy by the exact form of McNemar's test."""
     from scipy.stats import binomtest
 
     ours, theirs = (

@@ -19,7 +19,7 @@ from expansion.syntax.units import UnitIndex, unit_key
 
 
 class _Baseline:
-    """It trains a labeler on some seeds alone, and measures what more sentences do for it."""
+    """A labeler that is trained on some seeds alone, to measure what more sentences add."""
 
     def __init__(self, setting: Setting, per_unit: int) -> None:
         self.setting, self.trainer = setting, setting.trainer

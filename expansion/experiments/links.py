@@ -34,7 +34,7 @@ class LinkSetting:
     def of(
         cls, trainer: AnyTrainer, gold: Sequence[Sentence], test: Sequence[Sentence] | None
     ) -> "LinkSetting":
-        """Without a test set, each tenth of the gold is one: stretches, since links repeat."""
+        """Without a test set, each tenth of the gold is one. Tenths are unbroken: links repeat."""
         linker = trainer.untrained_linker(gold)
         own = linker.examples(gold, trainer.progress)
         others = {name: linker.examples(s, trainer.progress) for name, s in trainer.others.items()}
@@ -52,7 +52,7 @@ class LinkSetting:
 
     @property
     def tested(self) -> list[LinkExample]:
-        """A DNI that nobody has looked at can be neither right nor wrong."""
+        """List the test examples. A DNI that nobody has looked at is neither right nor wrong."""
         return [x for _, some in self.folds for x in some if _is_answered(x)]
 
     def outcomes(self, training: Training, without: Collection[str] = ()) -> list[Outcome]:
@@ -68,7 +68,7 @@ class LinkSetting:
         return found
 
     def trainings(self) -> dict[str, Training]:
-        """The baseline comes first, and the fullest last."""
+        """Return the ways to combine the corpora, the baseline first and the fullest last."""
         foreign = [example for some in self.others.values() for example in some]
         found: dict[str, Training] = {"in-domain": lambda own: {OWN: own}}
         if foreign:
@@ -110,7 +110,7 @@ def _broken_down(setting: LinkSetting, title: str, part_of: Callable[[LinkExampl
 
 
 def features(setting: LinkSetting) -> Table:
-    """Each group is left out in turn."""
+    """Leave out each group of features in turn."""
     cases = [example.case for example in setting.tested]
     groups = sorted({group_of(name) for c in cases for name in (*c.rows.names, *c.about)})
     trainings, rows = list(setting.trainings().items()), list[Row]()
@@ -167,7 +167,7 @@ def _is_answered(example: LinkExample) -> bool:
 
 
 def _measured(found: Sequence[Outcome], baseline: Sequence[Outcome]) -> Row:
-    """Top 1 and top 5 are with the missing roles given; F1 is where the system decides."""
+    """Make a row. Top 1 and top 5 are with the missing roles given; for F1 the system decides."""
     scores = link_scores(found)
 
     def tested(measure: str) -> float | None:

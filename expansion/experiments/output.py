@@ -8,7 +8,7 @@ from expansion.experiments.setting import Table
 
 
 def as_text(table: Table) -> str:
-    """In Markdown, which also reads well in a terminal."""
+    """Write the table in Markdown, which also reads well in a terminal."""
     lines = [
         list(table.rows[0]),
         *(["" if v is None else str(v) for v in r.values()] for r in table.rows),
@@ -27,7 +27,7 @@ def as_csv(table: Table) -> bytes:
 
 
 def as_png(table: Table, title: str) -> bytes:
-    """A series without an x is a level to compare with."""
+    """Plot the table. A series without an x is a level to compare with."""
     from matplotlib.figure import Figure
 
     series = defaultdict(list)

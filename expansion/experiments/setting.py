@@ -37,7 +37,7 @@ class Setting:
     alphas: Sequence[float]
 
     def seeds_and_pool(self, per_unit: int) -> tuple[list[Sentence], list[Sentence]]:
-        """Smaller sets of seeds are parts of larger ones. The other gold joins the pool."""
+        """Take each unit's first instances as seeds, and add the other gold to the pool."""
         units = by_unit(self.gold).values()
         seeds = [sentence for some in units for sentence in some[:per_unit]]
         taken = {sentence.text for sentence in (*seeds, *self.test)}
@@ -58,7 +58,7 @@ def instances(sentences: Sequence[Sentence], trainer: AnyTrainer) -> list[Senten
 def divided(
     gold: list[Sentence], test: list[Sentence] | None
 ) -> tuple[list[Sentence], list[Sentence]]:
-    """Without a test set of its own, a fifth of the gold's sentences becomes one."""
+    """Return the training and test sets. If no test set is given, a fifth of the gold is one."""
     if test is None:
         test = [sentence for sentence in gold if key(sentence.text) % _TEST_PARTS == 0]
     texts = {sentence.text for sentence in test}

@@ -94,7 +94,7 @@ def _first_candidates(test: Sequence[Sentence], ranked: Mapping[str, list[str]])
 
 
 def _choosing(setting: Setting, candidates: Mapping[str, list[str]]) -> dict[str, list[Pair]]:
-    """The candidates stand in for the lexicon's entries, and lend the unit their seeds."""
+    """Let the labeler choose among each unit's candidate frames, whose seeds the unit borrows."""
     entries = [Instance((), frame, unit) for unit, frames in candidates.items() for frame in frames]
     lexicon: Lexicon = setting.trainer.lexicon.covering([Sentence("", frames=tuple(entries))])
     trainer = replace(setting.trainer, lexicon=lexicon)

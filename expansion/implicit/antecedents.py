@@ -19,7 +19,7 @@ def with_candidates(
     labelled: Sequence[Sentence],
     progress: Progress = silent,
 ) -> list[Sentence]:
-    """`labelled` is what the labeler made of `given`. Given links and candidates stay."""
+    """Add antecedents to `labelled`, which was made of `given`. Given links and candidates stay."""
     if linker.links:
         try_to_fetch(labelled, linker.language, progress)
     sentences = list(labelled)

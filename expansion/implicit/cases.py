@@ -1,4 +1,4 @@
-"""A question reduced to numbers, and linear models over many of them."""
+"""The features of a missing role's mentions, and linear models over many of them."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -86,7 +86,7 @@ class Design(NamedTuple):
         return np.array(shared + [0.0] * (len(self.names) * len(self.corpora)))
 
     def weights(self, found: NDArray[np.float64]) -> Weights:
-        """For the own corpus: the shared weight of each feature plus its own."""
+        """Return the own corpus's weights: the shared weight of each feature plus its own."""
         shared, *others = found.reshape(1 + len(self.corpora), -1)
         own = others[self.corpora.index(OWN)] if OWN in self.corpora else 0
         return dict(zip(self.names, (shared + own).round(4).tolist(), strict=True))

@@ -10,7 +10,7 @@ Chain = Collection[Mention]
 
 
 def matches(first: Mention, second: Mention) -> bool:
-    """People draw a mention's edges differently, so a Dice overlap of a half is enough."""
+    """Say whether two mentions have a Dice overlap of a half: people draw edges differently."""
     if first.sentence != second.sentence:
         return False
     shared = sum(max(0, min(b, d) - max(a, c)) for a, b in first.spans for c, d in second.spans)
@@ -18,7 +18,7 @@ def matches(first: Mention, second: Mention) -> bool:
 
 
 def same_link(first: Mention, second: Mention, chains: Iterable[Chain] = ()) -> bool:
-    """Whether the two are the same words, or mentions of one chain."""
+    """Say whether two antecedents are the same words, or mentions of one chain."""
     return matches(first, second) or any(
         any(matches(first, m) for m in chain) and any(matches(second, m) for m in chain)
         for chain in chains
@@ -26,7 +26,7 @@ def same_link(first: Mention, second: Mention, chains: Iterable[Chain] = ()) -> 
 
 
 def chains_of(document: Iterable[Sentence]) -> list[Chain]:
-    """The chains that the sentences of one document carry."""
+    """Return the coreference chains that the sentences of one document carry."""
     found: dict[str, list[Mention]] = defaultdict(list)
     for sentence in document:
         for mention in sentence.coreference:
@@ -35,7 +35,7 @@ def chains_of(document: Iterable[Sentence]) -> list[Chain]:
 
 
 def right_answers(role: Role, chains: Iterable[Chain]) -> list[Mention]:
-    """The role's antecedent, and every other mention that would be the same link."""
+    """Return the role's antecedent, and every other mention that would be the same link."""
     listed = [*filter(None, [role.antecedent]), *role.mentions]
     joined = (c for c in chains if any(matches(link, m) for m in c for link in listed))
     return [*listed, *(mention for chain in joined for mention in chain)]

@@ -24,12 +24,12 @@ class Filling(NamedTuple):
 
 
 def numbered_role(attachment: Attachment) -> str:
-    """What PropBank would most likely call it, where nobody has marked overt roles."""
+    """Guess PropBank's name for a phrase's role, where nobody has marked overt roles."""
     return "arg1" if attachment.preposition == "of" else _NUMBERS.get(attachment.function, "")
 
 
 def _head_among(graph: Graph, phrases: Sequence[Phrase], spans: Spans) -> int | None:
-    """Which of the sentence's phrases the words are: the highest that has its head in them."""
+    """Find the phrase that some words are: the highest that has its head in them."""
     inside = (n for n, p in enumerate(phrases) if overlap(spans, (graph.tokens[p.node][:2],)))
     return min(inside, key=lambda n: len([*graph.upwards(phrases[n].node)]), default=None)
 
@@ -65,7 +65,7 @@ class Discourse:
         return None if found is None else self.entities[self._starts[position] + found]
 
     def fillings(self, position: int, instance: Instance) -> Iterator[tuple[Hashable, Filling]]:
-        """Who fills the roles of an instance, overtly or by a link."""
+        """Yield the entities that fill the roles of an instance, overtly or by a link."""
         for role in instance.roles:
             link, there = role.antecedent if self._sees_links else None, position
             if link and not role.spans:

@@ -1,4 +1,4 @@
-"""What a corpus teaches: its links, the roles that have none, and the fillers of overt roles."""
+"""The linker's training data: links, the roles that have none, and the fillers of overt roles."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -36,7 +36,7 @@ def is_settled(role: Role) -> bool:
 
 
 def searched_documents(sentences: Sequence[Sentence]) -> list[range]:
-    """Those in which somebody has looked for antecedents. Only there does a lack of one tell."""
+    """List the documents where somebody sought antecedents. Only there does a lack of one tell."""
     return [
         document
         for document in documents(sentences)
@@ -57,7 +57,7 @@ def null_roles(instances: Iterable[Instance]) -> list[Role]:
 def overt_fillers(
     sentences: Iterable[Sentence], language: str
 ) -> Iterator[tuple[str, str, Phrase]]:
-    """Frame, role and phrase."""
+    """Yield the frame, the name and the phrase of each approved overt role, up to a limit."""
     seen, nouns = Counter[tuple[str, str]](), nouns_of(language)
     for sentence in sentences:
         roles = [

@@ -47,7 +47,7 @@ class _Describer:
         self._entities: dict[Hashable, Features] = {}
 
     def span(self, placed: Placed) -> Span | None:
-        """A phrase above the target is cut down to what does not hold it."""
+        """Return a mention's span. One above the target is cut to what does not hold the target."""
         query, phrase = self.query, placed.phrase
         span: Span | None = phrase.span
         if placed.sentence != query.position:
@@ -126,7 +126,7 @@ class _Describer:
 
     @cached_property
     def _relations(self) -> dict[Hashable, Features]:
-        """How entities stand to the target, to its speaker, and to other predicates nearby."""
+        """Describe how entities stand to the target, its speaker, and other predicates nearby."""
         query, discourse, graph = self.query, self.discourse, self.query.graph
         relations: dict[Hashable, Features] = defaultdict(dict)
         order = "first" if query.is_first_role else "further"

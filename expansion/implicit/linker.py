@@ -1,11 +1,4 @@
-"""Ranks the antecedents of a missing role. This module is all that a caller needs.
-
-    linker = train_linker(sentences, "en")            # no link is needed, nor any sentence
-    save_model(replace(model, linker=linker), path)   # it travels in the labeler's file
-    linker = load_model(path).linker or Linker("en")  # an untrained one ranks usefully too
-    ranking = linker.rank(window, position, instance, "Buyer")
-    ranking.candidates, ranking.recoverable, ranking.informativeness
-    same_link(first, second, chains_of(document))
+"""The default linker, which ranks the antecedents of a missing role, usefully even untrained.
 
 Everything is said with `Sentence`s, whose ids are unique in their document:
 
@@ -13,8 +6,8 @@ Everything is said with `Sentence`s, whose ids are unique in their document:
 - A DNI with the flag `NOT_RECOVERABLE` was looked at and has none. One with neither is open.
 - A chain is the `Coreferent`s with one name in the `coreference` of a document's sentences.
 
-`train_linker` takes parsed sentences in document order. Overt roles teach what fills each role.
-A link teaches the ranking if the `BEFORE` sentences before it and the `AFTER` after it are there
+`train_linker` takes parsed sentences in document order. Overt roles show what fills each role.
+A link trains the ranking if the `BEFORE` sentences before it and the `AFTER` after it are there
 too, annotated or not; other unannotated sentences may be left out.
 
 `rank` wants the same neighbourhood, and makes do with less. It calls no encoder.
@@ -32,7 +25,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from expansion.implicit import assumed
 from expansion.implicit.cases import OWN, Case, Design, Features, Rows, group_of
 from expansion.implicit.examples import (
     LinkExample,
@@ -52,9 +44,48 @@ from expansion.progress import Progress, silent
 from expansion.sentences import Sentence
 
 PRIORS = Path(__file__).with_name("priors.json")
-# How firmly the weights hold to their priors; chosen by cross-validation on the priors' text
+# The L2 penalties on the distance from the priors, chosen by cross-validation on the priors' text
 _RANKING_L2, _RECOVERY_L2 = 15, 0.3
 _WORTH_A_GUESS = 0.1
+# Weights that are set by hand. Fitting starts from them, since a hundred links settle few. They
+# were chosen with the training text of SemEval-2010 Task 10 in view. That text marks no overt roles
+# and no DNI without an antecedent, so nothing but a project's own data tests the last four weights
+# of the ranking, or that of _DEFINITE.
+_DEFINITE = "said: it is definite"
+_ASSUMED_RANKING = {
+    "distance: log": -0.8,
+    "distance: following": -1.2,
+    "distance: far": -0.5,
+    "distance: log, of a clause": -0.5,
+    "distance: log, of a place": 0.4,
+    "form: pronoun": 0.5,
+    "form: other pronoun": -1.0,
+    "form: clause": -0.5,
+    "form: clause, its share of the sentence": 1.0,
+    "kind: measure": -1.5,
+    "preference: kind": 0.8,
+    "preference: person": 0.5,
+    "salience: function": 0.7,
+    "salience: definite": 0.4,
+    "salience: distance": -0.3,
+    "speech: across quotation marks": -0.5,
+    "speech: listener of what is quoted": 2.0,
+    "speech: listener of a command": 3.0,
+    "speech: we": 0.3,
+    "syntax: after the target": -0.4,
+    "syntax: above the target": -0.5,
+    "syntax: argument of a word above": 0.4,
+    "roles: another of this target": -2.5,
+    "roles: understood subject, for a further role": -2.5,
+    "roles: understood subject, for a first role": 0.5,
+    "roles: subject above, for a first role": 0.5,
+    "roles: the same of the same word": 1.5,
+    "preference: word": 0.7,
+    "marked: the same role of the same frame": 2.0,
+    "marked: a role of the same name": 0.7,
+    "links: another of this target": -2.0,
+}
+_ASSUMED_RECOVERY = {_DEFINITE: 2.5}
 
 
 @cache
@@ -64,7 +95,7 @@ def _priors() -> dict[str, Weights]:
 
 @dataclass(frozen=True)
 class Linker(Ranker):
-    """Two log-linear models: one chooses among phrases, one says whether there is a choice."""
+    """A linker has two log-linear models: one ranks phrases, one says whether any is meant."""
 
     language: str
     ranking: Weights = field(default_factory=lambda: dict(_priors()["ranking"]))
@@ -76,7 +107,7 @@ class Linker(Ranker):
 
     def without_priors(self) -> Self:
         """Drop the fitted priors, for studies on the text that they come from, or to refit."""
-        return replace(self, ranking=assumed.RANKING, recovery=assumed.RECOVERY)
+        return replace(self, ranking=_ASSUMED_RANKING, recovery=_ASSUMED_RECOVERY)
 
     def case(self, query: RoleQuery, shown: range | None = None) -> Case:
         return case_of(query, self.preferences, shown)
@@ -88,13 +119,13 @@ class Linker(Ranker):
         about = _about(case, is_definite)
         score = sum(self.recovery.get(name, 0) * value for name, value in about.items())
         recoverable = (1 + math.tanh(score / 2)) / 2
-        # An answer teaches most where there is one, we do not know it, and the role is new to us.
+        # An answer tells most where there is one, we do not know it, and the role is new to us.
         novelty = 1 + 1 / (1 + self.settled.get(case.role, 0))
         doubt = 1 - candidates[0].probability
         return Ranking(candidates[:limit], recoverable, recoverable * doubt * novelty)
 
     def is_worth_linking(self, ranking: Ranking) -> bool:
-        """A guess raises F1 if its chance is above half of that F1."""
+        """Say whether to link. A guess raises F1 if its chance is above half of that F1."""
         best = ranking.candidates[0].probability if ranking.candidates else 0
         return ranking.recoverable > 0.5 or ranking.recoverable * best > _WORTH_A_GUESS
 
@@ -142,11 +173,11 @@ def _kept(weights: Weights, without: Collection[str]) -> Weights:
 
 
 def _about(case: Case, is_definite: bool) -> Features:
-    return case.about | {assumed.DEFINITE: 1} if is_definite else case.about
+    return case.about | {_DEFINITE: 1} if is_definite else case.about
 
 
 def _recovery_examples(examples: Sequence[LinkExample]) -> list[tuple[Features, bool]]:
-    """Among DNIs, and among all missing roles; each only where the corpus shows both outcomes."""
+    """List examples among DNIs and among all missing roles, if the corpus shows both outcomes."""
     definite = [(_about(x.case, True), bool(x.answers)) for x in examples if is_settled(x.role)]
     missing = [
         (x.case.about, bool(x.answers) if is_settled(x.role) else x.role.null == "DNI")
@@ -163,7 +194,7 @@ def train_linker(
     others: Mapping[str, Sequence[Sentence]] | None = None,
     progress: Progress = silent,
 ) -> Linker:
-    """Only approved instances teach. `others` are further corpora, by name."""
+    """Train on the approved instances, and on those of `others`: further corpora by name."""
     corpora = {OWN: sentences, **(others or {})}
     linker = prepare_linker(corpora, language, progress)
     examples = {name: linker.examples(some, progress) for name, some in corpora.items()}
@@ -177,7 +208,7 @@ def train_linker(
 def prepare_linker(
     corpora: Mapping[str, Sequence[Sentence]], language: str, progress: Progress = silent
 ) -> Linker:
-    """It has learned from the overt roles, and from no link yet."""
+    """Return a linker that has learned from the overt roles, and from no link yet."""
     everything = [sentence for some in corpora.values() for sentence in some]
     if searched_documents(everything):
         try_to_fetch(everything, language, progress)

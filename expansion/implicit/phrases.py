@@ -42,7 +42,7 @@ def phrases_of(text: str, tokens: Parse, language: str, nouns: Nouns) -> tuple[G
 
 
 def filler_at(graph: Graph, spans: Spans, language: str, nouns: Nouns) -> Phrase | None:
-    """The phrase that an overt role comes down to, without its preposition."""
+    """Return the phrase that an overt role comes down to, without its preposition."""
     node = target_node(graph, spans)
     if graph.tokens[node].pos == "ADP":
         node = next(iter(graph.companions(node)), node)
@@ -63,7 +63,7 @@ def _phrase_at(graph: Graph, node: int, language: str, nouns: Nouns) -> Phrase |
 
 
 def _is_fragment(graph: Graph, node: int) -> bool:
-    """Such as the t of a "don 't" that somebody has cut in two, or a title before its full stop."""
+    """Recognise the t of a "don 't" that was cut in two, or a title before its full stop."""
     word, start = graph.word(node), graph.tokens[node].start
     return (
         (word in ("s", "t", "d", "m"))

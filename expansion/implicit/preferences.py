@@ -31,12 +31,12 @@ _MOST = 30  # fillers, that a general estimate can ever count for
 
 @lru_cache(maxsize=4096)
 def role_key(name: str) -> str:
-    """One spelling for A0, ARG0 and arg0."""
+    """Return one spelling for A0, ARG0 and arg0."""
     return re.sub(r"^a(?:rg)?-?(?=\d$)", "arg", name.lower())
 
 
 def guess_from_name(role: str, nouns: Nouns) -> Shares:
-    """A Buyer is a person and a Goal a place, before anything is annotated."""
+    """Guess a role's fillers without any annotation: a Buyer is a person and a Goal a place."""
     word = (re.findall(r"arg\d|[^\W\d_]+", role_key(role)) or [""])[-1]
     if word in _BY_LAST_WORD:
         return _BY_LAST_WORD[word]
@@ -49,7 +49,7 @@ def guess_from_name(role: str, nouns: Nouns) -> Shares:
 
 
 def backed_off(guess: Shares, levels: Iterable[Sequence[float] | None]) -> Shares:
-    """Each level has the kinds of some fillers, summed up. A later one is more to the point."""
+    """Refine a guess by levels of fillers' summed kinds. A later level is more specific."""
     for counts in filter(None, levels):
         scale = min(1, _MOST / sum(counts))
         total = scale * sum(counts) + _TRUST
@@ -59,7 +59,7 @@ def backed_off(guess: Shares, levels: Iterable[Sequence[float] | None]) -> Share
 
 @dataclass(frozen=True)
 class Preferences:
-    """Of overt roles. The keys are a role's name, and a frame's and a role's together."""
+    """The fillers of overt roles, by a role's name and by a frame's and a role's together."""
 
     kinds: dict[str, list[float]] = field(default_factory=dict)
     heads: dict[str, dict[str, int]] = field(default_factory=dict)
@@ -85,7 +85,7 @@ class Preferences:
         return backed_off(guess, [self.kinds.get(key) for key in keys[is_numbered:]])
 
     def affinity(self, frame: str, role: str, lemma: str) -> float:
-        """How much more often the word fills this role than any: a log, 0 without evidence."""
+        """Return the log of how much more often the word fills this role than any, or else 0."""
         key = _keys(frame, role)[-1]
         if key not in self.heads or lemma not in self.all_heads:
             return 0

@@ -57,7 +57,7 @@ class RoleQuery:
 
     @property
     def is_first_role(self) -> bool:
-        """Whether a subject would fill it."""
+        """Say whether a subject would fill the role."""
         if self.roleset and self.roleset.kinds:
             return self.role == min(self.roleset.kinds)
         return self.role == "arg0" or not (self.role.startswith("arg") or self.spoken)
@@ -68,7 +68,7 @@ class RoleQuery:
 
     @cached_property
     def spoken(self) -> set[str]:
-        """The overt roles: those that are marked, or else PropBank's as the parse suggests them."""
+        """Return the marked overt roles, or else PropBank's as the parse suggests them."""
         if self.instance.overt_roles or not self.roleset:
             return {role_key(role.name) for role in self.instance.overt_roles}
         return {numbered_role(at) for at in self.arguments.values()} - {""}
@@ -102,7 +102,7 @@ def gaps_in(
     whole: bool = False,
     sees_links: bool = True,
 ) -> Iterator[Gap]:
-    """Each with its neighbourhood as the discourse, or the `whole` document.
+    """Yield missing roles, each with its neighbourhood or the `whole` document as its discourse.
 
     `wanted` gets the positions of a sentence and of its instance, and the instance.
     """

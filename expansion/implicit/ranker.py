@@ -1,4 +1,4 @@
-"""What both linkers do alike: ask a question, and order the entities that might answer it."""
+"""What both linkers do alike: collect training examples, and rank a missing role's antecedents."""
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Mapping, Sequence
@@ -50,7 +50,7 @@ class Ranker:
         shown: range | None = None,
         limit: int = 5,
     ) -> Ranking:
-        """For a role of `instance`, which lies in `window[position]`, saved or not.
+        """Rank antecedents for a role of `instance`, which is in `window[position]`, saved or not.
 
         The window is consecutive sentences of one document. With `shown`, candidates come from
         those positions alone, and the other sentences only inform the choice.
@@ -65,7 +65,7 @@ class Ranker:
         raise NotImplementedError
 
     def answer(self, case: Case, *, is_definite: bool, limit: int = 5) -> Ranking:
-        """`is_definite`: somebody has called the role a DNI."""
+        """Rank a case's mentions. `is_definite` says that somebody has called the role a DNI."""
         raise NotImplementedError
 
     def is_worth_linking(self, ranking: Ranking) -> bool:
@@ -74,13 +74,13 @@ class Ranker:
     def fitted(
         self, corpora: Mapping[str, Sequence[LinkExample]], without: Collection[str] = ()
     ) -> Self:
-        """This linker after the examples, without some groups of features."""
+        """Return a copy that is fitted to the examples, without some groups of features."""
         raise NotImplementedError
 
     def examples(
         self, sentences: Sequence[Sentence], progress: Progress = silent
     ) -> list[LinkExample]:
-        """Beyond MOST_LESSONS, an even sample of the sentences."""
+        """Collect training examples: beyond MAX_EXAMPLES, from an even sample of the sentences."""
         searched = searched_documents(sentences)
         numbers = [n for n in chain(*searched) if null_roles(sentences[n].frames)]
         offered = sum(len(null_roles(sentences[n].frames)) for n in numbers)
@@ -117,12 +117,12 @@ class Ranker:
         return found
 
     def missing_roles(self, query: RoleQuery) -> list[Role]:
-        """Of an instance that names none, if this linker `names_missing_roles`."""
+        """Name an instance's missing roles, if this linker `names_missing_roles`."""
         return []
 
 
 def best_entities(case: Case, shares: Sequence[float], limit: int) -> tuple[ScoredMention, ...]:
-    """An entity has the shares of all its mentions, and the likeliest of them stands for it."""
+    """Rank entities by the summed shares of their mentions, and show each by its likeliest."""
     totals: dict[Hashable, float] = defaultdict(float)
     best: dict[Hashable, Mention] = {}
     for number in sorted(range(len(shares)), key=lambda n: -shares[n]):

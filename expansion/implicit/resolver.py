@@ -47,7 +47,7 @@ class _Entities:
 
 
 def resolve(mentions: Sequence[Placed]) -> tuple[list[Hashable], Callable[[int, int], Hashable]]:
-    """Each mention's entity; and by turn and grammatical person, who speaks and who listens."""
+    """Return each mention's entity, and a function from turn and person to speaker or listener."""
     entities = _Entities()
     for number, mention in enumerate(mentions):
         if mention.chain:
@@ -81,12 +81,12 @@ def _head(phrase: Phrase) -> Hashable:
 
 
 def _voice(turn: int, person: int) -> Hashable:
-    """Two speakers take turns, as far as we can tell."""
+    """Name a turn's speaker or listener. Two speakers take turns, as far as we can tell."""
     return ("narrator", person) if turn == NARRATION else ("speaker", (turn + person) % 2)
 
 
 def _speakers(mentions: Sequence[Placed]) -> dict[int, Hashable]:
-    """For each of the two voices one mention that names it, as in: "Yes," said Mia."""
+    """Find for each of the two voices one mention that names it, as in: "Yes," said Mia."""
     spoken = {m.sentence: m.turn for m in mentions if m.turn != NARRATION}
     named: dict[Hashable, int] = {}
     seen = set()
@@ -140,7 +140,7 @@ def _agreement(pronoun: Phrase, other: Phrase) -> float:
 
 
 def turns(graphs: Sequence[Graph]) -> list[list[int]]:
-    """For each word its turn, counted from 0, or NARRATION. The text may begin within a speech."""
+    """Give each word its speaker's turn, from 0, or NARRATION. A text may begin in a speech."""
     first = next(((g, n) for g in graphs for n in range(len(g)) if g.word(n) in _MARKS), None)
     is_inside = bool(first and not _opens(*first, is_inside=None))
     turn, found = 0, []

@@ -32,7 +32,7 @@ _ENDS_OF_HEADS = _PREPOSITIONS | {",", "that", "who", "which", "and", "'s", "--"
 
 
 class Roleset(NamedTuple):
-    """Roles go by their `role_key`."""
+    """The roles of a predicate in PropBank or NomBank, each by its `role_key`."""
 
     kinds: dict[str, Shares]  # by the examples
     described: dict[str, Shares]  # by the role's description and its thematic role
@@ -48,7 +48,7 @@ def is_roleset(frame: str) -> bool:
 
 
 def roleset_of(frame: str, language: str, *, is_verb: bool) -> Roleset | None:
-    """None until `fetch_rolesets` has run once. Later releases name nouns' sets after verbs."""
+    """Look up a set, once `fetch_rolesets` has run. Later releases name nouns' sets by verbs."""
     path = resources.cache_folder() / _DIGEST
     if language != "en" or not is_roleset(frame) or not path.is_file():
         return None
@@ -81,7 +81,7 @@ class _Entry(NamedTuple):
 
 
 def digest(propbank: Path, nombank: Path, nouns: Nouns) -> list[dict[str, Roleset]]:
-    """A set has few examples, so those of roles with the same description count as well."""
+    """Summarise both banks. A set has few examples, so roles that are described alike share."""
     entries = [*_entries(propbank, 0, nouns), *_entries(nombank, 1, nouns)]
     seen: dict[str, list[Shares]] = defaultdict(list)
     for entry in entries:
@@ -128,7 +128,7 @@ def _entries(folder: Path, bank: int, nouns: Nouns) -> Iterator[_Entry]:
 
 
 def _names(theta: str, description: str) -> list[str]:
-    """A description lists names for the role, such as "hearer" or "start point, source"."""
+    """List the names that a description gives a role, such as "hearer" or "start point, source"."""
     names = [theta.rstrip("12").lower()]
     for part in re.split(r"[,(/;]| or ", description):
         found = re.findall(r"[a-z]+(?:-[a-z]+)*", part)
@@ -142,7 +142,7 @@ def _described(names: list[str], nouns: Nouns) -> Shares:
 
 
 def _kinds_of(text: str, nouns: Nouns) -> Shares | None:
-    """The examples come without a parse, so their first words must do."""
+    """Guess a filler's kind from its first words, since the examples come without a parse."""
     found = _TRACE.sub("", " ".join(text.split())).split()
     if len(found) > 1 and found[0] in _PREPOSITIONS and found.pop(0) == "to":
         has_object = found[0].islower() and not _DETERMINERS.isdisjoint(found[1:2])
@@ -185,6 +185,6 @@ def fetch_knowledge(sentences: Iterable[Sentence], language: str, progress: Prog
 
 
 def try_to_fetch(sentences: Iterable[Sentence], language: str, progress: Progress) -> None:
-    """Our linker is weaker without them, but a project that is offline must still be trained."""
+    """Fetch what the linker can use, unless we are offline: it must be trained even then."""
     with suppress(MissingResource):
         fetch_knowledge(sentences, language, progress)

@@ -107,14 +107,14 @@ def _pronouns(language: str) -> dict[str, Pronoun]:
 
 
 class Nouns:
-    """WordNet's, if it is at hand: nobody who waits for candidates shall wait for a download."""
+    """WordNet's nouns, if they are at hand: a ranking must not wait for a download."""
 
     def __init__(self, senses: dict[str, Counter[str]]) -> None:
         self._senses = senses
         self._kinds: dict[str, Shares] = {}
 
     def supersense(self, lemma: str) -> str:
-        """That of the commonest senses; empty for an unknown word."""
+        """Return the supersense of the commonest senses, or "" for an unknown word."""
         found = self._senses.get(lemma)
         return found.most_common(1)[0][0] if found else ""
 
@@ -136,7 +136,7 @@ def nouns_of(language: str) -> Nouns:
 
 @cache
 def _read_nouns(folder: Path) -> Nouns:
-    """From the index of senses, which takes a tenth of the time that NLTK's reader needs."""
+    """Read the index of senses, which takes a tenth of the time that NLTK's reader needs."""
     senses: dict[str, Counter[str]] = defaultdict(Counter)
     with (folder / "index.sense").open(encoding="utf-8") as lines:
         for line in lines:

@@ -1,4 +1,4 @@
-"""Train the labeler, and examine it on examples that it has not seen."""
+"""Train the labeler, and cross-validate it on the way."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ import numpy as np
 
 from expansion.encoding.embedding import Embedding
 from expansion.errors import InputError
-from expansion.labeling.examples import Example
+from expansion.labeling.candidates import Candidate, Example, Text
 from expansion.labeling.frames import Choice, FrameModel
 from expansion.labeling.inventory import Inventory
 from expansion.labeling.memory import Memory
@@ -23,7 +23,6 @@ from expansion.labeling.training_data import (
     thinned,
     with_units,
 )
-from expansion.labeling.words import Candidate, Text
 from expansion.learning.evidence import Weights, refit
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress, silent
@@ -34,7 +33,7 @@ _L2 = 60
 
 
 class Validated(NamedTuple):
-    """One of the project's own examples, and what the labeler makes of it."""
+    """One of the project's own examples, with the predictions of cross-validation."""
 
     example: Example
     frame: Choice
@@ -43,6 +42,8 @@ class Validated(NamedTuple):
 
 @dataclass(frozen=True)
 class Training:
+    """A trained model, with its predictions for the project's own examples."""
+
     model: Model
     examined: list[Validated]
     left_out: int  # instances, beyond MAX_INSTANCES
@@ -102,7 +103,7 @@ def train(
         examples, memory, inventory, prior_for(embedding, "frame"), progress
     )
     progress("Learning targets and null roles", 0, 0)
-    # Other corpora teach, but add nothing to a lexicon that the project has.
+    # Other corpora are training data, but add nothing to a lexicon that the project has.
     own = replace((lexicon or Lexicon()).covering(corpora[OWN]), relations=whole.relations)
     model = Model(
         language,

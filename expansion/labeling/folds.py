@@ -1,6 +1,6 @@
 """Several networks learn side by side, each without a different part of the examples.
 
-Together they are better than one, and each can be examined on the part that it has not seen.
+Together they are better than one, and each can be validated on the part that it has not seen.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from expansion.cores import side_by_side, watched
-from expansion.labeling.examples import Example
-from expansion.learning.kernels import Floats
+from expansion.labeling.candidates import Example
 from expansion.learning.keys import key
+from expansion.learning.network import Floats
 from expansion.learning.scorer import Dataset, Indices, Loss, Schedule, Scorer
 from expansion.progress import Progress
 
@@ -20,7 +20,7 @@ _TOO_FEW = 12  # examples, for any to be spared
 
 
 def held_out_by(examples: Sequence[Example], members: int, parts: int) -> Indices:
-    """For each example, the member that does not see it. A sentence stays together."""
+    """Return for each example the member that does not see it. A sentence stays together."""
     found = np.array(
         [key(example.candidate.text.graph.text) % parts for example in examples], np.int64
     )
@@ -60,7 +60,7 @@ class Ensemble:
         return cls(watched(member, range(count), report))
 
     def scores(self, dataset: Dataset, held_out: Indices | None = None) -> Floats:
-        """The members' mean; for an item that one of them has not seen, that one's."""
+        """Return the members' mean or, for an item that one has not seen, that one's score."""
         each = np.stack(side_by_side(lambda member: member.scores(dataset), self.members))
         mean: Floats = each.mean(axis=0)
         if held_out is None:

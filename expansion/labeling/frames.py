@@ -7,20 +7,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from expansion.labeling.examples import Example
+from expansion.labeling.candidates import Candidate, Example
 from expansion.labeling.folds import Ensemble, held_out_by
 from expansion.labeling.inventory import Inventory
 from expansion.labeling.memory import Memory, dense_inputs, target_features
-from expansion.labeling.words import Candidate
 from expansion.learning.evidence import Evidence, Weights, refit, rows_of, weigh
-from expansion.learning.kernels import Floats
 from expansion.learning.keys import bags
+from expansion.learning.network import Floats
 from expansion.learning.scorer import Dataset, Indices, Schedule, choice_loss, softmax, starts_of
 from expansion.progress import Progress
 
 _SCHEDULE = Schedule(width=96, epochs=6, batch=32, feature_width=48)
 _MEMBERS = 4
-_DECOYS = 8  # so that a unit with one frame still teaches what that frame looks like
+_DECOYS = 8  # so that a unit with one frame still shows what that frame looks like
 _L2 = 30
 
 
@@ -43,7 +42,7 @@ class FrameModel:
         weights: Weights,
         progress: Progress,
     ) -> tuple["FrameModel", list[Choice]]:
-        """Also what it chooses for each example without having seen it."""
+        """Return the model, and what it chooses for each example without having seen it."""
         candidates = [example.candidate for example in examples]
         listed = [inventory.frames_of(each.unit) for each in candidates]
         random, seen = np.random.default_rng(0), list(memory.rows_of_frame)
@@ -138,7 +137,7 @@ def _evidence(
 
 
 def _usual_share(unit: str, frame: str, memory: Memory, inventory: Inventory) -> float:
-    """How often the frame's other units were found to evoke it: some senses are rare for all."""
+    """Return how often the frame's other units evoke it, as a log: some senses are rare for all."""
     shares = [
         memory.counts[other, frame] / memory.unit_counts[other]
         for other in inventory.units_of(frame)

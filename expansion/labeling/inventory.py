@@ -41,7 +41,7 @@ class Inventory:
         return self._by_key.get(str(unit_key(unit)), [])
 
     def units_of(self, frame: str) -> list[str]:
-        """In the spelling of `Candidate.unit`."""
+        """List a frame's units in the spelling of `Candidate.unit`."""
         return self._by_frame.get(frame, [])
 
     @cached_property
@@ -57,7 +57,7 @@ class Inventory:
         return {str(unit_key(name)): frames for name, frames in self.unit_frames.items()}
 
     def lineage(self, name: str) -> list[str]:
-        """A frame or "Frame.Role", and its nearest ancestors."""
+        """List a frame or "Frame.Role", and its nearest ancestors."""
         found = generation = [name]
         for _ in range(_GENERATIONS):
             generation = [p for child in generation for p in self.parents.get(child, [])]
@@ -80,7 +80,7 @@ class Inventory:
 
 
 def unit_frames(lexicon: Lexicon) -> dict[str, list[str]]:
-    """For all spellings of a unit together: one of them, and the sorted frames."""
+    """Map one spelling of each unit to the sorted frames of all its spellings."""
     found: dict[object, tuple[str, list[str]]] = {}
     for frame in sorted(lexicon.frames, key=lambda frame: frame.name):
         for unit in frame.units:

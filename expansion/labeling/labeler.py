@@ -6,14 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from expansion.cores import one_ahead
-from expansion.labeling.examples import overt_roles
+from expansion.labeling.candidates import Candidate, Text, overt_roles
 from expansion.labeling.frames import Choice, best_choices
 from expansion.labeling.model import Model, exactness_evidence
 from expansion.labeling.nulls import Gap, gaps
 from expansion.labeling.roles import Annotation, RoleHints
 from expansion.labeling.targets import listed_targets
 from expansion.labeling.unknown import UnknownUnits
-from expansion.labeling.words import Candidate, Text
 from expansion.learning.evidence import Evidence, weigh
 from expansion.learning.scorer import sigmoid
 from expansion.progress import Progress, silent
@@ -26,7 +25,7 @@ BATCH = 1000
 
 @dataclass(eq=False)
 class Prediction:
-    """It holds the labeler's prediction for one target, which is filled in step by step."""
+    """The labeler's prediction for one target, which is filled in step by step."""
 
     sentence: int  # its position in the input
     candidate: Candidate

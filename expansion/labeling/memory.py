@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from expansion.encoding.words import rounded
-from expansion.labeling.examples import Example
-from expansion.labeling.words import Candidate
-from expansion.learning.kernels import Floats
+from expansion.labeling.candidates import Candidate, Example
 from expansion.learning.keys import Keys, keys
+from expansion.learning.network import Floats
 
 _CONTENT = frozenset({"NOUN", "PROPN", "PRON", "VERB", "ADJ", "NUM", "ADP", "ADV", "X"})
 _NEIGHBOURS = 3
@@ -23,7 +22,7 @@ _MAX_DEPENDENTS = 6
 
 
 def views(candidates: Sequence[Candidate]) -> NDArray[np.int8]:
-    """(candidates, VIEWS, dimensions): a target's own vector, and that of the words bound to it."""
+    """Return each target's vector and its context's, in shape (candidates, VIEWS, dimensions)."""
     found = []
     for candidate in candidates:
         graph, node, vectors = candidate.text.graph, candidate.target.node, candidate.text.vectors
@@ -76,7 +75,7 @@ class Memory:
 
     @cached_property
     def centroids(self) -> Floats:
-        """(frames, dimensions) of the targets, in the order of `rows_of_frame`."""
+        """Return each frame's mean target, of shape (frames, dimensions), as in `rows_of_frame`."""
         return unit_length(
             np.array(
                 [self._directions[rows, 0].mean(axis=0) for rows in self.rows_of_frame.values()]
@@ -97,7 +96,7 @@ class Memory:
         choices: Sequence[Sequence[str]],
         selves: Sequence[int] | None = None,
     ) -> dict[str, Floats]:
-        """A row for each frame of each candidate. An example is not compared with itself (`selves`)."""
+        """Make a row for each candidate's each frame. `selves` are the examples not to compare."""
         owners = np.repeat(np.arange(len(candidates)), [len(frames) for frames in choices])
         asking = defaultdict(list)
         for row, frame in enumerate(frame for frames in choices for frame in frames):
@@ -129,7 +128,7 @@ class Memory:
             "unit unseen": (counts[0] + counts[1] == 0).astype(np.float32),
             "frame seen": np.log1p(counts[2]),
             "frame unseen": (counts[2] == 0).astype(np.float32),
-            # Ten times the cosine, so that one firmness of the prior suits all weights.
+            # Ten times the cosine, so that one L2 penalty suits all weights.
             **{
                 f"{name} {view}": 10 * likeness[v, n]
                 for v, view in enumerate(VIEWS)
@@ -139,7 +138,7 @@ class Memory:
 
 
 def _nearness(cosines: Floats, among: NDArray[np.bool_]) -> tuple[Floats, Floats]:
-    """The mean over the nearest few, and that over all; 0 where there is none."""
+    """Return the mean over the nearest few, and that over all, or 0 where there is none."""
     count = among.sum(axis=1)
     nearest = np.where(among, cosines, -2)
     if nearest.shape[1] > _NEIGHBOURS:

@@ -8,13 +8,13 @@ import numpy as np
 from expansion.encoding.embedding import Embedding
 from expansion.encoding.pretrained import PretrainedEncoder
 from expansion.implicit.linker import Linker
+from expansion.labeling.candidates import Candidate
 from expansion.labeling.frames import FrameModel
 from expansion.labeling.inventory import Inventory
 from expansion.labeling.memory import Memory
 from expansion.labeling.nulls import NullModel
 from expansion.labeling.roles import Annotation, RoleModel
 from expansion.labeling.targets import TargetModel
-from expansion.labeling.words import Candidate
 from expansion.learning.evidence import Evidence, Weights, logit, priors
 
 
@@ -36,7 +36,7 @@ class Model:
 
 
 def prior_for(embedding: Embedding, task: str) -> Weights:
-    """Similarities mean something else without an encoder, so they have weights of their own."""
+    """Return a task's prior. Similarities without an encoder have weights of their own."""
     kind = "encoder" if isinstance(embedding.source, PretrainedEncoder) else "word vectors"
     return dict(priors()[kind].get(task, {}))
 
@@ -47,7 +47,7 @@ def exactness_evidence(
     memories: Evidence,
     examples: int,
 ) -> Evidence:
-    """`memories` is the memory's evidence for each candidate's frame."""
+    """Describe whether the roles need no edit, since the network alone is too sure of itself."""
     probability, weakest, runner_up = np.array([a[1:] for a in annotations]).reshape(-1, 3).T
     counts = np.array([len(annotation.roles) for annotation in annotations])
     words = [sum(last - first + 1 for first, last in a.roles) for a in annotations]
@@ -64,7 +64,7 @@ def exactness_evidence(
         "verb without a role": is_verb & (counts == 0),
         "verb": is_verb,
         "words in roles": np.log1p(words),
-        "lessons": np.full(len(candidates), np.log(examples / 1000)),
+        "lessons": np.full(len(candidates), np.log(examples / 1000)),  # models store the name
         **{name: memories[name] for name in ("unit seen", "frame seen", "frame unseen")},
         **{name: memories[name] for name in ("unit nearest target", "frame nearest target")},
     }

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from expansion.labeling.examples import Example
+from expansion.labeling.candidates import Candidate, Example
 from expansion.labeling.inventory import Inventory
-from expansion.labeling.words import Candidate
 from expansion.learning.keys import bags
 from expansion.learning.scorer import Dataset, Schedule, Scorer, choice_loss, softmax
 from expansion.sentences import NullType
@@ -40,7 +39,7 @@ class NullModel:
 
     @classmethod
     def fit(cls, examples: Sequence[Example], inventory: Inventory) -> "NullModel":
-        """A corpus that marks no null role says nothing about them."""
+        """Learn from the corpora that mark null roles, since the others say nothing about them."""
         marking = {
             example.candidate.corpus
             for example in examples

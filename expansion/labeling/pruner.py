@@ -1,4 +1,4 @@
-"""A quick first look at all spans, which leaves the few that deserve the large network."""
+"""A small network prunes the spans to the few that deserve the large network."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from expansion.labeling.examples import Example
+from expansion.labeling.candidates import Candidate, Example, Words
 from expansion.labeling.spans import (
     CUTS,
     FIRST,
@@ -19,9 +19,8 @@ from expansion.labeling.spans import (
     all_spans,
     describe,
 )
-from expansion.labeling.words import Candidate, Words
-from expansion.learning.kernels import Floats
 from expansion.learning.keys import Keys, joined
+from expansion.learning.network import Floats
 from expansion.learning.scorer import Dataset, Schedule, Scorer, yes_or_no_loss
 
 _AT_LEAST, _AT_MOST = 8, 20
@@ -83,7 +82,7 @@ class SpanPruner:
     def prune(
         self, candidates: Sequence[Candidate]
     ) -> Iterator[tuple[Sequence[Candidate], Words, Spans]]:
-        """For one group of candidates after another, their likeliest spans in the text's order."""
+        """Yield groups of candidates, each with their likeliest spans in the text's order."""
         for at, words, spans, features in _with_spans(candidates):
             sizes = np.bincount(spans[:, ITEM], minlength=len(words.targets))
             dataset = Dataset.unlabelled(features, sizes)
@@ -95,7 +94,7 @@ class SpanPruner:
 
 
 def first_guess(words: Words, spans: Spans) -> Floats:
-    """Log odds before any example: whole phrases near the target. The network corrects them."""
+    """Return the log odds that the network corrects. They favour whole phrases near the target."""
     breaks = spans[:, TOPS] - 1 + spans[:, CUTS] + 2 * (spans[:, TARGET_WORDS] > 0)
     steps = np.maximum(words.columns["steps"][spans[:, TOP]] - 1, 0)
     return (-2.0 * breaks - 1.5 * np.minimum(steps, 3)).astype(np.float32)

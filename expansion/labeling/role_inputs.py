@@ -9,13 +9,13 @@ from scipy import sparse
 
 from expansion.compiled import kernel
 from expansion.encoding.words import STANDARD_STEPS, WINDOW, rounded
+from expansion.labeling.candidates import Candidate, Words
 from expansion.labeling.inventory import Inventory
 from expansion.labeling.pruner import SpanPruner, first_guess
 from expansion.labeling.segments import Lattice
 from expansion.labeling.spans import FIRST, ITEM, LAST, TOP, Spans, describe
-from expansion.labeling.words import Candidate, Words
-from expansion.learning.kernels import Floats, Ints
 from expansion.learning.keys import Keys, joined, keys
+from expansion.learning.network import Floats, Ints
 from expansion.learning.scorer import Dataset, Indices, starts_of, stretches
 from expansion.progress import Progress, silent
 
@@ -45,7 +45,7 @@ _NEAR_PHRASE, _REPEATED = 2.5, -5
 
 @dataclass(frozen=True)
 class RoleInputs:
-    """A question for each candidate: its spans, against its frame's roles and then `repeat`."""
+    """A dataset with an item for each target: its spans, against its roles and then `repeat`."""
 
     dataset: Dataset
     first: Ints  # each span's, as a token number
@@ -118,7 +118,7 @@ class RoleInputs:
 
 
 def _vectors(candidates: Sequence[Candidate], words: Words, spans: Spans) -> list[NDArray[np.int8]]:
-    """The dimensions come strongest first, so a word that matters less gets fewer."""
+    """Return the spans' vectors. Dimensions come strongest first, so minor words get fewer."""
     windows = [each.text.vectors[each.window] for each in candidates]
     table = np.concatenate([*windows, 0 * windows[0][:1]])
     contents = [

@@ -6,14 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from expansion.labeling.examples import Example, Extent
+from expansion.labeling.candidates import Candidate, Example, Extent
 from expansion.labeling.folds import Ensemble, held_out_by
 from expansion.labeling.inventory import Inventory
 from expansion.labeling.pruner import SpanPruner
 from expansion.labeling.role_inputs import RoleInputs
 from expansion.labeling.segments import Limits, marginals
-from expansion.labeling.words import Candidate
-from expansion.learning.kernels import Floats
+from expansion.learning.network import Floats
 from expansion.learning.scorer import Indices, Schedule, stretches
 from expansion.progress import Progress
 
@@ -29,7 +28,7 @@ Roles = dict[Extent, str]
 
 
 class RoleHints(NamedTuple):
-    """What is known of a candidate from elsewhere."""
+    """The hints about a target's roles that come from a projection or an annotator."""
 
     bonuses: Mapping[tuple[Extent, str], float] = {}
     absent: frozenset[str] = frozenset()  # roles that somebody has marked as null
@@ -43,7 +42,7 @@ class Annotation(NamedTuple):
 
 
 class RoleCheck(NamedTuple):
-    """What the model makes of an example."""
+    """The roles that the model predicts for a training example."""
 
     found: Annotation
     probability: float  # of the example's own roles
@@ -52,26 +51,26 @@ class RoleCheck(NamedTuple):
 
 @dataclass(frozen=True)
 class RoleModel:
-    sieve: SpanPruner
+    sieve: SpanPruner  # model files store the fields by these names
     ensemble: Ensemble
-    innocence: float  # how much the offsets still count
+    innocence: float  # the weight of the prior offsets, which falls with more examples
 
     @classmethod
     def fit(
         cls, examples: Sequence[Example], inventory: Inventory, progress: Progress
     ) -> tuple["RoleModel", list[RoleCheck]]:
         progress("Collecting features", 0, 0)
-        sieve = SpanPruner.fit(examples)
+        pruner = SpanPruner.fit(examples)
         candidates, frames = (
             [example.candidate for example in examples],
             [example.frame for example in examples],
         )
-        inputs = RoleInputs.of(candidates, frames, sieve, inventory, progress)
+        inputs = RoleInputs.of(candidates, frames, pruner, inventory, progress)
         names = [list(inventory.roles[frame]) for frame in frames]
         wanted = [example.roles for example in examples]
         limits = _limits(inputs, names, wanted, [example.is_partial for example in examples])
-        innocence = _HALFWAY / (_HALFWAY + len(examples))
-        dataset, offsets = inputs.dataset, innocence * inputs.offsets
+        prior_weight = _HALFWAY / (_HALFWAY + len(examples))
+        dataset, offsets = inputs.dataset, prior_weight * inputs.offsets
 
         def loss(chosen: Indices, scores: Floats) -> Floats:
             lattice = inputs.lattice(chosen)
@@ -100,7 +99,7 @@ class RoleModel:
         checks = zip(
             _decode(inputs, names, scores), own.tolist(), (held_out >= 0).tolist(), strict=True
         )
-        return cls(sieve, ensemble, innocence), [RoleCheck(*check) for check in checks]
+        return cls(pruner, ensemble, prior_weight), [RoleCheck(*check) for check in checks]
 
     def annotate(
         self,
@@ -126,7 +125,7 @@ class RoleModel:
 
 
 def _repetitions(examples: Sequence[Example]) -> Indices:
-    """A project's own examples are shown more often where another corpus would drown them."""
+    """Repeat a project's own examples where another corpus would drown them."""
     is_own = np.array([not example.candidate.corpus for example in examples])
     others = sum(bool(each.candidate.corpus) and not each.is_partial for each in examples)
     outnumbered = others // max(is_own.sum(), 1)
@@ -139,7 +138,7 @@ def _limits(
     annotations: Sequence[Roles],
     are_partial: Sequence[bool],
 ) -> Limits:
-    """Only the given annotations. A role that is no candidate leaves its words free to have it."""
+    """Allow only the given annotations. The words of a pruned role stay free to have it."""
     dataset = inputs.dataset
     limits = Limits(np.zeros(dataset.pair_starts[-1], bool), np.zeros(len(inputs.first), bool))
     for item, roles in enumerate(annotations):

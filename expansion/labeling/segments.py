@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from expansion.compiled import kernel
-from expansion.learning.kernels import Floats, Ints
+from expansion.learning.network import Floats, Ints
 from expansion.learning.scorer import Indices
 
 _REMEMBERED = 5
@@ -22,16 +22,16 @@ Doubles = NDArray[np.float64]
 
 
 class Lattice(NamedTuple):
-    """A item's scores are a row for each span: one for each role, and last its `repeat`."""
+    """A target's scores are a row for each span: one for each role, and last its `repeat`."""
 
     span_starts: Indices  # (items + 1,)
     score_starts: Indices  # (items + 1,)
-    first: Ints  # (spans,), ascending within a item
+    first: Ints  # (spans,), ascending within an item
     last: Ints
 
 
 class Limits(NamedTuple):
-    """Which annotations count."""
+    """The constraints that say which annotations count."""
 
     allowed: NDArray[np.bool_]  # like the scores
     required: NDArray[np.bool_]  # (spans,): those that must have a role
@@ -40,7 +40,7 @@ class Limits(NamedTuple):
 def marginals(
     lattice: Lattice, scores: Floats, limits: Limits | None = None
 ) -> tuple[Floats, Doubles]:
-    """Each pair's probability, and for each item the logarithm of its annotations' total weight."""
+    """Return each pair's probability, and the log of each target's partition function."""
     limits = limits or Limits(np.ones(len(scores), bool), np.zeros(len(lattice.first), bool))
     weights = np.exp(np.clip(scores, -_LIMIT, _LIMIT), dtype=np.float64)
     out, totals = np.zeros_like(scores), np.empty(len(lattice.span_starts) - 1)

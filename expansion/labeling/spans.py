@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from expansion.compiled import kernel
-from expansion.labeling.words import REACH, Candidate, Words
+from expansion.labeling.candidates import REACH, Candidate, Words
 from expansion.learning.keys import Keys, keys
 
 _MAX_BREAKS = 4  # edges of the parse that cross a span's border, its own included
@@ -67,7 +67,7 @@ def _fill(
 
 
 def describe(candidates: Sequence[Candidate], words: Words, spans: Spans) -> dict[str, Keys]:
-    """The columns from which features are joined."""
+    """Return the columns from which features are joined, each of shape (spans,)."""
     item, first, last, top, tops, other, cuts, cut, inside = spans.T
     target, column = words.targets[item], words.columns
     before = np.where(first > words.starts[item], first - 1, -1)

@@ -1,6 +1,6 @@
 """Whether a word that the lexicon lists is a target here.
 
-Unlabelled is not negative: only "no target" decisions and complete sentences teach that one is
+Unlabelled is not negative: only "no target" decisions and complete sentences show that one is
 not. Until there are some, every listed word is taken, and its likeness to the examples says how
 probably it has one of the lexicon's senses.
 """
@@ -11,12 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from expansion.labeling.candidates import Candidate, Text
 from expansion.labeling.inventory import Inventory
 from expansion.labeling.memory import Memory, dense_inputs, target_features
-from expansion.labeling.words import Candidate, Text
 from expansion.learning.evidence import Evidence, Weights, weigh
-from expansion.learning.kernels import Floats
 from expansion.learning.keys import bags
+from expansion.learning.network import Floats
 from expansion.learning.scorer import (
     Dataset,
     Indices,
@@ -36,7 +36,7 @@ _UNLIKELY = 0.35
 
 
 def listed_targets(index: UnitIndex, graph: Graph, *, any_tag: bool) -> list[Target]:
-    """With `any_tag`, all that a trained model may choose from; they may overlap."""
+    """Find the lexicon's units or, with `any_tag`, all overlapping ones for a model to judge."""
     if not any_tag:
         return index.find(graph)
     return [t for node in range(len(graph)) for t in index.starting_at(graph, node, any_tag=True)]
@@ -53,7 +53,7 @@ class TargetModel:
     def fit(
         cls, decided: Sequence[tuple[Sentence, Text, str]], index: UnitIndex, weights: Weights
     ) -> "TargetModel":
-        """`decided` holds each sentence with its encoding and its corpus."""
+        """Learn from `decided`, which holds each sentence with its encoding and its corpus."""
         judges_all = sum(sentence.complete for sentence, _, _ in decided) >= _ENOUGH_SENTENCES
         answers = [
             (Candidate(text, target, corpus), answer, sentence.complete)
@@ -75,7 +75,7 @@ class TargetModel:
     def probabilities(
         self, candidates: Sequence[Candidate], memory: Memory, inventory: Inventory
     ) -> tuple[Floats, NDArray[np.bool_]]:
-        """For each candidate, and whether it is likely enough to be labelled."""
+        """Return each candidate's probability, and whether it is likely enough to be labelled."""
         if self.scorer and self.judges_all:
             shares = sigmoid(self.scorer.scores(_dataset(candidates)))
             return shares, shares >= _UNLIKELY
@@ -94,7 +94,7 @@ class TargetModel:
 def sense_evidence(
     candidates: Sequence[Candidate], memory: Memory, inventory: Inventory
 ) -> Evidence:
-    """Each kind of evidence at its best among the unit's frames."""
+    """Return each kind of evidence at its best among the unit's frames."""
     choices = [inventory.frames_of(each.unit) for each in candidates]
     starts: Indices = starts_of([len(frames) for frames in choices])[:-1]
     best = {
@@ -115,7 +115,7 @@ def sense_evidence(
 def _answers(
     sentence: Sentence, graph: Graph, index: UnitIndex, any_tag: bool
 ) -> Iterator[tuple[Target, bool]]:
-    """Those of the listed targets on which somebody has decided."""
+    """Yield the listed targets on which somebody has decided, each with the decision."""
     listed = listed_targets(index, graph, any_tag=any_tag)
     marked = {(i.target, unit_key(i.lu or "")) for i in sentence.frames}
     named = marked.intersection((target.spans, unit_key(target.unit)) for target in listed)
@@ -123,7 +123,7 @@ def _answers(
     refused = characters(*sentence.non_targets)
     for target in listed:
         if target.spans in marked_spans:
-            # Of several readings of the same words, only the one that was named, if one was.
+            # Of several units on the same words, only the one that was named, if one was.
             is_named = (target.spans, unit_key(target.unit)) in named
             yield target, is_named or target.spans not in named_spans
         elif sentence.complete or not refused.isdisjoint(characters(target.spans)):

@@ -22,7 +22,7 @@ _parses: dict[str, Parse] = {}  # a worker retrains on the same examples all day
 
 
 def teaching(sentences: Iterable[Sentence], statuses: Sequence[Status]) -> list[Sentence]:
-    """The parsed sentences that teach something, with those of their instances that do."""
+    """Keep the parsed sentences to learn from, with their instances of these statuses."""
     kept = []
     for sentence in sentences:
         instances = tuple(i for i in sentence.frames if i.frame and i.status in statuses)
@@ -36,7 +36,7 @@ def teaching(sentences: Iterable[Sentence], statuses: Sequence[Status]) -> list[
 def with_units(
     corpora: Mapping[str, Sequence[Sentence]], lexicon: Lexicon, language: str
 ) -> tuple[dict[str, list[Sentence]], Lexicon]:
-    """Every instance with its unit named, and the lexicon with all that the sentences show."""
+    """Name every instance's unit, and extend the lexicon by all that the sentences show."""
     lexicon = lexicon.covering(s for sentences in corpora.values() for s in sentences)
     index = UnitIndex(lexicon.unit_names(), language)
 
@@ -52,7 +52,7 @@ def with_units(
 
 
 def thinned(sentences: Sequence[Sentence], at_most: int) -> list[Sentence]:
-    """About `at_most` instances: every sense keeps its first few, as many as there is room for."""
+    """Keep about `at_most` instances: the first few of every sense, as far as there is room."""
     seen: Counter[object] = Counter()
     by_round = defaultdict(list)
     for number, sentence in enumerate(sentences):
@@ -71,7 +71,7 @@ def thinned(sentences: Sequence[Sentence], at_most: int) -> list[Sentence]:
 def with_running_text_complete(
     sentences: Sequence[Sentence], lexicon: Lexicon, language: str
 ) -> list[Sentence]:
-    """Files seldom say that every target has been annotated, but such documents show it."""
+    """Mark the sentences of densely annotated documents as complete, which files seldom say."""
     documents = defaultdict(list)
     for sentence in sentences:
         if sentence.frames:
@@ -91,7 +91,7 @@ def with_running_text_complete(
 
 
 def _annotated(sentences: Sequence[Sentence], index: UnitIndex) -> float:
-    """The share of the listed words that are."""
+    """Return the share of the listed words that are annotated."""
     is_marked = [
         any(overlap(target.spans, instance.target) for instance in sentence.frames)
         for sentence in sentences[:: len(sentences) // 200 + 1]
@@ -103,7 +103,7 @@ def _annotated(sentences: Sequence[Sentence], index: UnitIndex) -> float:
 def definition_examples(
     lexicon: Lexicon, annotated: Sequence[Sentence], language: str, progress: Progress
 ) -> list[Sentence]:
-    """Parsed, and with their units. An example of a word that its frame lacks is left out."""
+    """Parse the examples in frames' definitions. They show rare roles, but most mark only one."""
     # Projects in other languages often borrow FrameNet's frames, examples and all.
     if language != "en" or not has_pipeline(language):
         return []

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from expansion.encoding.static import NamedVectors, WordVectors
+from expansion.labeling.candidates import Candidate
 from expansion.labeling.memory import unit_length, views
 from expansion.labeling.model import Model
-from expansion.labeling.words import Candidate
 from expansion.languages import settings_of
 from expansion.learning.evidence import Evidence
-from expansion.learning.kernels import Floats
+from expansion.learning.network import Floats
 from expansion.similarity.frames import FrameCandidates, Relative
 
 _NOMINATED = 6  # frames, by each kind of evidence
@@ -34,7 +34,7 @@ class UnknownUnits:
         self.vectors = source if isinstance(source, NamedVectors | WordVectors) else fallback
 
     def lexical_scores(self, units: Sequence[str]) -> dict[str, Floats]:
-        """(units, frames) for each kind of evidence that needs no sentence."""
+        """Return an array (units, frames) for each kind of evidence that needs no sentence."""
         scores = {"same stem": self.frame_scorer.by_spelling(units)}
         if self.vectors:
             counts = self.model.memory.unit_counts
@@ -46,7 +46,7 @@ class UnknownUnits:
         return scores
 
     def evidence(self, candidates: Sequence[Candidate]) -> tuple[list[list[str]], Evidence]:
-        """Each candidate's candidates, which are the same for all candidates of a unit, and a row for each.
+        """Return each target's likely frames, the same for all of a unit, and a row for each.
 
         A word mostly keeps to one sense, so the mean over its candidates counts too.
         """

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from expansion.learning.kernels import Floats
+from expansion.learning.network import Floats
 from expansion.learning.scorer import Indices, sigmoid, softmax
 
 Evidence = Mapping[str, NDArray[np.number | np.bool_]]
@@ -38,7 +38,7 @@ def refit(
     l2: float,
     sizes: Indices | None = None,
 ) -> Weights:
-    """The likeliest weights under a normal prior around the given ones.
+    """Return the likeliest weights under a normal prior around the given ones.
 
     With `sizes`, each stretch of rows is a choice of one; without, each row is a yes or a no.
     """
@@ -53,7 +53,7 @@ def likeliest(
     l2: float | NDArray[np.float64],
     sizes: Indices | None = None,
 ) -> NDArray[np.float64]:
-    """The matrix may be sparse. Where a choice has several right rows, any of them will do."""
+    """Fit weights to a matrix, which may be sparse. Any right row of a choice will do."""
     from scipy.optimize import minimize
 
     def loss(candidate: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:

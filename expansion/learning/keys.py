@@ -28,7 +28,7 @@ def keys(names: Iterable[str]) -> Keys:
 
 
 def bags(names: Sequence[Sequence[str]]) -> Keys:
-    """A row of keys for each list of names, filled up with ABSENT."""
+    """Make a row of keys for each list of names, filled up with ABSENT."""
     rows = np.full((len(names), max(map(len, names), default=0)), ABSENT, np.int64)
     for row, some in zip(rows, names, strict=True):
         row[: len(some)] = [key(name) for name in some]
@@ -36,7 +36,7 @@ def bags(names: Sequence[Sequence[str]]) -> Keys:
 
 
 def joined(columns: Mapping[str, NDArray[np.integer]], templates: Sequence[str]) -> Keys:
-    """(rows, templates). The template "path voice" is one key for each pair of their values."""
+    """Return keys of shape (rows, templates). "path voice" gives a key to each pair of values."""
     result = np.empty((len(templates), len(columns[templates[0].split()[0]])), np.int64)
     for row, template in zip(result, templates, strict=True):
         row[:] = key(template)
@@ -59,14 +59,14 @@ class Vocabulary:
         return len(self.known)
 
     def numbers(self, found: Keys) -> NDArray[np.int32]:
-        """Each key's place, or -1."""
+        """Return each key's place, or -1."""
         out = np.empty(found.shape, np.int32)
         _look_up(self.known, self._buckets, found.reshape(-1), out.reshape(-1))
         return out
 
     @cached_property
     def _buckets(self) -> Keys:
-        """Keys are spread evenly, so their top bits nearly give their place."""
+        """Index the keys by their top bits, which nearly give their place: they spread evenly."""
         sizes = np.bincount((self.known >> _LOW_BITS) + _HALF, minlength=2 * _HALF)
         return np.concatenate(([0], np.cumsum(sizes)))
 

@@ -7,24 +7,17 @@ how a role learns from its namesakes and ancestors in other frames.
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
-
 from expansion.encoding.words import STANDARD_STEPS
-from expansion.learning.kernels import (
-    Floats,
-    Ints,
-    adam,
-    add_bags,
-    add_scaled,
-    pair_products,
-    update_bags,
 )
+from expansion.compiled import kernel
 
-# The shares that are dropped in training. Dropping a label's own features teaches its shared ones.
+# The shares that are dropped in training. Dropping a label's own features trains its shared ones.
 _DROPPED_INPUTS, _DROPPED_FEATURES, _DROPPED_UNITS, _DROPPED_LABEL_FEATURES = 0.2, 0.2, 0.25, 0.3
 _DENSE_RATE, _FEATURE_RATE, _LABEL_RATE = 0.0005, 0.5, 0.1
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int32]
 
 
 class Batch(NamedTuple):
@@ -71,7 +64,7 @@ class Network:
         return np.maximum(hidden, 0, out=hidden)
 
     def products(self, hidden: Floats, batch: Batch) -> tuple[Floats, Floats]:
-        """Each pair's score, and each label's vector."""
+        """Return each pair's score, and each label's vector."""
         labels = np.zeros((len(batch.label_bags), hidden.shape[1]), np.float32)
         add_bags(self.labels, batch.label_bags, labels)
         scores = np.empty(len(batch.rows), np.float32)
@@ -80,7 +73,7 @@ class Network:
 
 
 class Trainer:
-    """Steps of gradient descent, with dropout on every input and on the hidden layer."""
+    """An optimiser that applies dropout to every input and to the hidden layer."""
 
     def __init__(self, network: Network, random: np.random.Generator, dense_scale: float) -> None:
         self.network, self.random, self._dense_rate = network, random, _DENSE_RATE * dense_scale
@@ -95,7 +88,7 @@ class Trainer:
     def step(
         self, batch: Batch, gradients_of: Callable[[Floats], Floats], rate_scale: float
     ) -> None:
-        """`gradients_of` turns the pairs' scores into the loss's gradient for each."""
+        """Take one step. `gradients_of` turns the pairs' scores into the loss's gradients."""
         network = self.network
         inputs = batch.dense * self._mask(batch.dense.shape, _DROPPED_INPUTS, 1 / STANDARD_STEPS)
         bags = self._thinned(batch.bags, _DROPPED_FEATURES)
@@ -124,12 +117,12 @@ class Trainer:
             adam(weights.reshape(-1), gradient.reshape(-1), *moments, self._dense_rate * rate_scale)
 
     def _thinned(self, bags: Ints, dropped: float) -> Ints:
-        """A bag of one is all that its owner has."""
+        """Drop features at random, except from a bag of one, which is all that its owner has."""
         is_kept = self._mask(bags.shape, dropped, 1) if bags.shape[1] > 1 else True
         return np.where(is_kept, bags, np.int32(-1))
 
     def _mask(self, shape: tuple[int, ...], dropped: float, scale: float) -> Floats:
-        """A random stretch of one long mask: drawing a new one would cost as much as the step."""
+        """Take a random stretch of one long mask: drawing a new one costs as much as the step."""
         size = int(np.prod(shape))
         mask = self._masks.get((dropped, scale))
         if mask is None or len(mask) < size + 4096:
@@ -137,3 +130,61 @@ class Trainer:
             mask = self._masks[dropped, scale] = kept * np.float32(scale / (1 - dropped))
         start = self.random.integers(len(mask) - size)
         return mask[start : start + size].reshape(shape)
+
+
+@kernel
+def add_bags(table: Floats, bags: Ints, out: Floats) -> None:
+    """Add to each row of `out` the table's rows that its bag names; -1 names none."""
+    for row in range(len(bags)):
+        for entry in bags[row]:
+            if entry >= 0:
+                for unit in range(table.shape[1]):
+                    out[row, unit] += table[entry, unit]
+
+
+@kernel
+def update_bags(table: Floats, squares: Floats, bags: Ints, gradients: Floats, rate: float) -> None:
+    """Apply AdaGrad with one sum of squares a row, so that a rare feature takes large steps."""
+    width = table.shape[1]
+    for row in range(len(bags)):
+        square = np.float32(0)
+        for unit in range(width):
+            square += gradients[row, unit] * gradients[row, unit]
+        if square < 1e-8:
+            continue
+        for entry in bags[row]:
+            if entry >= 0:
+                squares[entry] += square
+                step = np.float32(rate / np.sqrt(squares[entry]))
+                for unit in range(width):
+                    table[entry, unit] -= step * gradients[row, unit]
+
+
+@kernel
+def pair_products(hidden: Floats, labels: Floats, rows: Ints, columns: Ints, out: Floats) -> None:
+    for pair in range(len(rows)):
+        total = np.float32(0)
+        for unit in range(hidden.shape[1]):
+            total += hidden[rows[pair], unit] * labels[columns[pair], unit]
+        out[pair] = total
+
+
+@kernel
+def add_scaled(source: Floats, sources: Ints, factors: Floats, goals: Ints, out: Floats) -> None:
+    for pair in range(len(sources)):
+        if abs(factors[pair]) > 1e-5:
+            for unit in range(source.shape[1]):
+                out[goals[pair], unit] += factors[pair] * source[sources[pair], unit]
+
+
+@kernel
+def adam(weights: Floats, gradients: Floats, mean: Floats, square: Floats, rate: float) -> None:
+    """Apply Adam to flat arrays. The caller's warm-up stands in for the bias correction."""
+    step = np.float32(rate)
+    for at in range(len(weights)):
+        # The tiny terms keep an idle weight's moments from becoming denormal, which is slow.
+        mean[at] += np.float32(0.1) * (gradients[at] - mean[at]) + np.float32(1e-20)
+        square[at] += np.float32(0.02) * (gradients[at] * gradients[at] - square[at]) + np.float32(
+            1e-8
+        )
+        weights[at] -= step * mean[at] / np.sqrt(square[at])

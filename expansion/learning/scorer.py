@@ -1,4 +1,4 @@
-"""Questions to a network, and a trained network with the features that it knows."""
+"""A network's inputs, and a trained network with the features that it knows."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -8,9 +8,8 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from expansion.learning.kernels import Floats, Ints
 from expansion.learning.keys import Keys, Vocabulary, bags
-from expansion.learning.network import Batch, Network, Trainer
+from expansion.learning.network import Batch, Floats, Ints, Network, Trainer
 
 Indices = NDArray[np.int64]
 Real = TypeVar("Real", bound=np.floating)
@@ -25,7 +24,7 @@ def starts_of(sizes: Sequence[int] | Indices) -> Indices:
 
 
 def stretches(starts: Indices, chosen: Indices) -> Indices:
-    """All the places from `starts[n]` up to `starts[n + 1]`, for each chosen n."""
+    """Return all the places from `starts[n]` up to `starts[n + 1]`, for each chosen n."""
     sizes = starts[chosen + 1] - starts[chosen]
     return np.repeat(starts[chosen] - starts_of(sizes)[:-1], sizes) + np.arange(sizes.sum())
 
@@ -48,7 +47,7 @@ class Dataset:
     def unlabelled(
         cls, features: Keys, sizes: Sequence[int] | Indices, dense: NDArray[np.int8] | None = None
     ) -> "Dataset":
-        """One score for each row."""
+        """Make a dataset that wants one score for each row."""
         dense = np.zeros((len(features), 0), np.int8) if dense is None else dense
         count = len(sizes)
         only = np.ones((1, 1), np.int64), np.zeros(count, np.int64), np.arange(count + 1)
@@ -184,7 +183,7 @@ class Scorer:
 
 
 def softmax(scores: NDArray[Real], sizes: Indices) -> NDArray[Real]:
-    """Within each stretch of scores, none of which is empty."""
+    """Apply the softmax within each stretch of scores, none of which is empty."""
     if not len(sizes):
         return scores
     starts = starts_of(sizes)[:-1]
@@ -199,7 +198,7 @@ def sigmoid(scores: NDArray[Real]) -> NDArray[Real]:
 
 
 def choice_loss(dataset: Dataset, is_right: NDArray[np.bool_]) -> Loss:
-    """One pair of each item is right."""
+    """Return the cross-entropy loss for items that have one right pair each."""
     starts = dataset.pair_starts
     sizes = np.diff(starts)
     return lambda chosen, s: softmax(s, sizes[chosen]) - is_right[stretches(starts, chosen)]
@@ -208,7 +207,7 @@ def choice_loss(dataset: Dataset, is_right: NDArray[np.bool_]) -> Loss:
 def yes_or_no_loss(
     dataset: Dataset, is_right: NDArray[np.bool_], offsets: Floats | None = None
 ) -> Loss:
-    """The network learns what must be added to the `offsets`."""
+    """Return the logistic loss. The network learns what must be added to the `offsets`."""
 
     def loss(chosen: Indices, scores: Floats) -> Floats:
         pairs = stretches(dataset.pair_starts, chosen)

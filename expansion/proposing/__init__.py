@@ -1,1 +1,1 @@
-"""What to put before a person: proposals from seeds and labeler, questions, new units."""
+"""What to put before a person: proposals from seeds and labeler, suggestions, new units."""

@@ -1,4 +1,4 @@
-"""Active learning: the targets whose annotation would teach the labeler most, and why."""
+"""Active learning: the targets whose annotation would help the labeler most, and why."""
 
 import heapq
 from collections import defaultdict
@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from expansion.encoding.embedding import Embedding
+from expansion.labeling.candidates import Candidate, Text
 from expansion.labeling.inventory import Inventory
 from expansion.labeling.labeler import DefaultLabeler, Prediction
 from expansion.labeling.memory import dense_inputs, unit_length
 from expansion.labeling.model import Model
-from expansion.labeling.words import Candidate, Text
-from expansion.learning.kernels import Floats
+from expansion.learning.network import Floats
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress, silent
 from expansion.sentences import Instance, Sentence
@@ -55,7 +55,7 @@ def units_of_interest(model: Model) -> set[str]:
 def ask(
     labeler: DefaultLabeler, pool: Sequence[Sentence], count: int, progress: Progress = silent
 ) -> list[Suggestion]:
-    """Choose the targets of a parsed pool whose annotation would teach the labeler most."""
+    """Choose the targets of a parsed pool whose annotation would help the labeler most."""
     memory = labeler.model.memory
     options: list[_Option] = []
     wanted = units_of_interest(labeler.model)
@@ -132,7 +132,7 @@ def _choose(
 def _offers(
     options: Sequence[_Option], examples: Sequence[Floats]
 ) -> Iterator[tuple[float, Suggestion]]:
-    """Yield one unit's questions with their worth. Each lessens the worth of those like it."""
+    """Yield one unit's suggestions with their worth. Each lessens the worth of those like it."""
     vectors = np.array([option.view for option in options])
     nearest = (vectors @ np.array(examples).T).max(axis=1) if examples else np.zeros(len(options))
     typical = np.maximum(vectors @ unit_length(vectors.mean(axis=0)), 0.05)

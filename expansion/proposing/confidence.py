@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from expansion.labeling.examples import extents
+from expansion.labeling.candidates import extents
 from expansion.labeling.labeler import Prediction
 from expansion.labeling.model import Model
 from expansion.learning.evidence import Evidence, Weights, logit, refit, weigh
@@ -40,7 +40,7 @@ def proposal_features(prediction: Prediction, match: Match | None) -> dict[str, 
 
 
 def calibrated(model: Model, decisions: Sequence[tuple[Features, bool]] = ()) -> Weights:
-    """Each decision is a proposal's grounds, and whether it was accepted as it stood."""
+    """Refit the prior to decisions: a proposal's features, and whether it was accepted unedited."""
     weights = model.prior("proposal")
     if not decisions:
         return weights

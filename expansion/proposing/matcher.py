@@ -16,7 +16,7 @@ _FROM_OTHER_UNITS = 40  # seeds at the most
 
 
 class SeedIndex:
-    """It says which seeds a unit is compared with in a frame. Units are spelled as `Candidate.unit`."""
+    """The seeds that a unit is compared with in a frame. Units are spelled as by `unit_key`."""
 
     def __init__(self, seeds: Sequence[Seed], labeler: DefaultLabeler) -> None:
         self.seeds = seeds
@@ -55,7 +55,7 @@ class NearestSeed(NamedTuple):
 
 
 class Matcher:
-    """It searches once for each sense's nearest seed, however often that is asked for."""
+    """A matcher searches once for each sense's nearest seed, however often that is asked for."""
 
     def __init__(self, index: SeedIndex, graphs: Sequence[Graph], aligner: Aligner) -> None:
         self.pairs = self.given_up = 0

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from expansion.labeling.candidates import Candidate, Text
 from expansion.labeling.labeler import DefaultLabeler, Prediction
-from expansion.labeling.words import Candidate, Text
 from expansion.learning.evidence import weigh
 from expansion.learning.scorer import sigmoid
 from expansion.progress import Progress, silent

@@ -1,4 +1,4 @@
-"""The default proposer: the labeler chooses the frame, the nearest seed advises on the roles."""
+"""The default proposer: the labeler chooses the frame, the nearest seed hints at the roles."""
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Sequence
@@ -10,7 +10,7 @@ from expansion.alignment.aligner import USUAL_SIMILARITY, Aligner, Similarity
 from expansion.alignment.neighbours import Neighbours, SeedGroup, nearest_in, settled_key
 from expansion.alignment.seeds import Seed
 from expansion.corpus.folder import CorpusFolder
-from expansion.labeling.examples import extents
+from expansion.labeling.candidates import extents
 from expansion.labeling.labeler import DefaultLabeler, Prediction, TargetToLabel
 from expansion.labeling.roles import RoleHints
 from expansion.progress import Progress, silent

@@ -25,7 +25,7 @@ class Entry(NamedTuple):
 
 
 def wording(text: str, target: Spans) -> Hashable:
-    """The same for two targets whose near words differ only in case, numbers or punctuation."""
+    """Return a key that targets share if their near words differ only in case, digits or signs."""
     start = target[0][0]
     parts = text[max(start - _NEAR, 0) : start], text[start : start + _NEAR]
     before, after = (_WORD.findall(part.lower()) for part in parts)
@@ -35,7 +35,7 @@ def wording(text: str, target: Spans) -> Hashable:
 def queue_order(
     entries: Sequence[Entry], decided: Iterable[Hashable] = (), per_seed: int | None = None
 ) -> dict[int, int]:
-    """The numbers of each seed's best entries, in order. `decided` are the seeds' wordings.
+    """Return the numbers of each seed's best entries, in order. `decided` are the seeds' keys.
 
     Each comes with a rank, from 0 to RANKS, that depends on the entries of its own unit alone.
     """

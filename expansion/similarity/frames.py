@@ -30,7 +30,7 @@ class Relative(NamedTuple):
 
 
 class FrameCandidates:
-    """Scores are (units, frames), with the frames in the order of `frame_units`."""
+    """A scorer of frames for new units. Its arrays are (units, frames), in `frame_units`' order."""
 
     def __init__(self, frame_units: Mapping[str, Sequence[str]]) -> None:
         self.frames = list(frame_units)
@@ -51,7 +51,7 @@ class FrameCandidates:
         vectors_of: Callable[[Sequence[str]], Floats],
         frequencies: Mapping[str, int] | None = None,
     ) -> Floats:
-        """Equation 8.1, over a frame's units of the same part of speech; weighted if told how."""
+        """Score by equation 8.1, over a frame's units of the same part of speech."""
         known = vectors_of([unit_key(unit).words[0] for unit in self.units])
         if frequencies is not None:
             known = known * np.array([frequencies.get(u, 0) + 1 for u in self.units])[:, None]
@@ -65,7 +65,7 @@ class FrameCandidates:
         return scores
 
     def by_wordnet(self, units: Sequence[str], weigh: Callable[[Relative], float]) -> Floats:
-        """The sum over a frame's units that are the English word's relatives."""
+        """Sum the weights of a frame's units that are the English word's relatives."""
         related = np.zeros((len(units), len(self.units)), np.float32)
         for row, unit in zip(related, units, strict=True):
             for other, relative in wordnet_relatives(unit).items():
@@ -75,7 +75,7 @@ class FrameCandidates:
         return scores
 
     def by_spelling(self, units: Sequence[str]) -> Floats:
-        """1 where a frame has a word of the same stem: "abandonment" for "abandon"."""
+        """Score 1 where a frame has a word of the same stem: "abandonment" for "abandon"."""
         related = np.zeros((len(units), len(self.units)), np.float32)
         for row, unit in zip(related, units, strict=True):
             lemma = lemma_of(unit)
@@ -95,7 +95,7 @@ def have_one_stem(first: str, second: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def wordnet_relatives(unit: str) -> dict[str, Relative]:
-    """Other units, spelled as `unit_key` does, each with its closest relation to this one."""
+    """Map related units, spelled as by `unit_key`, to their closest relation to this one."""
     words, suffix = unit_key(unit)
     if suffix not in _WORDNET_CLASSES:
         return {}

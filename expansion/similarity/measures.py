@@ -23,7 +23,7 @@ WINDOW = 5
 
 
 def default_measure(language: str) -> str:
-    """The best in `python -m benchmarks similarity` of those that the language has."""
+    """Name the language's measure that does best in `python -m benchmarks similarity`."""
     return "vectors" if settings_of(language).vectors else "cooccurrence"
 
 
@@ -46,7 +46,7 @@ def build_table(
 
 
 def vector_table(columns: Columns, language: str) -> WordTable:
-    """If the language has no vectors, a word is like itself alone."""
+    """Look up the words' vectors. If the language has none, a word is like itself alone."""
     if not (name := settings_of(language).vectors):
         return word_table(DENSE_COSINE, columns)
     vectors = NamedVectors(name, language).distinct(columns.lemmas)
@@ -75,7 +75,7 @@ def cooccurrence_table(columns: Columns) -> WordTable:
 
 
 def relation_likeness(columns: Columns, *, graded: bool) -> NDArray[np.float64]:
-    """Equation 4.17: the same or not. Or 4.18: bounded Jiang-Conrath in a hierarchy of kinds."""
+    """Compare relations by identity (equation 4.17) or by bounded Jiang-Conrath (4.18)."""
     if not graded:
         return np.eye(len(columns.relations))
     lineages = [kinds_of(relation) for relation in columns.relations]

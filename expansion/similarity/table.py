@@ -49,7 +49,7 @@ def word_table(
 
 @kernel
 def may_be_alike(classes: Ints, first: int, second: int) -> bool:
-    """An equivalence among the words that are compared at all."""
+    """Say whether two words are compared at all. Among such words, this is an equivalence."""
     word_class = classes[first]
     if word_class != classes[second] or word_class == UNCOMPARED:
         return False
@@ -58,7 +58,7 @@ def may_be_alike(classes: Ints, first: int, second: int) -> bool:
 
 @kernel
 def lexical_score(table: WordTable, first: int, second: int) -> int:
-    """Equations 4.2 and 4.15, from 0 to ONE."""
+    """Score two words by equations 4.2 and 4.15, from 0 to ONE."""
     if not may_be_alike(table.classes, first, second):
         return 0
     if first == second:

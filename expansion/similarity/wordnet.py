@@ -57,7 +57,7 @@ def wordnet_reader(folder: Path) -> Any:
             """The mapping for other languages' wordnets would need a second download."""
 
         def open(self, file: str) -> Any:
-            """NLTK's own stream finds each end of a line in Python."""
+            """Read an index whole, since NLTK's own stream finds each end of a line in Python."""
             stream = super().open(file)
             if not file.startswith(("index.", "data.adj")):
                 return stream
@@ -71,7 +71,7 @@ def wordnet_reader(folder: Path) -> Any:
 
 @cache
 def _taxonomy(folder: Path) -> tuple[dict[Word, list[Synset]], dict[Synset, frozenset[Synset]]]:
-    """Each word's senses, and each sense's hypernyms with the sense itself."""
+    """Return each word's senses, and each sense's hypernyms with the sense itself."""
     reader = wordnet_reader(folder)
     senses: dict[Word, list[Synset]] = defaultdict(list)
     parents: dict[Synset, list[Synset]] = {}

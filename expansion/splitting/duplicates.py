@@ -17,13 +17,13 @@ _BITS = 2**64 - 1
 
 
 def wording_of(text: str) -> bytes:
-    """Equal for copies of a sentence, whatever their spacing, punctuation and letter case."""
+    """Return a hash that copies share, whatever their spacing, punctuation and letter case."""
     letters = "".join(filter(str.isalnum, _folded(text))) or text.strip()
     return blake2b(letters.encode(errors="replace"), digest_size=12).digest()
 
 
 def near_duplicates(texts: Iterable[tuple[int, str]]) -> Iterator[tuple[int, int]]:
-    """Gives enough pairs of ids to connect the texts that have the same words but for one.
+    """Yield enough pairs of ids to connect the texts that have the same words but for one.
 
     Numbers and the order of words do not count. Each text is filed under the sum of its words'
     hashes, and under that sum without each word, so no two texts are ever compared.

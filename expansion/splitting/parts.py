@@ -11,6 +11,8 @@ from expansion.splitting.stratification import Group, stratify
 
 
 class Member(NamedTuple):
+    """A sentence as a split sees it: a key that its copies share, and its frames."""
+
     wording: bytes
     frames: Collection[str] = ()
 
@@ -29,7 +31,12 @@ def split(
     shares: Mapping[str, float],
     for_test: Collection[Hashable] = (),
 ) -> dict[int, str]:
-    """The result does not depend on the ids or on their order. Copies must be among the ties."""
+    """Assign each sentence a part, whatever the ids and their order. Ties must join the copies.
+
+    >>> two = {1: Member(b"a"), 2: Member(b"b")}
+    >>> sorted(split(two, [], {"train": 1, "test": 1}).values())
+    ['test', 'train']
+    """
     parts, fault = _outcome(sentences, ties, shares, for_test)
     if not fault:
         return parts
@@ -82,5 +89,5 @@ def _outcome(
 
 
 def _frames(sentences: Iterable[Member]) -> Counter[str]:
-    """They are in order, since the last digit of a sum of costs depends on it."""
+    """Count frames in their order, since the last digit of a sum of costs depends on it."""
     return Counter(sorted(frame for sentence in sentences for frame in set(sentence.frames)))

@@ -16,7 +16,7 @@ _ATTEMPTS, _GROUPS_IN_ATTEMPTS = 50, 5000  # few groups leave few ways, which on
 
 
 class Group(NamedTuple):
-    """Sentences that must stay together."""
+    """A group of sentences that must stay together."""
 
     size: int
     frames: Mapping[str, int]  # in how many of them each frame occurs
@@ -60,7 +60,7 @@ class _Part:
         self.size -= group.size
 
     def cost(self, group: Group) -> float:
-        """Adding the group adds this to the chi-square of sizes and frames, but for a constant."""
+        """Return what the group adds to the chi-square of sizes and frames, but for a constant."""
         cost = group.size * (2 * self.size + group.size) / _SIZE_AS_FRAME
         for frame, count in group.frames.items():
             cost += count * (2 * self._frames[frame] + count) / max(self._totals[frame], _RARE)
@@ -93,7 +93,7 @@ class _Part:
         return {frame: count for frame, count in missing.items() if count > 0}
 
     def _new(self, group: Group) -> list[int]:
-        """The counts of the due frames that the group has and the part lacks."""
+        """Return the counts of the due frames that the group has and the part lacks."""
         return [self._due[f] for f in group.frames if f in self._due and not self._frames[f]]
 
     def _excess(self, size: int, lacking: int) -> float:
@@ -102,7 +102,7 @@ class _Part:
 
 
 def stratify(groups: Sequence[Group], shares: Mapping[str, float], test_size: int = 0) -> Outcome:
-    """The same groups in the same order give the same outcome.
+    """Assign each group a part. The same groups in the same order give the same outcome.
 
     `test_size` counts the sentences of a test set, which may be larger than its share.
     """
@@ -130,7 +130,7 @@ def stratify(groups: Sequence[Group], shares: Mapping[str, float], test_size: in
 
 
 def _attempt(groups: Sequence[Group], shares: Mapping[str, float], order: list[int]) -> Outcome:
-    """Puts each group where it costs least, and then moves those that do better elsewhere."""
+    """Put each group where it costs least, and then move those that do better elsewhere."""
     size, frames = sum(group.size for group in groups), Counter[str]()
     for group in groups:
         frames.update(group.frames)

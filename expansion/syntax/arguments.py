@@ -46,7 +46,7 @@ class Attachment(NamedTuple):
 
 
 def attachment(graph: Graph, node: int) -> Attachment:
-    """A conjunct does what the first one does."""
+    """Return a phrase's function and governor. A conjunct does what the first one does."""
     while graph.relations[node] == schemes.CONJUNCT and graph.tokens[node].pos != "VERB":
         node = graph.heads[node]
     relation, head = graph.relations[node], graph.heads[node]
@@ -66,7 +66,7 @@ def heads_noun_phrase(graph: Graph, node: int) -> bool:
 
 
 def is_placeholder(graph: Graph, node: int) -> bool:
-    """A word that refers to nothing of its own: a relative pronoun, or "it" in "it is sad that"."""
+    """Recognise a word without a referent of its own: a relative pronoun, or an empty "it"."""
     token, head = graph.tokens[node], graph.heads[node]
     if token.tag in _RELATIVE_TAGS or graph.relations[node] == "expl":
         return True
@@ -85,7 +85,7 @@ def heads_clause(graph: Graph, node: int) -> bool:
 
 
 def noun_phrase(graph: Graph, node: int) -> Span | None:
-    """Without its conjuncts, appositions and relative clauses."""
+    """Return a noun's phrase without its conjuncts, appositions and relative clauses."""
     nodes = [node]
     for parent in nodes:
         nodes += [
@@ -97,14 +97,14 @@ def noun_phrase(graph: Graph, node: int) -> Span | None:
 
 
 def clause(graph: Graph, node: int, without: int = -1) -> Span | None:
-    """Without its conjuncts, and without the branch that begins at `without`."""
+    """Return a verb's clause without its conjuncts and the branch that begins at `without`."""
     kept = [c for c in graph.children[node] if graph.relations[c] not in _BEYOND_CLAUSE]
     below = (n for child in kept if child != without for n in graph.subtree(child, without))
     return span_around(graph, node, sorted([node, *below]))
 
 
 def controller(graph: Graph, node: int) -> int | None:
-    """The nearest subject above the word: "she" for "help" in "she asked for help"."""
+    """Find the nearest subject above the word: "she" for "help" in "she asked for help"."""
     for upper in graph.upwards(node):
         if found := graph.dependents(upper, schemes.SUBJECT, schemes.PASSIVE_SUBJECT):
             return found[0]
@@ -112,7 +112,7 @@ def controller(graph: Graph, node: int) -> int | None:
 
 
 def understood_subject(graph: Graph, node: int) -> int | None:
-    """Also of the last word in "she is sure", "she tried to go" and "she ran and hid"."""
+    """Find the subject, also of "she is sure", "she tried to go" and "she ran and hid"."""
     while graph.relations[node] in _SHARING and graph.tokens[node].pos != "NOUN":
         if graph.has_subject(node):
             break
@@ -127,7 +127,7 @@ def is_imperative(graph: Graph, node: int) -> bool:
 
 
 def arguments(graph: Graph, node: int) -> dict[int, Attachment]:
-    """The word's own dependents, and those behind its prepositions."""
+    """Return the word's own dependents, and those behind its prepositions."""
     children = graph.children[node]
     behind = [n for c in children for n in graph.dependents(c, schemes.PREPOSITION_OBJECT)]
     found = {n: attachment(graph, n) for n in (*children, *behind)}

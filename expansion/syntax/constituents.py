@@ -44,7 +44,7 @@ class Constituents:
         return bool(self._phrases)
 
     def agreement(self, parse: Parse) -> float:
-        """The share of the tree's facts that hold in the parse. They name no labels, which differ.
+        """Return the share of the tree's facts that hold in the parse. They name no labels.
 
         A phrase gives two: one of its words heads all the others, and nothing outside hangs from
         those others. An edge that marks a head gives one more: the heading word lies below it.
@@ -60,7 +60,7 @@ class Constituents:
         return shared / (2 * len(tops) + len(self._heads))
 
     def carried_over(self, parse: Parse, spans: Spans) -> Parse:
-        """The parse, with the node that corresponds to this phrase standing for just its words.
+        """Change the parse so that the node of this phrase stands for just the phrase's words.
 
         It stays as it is if the spans are no node of the tree, or if no word heads them all.
         """
@@ -78,7 +78,7 @@ class Constituents:
         return frozenset(n for numbers in touched for n in numbers if n in self._words)
 
     def _word_heads(self, parse: Parse) -> dict[int, int]:
-        """The nearest word above each word. A root has itself."""
+        """Find the nearest word above each word. A root has itself."""
         heads = {}
         for word in self._words:
             head = parse[word].head

@@ -23,22 +23,22 @@ _COMPANIONS = frozenset({schemes.PREPOSITION_OBJECT, schemes.SUBORDINATOR})
 
 
 def may_be_argument(relation: str) -> bool:
-    """Rule 2 of the alignment domain. Conjuncts are a verb's sisters there, not its dependents."""
+    """Apply rule 2 of the alignment domain, where conjuncts are a verb's sisters."""
     return relation not in _NO_ARGUMENTS
 
 
 def is_companion(relation: str) -> bool:
-    """Rule 4: a preposition comes with its object, and a clause with its conjunction."""
+    """Apply rule 4: a preposition comes with its object, and a clause with its conjunction."""
     return relation in _COMPANIONS
 
 
 def kinds_of(relation: str) -> list[str]:
-    """The relation and its ever more general kinds."""
+    """List the relation and its ever more general kinds."""
     return [relation, *(kinds_of(schemes.KINDS[relation]) if relation in schemes.KINDS else [""])]
 
 
 class Graph:
-    """Nodes are token numbers. `heads` and `relations` are normalised; `tokens` are as parsed."""
+    """A dependency graph over token numbers. `heads` and `relations` alone are normalised."""
 
     def __init__(self, text: str, tokens: Parse) -> None:
         self.text = text
@@ -70,7 +70,7 @@ class Graph:
         return any(map(str.isalnum, self.word(node)))
 
     def upwards(self, node: int) -> Iterator[int]:
-        """The node, its head, and so on to the root."""
+        """Yield the node, its head, and so on to the root."""
         yield node
         while self.heads[node] != node:
             node = self.heads[node]
@@ -83,7 +83,7 @@ class Graph:
         return sorted(nodes)
 
     def route(self, source: int, goal: int) -> list[int] | None:
-        """The nodes from source to goal, or None if the parse does not connect them."""
+        """List the nodes from source to goal, or None if the parse does not connect them."""
         up = list(self.upwards(source))
         down: list[int] = []
         for node in self.upwards(goal):

@@ -8,7 +8,7 @@ from expansion.syntax.phrases import phrase
 
 
 def phrases_of_heads(graph: Graph, target: int, heads: Sequence[int]) -> list[Spans]:
-    """The words that each head stands for, as the roles of one target."""
+    """Return the words that each head stands for, as the roles of one target."""
     branch = set(graph.upwards(target))
     nodes = [_in_graph(graph, head, branch) for head in heads]
     phrases = [phrase(graph, node, target) or (graph.tokens[node][:2],) for node in nodes]
@@ -25,7 +25,7 @@ def phrases_of_heads(graph: Graph, target: int, heads: Sequence[int]) -> list[Sp
 
 
 def _in_graph(graph: Graph, head: int, branch: set[int]) -> int:
-    """The graph puts a preposition above its noun and a verb above its auxiliary."""
+    """Map a head to the graph, where prepositions are above nouns, and verbs above auxiliaries."""
     node = head
     while (upper := graph.heads[node]) != node and upper not in branch:
         if not _is_parsed_below(graph, upper, head):
@@ -41,7 +41,7 @@ def _is_parsed_below(graph: Graph, node: int, ancestor: int) -> bool:
 
 
 def _between(graph: Graph, node: int, span: Span, others: list[Span]) -> Span:
-    """A head above the target may be above the other roles too, as "happy" in "Is he happy?"."""
+    """Cut a span short of the other roles, which "happy" in "Is he happy?" is above too."""
     word = graph.tokens[node]
     start = max([span[0], *(end for _, end in others if end <= word.start)])
     end = min([span[1], *(start for start, _ in others if start >= word.end)])

@@ -28,7 +28,7 @@ class Mapping:
 
     @property
     def mismatch(self) -> int:
-        """Letters and digits that lie in an annotated span or in its node's phrase, not both."""
+        """Count letters and digits in an annotated span or in its node's phrase, but not both."""
         return self.target_mismatch + sum(role.mismatch for role in self.roles)
 
 
@@ -50,7 +50,7 @@ def map_instance(graph: Graph, instance: Instance) -> Mapping:
 
 
 def target_node(graph: Graph, target: Spans) -> int:
-    """The head of a target's words: the highest, a verb before others, then the first."""
+    """Find the head of a target's words: the highest, a verb before others, then the first."""
     nodes = covered_nodes(graph, target)
     words = [node for node in nodes if graph.is_word(node)] or nodes
     return min(_tops(graph, words), key=lambda node: graph.tokens[node].pos != "VERB")
@@ -78,7 +78,7 @@ def _map_spans(graph: Graph, target: int, name: str, spans: Spans) -> RoleNode:
 
 
 def _tops(graph: Graph, nodes: list[int]) -> list[int]:
-    """Those that depend on none of the others."""
+    """Keep the nodes that depend on none of the others."""
     among = set(nodes)
     return [node for node in nodes if graph.heads[node] == node or graph.heads[node] not in among]
 

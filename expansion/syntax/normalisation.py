@@ -6,7 +6,7 @@ from expansion.syntax.schemes import scheme_of
 
 
 def normalise(parse: Parse) -> tuple[list[int], list[str]]:
-    """Each token's head and relation, with passive subjects marked."""
+    """Return each token's head and relation, with passive subjects marked."""
     scheme = scheme_of(parse)
     heads = [token.head for token in parse]
     relations = [scheme.relation(token.dep) for token in parse]
@@ -40,7 +40,7 @@ def _swap(heads: list[int], relations: list[str], lower: int, relation: str) -> 
 
 
 def _raise_over(heads: list[int], relations: list[str], lower: int, relation: str) -> None:
-    """Like `_swap`, but `lower` takes over the other dependents too."""
+    """Swap as `_swap` does, and let `lower` take over the other dependents too."""
     upper = heads[lower]
     _swap(heads, relations, lower, relation)
     for other, head in enumerate(heads):

@@ -42,7 +42,7 @@ def needs_parse(sentence: Sentence) -> bool:
 def parse_texts(
     texts: Sequence[str | Words], language: str, progress: Progress = silent
 ) -> Iterator[Parse]:
-    """Each text's best parse, as soon as it is ready."""
+    """Yield each text's best parse, as soon as it is ready."""
     return _in_chunks(best_parses, texts, language, "Parsing", progress, alone_up_to=2500)
 
 
@@ -52,7 +52,7 @@ def parsed(
     progress: Progress = silent,
     wording: Callable[[Sentence], str | Words] = attrgetter("text"),
 ) -> list[Sentence]:
-    """The sentences, each with tokens. Supplied parses are kept."""
+    """Return the sentences, each with tokens. Supplied parses are kept."""
     given = [wording(sentence) if needs_parse(sentence) else "" for sentence in sentences]
     texts = list(dict.fromkeys(filter(None, given)))
     parses = dict(zip(texts, parse_texts(texts, language, progress), strict=True))
@@ -87,7 +87,7 @@ def select_parses(
 
 
 def other_parse(sentence: Sentence, target: Spans, language: str) -> Parse | None:
-    """The likeliest further parse that attaches the target or its dependents differently."""
+    """Find the likeliest further parse that attaches the target or its dependents differently."""
 
     def surroundings(parse: Parse) -> object:
         graph = Graph(sentence.text, parse)
@@ -101,7 +101,7 @@ def other_parse(sentence: Sentence, target: Spans, language: str) -> Parse | Non
 
 
 def fittest(parses: Sequence[Parse], sentence: Sentence, instance: Instance) -> Parse:
-    """The least mismatch, then the most agreement with an imported tree, then the first."""
+    """Choose by least mismatch, then by most agreement with an imported tree, then the first."""
     tree = Constituents(sentence)
     mappings = [map_instance(Graph(sentence.text, parse), instance) for parse in parses]
     least = min(mapping.mismatch for mapping in mappings)

@@ -27,18 +27,18 @@ def read_pattern(written: str) -> Pattern:
 
 
 def _spellings(alternatives: str) -> tuple[str, ...]:
-    """An accent may be part of its letter, or follow it."""
+    """List the alternatives in NFC and NFD, since an accent may follow its letter."""
     forms = normalize("NFC", alternatives), normalize("NFD", alternatives)
     return tuple(dict.fromkeys(word for form in forms for word in form.split("|")))
 
 
 def first_tokens(word: str) -> list[str]:
-    """What the word's first token may be: tokenizers cut "e-mail" and "can't" as they please."""
+    """List a word's possible first tokens: tokenizers cut "e-mail" and "can't" as they please."""
     return [word] if word.isalnum() else [word[:end] for end in range(1, len(word) + 1)]
 
 
 def matched_nodes(graph: Graph, node: int, pattern: Pattern) -> list[int] | None:
-    """The tokens of the tightest match that begins at the node, without those in gaps."""
+    """Return the tokens of the tightest match that begins at the node, without those in gaps."""
     # For each place where the next step may begin, the tokens that led there.
     reached: dict[int, list[int]] = {node: []}
     for step in pattern:

@@ -25,7 +25,7 @@ Run = tuple[int, int]
 
 
 def phrase(graph: Graph, node: int, target: int) -> Spans:
-    """The node's yield. Above the target it leaves out the target's branch and all beyond it."""
+    """Return a node's yield. Above the target, it lacks the target's branch and all beyond it."""
     if node == target:
         return _spans(graph, _runs(graph, [node]))
     above = list(graph.upwards(target))
@@ -36,7 +36,7 @@ def phrase(graph: Graph, node: int, target: int) -> Spans:
 
 
 def _each_phrase(graph: Graph, target: int) -> dict[int, Spans]:
-    """The `phrase` of every node, each built from those below it so that a deep tree is quick."""
+    """Build every node's `phrase` from those below it, so that a deep tree is quick."""
     towards_target = {upper: lower for lower, upper in pairwise(graph.upwards(target))}
     downwards = [node for node, head in enumerate(graph.heads) if head == node]
     for node in downwards:
@@ -51,12 +51,12 @@ def _each_phrase(graph: Graph, target: int) -> dict[int, Spans]:
 
 
 def span_around(graph: Graph, node: int, nodes: Iterable[int]) -> Span | None:
-    """Of the nodes, the unbroken stretch that holds `node`."""
+    """Return the unbroken stretch of the nodes that holds `node`."""
     return next(iter(_spans(graph, _around(graph, node, _runs(graph, nodes)))), None)
 
 
 def roles_at(graph: Graph, target: int, heads: Iterable[tuple[str, int]]) -> tuple[Role, ...]:
-    """Roles from their (name, head) pairs, in the order of the text."""
+    """Make roles from their (name, head) pairs, in the order of the text."""
     spans: dict[str, list[Span]] = defaultdict(list)
     for name, node in heads:
         spans[name] += phrase(graph, node, target)
@@ -65,13 +65,13 @@ def roles_at(graph: Graph, target: int, heads: Iterable[tuple[str, int]]) -> tup
 
 
 def all_phrases(graph: Graph, target: int) -> Spans:
-    """The steps by which a selection can grow along the parse, shortest first."""
+    """List the steps by which a selection can grow along the parse, shortest first."""
     spans = {span for some in _each_phrase(graph, target).values() for span in some}
     return tuple(sorted(spans, key=lambda span: (span[1] - span[0], span)))
 
 
 def likely_roles(graph: Graph, target: int) -> Spans:
-    """Phrases that do not overlap: the target's dependents, then those above and beside it."""
+    """List disjoint phrases: the target's dependents, then those above and beside it."""
     found: list[Span] = []
     phrases, taken = _each_phrase(graph, target), set[int]()
     branch = dict.fromkeys(graph.upwards(target))
@@ -90,7 +90,7 @@ def likely_roles(graph: Graph, target: int) -> Spans:
 
 
 def span_of_words(graph: Graph, first: int, last: int) -> Span:
-    """From one word to another, with the $ or % of a number at either end."""
+    """Return the span from one word to another, with the $ or % of a number at either end."""
     if graph.word(first)[:1].isdigit() and first and graph.word(first - 1) in _SIGNS - {"%"}:
         first -= 1
     if graph.word(last)[-1:].isdigit() and last + 1 < len(graph):
@@ -102,7 +102,7 @@ def span_of_words(graph: Graph, first: int, last: int) -> Span:
 
 
 def _counts(graph: Graph, node: int) -> bool:
-    """Parsers attach punctuation too loosely for it to count."""
+    """Say whether a token is a word or a sign. Parsers attach punctuation too loosely."""
     return graph.is_word(node) or graph.word(node) in _SIGNS
 
 
@@ -134,7 +134,7 @@ def _spans(graph: Graph, runs: list[Run]) -> Spans:
 
 
 def _with_brackets(graph: Graph, first: int, last: int) -> Span:
-    """The span of a run, with a bracket or quote at its edge whose partner is inside."""
+    """Return the span of a run, with a bracket or quote at its edge whose partner is inside."""
     before = graph.word(first - 1) if first else ""
     after = graph.word(last + 1) if last + 1 < len(graph) else ""
     for opening, closing in _PAIRS.items():

@@ -87,14 +87,14 @@ def best_parses(texts: Sequence[str | Words], language: str) -> list[Parse]:
 
 
 def parse_tokens(text: str, tokens: Parse, language: str) -> Parse:
-    """The best parse of tokens that somebody has cut."""
+    """Return the best parse of tokens that somebody has cut."""
     return best_parses([_words_of(text, tokens)], language)[0]
 
 
 def further_parses(
     texts: Sequence[str], best: Sequence[Parse], language: str, width: int
 ) -> list[list[Parse]]:
-    """Up to `width` beam parses of each text, likeliest first, with the tags of `best`."""
+    """Return up to `width` beam parses of each text, likeliest first, with the tags of `best`."""
     nlp = load_pipeline(language)
     parser: Any = nlp.get_pipe("parser")
     encoder: Any = nlp.get_pipe("tok2vec")
@@ -134,7 +134,7 @@ def _words_of(text: str, tokens: Parse) -> Words:
 
 
 def _cut_like(nlp: "Language", text: str, tokens: Parse) -> "Doc":
-    """By the tokenizer if it agrees, since it also gives each word its normal form."""
+    """Cut a text into the tokens, by the tokenizer if it agrees, which adds their normal forms."""
     doc = _one_sentence(nlp, text)
     if [word.text for word in doc] == [text[token.start : token.end] for token in tokens]:
         return doc
@@ -142,7 +142,7 @@ def _cut_like(nlp: "Language", text: str, tokens: Parse) -> "Doc":
 
 
 def _one_sentence(nlp: "Language", text: str | Words) -> "Doc":
-    """Tokens without white space, which the parser handles badly, and with no sentence break."""
+    """Make a Doc without sentence breaks or white-space tokens, which the parser handles badly."""
     from spacy.tokens import Doc
 
     if isinstance(text, Words):

@@ -32,7 +32,7 @@ def universal_tag(tag: str) -> str:
 
 
 def universal_tags(tags: Sequence[str], heads: Sequence[int], labels: Sequence[str]) -> list[str]:
-    """Penn tags tell neither an auxiliary from a verb, nor the two uses of "to"; the parse does."""
+    """Convert tags with the parse, which tells auxiliaries from verbs and the uses of "to"."""
     found = list(map(universal_tag, tags))
     for node, (head, label) in enumerate(zip(heads, labels, strict=True)):
         if found[head] == "VERB" and label.lower() == PENN_VERB_CHAIN:

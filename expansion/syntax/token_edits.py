@@ -8,7 +8,7 @@ _UNKNOWN = "dep"
 
 
 def split_token(text: str, parse: Parse, node: int, at: int) -> Parse:
-    """The second half keeps the token's place in the tree, as a compound's head does."""
+    """Cut a token in two. The second half keeps its place in the tree, like a compound's head."""
     token = parse[node]
     moved = [t._replace(head=t.head + (t.head >= node)) for t in parse]
     left, right = text[token.start : at].rstrip(), text[at : token.end].lstrip()
@@ -20,7 +20,7 @@ def split_token(text: str, parse: Parse, node: int, at: int) -> Parse:
 
 
 def join_tokens(text: str, parse: Parse, node: int) -> Parse:
-    """With the next one. The higher of the two gives its tag and its place in the tree."""
+    """Join a token to the next. The higher of the two gives its tag and its place in the tree."""
     higher = min(node, node + 1, key=lambda n: _depth(parse, n))
     start, end = parse[node].start, parse[node + 1].end
     joined = parse[higher]._replace(start=start, end=end, lemma=text[start:end].lower())
@@ -29,7 +29,7 @@ def join_tokens(text: str, parse: Parse, node: int) -> Parse:
 
 
 def part_of(parse: Parse, first: int, end: int, offset: int) -> Parse:
-    """Some tokens as a sentence that begins at `offset`. Who loses their head becomes a root."""
+    """Make some tokens a sentence that begins at `offset`, with one root for the orphans."""
     return _with_one_root(
         [
             t._replace(
@@ -43,7 +43,7 @@ def part_of(parse: Parse, first: int, end: int, offset: int) -> Parse:
 
 
 def concatenated(first: Parse, second: Parse, offset: int) -> Parse:
-    """`offset` is where the second sentence begins in the joined text."""
+    """Join two parses. `offset` is where the second sentence begins in the joined text."""
     moved = (
         t._replace(start=t.start + offset, end=t.end + offset, head=t.head + len(first))
         for t in second

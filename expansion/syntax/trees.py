@@ -28,7 +28,7 @@ class Tree:
     features: dict[str, str] = field(default_factory=dict)
 
     def yields(self) -> dict[str, int]:
-        """The terminals below each node, as bits. An edge that closes a cycle adds none."""
+        """Return the terminals below each node, as bits. An edge that closes a cycle adds none."""
         below = {node.id: 1 << index for index, node in enumerate(self.terminals)}
         children = {node.id: [child for _, child in node.edges] for node in self.nonterminals}
         entered = set()
@@ -46,7 +46,7 @@ class Tree:
         return below
 
     def align(self, text: str) -> list[Span] | None:
-        """Where the terminals stand in the text; None if they do not spell it."""
+        """Find where the terminals stand in the text, or return None if they do not spell it."""
         words = [node.features.get("word", "") for node in self.terminals]
         is_spaced = " ".join(words) == text  # then even a word without letters has its place
         spans = []
@@ -85,7 +85,7 @@ def tree_record(tree: Tree) -> dict[str, Any]:
 
 
 def to_tree(value: Mapping[str, Any]) -> Tree | None:
-    """None unless the value is a sound tree, as `tree_record` makes them."""
+    """Read what `tree_record` made, or return None if the value is no sound tree."""
     try:
         terminals, nonterminals = (
             [

@@ -37,18 +37,18 @@ _SPELLED_OUT = {
 
 
 class UnitKey(NamedTuple):
-    """What two spellings of one lexical unit have in common."""
+    """A unit's key is what two spellings of one lexical unit have in common."""
 
     words: tuple[str, ...]
     suffix: str
 
     def __str__(self) -> str:
-        """A name that has this key."""
+        """Return a name that has this key."""
         return " ".join(self.words) + f".{self.suffix}" * bool(self.suffix)
 
     @property
     def is_plain(self) -> bool:
-        """One word with a part of speech, which `plain_units` finds without a lexicon."""
+        """Say whether this is one word with a part of speech, which `plain_units` can find."""
         return len(self.words) == 1 and bool(_PARTS_OF_SPEECH.get(self.suffix))
 
 
@@ -60,7 +60,11 @@ class Target(NamedTuple):
 
 @lru_cache(maxsize=1 << 16)
 def unit_key(name: str) -> UnitKey:
-    """The engine passes keys on as names, so the key of a key's name must be that key."""
+    """Normalise a unit's name. Keys are passed on as names, so a key's name has that key.
+
+    >>> unit_key("Give_up.V") == unit_key("give up.v")
+    True
+    """
     text, suffix = _REMARK.sub(" ", name.lower()).strip(), ""
     lemma, _, ending = _SENSE.sub("", text).rpartition(".")
     if lemma.strip() and _SPELLED_OUT.get(ending, ending) in _PARTS_OF_SPEECH:
@@ -73,18 +77,18 @@ def unit_key(name: str) -> UnitKey:
 
 
 def has_word(name: str) -> bool:
-    """Whether there is more to a unit's name than white space and a suffix."""
+    """Say whether there is more to a unit's name than white space and a suffix."""
     return name.strip().lower() not in ("", *(f".{suffix}" for suffix in _PARTS_OF_SPEECH))
 
 
 def search_keys(graph: Graph, language: str) -> set[str]:
-    """A sentence can hold a unit only if these include the unit's first word."""
+    """Return a sentence's forms and lemmas, which include the first word of any unit in it."""
     keys = {graph.word(node).lower() for node in range(len(graph))}
     return keys.union(*(lemmas(graph, node, language)[0] for node in range(len(graph))))
 
 
 def plain_units(graph: Graph, language: str) -> set[str]:
-    """The keys of all one-word units that would be found in the sentence, were they listed."""
+    """Return the keys of all one-word units that the sentence would show, were they listed."""
     found = set()
     for node, token in enumerate(graph.tokens):
         word, listed = graph.word(node).lower(), lemmas(graph, node, language)[0]
@@ -102,7 +106,7 @@ def plain_units(graph: Graph, language: str) -> set[str]:
 
 
 def default_target(graph: Graph, node: int, language: str) -> Target:
-    """The target and unit that a word suggests when the lexicon does not list it."""
+    """Return the target and unit that a word suggests when the lexicon does not list it."""
     (lemma, *_), nodes = lemmas(graph, node, language)
     if lemma == graph.lemma(node) and len(nodes) == 1:
         nodes += graph.particles(node)[:1]
@@ -112,13 +116,15 @@ def default_target(graph: Graph, node: int, language: str) -> Target:
 
 
 class UnitIndex:
+    """An index that finds a lexicon's units in parsed sentences."""
+
     def __init__(
         self,
         names: Iterable[str],
         language: str,
         patterns: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
-        """`patterns` gives further ways to write some of the units."""
+        """Index the units by first word. `patterns` gives further ways to write some of them."""
         self.language = language
         self._names: dict[UnitKey, str] = {}
         self._by_first_word: dict[str, list[UnitKey]] = defaultdict(list)
@@ -135,7 +141,7 @@ class UnitIndex:
 
     @property
     def first_words(self) -> set[str]:
-        """A sentence has one of the units only if it has one of these as a word or a lemma."""
+        """Return the words of which a sentence with a unit has one as a form or a lemma."""
         return {*self._by_first_word, *self._patterns}
 
     @property
@@ -150,7 +156,7 @@ class UnitIndex:
         }
 
     def units_of(self, word_type: WordType) -> tuple[UnitKey | None, set[str]]:
-        """What it is on its own, and the second words of the longer units that it may begin."""
+        """Return a word's unit on its own, and the second words of the longer ones it may begin."""
         keys = self._keys(word_type.listed, word_type.word, any_tag=False)
         alone = next((key for key in keys if len(key.words) == 1 and _fits(word_type, key)), None)
         return alone, {word for key in keys for word in key.words[1:2]}
@@ -159,7 +165,7 @@ class UnitIndex:
         return word_type.word in self._patterns or word_type.lemma in self._patterns
 
     def find(self, graph: Graph, firsts: Iterable[int] | None = None) -> list[Target]:
-        """Every occurrence, from left to right. The longest unit takes the words.
+        """Find every occurrence, from left to right. The longest unit takes the words.
 
         `firsts` are the nodes with one of the `first_words`, if those are known.
         """
@@ -174,7 +180,7 @@ class UnitIndex:
         return found
 
     def open_targets(self, sentence: Sentence, graph: Graph) -> list[tuple[Target, Instance]]:
-        """What is left to label: the marked targets without roles or, if none is marked, all."""
+        """List the marked targets without roles or, if none is marked, all listed words."""
         if not sentence.tokens:
             return []
         if sentence.frames or sentence.complete:
@@ -187,7 +193,7 @@ class UnitIndex:
         ]
 
     def starting_at(self, graph: Graph, node: int, *, any_tag: bool = False) -> list[Target]:
-        """The units whose first word this is, longest first."""
+        """List the units whose first word this is, longest first."""
         options, nodes = lemmas(graph, node, self.language)
         targets = []
         for key in self._keys(options, graph.word(node).lower(), any_tag=any_tag):
@@ -219,14 +225,14 @@ class UnitIndex:
         return list(longest.values())
 
     def readings(self, graph: Graph, node: int) -> list[Target]:
-        """The units that a word may be part of. Those that fit its tag, if any do."""
+        """List the units that a word may be part of: those that fit its tag, if any do."""
         for any_tag in (False, True):
             if found := _units_by_word(self, graph, any_tag).get(node):
                 return sorted(found, key=lambda t: -len(covered_nodes(graph, t.spans)))
         return []
 
     def of_instance(self, graph: Graph, instance: Instance) -> Target:
-        """A marked target's node and unit. Whoever marked it knew better than the tagger."""
+        """Find a marked target's node and unit. Whoever marked it knew better than the tagger."""
         node = target_node(graph, instance.target)
         if instance.lu:
             return Target(node, instance.target, instance.lu)
@@ -254,7 +260,7 @@ def _units_by_word(index: UnitIndex, graph: Graph, any_tag: bool) -> dict[int, l
 
 
 def _further_words(graph: Graph, node: int, key: UnitKey) -> list[int] | None:
-    """They follow one another, except that a verb's particle may stand apart."""
+    """Find a unit's other words. They are adjacent, but a verb's particle may stand apart."""
     found: list[int] = []
     for word in key.words[1:]:
         options = [(found[-1] if found else node) + 1]
@@ -281,7 +287,7 @@ def _fits(word_type: WordType, key: UnitKey) -> bool:
 
 
 def _spans(graph: Graph, nodes: list[int]) -> Spans:
-    """Neighbouring words make one span."""
+    """Return the nodes' spans, one for each run of neighbouring words."""
     spans: list[tuple[int, int]] = []
     for node in sorted(set(nodes)):
         start = spans.pop()[0] if node - 1 in nodes else graph.tokens[node].start

@@ -20,7 +20,7 @@ INCORPORATED = Realisation("INC", "")
 
 
 def realisation(graph: Graph, target: int, spans: Spans) -> Realisation:
-    """Of a role in several parts, that of the first."""
+    """Return a role's phrase type and function. If it has several parts, the first counts."""
     covered = covered_nodes(graph, spans[:1])
     word = graph.tokens[target]
     if covered == [target] and overlap(spans, ((word.start, word.end),)):

@@ -39,7 +39,7 @@ def word_type_of(graph: Graph, node: int, language: str) -> WordType:
 
 
 def lemmas(graph: Graph, node: int, language: str) -> tuple[list[str], list[int]]:
-    """The likeliest first, and the nodes that they stand for: a separated verb has two."""
+    """List a word's lemmas, the likeliest first, and their nodes: a separated verb has two."""
     lemma, word, tag = graph.lemma(node), graph.word(node).lower(), graph.tokens[node].tag
     if language in _PREFIXING_LANGUAGES and (particles := graph.particles(node)):
         prefix = graph.word(particles[0]).lower()

@@ -137,7 +137,7 @@ def _log_odds(examples: Sequence[LinkExample], without: Collection[str]) -> tupl
 
 
 class _Table:
-    """It holds what the features count over a whole document."""
+    """The counts that the features take over a whole document."""
 
     def __init__(self, discourse: Discourse) -> None:
         self._discourse = discourse
@@ -178,7 +178,7 @@ def prepare_thesis_linker(
     lexicon: Lexicon,
     progress: Progress = silent,
 ) -> ThesisLinker:
-    """It knows the role sets, and no link yet."""
+    """Return a linker that knows the role sets, and no link yet."""
     everything = [sentence for some in corpora.values() for sentence in some]
     fetch_knowledge(everything, language, progress)
     patterns: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)

@@ -10,13 +10,17 @@ import pytest
 
 from expansion import engine, model_file
 from expansion.alignment.aligner import Aligner, Similarity
+from expansion.crowd import consensus
 from expansion.encoding import words
 from expansion.encoding.embedding import Embedding
 from expansion.encoding.pretrained import PretrainedEncoder
 from expansion.encoding.static import NamedVectors, learn_vectors
 from expansion.engine import TRAINERS
+from expansion.evaluation import scores
 from expansion.languages import PIPELINE_VECTORS, settings_of
 from expansion.sentences import Instance
+from expansion.splitting import parts
+from expansion.syntax import units
 from tests.writing import NAMES, annotate, parse, roles_of, sale, sales, spans
 
 ENGLISH = settings_of("en")
@@ -131,7 +135,8 @@ def test_a_proposer_compares_a_target_with_each_seed_once(proposer, monkeypatch)
 
 def test_the_examples_in_the_docstrings_hold(tmp_path):
     names, runner = {"folder": tmp_path}, doctest.DocTestRunner()
-    for module in (engine, model_file, words):  # the later examples go on from the first
+    # The later examples go on from the first.
+    for module in (engine, model_file, words, scores, units, parts, consensus):
         names |= vars(module)
         for example in doctest.DocTestFinder().find(module):
             example.globs = names

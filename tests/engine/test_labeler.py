@@ -151,7 +151,7 @@ def test_an_unknown_verb_gets_the_frame_of_its_kin_and_the_definitions_teach_rol
     assert roles_of(result, result.frames[0])["Path"] == "along the river"
 
 
-def test_it_is_examined_on_lessons_that_it_has_not_seen_and_disputes_a_slip():
+def test_it_is_validated_on_examples_that_it_has_not_seen_and_disputes_a_slip():
     *good, last = sales(64)
     slip = with_roles(last, replace(last.frames[0].roles[0], name="Goods"))
     training = train([*good, slip], language="und")

@@ -9,8 +9,8 @@ from expansion.evaluation.scores import score
 from expansion.model_file import load_labeler, save_labeler
 from expansion.sentences import Instance, Role
 from expansion.thesis import svm
-from expansion.thesis.fit import train
 from expansion.thesis.labeler import ThesisLabeler as Labeler
+from expansion.thesis.trainer import ThesisTrainer
 from tests.writing import annotate, labelled_sale, roles_of, sale, spans
 
 SALES = [labelled_sale("Mia", "bike"), labelled_sale("Tom", "car"), labelled_sale("Ann", "boat")]
@@ -22,7 +22,7 @@ PITCHES = [
 
 @pytest.fixture(scope="module")
 def model():
-    return train(SALES + PITCHES, language="und")
+    return ThesisTrainer("und").train(SALES + PITCHES).model
 
 
 def test_it_finds_target_frame_and_roles(model):
@@ -34,7 +34,7 @@ def test_it_finds_target_frame_and_roles(model):
 
 
 def test_one_seed_is_enough():
-    [result] = Labeler(train(SALES[:1], language="und")).label([sale("Zoe", "van")])
+    [result] = Labeler(ThesisTrainer("und").train(SALES[:1]).model).label([sale("Zoe", "van")])
     assert roles_of(result, result.frames[0]) == {"Seller": "Zoe", "Goods": "the van"}
 
 
@@ -49,10 +49,15 @@ def test_it_keeps_what_the_input_has(model):
 
 def test_proposals_are_not_learned_from_unless_asked_for():
     proposals = [replace(s, frames=(replace(s.frames[0], status="proposed"),)) for s in PITCHES]
-    assert set(train(SALES + proposals, language="und").frame_counts) == {"Commerce_sell"}
-    assert "Suasion" in train(SALES + proposals, language="und", with_proposals=True).frame_counts
+    assert set(ThesisTrainer("und").train(SALES + proposals).model.frame_counts) == {
+        "Commerce_sell"
+    }
+    assert (
+        "Suasion"
+        in ThesisTrainer("und").train(SALES + proposals, with_proposals=True).model.frame_counts
+    )
     with pytest.raises(InputError, match="nothing to learn"):
-        train(proposals, language="und")
+        ThesisTrainer("und").train(proposals).model
 
 
 def test_a_saved_model_labels_alike_and_a_damaged_one_is_refused(model, tmp_path):

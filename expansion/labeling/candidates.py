@@ -1,6 +1,7 @@
-"""The surroundings of many targets laid end to end, with each word as its target sees it."""
+"""Candidate targets and training examples, with each word as its target sees it."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, pairwise
@@ -10,15 +11,18 @@ from numpy.typing import NDArray
 
 from expansion.encoding.words import Encoding
 from expansion.learning.keys import Keys, key, keys
-from expansion.sentences import Sentence
+from expansion.sentences import Instance, Role, Sentence, Span, united
 from expansion.syntax.graph import Graph
 from expansion.syntax.mapping import covered_nodes
+from expansion.syntax.phrases import span_of_words
 from expansion.syntax.units import Target, unit_key
 
 REACH = 70
 """Tokens on either side of a target within which roles are sought."""
 _FAR = 6  # steps, beyond which all paths are one
 _OPEN_CLASSES = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "NUM", "X"})
+Extent = tuple[int, int]
+"""The first and the last word of a span."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +69,7 @@ class Text:
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """A target in its sentence."""
+    """A candidate target in its encoded sentence."""
 
     text: Text
     target: Target
@@ -77,7 +81,7 @@ class Candidate:
 
     @cached_property
     def window(self) -> slice:
-        """The tokens within reach, and the neighbour on either side of those."""
+        """Return the tokens within reach, and the neighbour on either side of those."""
         node = self.target.node
         return slice(max(node - REACH - 1, 0), min(node + REACH + 2, len(self.text.graph)))
 
@@ -119,7 +123,7 @@ class Words:
 
 
 def _as_seen(candidate: Candidate) -> Iterator[tuple[int, int, int, bool]]:
-    """For each word: its path from the target, that path in short, and the number of steps."""
+    """Yield for each word its path from the target, that path in short, and its length."""
     graph, heads, inside = candidate.text.graph, candidate.text.graph.heads, set(candidate.nodes)
     found = {candidate.target.node: ("", "", 0)}
     for lower, upper in pairwise(islice(graph.upwards(candidate.target.node), _FAR + 1)):
@@ -144,3 +148,37 @@ def _as_seen(candidate: Candidate) -> Iterator[tuple[int, int, int, bool]]:
             step = f" {graph.relations[lower]}"
             path, short, steps = found[lower] = path + step, short + step, steps + 1
         yield key(path), key(short), steps, node in inside
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    candidate: Candidate
+    frame: str
+    instance: Instance
+    is_partial: bool = False  # words without a role may still have one
+
+    @cached_property
+    def roles(self) -> dict[Extent, str]:
+        return extents(self.candidate, self.instance.roles)
+
+
+def extents(candidate: Candidate, roles: Iterable[Role]) -> dict[Extent, str]:
+    """Map the roles to their first and last tokens. Of roles that overlap, the first counts."""
+    found: dict[Extent, str] = {}
+    for role in roles:
+        for first, last in filter(None, (_extent(candidate, span) for span in role.spans)):
+            if not any(first <= end and start <= last for start, end in found):
+                found[first, last] = role.name
+    return found
+
+
+def overt_roles(candidate: Candidate, roles: Mapping[Extent, str]) -> tuple[Role, ...]:
+    spans: dict[str, list[Span]] = defaultdict(list)
+    for (first, last), name in sorted(roles.items()):
+        spans[name].append(span_of_words(candidate.text.graph, first, last))
+    return tuple(Role(name, united(parts)) for name, parts in spans.items())
+
+
+def _extent(candidate: Candidate, span: Span) -> Extent | None:
+    words = [n for n in covered_nodes(candidate.text.graph, (span,)) if candidate.text.is_word[n]]
+    return (words[0], words[-1]) if words else None
