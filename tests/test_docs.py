@@ -46,3 +46,11 @@ def test_a_missing_file_or_heading_is_noticed(tmp_path):
         "[4](b.md) [5](a.md#comment) [6](#missing)\n"
     )
     assert broken_links(page) == ["b.md", "a.md#comment", "#missing"]
+
+
+def test_the_files_that_the_architecture_names_exist():
+    named = re.findall(r"`([\w./]+\.(?:py|js))`", prose_of(ROOT / "docs" / "architecture.md"))
+    folders = ("annotator", "expansion", "static", "tests")
+    files = [f"/{p.relative_to(ROOT).as_posix()}" for f in folders for p in (ROOT / f).rglob("*.*")]
+    assert named
+    assert [name for name in named if not any(file.endswith(f"/{name}") for file in files)] == []
