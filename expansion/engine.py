@@ -3,6 +3,7 @@
 A trainer makes one method's `Labeler` and `Proposer`. This example has one seed. Its language,
 "und", has no parser, so the sentences bring their parses.
 
+>>> from expansion import Similarity
 >>> from expansion.sentences import Instance, Role, Sentence, Token
 >>> tokens = Token(0, 2, "we", "PRON", 1, "nsubj"), Token(3, 5, "go", "VERB", 1, "root")
 >>> going = Instance(((3, 5),), "Motion", roles=(Role("Theme", ((0, 2),)),))

@@ -65,7 +65,7 @@ class Finder:
         return Found(rows[found[:, 0]], found[:, 1], found[:, 2])
 
     def _read_types(self, part: Excerpt) -> tuple[Longs, Flags, dict[int, set[str]]]:
-        """Return each word type's unit when alone, whether that is in doubt, and what may follow."""
+        """Return each word type's unit when alone, whether that is in doubt, and what follows."""
         chosen = part.has_any(self._first_words)
         units, is_unsettled = np.full(len(chosen), _NO_UNIT), np.zeros(len(chosen), np.bool_)
         phrases = {}

@@ -7,11 +7,12 @@ how a role learns from its namesakes and ancestors in other frames.
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
-from expansion.encoding.words import STANDARD_STEPS
-)
+
 from expansion.compiled import kernel
+from expansion.encoding.words import STANDARD_STEPS
 
 # The shares that are dropped in training. Dropping a label's own features trains its shared ones.
 _DROPPED_INPUTS, _DROPPED_FEATURES, _DROPPED_UNITS, _DROPPED_LABEL_FEATURES = 0.2, 0.2, 0.25, 0.3

@@ -57,7 +57,7 @@ def test_proposals_are_not_learned_from_unless_asked_for():
         in ThesisTrainer("und").train(SALES + proposals, with_proposals=True).model.frame_counts
     )
     with pytest.raises(InputError, match="nothing to learn"):
-        ThesisTrainer("und").train(proposals).model
+        ThesisTrainer("und").train(proposals)
 
 
 def test_a_saved_model_labels_alike_and_a_damaged_one_is_refused(model, tmp_path):
