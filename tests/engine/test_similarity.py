@@ -14,7 +14,7 @@ def measure_on(measure, *sentences):
     parses = [parse(" ".join(f"{item}/0/dep" for item in text.split())) for text in sentences]
     columns = Columns.of([Graph(sentence.text, sentence.tokens) for sentence in parses])
     table = build_table(measure, columns, "en")
-    numbers = {word.lemma: number for number, word in enumerate(columns.words)}
+    numbers = {lemma: number for number, lemma in enumerate(columns.lemmas)}
     return lambda first, second: lexical_score(table, numbers[first], numbers[second]) / ONE
 
 
