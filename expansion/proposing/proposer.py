@@ -81,7 +81,7 @@ class DefaultProposer:
         prunes: bool = True,
         progress: Progress = silent,
     ) -> Neighbours:
-        """Find the seeds' nearest sentences. `settled` has the `settled_key` of words to skip."""
+        """Find the seeds' nearest sentences. `settled` is the `settled_key` of words to skip."""
         index, groups = self._index, []
         for unit in sorted(self.units() if units is None else units):
             met = [

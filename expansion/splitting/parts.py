@@ -31,7 +31,7 @@ def split(
     shares: Mapping[str, float],
     for_test: Collection[Hashable] = (),
 ) -> dict[int, str]:
-    """Assign each sentence a part, whatever the ids and their order. Ties must join the copies.
+    """Assign each sentence a part, whatever the ids and their order. `ties` must join copies.
 
     >>> two = {1: Member(b"a"), 2: Member(b"b")}
     >>> sorted(split(two, [], {"train": 1, "test": 1}).values())
