@@ -14,7 +14,7 @@ import tarfile
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, Self
@@ -22,13 +22,8 @@ from typing import IO, Any, Self
 from expansion.errors import InputError
 from expansion.formats import zips
 from expansion.formats.files import BLOCK, opener_of, reporting_failures
-from expansion.formats.limits import (
-    MAX_ARCHIVE_DEPTH,
-    MAX_PATH_LENGTH,
-    SizeBudget,
-    check_count,
-)
-from expansion.formats.recognition import archive_kind, head_of
+from expansion.formats.limits import MAX_ARCHIVE_DEPTH, MAX_PATH_LENGTH, SizeBudget, check_count
+from expansion.formats.recognition import archive_kind
 from expansion.formats.source import Findings, Source, UnsupportedFile
 
 Files = dict[str, Source]
@@ -54,7 +49,8 @@ def unpacked(
     with ExitStack() as stack:
         with reporting_failures(whole.name):
             scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="frameloom-"))
-            unpacker = _Unpacker(whole, Path(scratch), stack, budget, findings)
+            paths = (Path(scratch, str(number)) for number in itertools.count())
+            unpacker = _Unpacker(whole, paths, stack, budget, findings)
             if folder:
                 unpacker.add_folder(folder)
             else:
@@ -72,36 +68,28 @@ class _TarEntry(tarfile.TarInfo):
         return entry
 
 
+@dataclass
 class _Unpacker:
-    def __init__(
-        self,
-        whole: Source,
-        scratch: Path,
-        stack: ExitStack,
-        budget: SizeBudget,
-        findings: Findings,
-    ) -> None:
-        self.files: Files = {}
-        self._whole = whole
-        self._stack = stack
-        self._budget = budget
-        self._findings = findings
-        self._scratch_files = (scratch / str(number) for number in itertools.count())
+    whole: Source
+    scratch_files: Iterator[Path]
+    stack: ExitStack
+    budget: SizeBudget
+    findings: Findings
+    files: Files = field(default_factory=dict)
 
     def add_folder(self, top: Path) -> None:
         if (top / "frameloom-corpus.json").exists():
-            raise InputError(f"{self._whole.name}: this is a corpus, which only `expand` takes")
+            raise InputError(f"{self.whole.name}: this is a corpus, which only `expand` takes")
         waiting = [(str(top), "")]
         while waiting:
             folder, prefix = waiting.pop()
             for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-                self._budget.take()
+                self.budget.take()
+                is_file = entry.is_file(follow_symlinks=False)
                 if entry.is_dir(follow_symlinks=False):
                     if not _HIDDEN.search(entry.name):
                         waiting.append((entry.path, f"{prefix}{entry.name}/"))
-                elif key := self._key(
-                    "", prefix + entry.name, entry.is_file(follow_symlinks=False)
-                ):
+                elif key := self._key("", prefix + entry.name, is_file):
                     self._add(key, opener_of(entry.path), entry.stat().st_size, 0)
 
     def add_archive(self, source: Source, key: str, depth: int) -> None:
@@ -110,7 +98,7 @@ class _Unpacker:
                 f"{source.name}: archives are nested beyond the limit of {MAX_ARCHIVE_DEPTH};"
                 " unpack it first"
             )
-        kind, prefix = archive_kind(head_of(source, _MAGIC_BYTES)), f"{key}/" if key else ""
+        kind, prefix = archive_kind(source.read_bytes(_MAGIC_BYTES)), f"{key}/" if key else ""
         if kind == "zip":
             self._add_zip(source, prefix, depth)
             return
@@ -133,20 +121,20 @@ class _Unpacker:
             for marker, advice in _NOT_FOR_IMPORT.items():
                 if marker in archive.namelist():
                     raise InputError(f"{source.name}: {advice}")
-            zips.charge(archive, source.name, self._budget)
+            zips.charge(archive, source.name, self.budget)
             for entry in archive.infolist():
                 path = zips.path_of(entry)
                 is_file = stat.S_IFMT(entry.external_attr >> 16) in (0, stat.S_IFREG)
                 if path.endswith(("/", "\\")) or not (key := self._key(prefix, path, is_file)):
                     continue
-                name = f"{self._whole.name}/{key}"
+                name = f"{self.whole.name}/{key}"
                 opener: Callable[[], IO[bytes]] = partial(zips.open_entry, archive, entry, name)
                 if prefix:  # there may be more inner zips than can be open at a time
                     with opener() as member:
                         opener = opener_of(self._copy(member, name)[0])
                 self._add(key, opener, entry.file_size, depth)
             if not prefix:
-                self._stack.push(stack.pop_all())
+                self.stack.push(stack.pop_all())
 
     def _add_tar(self, stream: IO[bytes], name: str, prefix: str, depth: int) -> None:
         with zips.reporting_damage(name):
@@ -160,18 +148,18 @@ class _Unpacker:
                     if not (end := stream.read(BLOCK)) or end[: tarfile.BLOCKSIZE].strip(b"\0"):
                         raise tarfile.ReadError("no end mark")
                     return
-                self._budget.take(abs(entry.size))
+                self.budget.take(abs(entry.size))
                 if entry.isdir() or not (key := self._key(prefix, entry.name, entry.isreg())):
                     continue
-                self._budget.check_file(entry.size, f"{self._whole.name}/{key}")
+                self.budget.check_file(entry.size, f"{self.whole.name}/{key}")
                 member = archive.extractfile(entry)
             assert member is not None
-            path, size = self._copy(member, f"{self._whole.name}/{key}")
+            path, size = self._copy(member, f"{self.whole.name}/{key}")
             self._add(key, opener_of(path), size, depth)
 
     def _key(self, prefix: str, path: str, is_file: bool) -> str:
         """Return a member's key among the files, or "" for a member that is left alone."""
-        check_count(len(prefix + path), MAX_PATH_LENGTH, "characters in a path", self._whole.name)
+        check_count(len(prefix + path), MAX_PATH_LENGTH, "characters in a path", self.whole.name)
         path = path.encode(errors="replace").decode().replace("\\", "/")
         path = re.sub(r"(?:(?<=/)|^)(\./+)+", "", path)
         if _OUTSIDE.search(path):
@@ -182,11 +170,11 @@ class _Unpacker:
             cause = "it is a link or a device"
         else:
             return prefix + path
-        self._findings.defects.append(f"{self._whole.name}/{prefix}{path}: skipped, as {cause}")
+        self.findings.defects.append(f"{self.whole.name}/{prefix}{path}: skipped, as {cause}")
         return ""
 
     def _copy(self, stream: IO[bytes], name: str, is_charged: bool = True) -> tuple[Path, int]:
-        path, size = next(self._scratch_files), 0
+        path, size = next(self.scratch_files), 0
         with path.open("wb") as file:
             while True:
                 with zips.reporting_damage(name):
@@ -194,21 +182,21 @@ class _Unpacker:
                 if not block:
                     return path, size
                 size += file.write(block)
-                self._budget.check_file(size, f"{name}, unpacked")
-                self._budget.take(0 if is_charged else len(block), members=0)
-                self._whole.progress("Unpacking", len(self.files), 0)
+                self.budget.check_file(size, f"{name}, unpacked")
+                self.budget.take(0 if is_charged else len(block), members=0)
+                self.whole.progress("Unpacking", len(self.files), 0)
 
     def _add(
         self, key: str, opener: Callable[[], IO[bytes]], size: int, depth: int, name: str = ""
     ) -> None:
-        name = name or f"{self._whole.name}/{key}"
-        source = replace(self._whole, name=name, open=opener, size=size)
+        name = name or f"{self.whole.name}/{key}"
+        source = replace(self.whole, name=name, open=opener, size=size)
         # Not every one of a release's thousands of files need be opened for this.
         if not key.endswith(".xml"):
             with zips.reporting_damage(name):
-                kind = archive_kind(head_of(source, _MAGIC_BYTES))
+                kind = archive_kind(source.read_bytes(_MAGIC_BYTES))
             if kind:
-                self._budget.check_file(size, name)
+                self.budget.check_file(size, name)
                 with opener() as stream:  # seeking in a member would unpack it again and again
                     if depth:
                         source = replace(source, open=opener_of(self._copy(stream, name)[0]))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from expansion.errors import InputError
-from expansion.formats.files import reporting_failures
+from expansion.formats.files import BLOCK, reporting_failures
 
 Files = Iterable[tuple[str, bytes | Iterable[bytes]]]
 """These are relative paths with their contents, whole or in chunks."""
@@ -19,12 +19,12 @@ _WORTH_COMPRESSING = 1024  # bytes; a release has thousands of files that are sm
 
 
 def write_file(path: Path, chunks: Iterable[bytes]) -> None:
-    with _new_file(path) as file:
+    with new_file(path) as file:
         file.writelines(chunks)
 
 
 def write_zip(path: Path, files: Files, top_folder: str) -> None:
-    with _new_file(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with new_file(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, data in files:
             is_worth_it = not isinstance(data, bytes) or len(data) >= _WORTH_COMPRESSING
             entry = zip_entry(f"{top_folder}/{name}", is_compressed=is_worth_it)
@@ -68,7 +68,7 @@ def _chunks(data: bytes | Iterable[bytes]) -> Iterable[bytes]:
 
 
 @contextmanager
-def _new_file(path: Path) -> Iterator[IO[bytes]]:
+def new_file(path: Path) -> Iterator[IO[bytes]]:
     with _staging(path) as scratch:
         if path.is_dir():
             raise InputError(f"{path}: is a folder; give the name of a file")
@@ -87,3 +87,24 @@ def _staging(path: Path) -> Iterator[Path]:
         parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=parent, prefix=SCRATCH) as scratch:
             yield Path(scratch)
+
+
+class Scratch:
+    """A scratch file holds pieces of XML. All are written before any is read."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._size = 0
+
+    def add(self, xml: str, ranges: list[list[int]]) -> None:
+        start = self._size
+        self._size += self._file.write(xml.encode())
+        if ranges and ranges[-1][1] == start < ranges[-1][0] + BLOCK:
+            ranges[-1][1] = self._size
+        else:
+            ranges.append([start, self._size])
+
+    def read(self, ranges: list[list[int]]) -> Iterator[bytes]:
+        for start, end in ranges:
+            self._file.seek(start)
+            yield self._file.read(end - start)

@@ -14,8 +14,8 @@ from expansion.formats.files import reporting_failures, stem
 from expansion.formats.limits import SizeBudget, check_size
 from expansion.formats.members import classify_files, distinct_names
 from expansion.formats.options import Options
-from expansion.formats.prose import read_prose
-from expansion.formats.recognition import head_of, recognise, recognise_pasted, root_of, suffix
+from expansion.formats.prose import sentences_of
+from expansion.formats.recognition import HEAD_BYTES, recognise, recognise_pasted, root_of, suffix
 from expansion.formats.registry import FORMATS, PLAIN_TEXT, load_function
 from expansion.formats.source import Findings, Reader, Source, UnsupportedFile
 from expansion.lexicon import Lexicon
@@ -46,7 +46,8 @@ def read_pasted(source: Source, findings: Findings) -> Iterator[Sentence]:
     if (format := recognise_pasted(source)) != PLAIN_TEXT.name:
         return _read(format, source, findings)
     findings.formats.append(format)
-    return read_prose(source, source.document)
+    lines = enumerate(source.lines(), 1)
+    return sentences_of(lines, source.options, f"{source.name}, line", source.document)
 
 
 def read_lexicon(path: Path, *, name: str | None = None, progress: Progress = silent) -> Lexicon:
@@ -137,7 +138,7 @@ def _member_format(source: Source, budget: SizeBudget) -> str:
         raise UnsupportedFile(f"{source.name}: the file is empty")
     format = _format(source, budget)
     is_json = format == "jsonl" and suffix(source.name) == ".json"
-    if is_json and b'"text"' not in head_of(source).replace(b"\0", b""):
+    if is_json and b'"text"' not in source.read_bytes(HEAD_BYTES).replace(b"\0", b""):
         raise UnsupportedFile(f'{source.name}: JSON without any "text"')
     return format
 

@@ -10,7 +10,6 @@ from typing import IO
 import charset_normalizer
 
 from expansion.errors import InputError
-from expansion.formats.limits import check_size
 
 DEFAULT_DOCUMENT = "document"
 BLOCK = 1 << 20
@@ -29,11 +28,6 @@ def natural(path: str) -> tuple[str, str]:
     return re.sub("[0-9]+", lambda number: number[0].zfill(20), path.casefold()), path
 
 
-def folders_above(path: str) -> list[str]:
-    """Return a path's folders, from the nearest to the top, which has no name."""
-    return ["", *(path[: slash.end()] for slash in re.finditer("/", path))][::-1]
-
-
 @contextmanager
 def reporting_failures(name: str) -> Iterator[None]:
     try:
@@ -44,12 +38,6 @@ def reporting_failures(name: str) -> Iterator[None]:
 
 def opener_of(path: Path | str) -> Callable[[], IO[bytes]]:
     return lambda: Path(path).open("rb")
-
-
-def load(path: Path, name: str) -> bytes:
-    with reporting_failures(name):
-        check_size(path.stat().st_size, name)
-        return path.read_bytes()
 
 
 def encoding_of(file: IO[bytes], name: str) -> str:

@@ -77,18 +77,17 @@ def _read_spread(lines: Iterator[str], number: int, source: Source) -> Iterator[
 
 def write_jsonl(sentences: Iterable[Sentence], lexicon: Lexicon, path: Path) -> list[str]:
     usage = Usage()
-    write_file(path, jsonl_lines(usage.noting(sentences)))
+    write_file(path, map(_line, usage.noting(sentences)))
     return usage.losses(lexicon)
 
 
-def jsonl_lines(sentences: Iterable[Sentence]) -> Iterator[bytes]:
-    for sentence in sentences:
-        line = compact(sentence_record(sentence))
-        if not line.isascii():
-            # Escaped for the sake of programs that take these characters for line ends.
-            for separator in "\x85\u2028\u2029":
-                line = line.replace(separator.encode(), b"\\u%04x" % ord(separator))
-        yield line + b"\n"
+def _line(sentence: Sentence) -> bytes:
+    line = compact(sentence_record(sentence))
+    if not line.isascii():
+        # Escaped for the sake of programs that take these characters for line ends.
+        for separator in "\x85\u2028\u2029":
+            line = line.replace(separator.encode(), b"\\u%04x" % ord(separator))
+    return line + b"\n"
 
 
 def compact(value: object, default: Callable[[object], str] | None = None) -> bytes:

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from lxml import etree
 
 from expansion.errors import InputError
 from expansion.formats.contents import one_line
+from expansion.formats.files import reporting_failures
+from expansion.formats.source import Source
+from expansion.sentences import Parse, Span
 
 Element: TypeAlias = etree._Element
 
@@ -18,15 +21,14 @@ _SPECIAL = re.compile('[&<>"\x00-\x1f\ud800-\udfff\ufffe\uffff]')
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
 _ESCAPES |= {space: f"&#{ord(space)};" for space in "\t\n\r"}
 
+_SAFE: dict[str, Any] = {"resolve_entities": False, "no_network": True, "load_dtd": False}
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
+_WORD = re.compile(r"\w[\w\u0300-\u036f]*(?:['’-]\w+)*|[^\w\s]+")
 
 
 def parse_xml(data: bytes, name: str) -> Element:
-    parser = etree.XMLParser(
-        resolve_entities=False, no_network=True, load_dtd=False, remove_comments=True
-    )
     try:
-        root = etree.fromstring(data, parser)
+        root = etree.fromstring(data, etree.XMLParser(remove_comments=True, **_SAFE))
     except etree.XMLSyntaxError as error:
         raise _broken(error, name) from error
     _refuse_entities(root, name)
@@ -40,14 +42,9 @@ def stream(
 
     The caller removes what it has read from the tree, or memory grows with the file.
     """
-    parser = etree.XMLPullParser(
-        tag=[f"{{*}}{tag}" for tag in tags] or None,
-        resolve_entities=False,
-        no_network=True,
-        load_dtd=False,
-        remove_comments=True,
-        huge_tree=long_texts,  # nesting and the growth of entities stay limited
-    )
+    wanted = [f"{{*}}{tag}" for tag in tags] or None
+    # Even in a huge tree, nesting and the growth of entities stay limited.
+    parser = etree.XMLPullParser(tag=wanted, huge_tree=long_texts, remove_comments=True, **_SAFE)
     has_doctype = root = None
     try:
         for chunk in chain(chunks, [None]):
@@ -146,5 +143,20 @@ def add(parent: Element, tag: str, content: str = "", /, **attributes: object) -
     return child
 
 
-def serialize(root: Element) -> bytes:
-    return DECLARATION.encode() + etree.tostring(root, encoding="UTF-8", pretty_print=True)
+def chunks(source: Source, stage: str, size: int = 1 << 17) -> Iterator[bytes]:
+    """Yield a file in pieces for `stream`, and report progress."""
+    with reporting_failures(source.name), source.open() as file:
+        for number, chunk in enumerate(iter(partial(file.read, size), b"")):
+            source.progress(stage, min(number * size, source.size), source.size)
+            yield chunk
+
+
+def loose_words(text: str, tokens: Parse) -> list[Span]:
+    """Return the words that lie outside the tokens, which without a parse is all of them."""
+    words: list[Span] = []
+    position = 0
+    for token in tokens:
+        if token.start > position and text[position : token.start] != " ":
+            words += [word.span() for word in _WORD.finditer(text, position, token.start)]
+        position = token.end
+    return words + [word.span() for word in _WORD.finditer(text, position)]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
+from operator import itemgetter
 
 from expansion.errors import InputError
 from expansion.formats.limits import MAX_SENTENCE_LENGTH, check_length
@@ -24,11 +25,6 @@ _NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
 _NARROWEST_WRAP = 40
 _PIECE_LENGTH = 100_000  # what is split at a time
 _BLOCK_LENGTH = 500_000  # the characters whose layout is judged together
-
-
-def read_prose(source: Source, document: str) -> Iterator[Sentence]:
-    lines = enumerate(source.lines(), 1)
-    return sentences_of(lines, source.options, f"{source.name}, line", document)
 
 
 def read_plain_text(source: Source, findings: Findings) -> Iterator[Sentence]:
@@ -112,16 +108,12 @@ def _joined(lines: Iterable[Line], always: bool) -> Iterator[tuple[Line, bool]]:
         if length > 2 * _BLOCK_LENGTH:
             half = len(block) // 2
             given = block[:half]
-            yield from zip(filter(_text, given), _links(block, always), strict=False)
+            yield from zip(filter(itemgetter(1), given), _links(block, always), strict=False)
             block = block[half:]
             length -= sum(len(text) + 1 for _, text in given)
         block.append(line)
         length += len(line[1]) + 1
-    yield from zip(filter(_text, block), _links(block, always), strict=True)
-
-
-def _text(line: Line) -> str:
-    return line[1]
+    yield from zip(filter(itemgetter(1), block), _links(block, always), strict=True)
 
 
 def _links(block: list[Line], always: bool) -> Iterator[bool]:

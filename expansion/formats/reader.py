@@ -31,6 +31,10 @@ def read(
 
     `name` stands for the path in messages and gives the default document name. Bad input raises
     InputError.
+
+    >>> contents = read(Path("corpus.conllu"))
+    >>> contents.format
+    'conll'
     """
     name, findings = name or path.name or str(path), Findings()
     options = Options(language, text_column, layout)
@@ -39,11 +43,8 @@ def read(
 
 def read_text(text: str, *, document: str, language: str) -> Contents:
     """Split pasted text into sentences."""
-    name, findings, data = (
-        document or DEFAULT_DOCUMENT,
-        Findings(),
-        text.encode(errors="surrogatepass"),
-    )
+    name, findings = document or DEFAULT_DOCUMENT, Findings()
+    data = text.encode(errors="surrogatepass")
     check_size(len(data), name)
     source = Source(name, partial(BytesIO, data), len(data), Options(language))
     return _contents(read_pasted(source, findings), findings, name)
@@ -54,14 +55,11 @@ def scan(
 ) -> tuple[Spool, Report]:
     """Read as `read` does, but in little memory. `pasted` is for text that never was a file."""
     findings, usage = Findings(), Usage()
-    source = (
-        Source(name, opener_of(path), path.stat().st_size, options, progress) if pasted else None
-    )
-    found = (
-        read_pasted(source, findings)
-        if source
-        else read_path(path, name, options, progress, findings)
-    )
+    if pasted:
+        source = Source(name, opener_of(path), path.stat().st_size, options, progress)
+        found = read_pasted(source, findings)
+    else:
+        found = read_path(path, name, options, progress, findings)
     spool = Spool(usage.noting(found))
     return spool, _report(findings, usage, spool.repairs, name)
 

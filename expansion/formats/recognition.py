@@ -3,7 +3,6 @@
 import re
 from pathlib import PureWindowsPath
 
-from expansion.formats.files import reporting_failures
 from expansion.formats.registry import FORMATS, JSON_LINES, PLAIN_TEXT, Format, load_function
 from expansion.formats.source import Source, UnsupportedFile
 
@@ -37,18 +36,13 @@ def suffix(name: str) -> str:
     return PureWindowsPath(name).suffix.lower()
 
 
-def head_of(source: Source, size: int = HEAD_BYTES) -> bytes:
-    with reporting_failures(source.name), source.open() as file:
-        return file.read(size)
-
-
 def archive_kind(head: bytes) -> str:
     """Return the kind of archive or compression, if any. Office documents are zips too."""
     return next((kind for kind, magic in _ARCHIVE_MAGIC.items() if re.match(magic, head)), "")
 
 
 def recognise(source: Source) -> str:
-    head = head_of(source)
+    head = source.read_bytes(HEAD_BYTES)
     if packed := archive_kind(head):
         return packed
     for format in FORMATS.values():
@@ -77,7 +71,7 @@ def recognise(source: Source) -> str:
 
 def recognise_pasted(source: Source) -> str:
     """Return pasted text's format by stricter rules, since prose may begin with a bracket."""
-    text = _decoded(head_of(source))
+    text = _decoded(source.read_bytes(HEAD_BYTES))
     if _XML.match(text) and (text.lstrip().startswith("<?xml") or format_of_root(_root(text))):
         return _xml_format(source, text)
     if re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:', text):
@@ -87,7 +81,7 @@ def recognise_pasted(source: Source) -> str:
 
 def root_of(source: Source) -> str:
     """Return an XML file's root element in lower case, or "" if its first bytes show none."""
-    return _root(_decoded(head_of(source))).lower()
+    return _root(_decoded(source.read_bytes(HEAD_BYTES))).lower()
 
 
 def _decoded(head: bytes) -> str:

@@ -91,3 +91,8 @@ def _label_record(label: Label) -> Record:
     if label.rank != 1:
         record["rank"] = label.rank
     return record
+
+
+def as_record(value: object) -> Record:
+    """Return a stored value if it is an object, and an empty one in place of anything else."""
+    return value if isinstance(value, dict) else {}

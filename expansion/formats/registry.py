@@ -102,7 +102,7 @@ _ENTRIES = (
         "conll",
         "CoNLL-U",
         "conll.reader:read_conll",
-        detector="conll.layouts:looks_like_conll",  # for all three dialects
+        detector="conll.blocks:looks_like_conll",  # for all three dialects
         extensions=(".conllu", ".conll", ".conll09", ".conllup"),
         is_streamed=True,
         has_own_metadata=True,
@@ -163,7 +163,7 @@ _ENTRIES = (
         extensions=(".csv", ".tsv", ".tab"),
         is_streamed=True,
         is_delimited=True,
-        writer="tables.writer:write_csv",
+        writer="tables.annotations:write_csv",
         description="A row for each annotation, for spreadsheets",
         suffix=".csv",
         output_extensions=(".csv",),

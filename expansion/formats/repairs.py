@@ -1,7 +1,7 @@
 """Give each sentence an id of its own, and drop links that lead nowhere."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 
 from expansion.sentences import Instance, Mention, Sentence
@@ -18,7 +18,7 @@ class IdRepairer:
         self._new_ids: dict[int, str] = {}
         self._links: list[tuple[str, str, Mention]] = []
         self._has_broken_links = False
-        self._count = 0
+        self.count = 0
 
     def prescan(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         """Make the first pass, which hands the sentences on as they are."""
@@ -30,10 +30,10 @@ class IdRepairer:
                 lengths[key] = length
             else:
                 self._nameless.append(
-                    (self._count, document, key, self._positions[document], length)
+                    (self.count, document, key, self._positions[document], length)
                 )
             self._links += ((document, key, link) for link in _links(sentence))
-            self._count += 1
+            self.count += 1
             yield sentence
         self._name_the_rest()
         self._check_links()
@@ -50,12 +50,8 @@ class IdRepairer:
 
     def _name_the_rest(self) -> None:
         for index, document, given, position, length in self._nameless:
-            lengths, key = (
-                self._lengths[document],
-                f"{given}-{position}" if given else f"s{position}",
-            )
-            while key in lengths:
-                key += "b"
+            lengths = self._lengths[document]
+            key = free_id(given, position, lengths)
             if given:
                 self.repairs.append(f"sentence {given}: the id is taken; renamed to {key}")
             lengths[key], self._new_ids[index] = length, key
@@ -79,9 +75,7 @@ class IdRepairer:
         roles = (
             replace(
                 role,
-                antecedent=link
-                if (link := role.antecedent) and self._is_sound(link, document)
-                else None,
+                antecedent=a if (a := role.antecedent) and self._is_sound(a, document) else None,
                 candidates=tuple(c for c in role.candidates if self._is_sound(c, document)),
                 mentions=tuple(m for m in role.mentions if self._is_sound(m, document)),
             )
@@ -96,6 +90,14 @@ def repair_ids(sentences: Iterable[Sentence]) -> tuple[tuple[Sentence, ...], lis
     return tuple(repairer.repaired(list(repairer.prescan(sentences)))), repairer.repairs
 
 
+def free_id(given: str, position: int, taken: Container[str]) -> str:
+    """Return a new id for a sentence whose own is missing or taken."""
+    key = f"{given}-{position}" if given else f"s{position}"
+    while key in taken:
+        key += "b"
+    return key
+
+
 def _links(sentence: Sentence) -> list[Mention]:
     return [
         link
@@ -105,3 +107,21 @@ def _links(sentence: Sentence) -> list[Mention]:
         for link in (role.antecedent, *role.candidates, *role.mentions)
         if link
     ]
+
+
+class SentenceIds:
+    """This makes sentence ids final before any link is read, since a link names one by id."""
+
+    def __init__(self, defects: list[str]) -> None:
+        self._defects = defects
+        self._taken: dict[str, set[str]] = defaultdict(set)
+
+    def repaired(self, sentence: Sentence, place: str) -> Sentence:
+        taken, given = self._taken[sentence.document], sentence.id
+        if not given or given in taken:
+            key = free_id(given, len(taken) + 1, taken)
+            if given:
+                self._defects.append(f"{place}: the sentence id {given} is taken; renamed to {key}")
+            sentence = replace(sentence, id=key)
+        taken.add(sentence.id)
+        return sentence

@@ -20,9 +20,9 @@ from expansion.sentences import Sentence
 class AmbiguousColumn(InputError):
     """This is raised for a table whose text column the user must choose."""
 
-    def __init__(self, message: str, columns: list[str] | None = None) -> None:
+    def __init__(self, message: str, columns: list[str]) -> None:
         super().__init__(message)
-        self.columns = columns or []
+        self.columns = columns
 
 
 class UnsupportedFile(InputError):
@@ -44,9 +44,10 @@ class Source:
         """Return the name for a document that the file itself does not name."""
         return self.title or stem(self.name)
 
-    def read_bytes(self) -> bytes:
+    def read_bytes(self, size: int = -1) -> bytes:
+        """Return the whole file, or at most its first `size` bytes."""
         with reporting_failures(self.name), self.open() as file:
-            return file.read()
+            return file.read(size)
 
     def lines(self, newline: str | None = None) -> Iterator[str]:
         """Yield the text a line at a time, and report progress. `newline` is as for `open`."""

@@ -7,12 +7,14 @@ import threading
 import weakref
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from operator import attrgetter
 from typing import Any
 
 from expansion.formats.repairs import IdRepairer
 from expansion.sentences import Coreferent, Instance, Label, Mention, Role, Sentence, Token
 
 _BATCH = 200
+_link = attrgetter("sentence", "spans")
 _IN_MEMORY = 32_000_000  # bytes
 
 
@@ -25,19 +27,14 @@ class Spool:
         self._lock = threading.Lock()
         self._repairer = IdRepairer()
         self._batches: list[tuple[int, int]] = []
-        self._count = 0
         packed = map(_packed, self._repairer.prescan(sentences))
         while batch := list(islice(packed, _BATCH)):
             start = self._file.seek(0, os.SEEK_END)
             self._batches.append((start, self._file.write(marshal.dumps(batch))))
-            self._count += len(batch)
-
-    @property
-    def repairs(self) -> list[str]:
-        return self._repairer.repairs
+        self.repairs = self._repairer.repairs
 
     def __len__(self) -> int:
-        return self._count
+        return self._repairer.count
 
     def __iter__(self) -> Iterator[Sentence]:
         return self._repairer.repaired(self._stored())
@@ -77,10 +74,6 @@ def _packed(s: Sentence) -> tuple[Any, ...]:
     rest = s.complete, s.non_targets, tree, dict(s.metadata)
     chains = [(mention.chain, mention.spans) for mention in s.coreference]
     return (s.text, s.id, s.document), [*map(tuple, s.tokens)], frames, rest, chains
-
-
-def _link(mention: Mention) -> tuple[Any, ...]:
-    return mention.sentence, mention.spans
 
 
 def _unpacked(packed: tuple[Any, ...]) -> Sentence:

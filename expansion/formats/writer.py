@@ -23,6 +23,9 @@ def write(
 
     "framenet" writes a folder, or a zip of it if the path ends in .zip. If anything fails, the
     destination stays as it was.
+
+    >>> write([Sentence("Mia sold it.")], Path("corpus.jsonl"), format="jsonl")
+    ()
     """
     if format not in WRITABLE:
         raise InputError(f"{path}: cannot write {format!r}; choose from {', '.join(WRITABLE)}")

@@ -9,8 +9,7 @@ from functools import lru_cache
 from typing import get_args
 from urllib.parse import quote, unquote
 
-from expansion.formats.conll.blocks import EMPTY
-from expansion.formats.conll.layouts import Column
+from expansion.formats.conll.blocks import EMPTY, Column
 from expansion.formats.conll.table import Table
 from expansion.formats.records import Record
 from expansion.formats.validation import Invalid

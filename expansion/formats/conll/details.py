@@ -11,8 +11,7 @@ from contextlib import suppress
 from itertools import zip_longest
 from typing import Any
 
-from expansion.formats.conll.blocks import EMPTY, EMPTY_NODE, RANGE
-from expansion.formats.conll.layouts import CONLLU, Column
+from expansion.formats.conll.blocks import CONLLU, EMPTY, EMPTY_NODE, RANGE, Column
 from expansion.formats.conll.table import (
     NAMES,
     Table,
@@ -20,7 +19,7 @@ from expansion.formats.conll.table import (
     table_of_text,
     table_of_tokens,
 )
-from expansion.formats.records import Record
+from expansion.formats.records import Record, as_record
 from expansion.formats.validation import Invalid, expect, optional
 from expansion.sentences import Parse, Sentence
 
@@ -33,7 +32,7 @@ def checksum(*parts: str) -> int:
 
 def kept_under(values: Mapping[str, Any]) -> Record:
     """Return CoNLL's part of a sentence's metadata or an annotation's provenance."""
-    return found if isinstance(found := values.get(KEY), dict) else {}
+    return as_record(values.get(KEY))
 
 
 def details_of(table: Table, text: str, tokens: Parse, given: Container[str]) -> Record:

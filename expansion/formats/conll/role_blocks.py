@@ -1,20 +1,18 @@
 """Write sentences in the columns of CoNLL-2009, with roles as heads or as open-sesame's spans."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
+from expansion.formats.conll.arguments import TARGET, role_name, unit_of
 from expansion.formats.conll.attributes import marks_of, unit_attribute, with_attributes
-from expansion.formats.conll.blocks import EMPTY
-from expansion.formats.conll.details import depths, kept_under, table_of
-from expansion.formats.conll.instances import TARGET, role_name, unit_of
-from expansion.formats.conll.layouts import Column
-from expansion.formats.conll.losses import LEFT_OUT, count_instance, count_sentence
+from expansion.formats.conll.blocks import EMPTY, Column
+from expansion.formats.conll.details import KEY, depths, kept_under, table_of
 from expansion.formats.conll.table import Table, block_of, tidy
 from expansion.lexicon import Usage
 from expansion.sentences import Instance, Sentence, Spans
 
-_RESPELLED = "Respelled: names that the columns cannot hold"
+_LEFT_OUT = "Left out: "
 
 
 def conll2009_blocks(
@@ -22,7 +20,7 @@ def conll2009_blocks(
 ) -> Iterator[str]:
     for sentence, table in _tables(usage.noting(sentences), losses):
         words = _Words(table, losses)
-        losses[LEFT_OUT + "sentences' ids"] += 1
+        losses[_LEFT_OUT + "sentences' ids"] += 1
         # A word has room for one frame. Each further one gets a copy of the sentence.
         blocks: list[dict[int, Instance]] = [{}]
         for instance in sentence.frames:
@@ -35,10 +33,10 @@ def conll2009_blocks(
             marks, flags, frames, arguments = [EMPTY] * len(table), {}, {}, []
             for word, instance in sorted(block.items(), key=lambda item: item[0]):
                 marks[word] = with_attributes(EMPTY, marks_of(instance))
-                flags[word], frames[word] = "Y", _name(instance.frame, losses)
+                flags[word], frames[word] = "Y", _spelled(instance.frame or None, _cell, losses)
                 arguments.append(_heads_column(instance, words, losses))
                 is_implied = (instance.lu or "") in ("", unit_of(table, [word]))
-                losses[LEFT_OUT + "lexical units that the lemma does not tell"] += not is_implied
+                losses[_LEFT_OUT + "lexical units that the lemma does not tell"] += not is_implied
                 is_one_word = instance.target == (table.spans[word],)
                 losses["Reduced to their head word: targets"] += not is_one_word
             features = table.columns["FEATS"]
@@ -51,18 +49,21 @@ def sesame_blocks(
 ) -> Iterator[str]:
     for number, (sentence, table) in enumerate(_tables(usage.noting(sentences), losses)):
         if not sentence.frames:
-            losses[LEFT_OUT + "sentences without a frame"] += 1
+            losses[_LEFT_OUT + "sentences without a frame"] += 1
             continue
         words = _Words(table, losses)
         losses["Replaced by numbers: sentences' ids"] += sentence.id != str(number)
-        losses[LEFT_OUT + "sentences' morphological features"] += {*table.columns["FEATS"]} != {"_"}
+        losses[_LEFT_OUT + "sentences' morphological features"] += {*table.columns["FEATS"]} != {
+            "_"
+        }
         for instance in sentence.frames:
             target = sorted({word for run in words.runs(instance.target) for word in run})
             name = _unit(instance, table, target, losses)
             exact = {} if name == instance.lu else unit_attribute(instance)
             marks = words.column({target[0]: with_attributes(EMPTY, exact | marks_of(instance))})
             unit = words.column(dict.fromkeys(target, name))
-            frame = words.column(dict.fromkeys(target, _name(instance.frame, losses)))
+            cell = _spelled(instance.frame or None, _cell, losses)
+            frame = words.column(dict.fromkeys(target, cell))
             numbers, roles = [str(number)] * len(table), _spans_column(instance, words, losses)
             yield block_of([*words.before, numbers, marks, *words.after, unit, frame, roles])
 
@@ -126,14 +127,14 @@ def _tables(
     document = None
     for sentence in sentences:
         table, _ = table_of(sentence, losses)
-        losses[LEFT_OUT + "documents' names"] += sentence.document != document
+        losses[_LEFT_OUT + "documents' names"] += sentence.document != document
         document = sentence.document
         if not table:
-            losses[LEFT_OUT + "sentences without a word"] += 1
+            losses[_LEFT_OUT + "sentences without a word"] += 1
             continue
-        count_sentence(sentence, table, losses)
+        _count_sentence(sentence, table, losses)
         for instance in sentence.frames:
-            count_instance(instance, losses)
+            _count_instance(instance, losses)
         yield sentence, table
 
 
@@ -141,7 +142,7 @@ def _heads_column(instance: Instance, words: _Words, losses: Counter[str]) -> Co
     imported = kept_under(instance.provenance).get("labels")
     cells: dict[int, str] = {}
     for role in instance.overt_roles:
-        name = _role_name(role.name, losses)
+        name = _spelled(role.name, _role_cell, losses)
         losses["Reduced to their head words: roles"] += 1
         for part, word in enumerate(words.heads_of(role.spans)):
             label = "C-" + name if part else name
@@ -155,10 +156,10 @@ def _heads_column(instance: Instance, words: _Words, losses: Counter[str]) -> Co
 def _spans_column(instance: Instance, words: _Words, losses: Counter[str]) -> Column:
     cells: dict[int, str] = {}
     for role in instance.overt_roles:
-        name = _role_name(role.name, losses)
+        name = _spelled(role.name, _role_cell, losses)
         for run in words.runs(role.spans):
             if not cells.keys().isdisjoint(run):
-                losses[LEFT_OUT + "spans of roles that overlap an earlier one"] += 1
+                losses[_LEFT_OUT + "spans of roles that overlap an earlier one"] += 1
                 continue
             cells.update(dict.fromkeys(run, f"I-{name}"))
             cells[run.start] = f"B-{name}" if len(run) > 1 else f"S-{name}"
@@ -174,17 +175,11 @@ def _unit(instance: Instance, table: Table, target: list[int], losses: Counter[s
     return unit
 
 
-def _name(name: str | None, losses: Counter[str]) -> str:
-    if not name:
+def _spelled(name: str | None, spell: Callable[[str], str], losses: Counter[str]) -> str:
+    if name is None:
         return EMPTY
-    if (cell := _cell(name)) != name:
-        losses[_RESPELLED] += 1
-    return cell
-
-
-def _role_name(name: str, losses: Counter[str]) -> str:
-    if (cell := _role_cell(name)) != name:
-        losses[_RESPELLED] += 1
+    if (cell := spell(name)) != name:
+        losses["Respelled: names that the columns cannot hold"] += 1
     return cell
 
 
@@ -202,3 +197,36 @@ def _role_cell(name: str) -> str:
         cell in (TARGET, "O") or role_name(cell) != cell or cell[:2] in ("B-", "I-", "E-", "S-")
     )
     return f"_{cell}" if is_taken else cell
+
+
+def _count_sentence(sentence: Sentence, table: Table, losses: Counter[str]) -> None:
+    """Count what these dialects, which have no comments and no MISC, cannot hold."""
+    details, cells = kept_under(sentence.metadata), table.columns
+    counts = {
+        "texts' exact spacing": sentence.text != " ".join(cells["FORM"]),
+        "sentences' universal tags, beside finer ones": any(t.tag for t in sentence.tokens),
+        "tokens' values that a column cannot hold": not table.is_exact,
+        "multiword tokens and empty nodes": len(table.others),
+        "sentences' comments, DEPS and MISC": bool(details.keys() & {"comments", "DEPS", "MISC"}),
+        "marks that a sentence is complete": sentence.complete,
+        "words that are marked as no target": len(sentence.non_targets),
+        "mentions in coreference chains": len(sentence.coreference),
+        "constituent trees": sentence.tree is not None,
+        "sentences' metadata": len(sentence.metadata) > (KEY in sentence.metadata),
+    }
+    losses.update({_LEFT_OUT + what: count for what, count in counts.items() if count})
+
+
+def _count_instance(instance: Instance, losses: Counter[str]) -> None:
+    counts = {
+        "annotations' flags": len(instance.flags),
+        "labels on further layers": len(instance.labels),
+        "annotators' notes": bool(instance.note),
+        "annotations' provenance": len(instance.provenance) > (KEY in instance.provenance),
+    }
+    losses.update({_LEFT_OUT + what: count for what, count in counts.items() if count})
+    for role in instance.roles:
+        if role.null or not role.spans:
+            losses[_LEFT_OUT + "null instantiations and other roles without words"] += 1
+        if role.antecedent or role.candidates or role.mentions or role.flags:
+            losses[_LEFT_OUT + "roles' links and flags"] += 1

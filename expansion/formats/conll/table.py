@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
-from expansion.formats.conll.blocks import EMPTY, RANGE, Row
-from expansion.formats.conll.layouts import CONLLU, Column, is_filled
+from expansion.formats.conll.blocks import CONLLU, EMPTY, RANGE, Column, Row, is_filled
 from expansion.formats.validation import Invalid, check_heads
 from expansion.sentences import Parse, Span, Token
 from expansion.syntax.tags import UNIVERSAL_TAGS, universal_tag, universal_tags
@@ -114,10 +113,8 @@ class Table:
             return ()
         cells = self.columns
         lemmas = _or(cells["LEMMA"], cells["FORM"])
-        tags, labels = (
-            _or(cells["XPOS"], [""] * len(self)),
-            _or(cells["DEPREL"], ["dep"] * len(self)),
-        )
+        tags = _or(cells["XPOS"], [""] * len(self))
+        labels = _or(cells["DEPREL"], ["dep"] * len(self))
         pos = cells["UPOS"]
         if not UNIVERSAL_TAGS.issuperset(pos):
             guesses = zip(map(universal_tag, pos), universal_tags(tags, heads, labels), strict=True)

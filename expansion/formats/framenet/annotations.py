@@ -10,7 +10,6 @@ from expansion.formats.framenet.inventory import Mentions
 from expansion.formats.framenet.layers import details_of, instance_of
 from expansion.formats.framenet.sets import SetReader, VariantSpelling
 from expansion.formats.framenet.tag_sets import is_construction, text_checksum
-from expansion.formats.framenet.variants import KNOWN_ATTRIBUTES, attributes_of, respell
 from expansion.formats.framenet.vocabulary import (
     CREATOR,
     DATE,
@@ -20,11 +19,17 @@ from expansion.formats.framenet.vocabulary import (
     status_of,
     unit_document,
 )
-from expansion.formats.framenet.xml_file import File, text_of
+from expansion.formats.framenet.xml_file import (
+    KNOWN_ATTRIBUTES,
+    File,
+    attributes_of,
+    respell,
+    text_of,
+)
 from expansion.formats.limits import MAX_SENTENCE_LENGTH, check_length
 from expansion.formats.markup import Element, place
 from expansion.formats.notes import NoteReader, note_of
-from expansion.formats.records import Record
+from expansion.formats.records import Record, as_record
 from expansion.sentences import Instance, Sentence, Spans
 
 _TEXT, _SET = NS + "text", NS + "annotationSet"
@@ -42,7 +47,7 @@ class AnnotationReader:
         self.is_export = isinstance(note.get("document"), str)
         self._sets = SetReader(file.name, defects, is_exact=self.is_export)
         self._is_plain_export = self.is_export and not note.get("details")
-        self._listings: Record = note["listed"] if isinstance(note.get("listed"), dict) else {}
+        self._listings = as_record(note.get("listed"))
         self._unit = self._frame = None
         self.document = stem(file.name)
         if file.kind == "lexUnit":
@@ -130,7 +135,7 @@ class AnnotationReader:
         for element, attributes, elements in sets:
             layers, damaged = self._sets.marks(elements, length)
             if ("FE", 1) in damaged and status_of(attributes.get("status", "")) == "approved":
-                # With a role gone, the set would teach that those words fill none.
+                # With a role gone, a labeler would learn that those words fill none.
                 attributes["status"] = STATUS_NAMES["unfinished"]
             details = details_of(attributes, layers) if self._mentions else {}
             if listed := schema.listed(self._listings.get(attributes.get("ID", "")), str):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from expansion.formats.framenet import names, schema
-from expansion.formats.framenet.ids import numbered
+from expansion.formats.framenet.names import IdAllocator
 from expansion.formats.framenet.vocabulary import WITHDRAWN
 from expansion.formats.markup import integer
 from expansion.formats.records import Record
@@ -36,7 +36,7 @@ class Catalog:
 
     def __init__(self, lexicon: Lexicon, uses: Counter[tuple[str, str]]) -> None:
         """Take a lexicon that covers the sentences, and their annotations' counts by unit."""
-        self._losses: Counter[str] = Counter()
+        self.losses: Counter[str] = Counter()
         self._renumberings: list[str] = []
         self.uses = uses
         self.frames = [self._sound(frame) for frame in _completed(lexicon)]
@@ -71,11 +71,8 @@ class Catalog:
                         note.setdefault(group, {})[table[name]] = original
         return note
 
-    def lose(self, what: str, count: int = 1) -> None:
-        self._losses[what] += count
-
     def report(self) -> list[str]:
-        lines = [f"{what} ({number:,})" for what, number in self._losses.items() if number]
+        lines = [f"{what} ({number:,})" for what, number in self.losses.items() if number]
         lines += self._renumberings
         for group, originals in self.originals(self.frames).items():
             if changes := [f"{old!r} to {new!r}" for new, old in originals.items() if old]:
@@ -88,17 +85,23 @@ class Catalog:
         return lines
 
     def numbered(self, what: str, requested: Mapping[Key, object]) -> dict[Key, str]:
-        given = [str(wanted) if type(wanted) is int else wanted for wanted in requested.values()]
-        numbers, table = numbered(given)
-        self._renumberings += table.report(what)
-        return dict(zip(requested, numbers, strict=True))
+        given = {key: str(n) if type(n) is int else n for key, n in requested.items()}
+        ids = IdAllocator()
+        for wanted in given.values():
+            ids.reserve(wanted)
+        numbers = {key: ids.claim(wanted) for key, wanted in given.items()}
+        self._renumberings += ids.report(what)
+        return numbers
+
+    def unit_path(self, key: tuple[str, str]) -> str:
+        return f"lu/lu{self.unit_ids[key]}.xml"
 
     def _sound(self, frame: Frame) -> Frame:
         known = {role.name for role in frame.roles}
 
         def existing(roles: tuple[str, ...]) -> tuple[str, ...]:
             kept = tuple(role for role in roles if role in known)
-            self._losses["Dropped references to roles that a frame lacks"] += len(roles) - len(kept)
+            self.losses["Dropped references to roles that a frame lacks"] += len(roles) - len(kept)
             return kept
 
         roles = tuple(
@@ -108,9 +111,8 @@ class Catalog:
             for role in frame.roles
         )
         sets = tuple(members for members in map(existing, frame.core_sets) if len(members) > 1)
-        self._losses["Dropped core sets of fewer than two roles"] += len(frame.core_sets) - len(
-            sets
-        )
+        dropped = len(frame.core_sets) - len(sets)
+        self.losses["Dropped core sets of fewer than two roles"] += dropped
         return replace(
             frame,
             roles=roles or (RoleDefinition(PLACEHOLDER, "Extra-Thematic"),),
@@ -123,14 +125,14 @@ class Catalog:
         for relation in relations:
             parent, child = relation.parent, relation.child
             if parent == child or parent not in self.frame_ids or child not in self.frame_ids:
-                self._losses["Dropped relations that do not join two known frames"] += 1
+                self.losses["Dropped relations that do not join two known frames"] += 1
                 continue
             pairs = tuple(
                 (upper, lower)
                 for upper, lower in relation.roles
                 if (parent, upper) in self.role_ids and (child, lower) in self.role_ids
             )
-            self._losses["Dropped mappings of unknown roles"] += len(relation.roles) - len(pairs)
+            self.losses["Dropped mappings of unknown roles"] += len(relation.roles) - len(pairs)
             sound.append(replace(relation, roles=pairs))
         return sound
 
@@ -158,11 +160,7 @@ def _all_types(declared: Iterable[SemanticType], frames: list[Frame]) -> list[Se
     for parent in [parent for kind in types.values() for parent in kind.parents]:
         types.setdefault(parent, SemanticType(parent))
     for frame in frames:
-        for extras in (
-            frame.extras,
-            *(r.extras for r in frame.roles),
-            *(u.extras for u in frame.units),
-        ):
+        for extras in (frame.extras, *(e.extras for e in frame.roles + frame.units)):
             for name, number in types_of(extras) if "semTypes" in extras else ():
                 if name not in types:
                     types[name] = SemanticType(name, source_id=integer(number))

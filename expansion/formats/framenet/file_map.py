@@ -1,20 +1,104 @@
-"""Choose each sentence's file: its unit's for an example, and its document's for any other."""
+"""Choose each sentence's file: its unit's for an example, and its document's for any other.
 
-from collections.abc import Mapping
+Sentences come in any order, so each file's XML is buffered in a scratch file.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
-from expansion.formats.destination import Files
+from expansion.formats.destination import Files, Scratch
 from expansion.formats.framenet import names, schema
-from expansion.formats.framenet.buffers import FileBuffer, Scratch
 from expansion.formats.framenet.catalog import Catalog, has_file, unit_key
 from expansion.formats.framenet.headers import Origin, corpora_xml, origin_of
-from expansion.formats.framenet.lexicon_files import unit_path
-from expansion.formats.framenet.prescan import Prescan
-from expansion.formats.framenet.text import file, file_start
+from expansion.formats.framenet.layers import details_in
+from expansion.formats.framenet.names import IdAllocator
+from expansion.formats.framenet.text import attributes, file, file_start
 from expansion.formats.framenet.vocabulary import CREATOR, unit_document
-from expansion.sentences import Sentence
+from expansion.formats.notes import note_text
+from expansion.formats.records import Record
+from expansion.lexicon import Usage
+from expansion.sentences import Instance, Sentence
+
+
+class FileBuffer:
+    """A buffer holds the sentences of one full-text or unit file, and facts for its head."""
+
+    def __init__(self, scratch: Scratch, document: str, *, has_details: bool = True) -> None:
+        self.document = document
+        self.has_details = has_details
+        self.count = 0
+        self.origin: Origin | None = None  # of a full text
+        self.origins: dict[str, Origin | None] = {}  # of examples, by their document's id
+        self.listings: Record = {}  # by a set's id, the subcorpora that hold a copy of it
+        self._scratch = scratch
+        self._runs: list[tuple[str | None, list[list[int]]]] = []
+        self._copies: dict[str, list[list[int]]] = {}
+
+    def add(self, xml: str, subcorpus: str | None) -> None:
+        if not self._runs or self._runs[-1][0] != subcorpus:
+            self._runs.append((subcorpus, []))
+        self._scratch.add(xml, self._runs[-1][1])
+        self.count += 1
+
+    def add_copy(self, xml: str, subcorpus: str) -> None:
+        self._scratch.add(xml, self._copies.setdefault(subcorpus, []))
+
+    def sources(self) -> list[Origin]:
+        return [origin for origin in self.origins.values() if origin]
+
+    def note(self) -> Record:
+        further = {"details": self.has_details, "listed": self.listings}
+        return {"document": self.document} | {key: value for key, value in further.items() if value}
+
+    def contents(self, start: str, end: str) -> Iterator[bytes]:
+        """Yield the whole file, with its sentences between `start` and `end`."""
+        yield start.encode()
+        for runs, note in ((self._runs, {}), (self._copies.items(), {"copies": True})):
+            for name, ranges in runs:
+                if name is not None:
+                    yield f"<subCorpus{attributes({'name': name})}>{note_text(note)}\n".encode()
+                yield from self._scratch.read(ranges)
+                if name is not None:
+                    yield b"</subCorpus>\n"
+        yield end.encode()
+
+
+class Prescan:
+    """The first pass collects the names that sentences use, and the ids they would keep."""
+
+    def __init__(self, sentences: Iterable[Sentence]) -> None:
+        self.usage = Usage()
+        self.uses: Counter[tuple[str, str]] = Counter()
+        self.sentences, self.sets = IdAllocator(), IdAllocator()
+        self.corpora, self.documents = IdAllocator(), IdAllocator()
+        for sentence in sentences:
+            self._add(sentence)
+
+    def report(self) -> list[str]:
+        return [
+            *self.sentences.report("sentences"),
+            *self.sets.report("annotation sets"),
+            *self.corpora.report("corpora"),
+            *self.documents.report("documents"),
+        ]
+
+    def _add(self, sentence: Sentence) -> None:
+        self.sentences.reserve(sentence.id)
+        if details := details_in(sentence.metadata):
+            for tags in schema.listed(details.get("sets"), dict):
+                self.sets.reserve(tags.get("ID"))
+            if origin := origin_of(details):
+                self.corpora.reserve(origin.corpus_id)
+                self.documents.reserve(origin.document_id)
+        for instance in sentence.frames:
+            self.uses[unit_key(instance)] += 1
+            self.sets.reserve(details_in(instance.provenance).get("ID"))
+        if not all(instance.frame and instance.lu for instance in sentence.frames):
+            named = (Instance((), *unit_key(i), i.roles) for i in sentence.frames)
+            sentence = Sentence("", frames=tuple(named))
+        self.usage.add(sentence)
 
 
 class FileMap:
@@ -23,13 +107,10 @@ class FileMap:
         self._catalog, self._prescan, self._scratch = catalog, prescan, scratch
         keys = [(f.name, u.name) for f in catalog.frames for u in f.units if has_file(u)]
         self._units = set(keys)
-        self._by_document = {unit_document(*key): key for key in keys}
+        self.units_by_document = {unit_document(*key): key for key in keys}
         self._texts: dict[str, FileBuffer] = {}
         self._file_names: set[str] = set()
         self._runs: list[list[Any]] = []
-
-    def unit_of(self, document: str) -> tuple[str, str] | None:
-        return self._by_document.get(document)
 
     def buffer_of(self, unit: tuple[str, str], document: str) -> FileBuffer | None:
         if unit in self._units and unit not in self.examples:
@@ -41,7 +122,7 @@ class FileMap:
         if isinstance(details.get("subCorpus"), str):
             # Programs take each annotation in a unit's file for one of that unit.
             units = set(map(unit_key, sentence.frames))
-            unit = min(units) if units else self.unit_of(sentence.document)
+            unit = min(units) if units else self.units_by_document.get(sentence.document)
             if unit and len(units) < 2:
                 buffer = self.buffer_of(unit, sentence.document)
         buffer = buffer or self._texts.get(sentence.document) or self._new_text(sentence, details)
@@ -60,7 +141,7 @@ class FileMap:
     def full_text_files(self) -> Files:
         ours = [name for name, buffer in self._texts.items() if not buffer.sources()]
         file_names = names.assign(ours, names.file_name, names.file_key)
-        paths = {buffer: unit_path(self._catalog, unit) for unit, buffer in self.examples.items()}
+        paths = {buffer: self._catalog.unit_path(unit) for unit, buffer in self.examples.items()}
         origins = []
         for document, buffer in self._texts.items():
             assert buffer.origin
@@ -71,10 +152,7 @@ class FileMap:
             paths[buffer] = f"fulltext/{origin.file_name}.xml"
             head = file_start("fullTextAnnotation", buffer.note())
             head += f"<header>\n{corpora_xml([origin])}</header>\n"
-            yield (
-                paths[buffer],
-                chain([head.encode()], buffer.contents(), [b"</fullTextAnnotation>\n"]),
-            )
+            yield paths[buffer], buffer.contents(head, "</fullTextAnnotation>\n")
         # The note lets a reader restore the order of the sentences across the files.
         order = {"order": [[paths[buffer], count] for buffer, count in self._runs]}
         yield "fulltextIndex.xml", file("fulltextIndex", order, corpora_xml(origins))

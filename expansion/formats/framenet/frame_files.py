@@ -60,7 +60,9 @@ class FrameXml:
     def _fitting(self, extras: Extras, rules: schema.Rules) -> dict[str, str]:
         kept = schema.fitting(extras, rules)
         if unfit := len(extras.keys() - _PLACED) + len(extras.keys() & rules.keys()) - len(kept):
-            self._catalog.lose("Left out attributes of the lexicon that the schemas forbid", unfit)
+            self._catalog.losses["Left out attributes of the lexicon that the schemas forbid"] += (
+                unfit
+            )
         return kept
 
     def _definition(self, definition: str, extras: Extras) -> str:
@@ -134,7 +136,7 @@ class FrameXml:
         if not found and isinstance(name, str) and "incorporatedID" not in extras:
             return attributes({"incorporatedFE": name})  # the release lacked the role as well
         if not found:
-            self._catalog.lose("Dropped references to roles that a frame lacks")
+            self._catalog.losses["Dropped references to roles that a frame lacks"] += 1
             return ""
         return attributes({"incorporatedFE": self._catalog.role_names[found[0].name]})
 

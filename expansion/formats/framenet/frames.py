@@ -1,18 +1,18 @@
 """Read the lexicon's entries from frame files, and from the heads of lexical unit files."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar, get_args
 
 from expansion.errors import InputError
-from expansion.formats.framenet.examples import examples_in
-from expansion.formats.framenet.variants import attributes_of
 from expansion.formats.framenet.vocabulary import CREATOR, DATE, NS, SCHEMA_LOCATION, WITHDRAWN
-from expansion.formats.framenet.xml_file import text_of
+from expansion.formats.framenet.xml_file import attributes_of, text_of
 from expansion.formats.markup import Element, integer, place
 from expansion.formats.notes import note_of
-from expansion.formats.records import Record
+from expansion.formats.records import Record, as_record
 from expansion.lexicon import CoreType, Frame, LexicalUnit, RoleDefinition, SemanticType
+from expansion.sentences import Instance, Role, Sentence, Span, overlap, united
 
 Named = TypeVar("Named", Frame, RoleDefinition, LexicalUnit, SemanticType)
 
@@ -26,6 +26,10 @@ _COUNT, _REQUIRES, _EXCLUDES = NS + "sentenceCount", NS + "requiresFE", NS + "ex
 # Our own keys, which no attribute of a file may pass for.
 OWN_EXTRAS = ("markup", "semTypes", "lexemes", "unannotated", "incorporatedID", "long_id")
 _NO_EXTRAS = frozenset((*OWN_EXTRAS, SCHEMA_LOCATION, "frame", "frameID", "totalAnnotated"))
+# The markup is text inside the XML, and often not well-formed.
+_EXAMPLE = re.compile(r"<ex>([^<]*(?:<(?!/?ex>)[^<]*)*)</ex>")
+_TAG = re.compile(r'<(/?)(\w+)(?: name="([^"<>]*)")?[^<>]*>')
+_NULL_MARKS = ("DNI", "INI", "CNI")
 
 
 def plain_definition(markup: str) -> str:
@@ -46,8 +50,7 @@ class Names:
     def of(self, group: str, written: str | None) -> str:
         if not self._note:
             return written or ""
-        originals = self._note.get(group)
-        original = originals.get(written) if isinstance(originals, dict) else None
+        original = None if written is None else as_record(self._note.get(group)).get(written)
         return original if isinstance(original, str) else written or ""
 
 
@@ -67,7 +70,7 @@ def read_frame(root: Element, name: str, defects: list[str]) -> Frame:
         name=own_name,
         definition=definition,
         roles=defined,
-        examples=examples_in(markups, own_name, defined),
+        examples=_examples_in(markups, own_name, defined),
         units=distinct(units, name, defects),
         core_sets=tuple(
             tuple(names.of("roles", role.get("name")) for role in members.iter(NS + "memberFE"))
@@ -164,3 +167,41 @@ def _unit(element: Element, names: Names, roles: tuple[RoleDefinition, ...]) -> 
             if role.name == incorporated and role.source_id is not None:
                 extras["incorporatedID"] = str(role.source_id)
     return LexicalUnit(extras["name"], definition, integer(extras.pop("ID", None)), (), extras)
+
+
+def _examples_in(
+    definitions: Iterable[str], frame: str, roles: Sequence[RoleDefinition]
+) -> tuple[Sentence, ...]:
+    markups = [m for text in definitions if "<ex>" in text for m in _EXAMPLE.findall(text)]
+    if not markups:
+        return ()
+    names = {role.abbreviation.lower(): role.name for role in roles}
+    names |= {role.name.lower(): role.name for role in roles}
+    found = (_example(" ".join(markup.split()), frame, names) for markup in dict.fromkeys(markups))
+    return tuple(filter(None, found))
+
+
+def _example(markup: str, frame: str, names: Mapping[str, str]) -> Sentence | None:
+    parts = iter(_TAG.split(markup))
+    text = next(parts)
+    opened: dict[str, tuple[int, str]] = {}
+    target: list[Span] = []
+    spans: dict[str, list[Span]] = defaultdict(list)
+    for closes, tag, given, following in zip(parts, parts, parts, parts, strict=True):
+        if not closes:
+            opened[tag] = len(text), given
+        elif tag in opened:
+            start, name = opened.pop(tag)
+            words = text[start:].strip()
+            if words in _NULL_MARKS:
+                text = text[:start]
+            elif words and tag == "t":
+                target.append((start, len(text)))
+            elif words and tag == "fex" and (name := (name or "").lower()) in names:
+                spans[names[name]].append((start, len(text)))
+        text += following
+    roles = tuple(Role(name, united(found)) for name, found in spans.items())
+    if not target or not roles or any(overlap(target[:n], (s,)) for n, s in enumerate(target)):
+        return None
+    instance = Instance(tuple(sorted(target)), frame, roles=roles)
+    return Sentence(text, frames=(instance,))

@@ -1,6 +1,7 @@
 """Build one lexicon from all that the files of a release say of it, whichever are missing."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from expansion.formats.framenet.frames import Names, distinct, read_frame, read_unit_head
 from expansion.formats.framenet.relations import (
@@ -63,6 +64,7 @@ class Inventory:
         self.frames: list[Frame] = []
         self._name = name
         self._findings = findings
+        self._skip = partial(findings.skip, name)
         self._units: set[tuple[str | None, str | None]] = set()
         self._heads: list[tuple[str, Frame]] = []
         self._relations: list[FrameRelation] | None = None
@@ -95,15 +97,10 @@ class Inventory:
                 if (number := integer(entry.get("ID"))) is not None:
                     self._changes[number] = entry.get("mDate", DATE)
         elif file.kind == "luIndex":
-            self._indexed_units += (
-                (
-                    file.name,
-                    names.of("frames", e.get("frameName")),
-                    names.of("units", e.get("name")),
-                    integer(e.get("ID")),
-                )
-                for e in root.iterchildren(NS + "lu")
-            )
+            for entry in root.iterchildren(NS + "lu"):
+                owner = names.of("frames", entry.get("frameName"))
+                unit = names.of("units", entry.get("name"))
+                self._indexed_units.append((file.name, owner, unit, integer(entry.get("ID"))))
 
     def lexicon(self) -> Lexicon:
         defects = self._findings.defects
@@ -144,9 +141,8 @@ class Inventory:
         for name, frame in self.mentions.frames.items():
             bare = Frame(name, source_id=frame.source_id)
             for role, (number, where) in frame.roles.items():
-                parts.append(
-                    (where, replace(bare, roles=(RoleDefinition(role, source_id=number),)))
-                )
+                roles = (RoleDefinition(role, source_id=number),)
+                parts.append((where, replace(bare, roles=roles)))
             for unit, (number, where) in frame.units.items():
                 if (name, unit) not in self._units:
                     parts.append((where, replace(bare, units=(LexicalUnit(unit, "", number),))))
@@ -168,6 +164,3 @@ class Inventory:
             for unit in part.units:
                 units.setdefault(unit.name, unit)
         return replace(frame, roles=tuple(roles.values()), units=tuple(units.values()))
-
-    def _skip(self, what: str, count: int) -> None:
-        self._findings.skip(self._name, what, count)

@@ -5,7 +5,7 @@ from typing import Any
 
 from expansion.formats.framenet.vocabulary import DATE, KEY, NULL_TYPES, STATUS_NAMES, status_of
 from expansion.formats.markup import integer
-from expansion.formats.records import Record
+from expansion.formats.records import Record, as_record
 from expansion.sentences import Instance, Label, NullType, Role, Span, Spans
 
 LayerLabel = tuple[str, Span | None, str | None, str | None]
@@ -110,7 +110,7 @@ def details_of(attributes: Mapping[str, str], layers: Iterable[Layer]) -> Record
 
 def details_in(values: Mapping[str, Any]) -> Mapping[str, Any]:
     """Return FrameNet's part of a sentence's metadata or an instance's provenance."""
-    return details if isinstance(details := values.get(KEY), dict) else {}
+    return as_record(values.get(KEY))
 
 
 def _ordered(spans: list[Span]) -> Spans:

@@ -1,9 +1,11 @@
-"""Make names that suit FrameNet's schemas and every file system."""
+"""Make names and ids that suit FrameNet's schemas and every file system."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
+from itertools import count
 
+from expansion.formats.framenet.schema import number_in
 from expansion.formats.markup import storable
 
 _UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f]|\.(?=\.|$)')
@@ -61,3 +63,44 @@ def assign(
 
 def _single_line(name: str) -> str:
     return re.sub("[\r\n]", " ", storable(name))
+
+
+class IdAllocator:
+    """An allocator keeps the ids that fit, and gives out the smallest free ones for the others.
+
+    Reserve all wanted ids before claiming the first.
+    """
+
+    def __init__(self) -> None:
+        self.replaced: list[tuple[str, str]] = []
+        self._owners: dict[str, Hashable] = {}  # None while it is only reserved
+        self._substitutes: dict[tuple[str, Hashable], str] = {}
+        self._free = (number for number in map(str, count(1)) if number not in self._owners)
+
+    def reserve(self, wanted: object) -> None:
+        if type(wanted) is str and number_in(wanted) is not None:
+            self._owners[wanted] = None
+
+    def claim(self, wanted: object, owner: Hashable = None) -> str:
+        """Return the wanted id or a free one. Only the same owner gets the same id again."""
+        if type(wanted) is not str or not wanted:
+            return next(self._free)
+        holder = self._owners.get(wanted, self)
+        if holder is None or (owner is not None and holder == owner):
+            self._owners[wanted] = self if owner is None else owner
+            return wanted
+        if owner is None or (wanted, owner) not in self._substitutes:
+            self._substitutes[wanted, owner] = next(self._free)
+            self.replaced.append((wanted, self._substitutes[wanted, owner]))
+        return self._substitutes[wanted, owner]
+
+    def claim_quietly(self, wanted: str) -> str:
+        """Claim an id that the file also holds elsewhere, so replacing it is not reported."""
+        return self.claim(wanted if self._owners.get(wanted, self) is None else None)
+
+    def report(self, what: str) -> list[str]:
+        if not self.replaced:
+            return []
+        shown = ", ".join(f"{old[:30]!r} to {new}" for old, new in self.replaced[:3])
+        cause = "that were too large, not unique or no numbers"
+        return [f"Replaced ids of {what} {cause} ({len(self.replaced):,}), such as {shown}"]

@@ -1,6 +1,7 @@
 """Read relations between frames, and semantic types."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from expansion.formats.framenet.frames import Names
@@ -42,21 +43,17 @@ _HEADINGS = {
 
 def read_relations(root: Element) -> Iterator[FrameRelation]:
     names = Names(root)
+    role = partial(names.of, "roles")
     for group in root.iterchildren(NS + "frameRelationType"):
         kind = [group.get(key, "") for key in ("name", "ID", "superFrameName", "subFrameName")]
         for relation in group.iterchildren(NS + "frameRelation"):
             pairs = list(relation.iterchildren(NS + "FERelation"))
+            roles = [(role(p.get(b"superFEName")), role(p.get(b"subFEName"))) for p in pairs]
             yield FrameRelation(
                 kind=kind[0],
                 parent=names.of("frames", relation.get("superFrameName")),
                 child=names.of("frames", relation.get("subFrameName")),
-                roles=tuple(
-                    (
-                        names.of("roles", pair.get(b"superFEName")),
-                        names.of("roles", pair.get(b"subFEName")),
-                    )
-                    for pair in pairs
-                ),
+                roles=tuple(roles),
                 extras={
                     "ID": relation.get("ID", ""),
                     "kind": kind,

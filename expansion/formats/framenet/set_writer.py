@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from expansion.formats.framenet import schema
 from expansion.formats.framenet.catalog import Catalog, unit_key
-from expansion.formats.framenet.ids import IdAllocator
 from expansion.formats.framenet.layers import (
     ALWAYS_WRITTEN,
     Layer,
@@ -18,6 +17,7 @@ from expansion.formats.framenet.layers import (
     keyed_layer,
     mark_key,
 )
+from expansion.formats.framenet.names import IdAllocator
 from expansion.formats.framenet.text import Notes
 from expansion.formats.framenet.vocabulary import DATE, ITYPES, NULL_TYPES, STATUS_NAMES, status_of
 from expansion.formats.markup import escaped_name, storable

@@ -15,7 +15,7 @@ from expansion.formats.framenet.layers import keyed_layer, layer_key
 from expansion.formats.framenet.text import attributes
 from expansion.formats.framenet.vocabulary import DATE, ITYPES, STATUS_NAMES
 from expansion.formats.markup import Element, escaped, storable
-from expansion.formats.records import Record
+from expansion.formats.records import Record, as_record
 
 STATUS = STATUS_NAMES["unfinished"]  # of a set of tags
 
@@ -66,10 +66,9 @@ def fitting_sets(
     tags: Record = {}
     constructions = []
     for given in schema.listed(details.get("sets"), dict):
-        layers = given.get("layers")
         sound = {
             key: packed
-            for key, packed in (layers.items() if isinstance(layers, dict) else ())
+            for key, packed in as_record(given.get("layers")).items()
             if isinstance(packed, str) and _is_sound(key, packed)
         }
         kept = schema.fitting(given, schema.TAG_SET)
@@ -78,7 +77,7 @@ def fitting_sets(
         if is_construction(given):
             kept["cxnID"] = kept.get("cxnID") or number(given.get("cxnID"))
             constructions.append(kept | {"ID": number(given.get("ID")), "layers": sound})
-        elif any(map(_is_of_frames, sound)):
+        elif any(keyed_layer(key)[0] in ("Target", "FE") for key in sound):
             continue
         elif tags:
             tags["layers"] = sound | tags["layers"]
@@ -127,7 +126,3 @@ def _is_sound(key: str, packed: str) -> bool:
     return schema.is_text(packed) and packed == " ".join(
         packed_label(*label) or "%" for label in _unpacked(packed)
     )
-
-
-def _is_of_frames(key: str) -> bool:
-    return keyed_layer(key)[0] in ("Target", "FE")

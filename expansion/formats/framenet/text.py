@@ -6,7 +6,7 @@ from html import escape
 
 from expansion.formats.framenet.vocabulary import NAMESPACE
 from expansion.formats.markup import DECLARATION, attributes_text, escaped, storable
-from expansion.formats.notes import checksum_of, explicit_record, note_losses, note_text
+from expansion.formats.notes import checksum_of, explicit_record, note_text
 from expansion.formats.records import Record, sentence_record
 from expansion.sentences import Instance, Sentence
 
@@ -41,18 +41,16 @@ class Notes:
     """This writes notes on what differs between originals and what their elements say."""
 
     def __init__(self) -> None:
-        self._counts: Counter[str] = Counter()
+        self.counts: Counter[str] = Counter()
 
     def sentence(self, original: Sentence, written: Sentence) -> str:
         record = sentence_record(replace(original, frames=()))
         return self._differences(record, sentence_record(written))
 
     def instance(self, original: Instance, written: Instance) -> str:
-        return (
-            ""
-            if original == written
-            else self._differences(*map(explicit_record, (original, written)))
-        )
+        if original == written:
+            return ""
+        return self._differences(explicit_record(original), explicit_record(written))
 
     def provenance(self, instance: Instance) -> str:
         """Return the note for an instance whose element says all but its provenance."""
@@ -61,14 +59,11 @@ class Notes:
         written = explicit_record(instance)
         return self._note({"provenance": written.pop("provenance")}, written)
 
-    def report(self) -> list[str]:
-        return note_losses(self._counts)
-
     def _differences(self, original: Record, written: Record) -> str:
         keys = [key for key in original | written if original.get(key) != written.get(key)]
         return self._note({key: original.get(key) for key in keys}, written) if keys else ""
 
     def _note(self, changes: Record, written: Record) -> str:
         for key in changes:
-            self._counts[key] += 1
+            self.counts[key] += 1
         return note_text(changes | {"checksum": checksum_of(written)})

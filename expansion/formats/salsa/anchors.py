@@ -6,12 +6,11 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from expansion.formats.markup import escaped, has_replacements, storable
-from expansion.formats.records import Record
-from expansion.formats.salsa.details import as_list, as_record
+from expansion.formats.records import Record, as_record
+from expansion.formats.salsa.details import as_list
 from expansion.formats.salsa.graph_writer import Declarations, built_graph, imported_graph
 from expansion.formats.salsa.interpretation import merged, placed_parts
-from expansion.formats.salsa.tree import is_writable
-from expansion.formats.salsa.vocabulary import DETAILS
+from expansion.formats.salsa.vocabulary import DETAILS, is_writable
 from expansion.sentences import Parse, Sentence, Span, Spans
 from expansion.syntax.trees import members, to_tree, tree_record
 
@@ -42,10 +41,8 @@ class Anchors:
             self.tokens = sentence.tokens if built.holds_parse else ()
         self.graph, self._spans, self._terminals, phrases, _ = built
         if has_replacements(self.graph):
-            self.tokens, self.tree = (
-                (),
-                self.tree and {},
-            )  # unlike the originals: a note holds those
+            # These differ from the originals, so that a note will hold those.
+            self.tokens, self.tree = (), self.tree and {}
         self.text = text if self._spans else ""
         self._starts = [start for start, _ in self._spans]
         self._ends = [end for _, end in self._spans]

@@ -11,9 +11,13 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from expansion.formats.markup import Element, storable
-from expansion.formats.records import Record
-from expansion.formats.salsa.tree import is_attribute_name
-from expansion.formats.salsa.vocabulary import DETAILS, NULL_FLAGS, UNDERSPECIFIED
+from expansion.formats.records import Record, as_record
+from expansion.formats.salsa.vocabulary import (
+    DETAILS,
+    NULL_FLAGS,
+    UNDERSPECIFIED,
+    is_attribute_name,
+)
 from expansion.sentences import Instance, Mention, Role
 
 Member = TypeVar("Member", bound=Hashable)
@@ -41,10 +45,6 @@ class ParsedFrame(NamedTuple):
 
 def present(**values: object) -> Record:
     return {key: value for key, value in values.items() if value}
-
-
-def as_record(value: object) -> Record:
-    return value if isinstance(value, dict) else {}
 
 
 def as_list(value: object) -> list[Any]:

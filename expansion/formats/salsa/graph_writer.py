@@ -6,16 +6,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from expansion.formats.markup import all_escaped, attributes_text
+from expansion.formats.markup import all_escaped, attributes_text, loose_words
 from expansion.formats.markup import escaped_name as name
 from expansion.formats.notes import note_text
-from expansion.formats.salsa.vocabulary import (
-    NO_VALUE,
-    SPACE_AFTER,
-    SPACE_BEFORE,
-    UNIVERSAL_POS,
-)
-from expansion.formats.xml_links import loose_words
+from expansion.formats.salsa.vocabulary import NO_VALUE, SPACE_AFTER, SPACE_BEFORE, UNIVERSAL_POS
 from expansion.sentences import Parse, Span, Token
 from expansion.syntax.trees import HEAD, Tree
 
@@ -120,10 +114,8 @@ def built_graph(text: str, parse: Parse, prefix: str, used: Declarations) -> Gra
     # Words outside the parse are known by their part of speech.
     holds_parse = bool(parse) and parts_of_speech.count(NO_VALUE) == count - len(parse)
     xml = _graph(f'<graph root="{prefix}root">{_BUILT[holds_parse]}', terminals, phrases)
-    yields = [
-        *[(tops[head], below[head]) for head in children],
-        (f"{prefix}root", (1 << count) - 1),
-    ]
+    yields = [(tops[head], below[head]) for head in children]
+    yields.append((f"{prefix}root", (1 << count) - 1))
     return GraphXml(xml, spans, ids, yields, holds_parse)
 
 

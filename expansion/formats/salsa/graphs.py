@@ -8,12 +8,11 @@ from expansion.errors import InputError
 from expansion.formats.limits import check_length
 from expansion.formats.markup import Element, place
 from expansion.formats.notes import note_of
-from expansion.formats.salsa.dependencies import recovered_parse
 from expansion.formats.salsa.interpretation import merged, placed_parts
-from expansion.formats.salsa.vocabulary import SPACE_AFTER, SPACE_BEFORE
+from expansion.formats.salsa.vocabulary import NO_VALUE, SPACE_AFTER, SPACE_BEFORE, UNIVERSAL_POS
 from expansion.formats.source import Findings
-from expansion.formats.validation import Invalid
-from expansion.sentences import Parse, Sentence, Span, Spans
+from expansion.formats.validation import Invalid, check_heads
+from expansion.sentences import Parse, Sentence, Span, Spans, Token
 from expansion.syntax.trees import MAX_NODES, Node, Tree, members, tree_record
 
 
@@ -33,7 +32,7 @@ class Graph:
         self._known = set(ids)
         self._prefix = f"{key}_" if all(node.startswith(f"{key}_") for node in ids) else ""
         if len(self._known) < len(ids):
-            self._defect(graph, "nodes share an id; it was taken to mean the last of them")
+            self.defect(graph, "nodes share an id; it was taken to mean the last of them")
         root = graph.get("root", "").removeprefix(self._prefix)
         features = {str(k): str(value) for k, value in graph.items() if k != "root"}
         tree = Tree(root, [*map(self._node, terminals)], [*map(self._node, phrases)], features)
@@ -97,22 +96,22 @@ class Graph:
             if (key := edge.get("idref", "")) in self._known:
                 edges.append([edge.get("label", ""), key.removeprefix(self._prefix)])
             else:
-                self._defect(edge, "dropped an edge to an unknown node")
+                self.defect(edge, "dropped an edge to an unknown node")
             if len(edge.attrib) > 2:
                 self._findings.skip(self._name, "further attributes of edges")
         return edges
 
     def _parse(self, tree: Tree, graph: Element) -> Parse:
         try:
-            return recovered_parse(tree, self._spans)
+            return _recovered_parse(tree, self._spans)
         except Invalid as error:
-            self._defect(graph, f"dropped the parse that the tree was built from: {error}")
+            self.defect(graph, f"dropped the parse that the tree was built from: {error}")
             return ()
 
     def _split(self, word: Element) -> None:
         below = self._yields.get(word.get("idref", ""), 0)
         if below.bit_count() != 1:
-            self._defect(word, "dropped the parts of an unknown word")
+            self.defect(word, "dropped the parts of an unknown word")
             return
         whole, parts = self._spans[below.bit_length() - 1], list(word.iterchildren("{*}part"))
         forms = [part.get("word", "") for part in parts]
@@ -120,11 +119,11 @@ class Graph:
         for part, form, span in zip(parts, forms, spans, strict=True):
             self._parts[part.get("id", "")] = span or whole
             if not span:
-                self._defect(word, f"the word has no part {form!r}; took the whole word for it")
+                self.defect(word, f"the word has no part {form!r}; took the whole word for it")
         if forms and all(spans):
             self.splits[whole] = forms
 
-    def _defect(self, element: Element, what: str) -> None:
+    def defect(self, element: Element, what: str) -> None:
         self._findings.defects.append(f"{place(self._name, element)}: {what}")
 
 
@@ -138,3 +137,29 @@ def _lay_out(terminals: list[Element]) -> tuple[list[Span], str]:
         spans.append((length + len(before), length + len(before) + len(word)))
         length += len(pieces[-1])
     return spans, "".join(pieces)
+
+
+def _recovered_parse(tree: Tree, spans: list[Span]) -> Parse:
+    """Return the parse that `built_graph` was given, or raise Invalid if the tree has changed."""
+    words = [
+        (node, span, pos)
+        for node, span in zip(tree.terminals, spans, strict=True)
+        if (pos := node.features.get(UNIVERSAL_POS, node.features.get("pos", "X"))) != NO_VALUE
+    ]
+    numbers = {node.id: number for number, (node, _, _) in enumerate(words)}
+    # A phrase stands for its head, to which its first edge leads.
+    numbers |= {n.id: numbers.get(n.edges[0][1], -1) for n in tree.nonterminals if n.edges}
+    arcs = {}
+    for phrase in tree.nonterminals:
+        is_root = phrase.id == tree.root
+        for label, key in phrase.edges[0 if is_root else 1 :]:
+            if (child := numbers.get(key)) is not None:
+                arcs[child] = child if is_root else numbers[phrase.id], label
+    tokens = []
+    for number, (node, (start, end), pos) in enumerate(words):
+        if number not in arcs or start == end:
+            raise Invalid(f"word {number + 1} has no head or no letters")
+        tag = node.features.get("pos", "") if UNIVERSAL_POS in node.features else ""
+        tokens.append(Token(start, end, node.features.get("lemma", ""), pos, *arcs[number], tag))
+    check_heads([token.head for token in tokens])
+    return tuple(tokens)

@@ -1,21 +1,32 @@
-"""Read SALSA/TIGER XML."""
+"""Read SALSA/TIGER XML, one sentence at a time."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import TypeVar
+from functools import cached_property
+from typing import NamedTuple, TypeVar
 
-from expansion.formats.checked_notes import CHECKSUM, restored_instance
-from expansion.formats.markup import Element, kind, place
-from expansion.formats.notes import NoteReader, note_of
+from expansion.errors import InputError
+from expansion.formats.markup import Element, chunks, kind, place, stream
+from expansion.formats.notes import (
+    CHECKSUM,
+    NoteReader,
+    note_of,
+    restored_instance,
+    restored_sentence,
+)
 from expansion.formats.records import Record
+from expansion.formats.repairs import SentenceIds
 from expansion.formats.salsa import details
 from expansion.formats.salsa.details import ParsedFrame, attributes, present
+from expansion.formats.salsa.graphs import Graph
+from expansion.formats.salsa.head import read_head
 from expansion.formats.salsa.interpretation import merged, take, to_role, unusual_splits
-from expansion.formats.salsa.traversal import Placed, RemoteNode, RemoteNodes, placed_sentences
 from expansion.formats.salsa.vocabulary import DETAILS, STATUS_FLAGS
 from expansion.formats.source import Findings, Source
 from expansion.formats.validation import Invalid
+from expansion.progress import silent
 from expansion.sentences import Instance, Mention, Role, Sentence, Spans
 
 Member = TypeVar("Member")
@@ -26,10 +37,104 @@ _SKIPPED = {"query matches": "{*}matches/{*}match", "word tags": "{*}sem/{*}word
 _READ = {"graph", "matches", "sem", "globals", "splitwords", "frames", "usp", "wordtags"}
 
 
+class Placed(NamedTuple):
+    number: int  # in the file
+    graph: Graph
+    sentence: Sentence  # with its note applied and its final id, without frames
+
+
+class RemoteNode(NamedTuple):
+    number: int
+    sentence: str
+    text: str
+    spans: Spans
+
+
 def read_corpus(source: Source, findings: Findings) -> Iterator[Sentence]:
     remote = RemoteNodes(source)
     for placed in placed_sentences(source, findings, "Reading sentences"):
         yield _Semantics(placed, remote, source.name, findings).sentence()
+
+
+def placed_sentences(source: Source, findings: Findings, stage: str) -> Iterator[Placed]:
+    """Yield each sentence with its graph, whose element is valid until the next is asked for."""
+    name, ids = source.name, SentenceIds(findings.defects)
+    notes = NoteReader(name, findings.defects)
+    for number, (element, document) in enumerate(_elements(source, findings, stage)):
+        graph = Graph(element, document, name, findings)
+        sentence = graph.sentence
+        if CHECKSUM in (note := note_of(element)):
+            try:
+                sentence = restored_sentence(sentence, note)
+            except Invalid as error:
+                graph.defect(element, f"ignored a note: {error}")
+        else:
+            sentence = notes.sentence(element, sentence)
+        yield Placed(number, graph, ids.repaired(sentence, place(name, element)))
+
+
+class RemoteNodes:
+    """This finds the nodes that other sentences point to, which may be still to come.
+
+    The file is searched for them when the first is needed: one without links is read only once.
+    """
+
+    def __init__(self, source: Source) -> None:
+        self._source = replace(source, progress=silent)
+
+    def find(self, node: str, origin: Placed) -> RemoteNode | None:
+        """Return the nearest node with this id, since files joined by hand repeat their ids."""
+        found = self._places.get((origin.sentence.document, node), [])
+        after = bisect_left(found, (origin.number,))
+        near = found[max(0, after - 1) : after + 1]
+        return min(near, key=lambda other: abs(other.number - origin.number), default=None)
+
+    @cached_property
+    def _places(self) -> dict[tuple[str, str], list[RemoteNode]]:
+        wanted: set[str] = set()
+        for element, _ in _elements(self._source, Findings(), ""):
+            own = {node.get("id") for node in element.iter("{*}t", "{*}nt", "{*}part")}
+            wanted |= {node.get("idref", "") for node in element.iter("{*}fenode")} - own
+        places = defaultdict(list)
+        for number, graph, sentence in placed_sentences(self._source, Findings(), ""):
+            for node in wanted.intersection(graph.node_ids):
+                found = RemoteNode(number, sentence.id, graph.sentence.text, graph.spans([node]))
+                places[sentence.document, node].append(found)
+        return places
+
+
+def _elements(source: Source, findings: Findings, stage: str) -> Iterator[tuple[Element, str]]:
+    """Yield each <s> with the name of its document."""
+    name, default = source.name, None
+    has_sentences = has_graphs = False
+    for element in stream(chunks(source, stage), name, "head", "s", "subcorpus"):
+        parent = element.getparent()
+        if kind(element) == "subcorpus" and element.get("external"):
+            findings.defects.append(
+                f"{place(name, element)}: left out the subcorpus in {element.get('external')};"
+                " import that file too"
+            )
+        if parent is None:
+            if not has_graphs and (has_sentences or element.find("{*}body") is None):
+                raise InputError(
+                    f"{place(name, element)}: this corpus is not SALSA/TIGER XML: it has no graphs"
+                )
+            return
+        if default is None:
+            default = str(note_of(element.getroottree().getroot()).get("document") or "")
+        if kind(element) == "head":
+            if parent.getparent() is not None:
+                continue
+            read_head(element, name, findings)
+        elif kind(element) == "s":
+            has_sentences = True
+            has_graphs = has_graphs or element.find("{*}graph") is not None
+            part = next(element.iterancestors("{*}subcorpus"), None)
+            yield element, (part is not None and part.get("name")) or default or source.document
+        # The parser still holds the last element, so only those before it can be removed.
+        element.clear()
+        while (earlier := element.getprevious()) is not None:
+            parent.remove(earlier)
 
 
 class _Semantics:
@@ -73,7 +178,9 @@ class _Semantics:
         if target is not None:
             spans, elsewhere = self._resolve(target, *further)
             if elsewhere:
-                self._defect(target, "dropped the part of a target that is in another sentence")
+                self._graph.defect(
+                    target, "dropped the part of a target that is in another sentence"
+                )
             unit = self._unit(target, spans)
         flags, about_flags = self._flags(element.findall("{*}flag"))
         status = take(flags, STATUS_FLAGS) or "approved"
@@ -102,13 +209,13 @@ class _Semantics:
             try:
                 instance = restored_instance(instance, note, length)
             except Invalid as error:
-                self._defect(element, f"ignored a note: {error}")
+                self._graph.defect(element, f"ignored a note: {error}")
                 note = {}
         else:
             notes = NoteReader(self._name, self._findings.defects)
             instance = notes.instance(element, instance, length)
         if not instance.target:
-            self._defect(element, "dropped a frame without a target")
+            self._graph.defect(element, "dropped a frame without a target")
             return None
         if "provenance" not in note and (found := details.provenance(frame)):
             return replace(instance, provenance=found)
@@ -118,7 +225,7 @@ class _Semantics:
         roles = frame.findall("{*}fe")
         for role in roles:
             if not role.get("name"):
-                self._defect(role, "dropped a role without a name")
+                self._graph.defect(role, "dropped a role without a name")
         return [role for role in roles if role.get("name")]
 
     def _blocks(self, tag: str, members: Mapping[str | None, Member]) -> list[list[Member]]:
@@ -126,7 +233,7 @@ class _Semantics:
         for block in self._element.iterfind(f"{{*}}sem/{{*}}usp/{{*}}{tag}/*"):
             keys = [item.get("idref", "") for item in block.iterchildren("{*}uspitem")]
             if not all(key in members for key in keys):
-                self._defect(block, "dropped an alternative that the sentence lacks")
+                self._graph.defect(block, "dropped an alternative that the sentence lacks")
             blocks.append([members[key] for key in dict.fromkeys(keys) if key in members])
         return [block for block in blocks if block]
 
@@ -141,7 +248,7 @@ class _Semantics:
                     details.flag_details(tag, name, flag, "".join(map(str, flag.itertext())))
                 )
             else:
-                self._defect(flag, "dropped a flag without a name")
+                self._graph.defect(flag, "dropped a flag without a name")
         return names, list(filter(None, about))
 
     def _resolve(self, *elements: Element) -> tuple[Spans, list[Mention]]:
@@ -155,7 +262,7 @@ class _Semantics:
             elif other := self._remote.find(key, self._placed):
                 others[other.sentence].append(other)
             else:
-                self._defect(reference, f"dropped the node {key}, which the document lacks")
+                self._graph.defect(reference, f"dropped the node {key}, which the document lacks")
         links = [
             Mention(key, merged(nodes[0].text, [span for node in nodes for span in node.spans]))
             for key, nodes in others.items()
@@ -180,6 +287,3 @@ class _Semantics:
         for child in (*self._element.iterchildren("*"), *self._element.iterfind("{*}sem/*")):
             if kind(child) not in _READ:
                 self._findings.skip(self._name, f"the elements <{kind(child)}>")
-
-    def _defect(self, element: Element, what: str) -> None:
-        self._findings.defects.append(f"{place(self._name, element)}: {what}")

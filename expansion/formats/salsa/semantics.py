@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from expansion.formats.checked_notes import NoteWriter
 from expansion.formats.markup import attributes_text, escaped, storable
 from expansion.formats.markup import escaped_name as name
-from expansion.formats.notes import note_text
-from expansion.formats.records import Record
+from expansion.formats.notes import NoteWriter, note_text
+from expansion.formats.records import Record, as_record
 from expansion.formats.salsa import details
 from expansion.formats.salsa.anchors import Anchors, Nodes
-from expansion.formats.salsa.details import ParsedFrame, as_list, as_record, attributes, present
+from expansion.formats.salsa.details import ParsedFrame, as_list, attributes, present
 from expansion.formats.salsa.graph_writer import Declarations
 from expansion.formats.salsa.interpretation import take, to_role, unusual_splits
 from expansion.formats.salsa.vocabulary import DETAILS, NULL_FLAGS, STATUS_FLAGS, UNDERSPECIFIED

@@ -9,11 +9,10 @@ from itertools import accumulate, chain, groupby, takewhile
 from pathlib import Path
 from typing import IO
 
-from expansion.formats.checked_notes import NoteWriter
 from expansion.formats.destination import write_file
-from expansion.formats.files import reporting_failures
+from expansion.formats.files import BLOCK, reporting_failures
 from expansion.formats.markup import DECLARATION, escaped, storable
-from expansion.formats.notes import note_text
+from expansion.formats.notes import NoteWriter, note_text
 from expansion.formats.salsa.anchors import Anchors, Nodes
 from expansion.formats.salsa.details import links_of, stored_roles
 from expansion.formats.salsa.graph_writer import Declarations
@@ -24,14 +23,13 @@ from expansion.lexicon import Frame, Lexicon, RoleDefinition, Usage
 from expansion.sentences import Mention, Sentence
 
 _XML_ID = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
-_BLOCK = 1 << 20
 _END_OF_PART = b"</subcorpus>\n"
 
 
 def write_corpus(sentences: Iterable[Sentence], lexicon: Lexicon, path: Path) -> list[str]:
     prescan = _Prescan()
     # The head comes first but declares what the body uses, so the body waits in a scratch file.
-    with reporting_failures(str(path)), tempfile.TemporaryFile(buffering=_BLOCK) as body:
+    with reporting_failures(str(path)), tempfile.TemporaryFile(buffering=BLOCK) as body:
         # One pass is enough unless there are links: they may split words that are written already.
         scanned = prescan.noting(sentences)
         used, notes = _write_body(
@@ -50,7 +48,7 @@ def write_corpus(sentences: Iterable[Sentence], lexicon: Lexicon, path: Path) ->
             f"{note_text({'document': name} if name else {})}\n"
             f"{head_text(lexicon.joined(shown), prescan.placeholder(), used)}<body>\n"
         )
-        blocks = iter(partial(body.read, _BLOCK), b"")
+        blocks = iter(partial(body.read, BLOCK), b"")
         write_file(path, chain([start.encode()], blocks, [b"</body>\n</corpus>\n"]))
     units = {(frame.name, unit.name) for frame in shown.frames for unit in frame.units}
     return lexicon_losses(lexicon, units) + notes.report()

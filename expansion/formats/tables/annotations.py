@@ -1,16 +1,26 @@
-"""Define and read our own table, which has a row for each annotation."""
+"""Read and write our own table: a row for each annotation, and for each sentence without one."""
 
-from collections.abc import Iterator
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import groupby
+from pathlib import Path
+from typing import Any
 
 from expansion.errors import InputError
-from expansion.formats.records import Record
+from expansion.formats.destination import write_file
+from expansion.formats.jsonl import compact
+from expansion.formats.records import Record, role_record
+from expansion.formats.registry import METADATA_KEYS
 from expansion.formats.source import Findings
-from expansion.formats.tables.formulas import as_typed
+from expansion.formats.tables.formulas import as_text, as_typed
 from expansion.formats.tables.headings import folded
 from expansion.formats.tables.table import Table
 from expansion.formats.validation import Invalid, parse_value, to_instance, to_sentence
+from expansion.lexicon import Lexicon, Usage
 from expansion.sentences import Instance, Sentence
 
 COLUMNS = (
@@ -21,6 +31,9 @@ _JSON = {"target_offsets": "target", "role_offsets": "roles", "provenance": "pro
 _SPELLINGS = {folded(column): column for column in COLUMNS}
 
 Cells = dict[str, str]
+_MOST_METADATA_COLUMNS = 100
+_UNSTORABLE = re.compile("\0|(?<=[\r\n])\ufeff")
+_NO_ANNOTATION = [""] * (COLUMNS.index("complete") - COLUMNS.index("target"))
 
 
 def role_words(sentence: Sentence, instance: Instance) -> str:
@@ -59,14 +72,14 @@ def read_annotations(table: Table, document: str, findings: Findings) -> Iterato
 def _sentence(cells: Cells, document: str) -> Sentence:
     record: Record = {column: cells.get(column, "") for column in COLUMNS[:3]}
     record["complete"] = cells.get("complete", "").strip().lower() in ("yes", "true", "1", "x")
-    record["non_targets"] = _json(cells, "non_targets")
+    record["non_targets"] = _parsed_json(cells, "non_targets")
     record["metadata"] = {key: cell for key, cell in cells.items() if cell and key not in COLUMNS}
     return to_sentence(record, document)
 
 
 def _instance(cells: Cells, sentence: Sentence, place: str, findings: Findings) -> Instance:
     record: Record = {column: cells.get(column) for column in ("frame", "lu", "note")}
-    record |= {key: _json(cells, column) for column, key in _JSON.items()}
+    record |= {key: _parsed_json(cells, column) for column, key in _JSON.items()}
     record["status"] = cells.get("status", "").strip().lower() or None
     if confidence := cells.get("confidence", "").strip():
         try:
@@ -74,7 +87,9 @@ def _instance(cells: Cells, sentence: Sentence, place: str, findings: Findings) 
         except ValueError:
             record["confidence"] = confidence
     flags = cells.get("flags", "")
-    record["flags"] = _json(cells, "flags") if flags[:1] == "[" else flags.split(", ") * bool(flags)
+    record["flags"] = (
+        _parsed_json(cells, "flags") if flags[:1] == "[" else flags.split(", ") * bool(flags)
+    )
     if record["target"] is None:
         raise Invalid('an annotation needs "target_offsets", such as [[4,8]]')
     instance = to_instance(record, len(sentence.text))
@@ -90,8 +105,84 @@ def _instance(cells: Cells, sentence: Sentence, place: str, findings: Findings) 
     return instance
 
 
-def _json(cells: Cells, column: str) -> object:
+def _parsed_json(cells: Cells, column: str) -> object:
     try:
         return parse_value(cell) if (cell := cells.get(column, "").strip()) else None
     except Invalid as error:
         raise Invalid(f"in the column {column}, {str(error).partition(';')[0]}") from error
+
+
+def write_csv(sentences: Iterable[Sentence], lexicon: Lexicon, path: Path) -> list[str]:
+    usage, lost = Usage(), Counter[str]()
+    keys = dict.fromkeys(k for s in sentences for k, v in s.metadata.items() if _is_plain(v))
+    taken = set(map(folded, COLUMNS))
+    fitting = [k for k in keys if k and k == " ".join(k.split()) and folded(k) not in taken]
+    rows = _rows(usage.noting(sentences), sorted(fitting[:_MOST_METADATA_COLUMNS]), lost)
+    write_file(path, _encoded(rows, lost))
+    losses = [f"Left out: {what} ({count:,})" for what, count in lost.items() if count]
+    return losses + usage.losses(lexicon)
+
+
+def _is_plain(value: object) -> bool:
+    return isinstance(value, str | int | float)
+
+
+def _rows(
+    sentences: Iterable[Sentence], keys: list[str], lost: Counter[str]
+) -> Iterator[list[str]]:
+    yield [*COLUMNS, *keys]
+    for sentence in sentences:
+        plain = [str(v) if _is_plain(v := sentence.metadata.get(key)) else "" for key in keys]
+        kept = sum(_is_plain(sentence.metadata.get(key)) for key in keys)
+        lost["tokens and parses of sentences"] += bool(sentence.tokens)
+        lost["mentions in coreference chains"] += len(sentence.coreference)
+        lost["constituent trees"] += sentence.tree is not None
+        lost["metadata that does not fit into a column"] += len(sentence.metadata) - kept
+        start = [sentence.document, sentence.id, sentence.text]
+        end = ["yes" if sentence.complete else "", _json(sentence.non_targets), *plain]
+        for instance in sentence.frames:
+            lost["labels on further layers"] += len(instance.labels)
+            yield start + _annotation(sentence, instance, lost) + end
+        if not sentence.frames:
+            yield start + _NO_ANNOTATION + end
+
+
+def _annotation(sentence: Sentence, instance: Instance, lost: Counter[str]) -> list[str]:
+    flags = instance.flags
+    are_simple = all(flag and "," not in flag and flag[0] != "[" for flag in flags)
+    provenance: Mapping[str, Any] = {
+        key: value for key, value in instance.provenance.items() if key not in METADATA_KEYS
+    }
+    lost["annotations' details from other formats"] += len(provenance) < len(instance.provenance)
+    return [
+        sentence.words(instance.target),
+        instance.frame or "",
+        instance.lu or "",
+        role_words(sentence, instance),
+        instance.status,
+        "" if instance.confidence is None else repr(float(instance.confidence)),
+        ", ".join(flags) if are_simple else _json(flags),
+        instance.note,
+        _json(instance.target),  # not 4-8, which a spreadsheet turns into a date
+        _json([role_record(role) for role in instance.roles]),
+        _json(provenance),
+    ]
+
+
+def _json(value: object) -> str:
+    return compact(value).decode() if value else ""
+
+
+def _encoded(rows: Iterable[list[str]], lost: Counter[str]) -> Iterator[bytes]:
+    yield "\ufeff".encode()  # or spreadsheets take it for Windows-1252
+    buffer = io.StringIO()
+    writer = csv.writer(buffer)
+    for row in rows:
+        writer.writerow([cell and as_text(cell) for cell in row])
+        line = buffer.getvalue()
+        if "\0" in line or "\ufeff" in line:
+            line, count = _UNSTORABLE.subn("\ufffd", line)
+            lost["zero bytes and byte order marks, each replaced by \ufffd"] += count
+        yield line.encode()
+        buffer.seek(0)
+        buffer.truncate()

@@ -106,7 +106,7 @@ def _read_text(table: Table, column: int, source: Source, findings: Findings) ->
         for meaning in ("id", "document")
     )
     others = [
-        (at, table.columns[at]) for at in table.indexes if at not in (column, id_at, document_at)
+        pair for pair in enumerate(table.columns) if pair[0] not in (column, id_at, document_at)
     ]
     options, places, default = source.options, f"{table.name}, {table.unit}", source.document
     is_whole = options.layout == "lines"

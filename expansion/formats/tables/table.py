@@ -45,23 +45,20 @@ class Table:
 
     def text_columns(self) -> list[int]:
         """Return the columns that may be the text, or just one where the choice is safe."""
-        cells = [self._cells(at) for at in self.indexes]
-        prose = [at for at in self.indexes if _is_prose(cells[at])]
+        cells = self._sampled_columns()
+        prose = [at for at, column in enumerate(cells) if _is_prose(column)]
         named = self.find("text")
         # A column called "sentence" may just number them.
         worded = [at for at in named if not all(map(_is_key, cells[at])) or not prose]
-        filled = [at for at in self.indexes if cells[at]]
+        filled = [at for at, column in enumerate(cells) if column]
         return [at for at in named if at in prose] or worded or prose or filled
 
     def has_prose(self) -> bool:
-        return bool(self.find("text")) or any(_is_prose(self._cells(at)) for at in self.indexes)
+        return bool(self.find("text")) or any(map(_is_prose, self._sampled_columns()))
 
-    def _cells(self, at: int) -> list[str]:
-        return [cell for row in self.sample if (cell := row[at].strip())]
-
-    @property
-    def indexes(self) -> range:
-        return range(len(self.columns))
+    def _sampled_columns(self) -> list[list[str]]:
+        indexes = range(len(self.columns))
+        return [[cell for row in self.sample if (cell := row[at].strip())] for at in indexes]
 
     def refusal(self, cause: str) -> AmbiguousColumn:
         names = ", ".join(name[:40] for name in self.columns[:30])

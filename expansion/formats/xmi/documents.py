@@ -2,44 +2,40 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
-from itertools import accumulate
-from typing import IO
 
-from expansion.formats.checked_notes import (
-    CHECKSUM,
-    NoteWriter,
-    instance_checksum,
-    sentence_checksum,
-)
+from expansion.formats.destination import Scratch
 from expansion.formats.markup import (
     DECLARATION,
     all_escaped,
     attributes_text,
     escaped,
     has_replacements,
+    loose_words,
     storable,
 )
 from expansion.formats.markup import escaped_name as name
+from expansion.formats.notes import CHECKSUM, NoteWriter, instance_checksum, sentence_checksum
 from expansion.formats.records import Record
 from expansion.formats.xmi import vocabulary as words
-from expansion.formats.xmi.edges import LinkedTexts, trimmed, trimmed_instance
 from expansion.formats.xmi.interpretation import Argument, to_instance
 from expansion.formats.xmi.type_system import NAMESPACES
-from expansion.formats.xml_links import loose_words
-from expansion.sentences import Instance, Parse, Sentence, Span
+from expansion.sentences import Instance, Mention, Parse, Role, Sentence, Span, Spans
 
 _ROOT = attributes_text({f"xmlns:{prefix}": address for prefix, address in NAMESPACES.items()})
+LinkedTexts = Mapping[tuple[str, str], str]
+"""These are the texts of the sentences that antecedents lie in, by document and id."""
 
 
 class Document:
     """This is one CAS. Its Sofa has the id 1, and all from 2 on but the links is indexed."""
 
-    def __init__(self, title: str, scratch: IO[bytes], notes: NoteWriter) -> None:
+    def __init__(self, title: str, scratch: Scratch, notes: NoteWriter) -> None:
         self._title, self._scratch, self._notes = storable(title), scratch, notes
         self._name = words.document_name(self._title)
-        self._stored: list[list[int]] = []  # the bounds of each sentence's XML, text and members
+        self._stored: list[list[list[int]]] = [[], [], []]  # where XML, text and members lie
         self._places: dict[tuple[str, str], tuple[int, words.Offsets | None]] = {}
         self._remote: list[tuple[int, tuple[str, str], Span]] = []  # arguments in other sentences
         self._members: list[str] = []  # of the sentence at hand
@@ -54,7 +50,7 @@ class Document:
         if not offsets.are_alike:
             at = [base + offsets.to_units(point) for point in range(len(text) + 1)]
         self._length = at[-1]
-        start, end = trimmed(text, 0, len(text))
+        start, end = words.trimmed(text, 0, len(text))
         key, parse, xml = "", sentence.tokens, []
         if start < end:
             key = storable(sentence.id)
@@ -81,8 +77,8 @@ class Document:
             is_shared = shared.get(instance.target[0], 1) > 1
             xml += self._predicate(instance, exact, sentence, at, is_shared)
         line, members = ("&#10;" if base else "") + escaped(text), " ".join(["", *self._members])
-        sizes = [self._scratch.write(part.encode()) for part in ("".join(xml), line, members)]
-        self._stored.append(list(accumulate(sizes, initial=self._scratch.tell() - sum(sizes))))
+        for part, ranges in zip(("".join(xml), line, members), self._stored, strict=True):
+            self._scratch.add(part, ranges)
         self._members.clear()
 
     def chunks(self) -> Iterator[bytes]:
@@ -93,21 +89,16 @@ class Document:
             f'<meta:DocumentMetaData xmi:id="2" sofa="1" begin="0" end="{max(self._length, 0)}"'
             f' language="x-unspecified" documentTitle="{title}" documentId="{title}"/>\n'
         ).encode()
-        yield from self._parts(0)
+        yield from self._scratch.read(self._stored[0])
         for key, sentence, span in self._remote:
             base, offsets = self._places[sentence]
             begin, end = (base + (offsets.to_units(point) if offsets else point) for point in span)
             yield f'<sem:SemArg xmi:id="{key}" sofa="1" begin="{begin}" end="{end}"/>\n'.encode()
         yield b'<cas:Sofa xmi:id="1" sofaNum="1" sofaID="_InitialView" mimeType="text" sofaString="'
-        yield from self._parts(1)
+        yield from self._scratch.read(self._stored[1])
         yield b'"/>\n<cas:View sofa="1" members="2'
-        yield from self._parts(2)
+        yield from self._scratch.read(self._stored[2])
         yield b'"/>\n</xmi:XMI>\n'
-
-    def _parts(self, number: int) -> Iterator[bytes]:
-        for bounds in self._stored:
-            self._scratch.seek(bounds[number])
-            yield self._scratch.read(bounds[number + 1] - bounds[number])
 
     def _new_id(self, *, is_member: bool = True) -> int:
         if is_member:
@@ -207,3 +198,38 @@ def _arguments(instance: Instance, sentence: str) -> list[Argument]:
             found = [Argument(label, span) for span in link.spans]
         arguments += found or [Argument(label)]
     return arguments
+
+
+def linked_texts(sentences: Iterable[Sentence]) -> LinkedTexts:
+    """Gather the texts of linked sentences beforehand, since a link may point ahead."""
+    wanted = {
+        (sentence.document, role.antecedent.sentence)
+        for sentence in sentences
+        for instance in sentence.frames
+        for role in instance.roles
+        if role.antecedent
+    }
+    if not wanted:
+        return {}
+    return {(s.document, s.id): storable(s.text) for s in sentences if (s.document, s.id) in wanted}
+
+
+def trimmed_instance(instance: Instance, text: str, document: str, linked: LinkedTexts) -> Instance:
+    spans = [*instance.target, *(span for role in instance.roles for span in role.spans)]
+    is_tight = all(text[start:end] == text[start:end].strip() for start, end in spans)
+    if is_tight and not any(role.antecedent for role in instance.roles):  # as most are
+        return instance
+
+    def trimmed_role(role: Role) -> Role:
+        if link := role.antecedent:
+            spans = _trimmed_spans(linked[document, link.sentence], link.spans)
+            link = Mention(link.sentence, spans) if spans else None
+        return Role(role.name, _trimmed_spans(text, role.spans), role.null, link)
+
+    # A predicate without width would be lost, so a target of nothing but white space stays.
+    target = _trimmed_spans(text, instance.target) or instance.target
+    return replace(instance, target=target, roles=tuple(map(trimmed_role, instance.roles)))
+
+
+def _trimmed_spans(text: str, spans: Spans) -> Spans:
+    return tuple((a, b) for a, b in (words.trimmed(text, *span) for span in spans) if a < b)

@@ -10,9 +10,8 @@ from sys import intern
 from typing import NamedTuple
 
 from expansion.errors import InputError
-from expansion.formats.markup import Element, integer, kind, place, stream
+from expansion.formats.markup import Element, chunks, integer, kind, place, stream
 from expansion.formats.source import Source
-from expansion.formats.xml_links import chunks
 
 _ID = "{http://www.omg.org/XMI}id"
 _FEATURES = {  # what is read of each kind, in the order of Structure.values

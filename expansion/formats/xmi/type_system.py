@@ -2,7 +2,7 @@
 
 from lxml import etree
 
-from expansion.formats.markup import add, serialize
+from expansion.formats.markup import DECLARATION, add
 
 _DKPRO = "de.tudarmstadt.ukp.dkpro.core.api"
 _PACKAGES = {  # by their prefixes in our XMI
@@ -64,7 +64,7 @@ def type_system() -> bytes:
                 add(feature, "elementType", _full(values.removesuffix("[]")))
             else:
                 add(feature, "rangeTypeName", _full(values))
-    return serialize(root)
+    return DECLARATION.encode() + etree.tostring(root, encoding="UTF-8", pretty_print=True)
 
 
 def _full(name: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 from expansion.formats.source import Findings, Source
 from expansion.formats.xmi.structures import Cas, Structure
@@ -20,6 +21,7 @@ class View:
         self.cas, self.source, self._findings = cas, source, findings
         self.id, (self.name, self.text) = sofa.id, sofa.values
         self.document = source.document
+        self.skip = partial(findings.skip, source.name)
         self.members: dict[str, list[Structure]] = defaultdict(list)
         self._misplaced: set[Structure] = set()
         self._offsets = Offsets(self.text)
@@ -47,9 +49,6 @@ class View:
 
     def defect(self, structure: Structure, what: str) -> None:
         self._findings.defects.append(f"{self.place(structure)}: {what}")
-
-    def skip(self, what: str, count: int = 1) -> None:
-        self._findings.skip(self.source.name, what, count)
 
 
 def chosen_views(cas: Cas, source: Source, findings: Findings) -> list[View]:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 
-from expansion.sentences import NullType, Status
+from expansion.sentences import NullType, Span, Status
 
 # SemPred and SemArgLink have one feature each, so these marks follow the name. Annotators see
 # them in INCEpTION, and can add and remove them there.
@@ -46,3 +46,9 @@ class Offsets:
     def to_point(self, unit: int) -> int:
         """Return a unit's code point. The middle of a surrogate pair counts as its start."""
         return unit - bisect_left(self._units, unit)
+
+
+def trimmed(text: str, start: int, end: int) -> Span:
+    """Return a span without outer white space, which INCEpTION's annotations never have."""
+    inner = text[start:end].lstrip()
+    return end - len(inner), end - len(inner) + len(inner.rstrip())

@@ -3,17 +3,15 @@
 import re
 import tempfile
 import unicodedata
-import zipfile
 from collections.abc import Iterable, Iterator
-from functools import partial
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
-from expansion.formats.checked_notes import NoteWriter
-from expansion.formats.destination import write_file, write_folder
+from expansion.formats.destination import Scratch, new_file, write_file, write_folder
 from expansion.formats.file_names import is_letter, portable
 from expansion.formats.files import DEFAULT_DOCUMENT, natural, reporting_failures
-from expansion.formats.xmi.documents import Document
-from expansion.formats.xmi.edges import linked_texts
+from expansion.formats.notes import NoteWriter
+from expansion.formats.xmi.documents import Document, linked_texts
 from expansion.formats.xmi.type_system import type_system
 from expansion.formats.xmi.vocabulary import SUFFIX
 from expansion.lexicon import Lexicon, Usage
@@ -22,7 +20,6 @@ from expansion.sentences import Sentence
 _Files = Iterator[tuple[str, Iterable[bytes]]]
 
 _TYPE_SYSTEM = "TypeSystem.xml"
-_BLOCK = 1 << 20
 
 
 def write_xmi(sentences: Iterable[Sentence], lexicon: Lexicon, path: Path) -> list[str]:
@@ -30,8 +27,8 @@ def write_xmi(sentences: Iterable[Sentence], lexicon: Lexicon, path: Path) -> li
     is_one_file = path.suffix.lower() in (SUFFIX, ".xml")
     notes, usage = NoteWriter("xmi"), Usage()
     documents: dict[str, Document] = {}
-    with reporting_failures(str(path)), tempfile.TemporaryFile(buffering=1 << 16) as scratch:
-        linked = linked_texts(sentences)
+    with reporting_failures(str(path)), tempfile.TemporaryFile(buffering=1 << 16) as file:
+        scratch, linked = Scratch(file), linked_texts(sentences)
         for sentence in usage.noting(sentences):
             if (title := sentence.document) not in documents:
                 is_joined = is_one_file and documents
@@ -73,13 +70,10 @@ def _file_name(title: str) -> str:
 
 def _write_zip(path: Path, files: _Files) -> None:
     # XMI is so bulky that the usual degree of compression would take longer than all the rest.
-    with tempfile.TemporaryFile() as scratch:
-        with zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            for name, chunks in files:
-                with archive.open(name, "w", force_zip64=True) as member:
-                    member.writelines(chunks)
-        scratch.seek(0)
-        write_file(path, iter(partial(scratch.read, _BLOCK), b""))
+    with new_file(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, chunks in files:
+            with archive.open(name, "w", force_zip64=True) as member:
+                member.writelines(chunks)
 
 
 def _is_ours(folder: Path) -> bool:

@@ -6,7 +6,7 @@ import pytest
 
 from expansion.errors import InputError
 from expansion.formats import read, write
-from expansion.formats.conll.layouts import looks_like_conll
+from expansion.formats.conll.blocks import looks_like_conll
 from expansion.sentences import Token
 from expansion.syntax.graph import Graph
 from tests.engine.formats.conll_samples import (

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from annotator.commands.outputs import output_format
+from annotator.commands.files import output_format
 from expansion import formats
 from expansion.errors import InputError
 from expansion.formats import FORMATS, WRITABLE, Format, read, read_lexicon, write
