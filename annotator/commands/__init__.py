@@ -1,1 +1,1 @@
-"""What the commands do. Each imports the engine or Django only once it is run."""
+"""This package holds the commands. Each imports the engine or Django only once it is run."""

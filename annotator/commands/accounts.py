@@ -1,4 +1,4 @@
-"""`frameloom reset-password`, for whoever can reach the data folder."""
+"""Run `frameloom reset-password`, for whoever can reach the data folder."""
 
 from argparse import Namespace
 

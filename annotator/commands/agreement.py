@@ -1,4 +1,4 @@
-"""The command that compares annotators' files."""
+"""Run `frameloom agreement`, which compares annotators' files."""
 
 import json
 from argparse import Namespace
@@ -61,7 +61,7 @@ def _names(paths: Sequence[Path]) -> list[str]:
 
 
 def _told_apart_by_id(files: Sequence[Sequence[Sentence]]) -> set[str]:
-    """The texts whose ids the files share, which matters where a text occurs twice.
+    """Return the texts whose ids the files share, which matters where a text occurs twice.
 
     The rest go by their text and its order, since formats number sentences differently.
     """

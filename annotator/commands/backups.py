@@ -1,4 +1,4 @@
-"""`frameloom backup`, `frameloom restore`, and the backup that comes before a migration."""
+"""Run `frameloom backup` and `frameloom restore`, and back up before a migration."""
 
 from argparse import Namespace
 from datetime import date
@@ -55,7 +55,7 @@ def restore(options: Namespace) -> None:
 
 
 def prepare_to_migrate() -> None:
-    """Refuses a database that this version must not touch, and backs up one that will change."""
+    """Refuse a database that this version must not touch, and back up one that will change."""
     home, known = installation.home(), _migrations()
     applied = _applied(home, known)
     if not applied and backups.holds_data(home):
@@ -66,7 +66,7 @@ def prepare_to_migrate() -> None:
         )
     if not applied or applied == known:
         return
-    # By its schema: starts that fail again and again neither fill the disk with backups, nor
+    # Named by its schema, so that starts that keep failing neither fill the disk with backups, nor
     # replace the one from before the first migration with one of a half-upgraded database.
     path = home / "backups" / f"before-upgrade-{date.today()}-schema-{len(applied)}.zip"
     remark("Backing up before the database is upgraded.")

@@ -1,4 +1,4 @@
-"""The command that makes a corpus, and what `expand` does with one."""
+"""Run `frameloom corpus`, and prepare a corpus as the pool of `frameloom expand`."""
 
 import shutil
 from argparse import Namespace
@@ -23,13 +23,13 @@ def corpus(options: Namespace) -> None:
         made = CorpusFolder.begin(folder, options.language)
         with made.writing():
             remark_all([f"{folder / name}: damaged, and made again." for name in made.weed()])
-            reading = index_file(made, path, path.name or str(path), choices, progress)
-            remark_all(reading.remarks())
+            indexed = index_file(made, path, path.name or str(path), choices, progress)
+            remark_all(indexed.remarks())
             if not options.index_only:
                 for _ in parse_corpus(made, progress=progress):
                     pass
     parsed = made.count_parsed()
-    remark(f"{folder}: {counted(reading.sentences, 'sentence')}, {parsed:,} of them parsed.")
+    remark(f"{folder}: {counted(indexed.sentences, 'sentence')}, {parsed:,} of them parsed.")
 
 
 @contextmanager

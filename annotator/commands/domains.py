@@ -1,11 +1,17 @@
-"""The command that marks a domain's verbs in a text."""
+"""Run `frameloom find`, which marks a domain's verbs in a text."""
 
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
 
-from annotator.commands.files import lexicon_of, read_input, with_parses
-from annotator.commands.outputs import for_format, output_format, write_output
+from annotator.commands.files import (
+    for_format,
+    lexicon_of,
+    output_format,
+    read_input,
+    with_parses,
+    write_output,
+)
 from annotator.commands.terminal import progress_bar, remark, remark_all
 from expansion import collecting_seldom
 from expansion.domains import PRESETS, Domain, extent_of, find_predicates, gloss, synset_named
@@ -28,7 +34,7 @@ def find(options: Namespace) -> None:
         for position, new in find_predicates(
             sentences, domain, options.strategy, lexicon, progress
         ):
-            if _is_open(sentence := marked[position], new):
+            if _is_undecided(sentence := marked[position], new):
                 marked[position] = replace(sentence, frames=(*sentence.frames, new))
                 count += 1
         losses = write_output(marked, options.output, format, lexicon)
@@ -59,7 +65,7 @@ def _listed(values: Sequence[str]) -> tuple[str, ...]:
     return tuple(name.strip() for value in values for name in value.split(",") if name.strip())
 
 
-def _is_open(sentence: Sentence, new: Instance) -> bool:
-    """What the file has decided already stays as it is."""
+def _is_undecided(sentence: Sentence, new: Instance) -> bool:
+    """Say whether the file has decided nothing about the new target's words."""
     decided = (*sentence.non_targets, *(instance.target for instance in sentence.frames))
     return not sentence.complete and not any(overlap(new.target, spans) for spans in decided)

@@ -7,15 +7,18 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from annotator.commands.files import lexicon_of, read_input, with_parses
-from annotator.commands.outputs import (
+import expansion
+from annotator.commands.files import (
     check_output,
     for_format,
+    lexicon_of,
     output_format,
+    read_input,
+    with_parses,
     write_output,
 )
 from annotator.commands.terminal import progress_bar, remark_all
-from expansion import collecting_seldom, formats
+from expansion import collecting_seldom, evaluation, formats
 from expansion.errors import InputError
 from expansion.formats import Tally, file_entry, manifest_bytes, manifest_of, write_file
 from expansion.progress import Progress
@@ -58,24 +61,20 @@ def _parsed_in_parts(
 
 
 def label(options: Namespace) -> None:
-    from expansion import label_and_link, load_labeler
-
     format = output_format(options, options.model, options.input)
-    labeler = load_labeler(options.model)
+    labeler = expansion.load_labeler(options.model)
     language = labeler.model.language
     with progress_bar() as progress:
         contents = read_input(options.input, options, language, progress)
         sentences = with_parses(contents.sentences, options.input, language, progress)
         written = for_format(format, contents.sentences, sentences)
-        pairs = zip(written, label_and_link(labeler, sentences, progress), strict=True)
+        pairs = zip(written, expansion.label_and_link(labeler, sentences, progress), strict=True)
         labelled = (replace(given, frames=result.frames) for given, result in pairs)
         losses = write_output(labelled, options.output, format, contents.lexicon)
     remark_all([*contents.defects, *losses])
 
 
 def evaluate(options: Namespace) -> None:
-    from expansion.evaluation import link_scores, outcomes, score
-
     gold, predicted = formats.read(options.gold), formats.read(options.predicted)
     if not any(sentence.frames for sentence in gold.sentences):
         raise InputError(f"{options.gold}: no sentence is annotated, so nothing can be scored.")
@@ -85,6 +84,6 @@ def evaluate(options: Namespace) -> None:
             f"{options.predicted}: no sentence has the id and text of one in {options.gold}."
         )
     remark_all([*gold.defects, *predicted.defects])
-    scores = score(gold.sentences, predicted.sentences)
-    links = link_scores(outcomes(gold.sentences, predicted.sentences))
+    scores = evaluation.score(gold.sentences, predicted.sentences)
+    links = evaluation.link_scores(evaluation.outcomes(gold.sentences, predicted.sentences))
     print(json.dumps(scores | links if links["links"] else scores))

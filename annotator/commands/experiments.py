@@ -1,4 +1,4 @@
-"""`frameloom experiment`."""
+"""Run `frameloom experiment`, which writes a study's table and plot."""
 
 from argparse import Namespace
 from dataclasses import replace
@@ -22,7 +22,6 @@ from expansion.experiments import (
     divided,
     instances,
 )
-from expansion.formats import write_file
 from expansion.sentences import Sentence
 
 _Files = dict[Path, formats.Contents]
@@ -44,8 +43,8 @@ def experiment(options: Namespace) -> None:
         trainer = TRAINERS[options.method](language, lexicon, progress=progress)
         table, extent = (_of_links if is_of_links else _of_expansion)(options, files, trainer)
         title = f"{options.study}, method {options.method}"
-        write_file(folder / f"{options.study}.png", [as_png(table, title)])
-        write_file(folder / f"{options.study}.csv", [as_csv(table)])
+        formats.write_file(folder / f"{options.study}.png", [as_png(table, title)])
+        formats.write_file(folder / f"{options.study}.csv", [as_csv(table)])
     remark_all([defect for contents in files.values() for defect in contents.defects])
     print(as_text(table))
     remark(f"From {extent}; the table and its plot are in {folder}.")
@@ -79,6 +78,5 @@ def _of_links(options: Namespace, files: _Files, trainer: AnyTrainer) -> tuple[T
     trainer = replace(trainer, others={str(path): read[path] for path in options.others})
     setting = LinkSetting.of(trainer, read[options.gold], read.get(options.test))
     way = f"of {options.test}" if options.test else f"in {FOLDS} folds"
-    return LINK_STUDIES[options.study](
-        setting
-    ), f"{counted(len(setting.tested), 'missing role')} {way}"
+    table = LINK_STUDIES[options.study](setting)
+    return table, f"{counted(len(setting.tested), 'missing role')} {way}"

@@ -1,4 +1,4 @@
-"""The commands that learn from annotated files: `expand` and `train`."""
+"""Run `frameloom expand` and `frameloom train`, which learn from annotated files."""
 
 from argparse import Namespace
 from collections.abc import Sequence
@@ -7,16 +7,14 @@ from pathlib import Path
 
 from annotator.commands import corpora
 from annotator.commands.files import (
+    check_output,
+    for_format,
     is_decided,
     lexicon_of,
+    output_format,
     read_input,
     with_context,
     with_parses,
-)
-from annotator.commands.outputs import (
-    check_output,
-    for_format,
-    output_format,
     write_output,
 )
 from annotator.commands.terminal import progress_bar, remark, remark_all
@@ -53,16 +51,16 @@ def expand(options: Namespace) -> None:
         corpus = corpora.open_pool(options.pool, options) if is_corpus(options.pool) else None
         text = None if corpus else read_input(options.pool, options, language, progress)
         unlabelled: Sequence[Sentence] = text.sentences if text else ()
-        sentences = _decided(given.sentences)
+        sentences = list(filter(is_decided, given.sentences))
         check_parsable(sentences, language, str(options.seeds))
         check_parsable(unlabelled, language, str(options.pool))
         trainer = _trainer(options, [given], progress)
         as_read = sentences
         if trainer.proposer_needs_labeler:
-            sentences = _lessons(sentences, options.seeds, options, trainer)
+            sentences = _training_sentences(sentences, options.seeds, options, trainer)
         # Once it is parsed, a sentence would count as supplied, and its tree could guide nothing.
         pairs = zip(as_read, sentences, strict=True)
-        seeds = trainer.seeds([read if read.tree else lesson for read, lesson in pairs])
+        seeds = trainer.seeds([read if read.tree else parsed for read, parsed in pairs])
         unused = [
             f"{options.seeds}: sentence {seed.sentence.id}, "
             f"“{seed.sentence.words(seed.instance.target)}”, is not used: {problem}"
@@ -116,7 +114,7 @@ def train(options: Namespace) -> None:
         running: list[Sentence] = []  # with the unannotated sentences that links point to
         for number, (path, contents) in enumerate(zip(options.files, files, strict=True)):
             read = with_context(contents.sentences, path, language, progress)
-            sentences += _lessons(_decided(read), path, options, trainer)
+            sentences += _training_sentences(list(filter(is_decided, read)), path, options, trainer)
             running += (replace(s, document=f"{number} {s.document}") for s in read)
         gold = teaching((s for p in tests for s in _annotated(p, language, progress)), ["approved"])
         held_out = {sentence.text for sentence in gold}
@@ -156,7 +154,7 @@ def train(options: Namespace) -> None:
 
 
 def _unseen(sentences: Sequence[Sentence], held_out: set[str]) -> list[Sentence]:
-    """A sentence of the test set teaches nothing, but stays as the context of others."""
+    """Strip the test set's sentences of their annotations, but keep them as context."""
     return [
         Sentence(s.text, s.id, s.document, s.tokens) if s.text in held_out else s for s in sentences
     ]
@@ -206,17 +204,13 @@ def _trainer(
                 "and only in train."
             )
         if is_file:
-            others[name] = _lessons(found, Path(name), options, trainer)
+            others[name] = _training_sentences(found, Path(name), options, trainer)
         elif options.language == "en":
             wanted = lexicon.covering(s for file in files for s in file.sentences)
             others[name] = framenet_sample(wanted, progress)
         else:
             raise InputError(f"FrameNet is English, and the language is '{options.language}'.")
     return replace(trainer, others=others)
-
-
-def _decided(sentences: Sequence[Sentence]) -> list[Sentence]:
-    return list(filter(is_decided, sentences))
 
 
 def _annotated(path: Path, language: str, progress: Progress) -> list[Sentence]:
@@ -226,7 +220,7 @@ def _annotated(path: Path, language: str, progress: Progress) -> list[Sentence]:
     return with_context(found, path, language, progress)
 
 
-def _lessons(
+def _training_sentences(
     sentences: Sequence[Sentence], path: Path, options: Namespace, trainer: AnyTrainer
 ) -> list[Sentence]:
     given = with_parses(sentences, path, trainer.language, trainer.progress)

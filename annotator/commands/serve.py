@@ -65,7 +65,7 @@ def serve(options: Namespace) -> None:
 
 @contextmanager
 def _listeners(port: int | None, host: str | None) -> Iterator[list[socket.socket]]:
-    """On loopback and, only if a host is named, on the one address that has its name."""
+    """Listen on loopback and, only if a host is named, on the one address that has its name."""
     with ExitStack() as stack:
         found = [stack.enter_context(_listen(port))]
         if host:
@@ -101,7 +101,7 @@ def _listen(port: int | None) -> socket.socket:
 
 
 def _fetch_resources() -> None:
-    """What the demo needs. Without it the app still runs, and tries again on need."""
+    """Download what the demo needs. Without it the app still runs, and tries again on need."""
     english = settings_of("en")
     wanted: list[Callable[[Progress], object]] = [partial(resources.fetch, resources.FRAMENET)]
     if english.pipeline:

@@ -1,4 +1,4 @@
-"""Progress and remarks on standard error, so that standard output holds only results."""
+"""Show progress and remarks on standard error, so that standard output holds only results."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ def remark_all(lines: Sequence[str]) -> None:
 
 @contextmanager
 def progress_bar(*, always: bool = False) -> Iterator[Progress]:
-    """One bar that follows the stages; unless `always`, only on a terminal."""
+    """Show one bar that follows the stages. Unless `always` is set, only a terminal gets it."""
     bar: tqdm[NoReturn] | None = None
     shown = ""
 

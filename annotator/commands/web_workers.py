@@ -1,4 +1,4 @@
-"""The processes that serve the pages: `serve` itself, or several that share its sockets."""
+"""Serve the pages in the process of `serve`, or in several that share its sockets."""
 
 import gc
 import signal
@@ -13,26 +13,25 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 
 from annotator import installation
-from annotator.commands.health import with_health_check
-from annotator.commands.web_server import Server
+from annotator.commands.web_server import Server, with_health_check
 from annotator.jobs.services.lifeline import end_with_server
 from annotator.jobs.services.supervisor import Supervised
 
 
 def web_server(listeners: list[socket.socket], host: str) -> Server:
-    """`host` is the name from `serve --host`, or empty."""
+    """Return the app's server. `host` is the name from `serve --host`, or empty."""
     # WhiteNoise serves our files from where they are; nothing is collected.
     warnings.filterwarnings("ignore", "No directory at")
     application = with_health_check(get_wsgi_application(), installation.home())
     if host:
         settings.ALLOWED_HOSTS.append(host)
         settings.NAMED_ORIGIN = installation.origin_file().read_text()
-    _calm_the_collector()
+    _tune_garbage_collector()
     return Server(application, listeners, is_proxied=bool(settings.PUBLIC_ORIGIN))
 
 
 class WebWorkers:
-    """Whichever is free accepts a connection. Those that arrive meanwhile wait at the socket."""
+    """These processes share the listening sockets, and whichever is free takes a connection."""
 
     def __init__(self, listeners: list[socket.socket], host: str, count: int) -> None:
         self._is_stopping = False
@@ -44,7 +43,7 @@ class WebWorkers:
         ]
 
     def run(self) -> None:
-        """Until Ctrl+C, or until SIGTERM has come and each has answered its last requests."""
+        """Wait for Ctrl+C, or for SIGTERM and then for each worker to answer its last requests."""
         with suppress(KeyboardInterrupt):
             while not self._is_stopping:
                 time.sleep(0.1)
@@ -57,8 +56,8 @@ class WebWorkers:
         self._is_stopping = True
 
 
-def _calm_the_collector() -> None:
-    """Or it would stall a request now and then, to go through all the code that is loaded."""
+def _tune_garbage_collector() -> None:
+    """Keep the collector from stalling a request to go through all the code that is loaded."""
     reverse("start")  # which imports the views
     gc.freeze()
     gc.set_threshold(20_000)

@@ -23,8 +23,7 @@ from hypothesis import strategies as st
 from annotator import cli, installation
 from annotator.accounts.services.limits import address_of
 from annotator.accounts.services.logs import WithoutSecrets
-from annotator.commands.health import with_health_check
-from annotator.commands.web_server import allow_files
+from annotator.commands.web_server import allow_files, with_health_check
 from expansion.errors import InputError
 from tests.app.api.test_every_route import addresses
 
