@@ -134,9 +134,11 @@ def test_the_command_line_loads_only_the_registry_and_the_options():
 
 
 def test_the_package_exports_what_type_checkers_are_told():
-    nodes = ast.walk(ast.parse(Path(formats.__file__).read_text()))
-    imports = (n for n in nodes if isinstance(n, ast.ImportFrom) and "formats" in n.module)
-    homes = {alias.name: node.module for node in imports for alias in node.names}
+    nodes = ast.walk(ast.parse(Path(formats.__file__).with_suffix(".pyi").read_text()))
+    imports = (n for n in nodes if isinstance(n, ast.ImportFrom))
+    homes = {
+        alias.name: f"expansion.formats.{node.module}" for node in imports for alias in node.names
+    }
     assert sorted(homes) == sorted(formats.__all__)
     for name, module in homes.items():
         assert getattr(formats, name) is getattr(__import__(module, fromlist=[name]), name)
