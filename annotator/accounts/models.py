@@ -17,7 +17,7 @@ class ResetLink(Link):
 
 
 class Attempt(models.Model):
-    """It counts against one limit until it expires."""
+    """One try, which counts against a rate limit until it expires."""
 
     key = models.CharField(max_length=64, db_index=True)
     expires = models.DateTimeField(db_index=True)

@@ -1,4 +1,4 @@
-"""Spans are lists of [start, end] in code points of the document, end exclusive."""
+"""Stored annotations have spans of [start, end] in the document's code points, end exclusive."""
 
 import uuid
 from typing import Any
@@ -17,7 +17,7 @@ _COPIED: dict[str, Any] = {"null": True, "db_index": False, "related_name": "+"}
 
 
 class Anchored(models.Model):
-    """`start` and `end` are the span with the target's head. The sentence is only an index."""
+    """A row at the span with a target's head, from `start` to `end`. Its sentence is an index."""
 
     sentence = models.ForeignKey(Sentence, models.CASCADE)
     start = models.PositiveIntegerField()
@@ -59,7 +59,7 @@ class Instance(Anchored):
         ]
 
     def clashes_with(self, status: str, frame_id: int | None) -> bool:
-        """On the same word. Only different frames can share a target."""
+        """Say whether such a decision cannot share its word. Only different frames can."""
         statuses = {self.status, status}
         is_standing = statuses <= {Status.APPROVED, Status.NO_TARGET}
         return is_standing and (Status.NO_TARGET in statuses or self.frame_id == frame_id)
@@ -90,7 +90,7 @@ class Origin(models.TextChoices):
 
 
 class Reason(models.TextChoices):
-    """For a rejection. That a word is no target is a status of its own."""
+    """The reason for a rejection. That a word is no target is a status of its own."""
 
     FRAME = "frame", "wrong frame"
     PARSE = "parse", "bad parse"
@@ -106,7 +106,7 @@ class Way(models.IntegerChoices):
 
 
 def token_of(change: uuid.UUID, number: int) -> uuid.UUID:
-    """For each row of a change that appends several."""
+    """Derive a token for one of the rows of a change that appends several."""
     return uuid.uuid5(change, str(number))
 
 
@@ -206,7 +206,7 @@ class CoreferenceChain(AppendOnly):
 
 
 def corpus_revisions(project: Project, *statuses: Status) -> models.QuerySet[Revision]:
-    """The corpus's version of each instance that has one of these statuses."""
+    """Return the corpus's version of each instance that has one of these statuses."""
     return Revision.objects.filter(
         current_of__project=project, current_of__document__ready=True, status__in=statuses
     )
@@ -233,5 +233,5 @@ def open_roles(project: Project) -> models.QuerySet[OpenRole]:
 
 
 def is_current(revision: str, project: Project) -> Exists:
-    """Unlike a join, this keeps the database from going through all of the project's instances."""
+    """Test that a revision is current. A join would go through all of the project's instances."""
     return Exists(Instance.objects.filter(current=OuterRef(revision), project=project))

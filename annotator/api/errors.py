@@ -1,4 +1,4 @@
-"""Every failure in one shape."""
+"""Answer every failure of the API in one shape."""
 
 import logging
 from collections.abc import Iterator
@@ -57,7 +57,7 @@ def failure(status: int, message: str = "", **more: object) -> dict[str, object]
 
 
 def answer_to(error: Exception, context: object) -> Response:
-    """Django REST framework's exception handler."""
+    """Turn an exception into a response, as Django REST framework's exception handler."""
     status, message, more = _described(error)
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
     if isinstance(error, TooOften):

@@ -1,4 +1,4 @@
-"""From plain functions to views of Django REST framework, each described for the schema."""
+"""Turn plain functions into views of Django REST framework, each described for the schema."""
 
 import inspect
 from collections.abc import Callable, Iterator, Sequence
@@ -54,14 +54,14 @@ class Call:
             yield
 
     def page(self, items: Any, load: Callable[[list[Any]], Sequence[object]] = list) -> object:
-        """`items` can be counted and sliced; `load` makes results of those that are shown."""
+        """Paginate `items`, and let `load` make the results of those that are shown."""
         paginator = LimitOffsetPagination()
         paginator.default_limit = self.query["limit"]
         results = load(paginator.paginate_queryset(items, self.request) or [])
         return SimpleNamespace(**paginator.get_paginated_response(results).data)
 
     def lookups(self, **names: str) -> dict[str, Any]:
-        """For each parameter that was given, its value under the name of its lookup."""
+        """Map the lookup of each query parameter that was given to that parameter's value."""
         return {lookup: self.query[name] for name, lookup in names.items() if name in self.query}
 
 
@@ -90,7 +90,7 @@ def operation(
     locks: bool = True,
     limited: bool = False,
 ) -> Callable[[Callable[..., object]], Operation]:
-    """A change reads and writes under one lock, unless it takes long and `locks` for itself.
+    """Declare an operation. A change runs under one lock, unless it is slow and `locks` is false.
 
     One that is `limited` in how often it may be tried does too: a failure must stay counted.
     """
@@ -107,7 +107,7 @@ class _View(APIView):
 
 
 def route(address: str, **operations: Operation) -> URLPattern:
-    """`operations` are named after their methods."""
+    """Serve operations at an address. Each keyword is the name of an HTTP method."""
     takes_files = any(each.takes_files for each in operations.values())
     members: dict[str, object] = {
         "http_method_names": list(operations),

@@ -1,4 +1,4 @@
-"""What drf-spectacular cannot see for itself."""
+"""Tell drf-spectacular what it cannot see for itself."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""What the API's serializers are made of."""
+"""Provide the base classes and the fields of the API's serializers."""
 
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -44,7 +44,7 @@ def page_of(item: type[Output]) -> type[Output]:
 
 
 def text(length: int, **options: Any) -> s.CharField:
-    """Whether blank text will do is for the function that takes it to say."""
+    """Make a text field that allows blanks, which the service behind it may still refuse."""
     return s.CharField(max_length=length, allow_blank=True, trim_whitespace=False, **options)
 
 

@@ -27,7 +27,7 @@ def tokens_of(user: User) -> QuerySet[Token]:
 
 @transaction.atomic
 def create_token(user: User, name: str) -> tuple[Token, str]:
-    """Also returns the secret, which nobody can learn afterwards."""
+    """Create a token and return it with its secret, which nobody can learn afterwards."""
     name = " ".join(name.split())
     if not 0 < len(name) <= MAX_NAME or not name.isprintable():
         raise InputError(f"A token needs a name of 1 to {MAX_NAME} printable characters.")

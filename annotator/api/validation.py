@@ -1,4 +1,4 @@
-"""A request's body and query, from bytes to checked values."""
+"""Turn a request's body and query into checked values."""
 
 import re
 from collections.abc import Mapping

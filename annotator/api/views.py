@@ -23,7 +23,7 @@ from expansion.errors import InputError
 
 @require_http_methods(["GET", "POST"])
 def tokens(request: HttpRequest) -> HttpResponse:
-    """A new secret is in the answer alone: a redirect would have to keep it in the session."""
+    """List and create tokens. A redirect would have to keep the new secret in the session."""
     user = user_of(request)
     context: dict[str, object] = {"tokens": tokens_of(user), "max_name": MAX_NAME}
     if request.method == "POST":

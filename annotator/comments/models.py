@@ -5,7 +5,7 @@ from annotator.db import fields
 
 
 class Thread(models.Model):
-    """It stays with its instance through all revisions."""
+    """A discussion of an annotation, which stays with it through all revisions."""
 
     instance = models.ForeignKey(Instance, models.CASCADE, related_name="threads")
     is_open = models.BooleanField(default=True)
@@ -20,7 +20,7 @@ class Act(models.TextChoices):
 
 
 class Comment(AppendOnly):
-    """With an `act` it needs no text. So a thread is its own history."""
+    """A contribution to a thread. With an `act` it needs no text, so a thread is its history."""
 
     thread = models.ForeignKey(Thread, models.CASCADE, related_name="comments")
     text = fields.TextField(blank=True)

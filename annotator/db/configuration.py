@@ -35,7 +35,7 @@ def database_settings() -> dict[str, Any]:
 
 
 def postgresql_settings(url: str) -> dict[str, Any]:
-    """No message quotes the address: any part of a malformed one may be the password."""
+    """Read a database URL. No error quotes it, since any part of it may be the password."""
     if not url.startswith(("postgres://", "postgresql://")):
         raise InputError(f"DATABASE_URL must be {_FORM}, or unset for SQLite.")
     if not (find_spec("psycopg") and find_spec("dj_database_url")):

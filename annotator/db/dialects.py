@@ -1,4 +1,4 @@
-"""The few things that the app asks of a database in SQL of its own, in the words of each."""
+"""Spell the app's few pieces of plain SQL for SQLite and for PostgreSQL."""
 
 import json
 from array import array
@@ -19,7 +19,7 @@ def is_postgresql() -> bool:
 
 
 class Many(RawSQL):
-    """For an `__in` lookup whose ids are one parameter, as `packed` makes it."""
+    """The values of an `__in` lookup, sent as the one parameter that `packed` makes."""
 
     def __init__(self, parameter: object) -> None:
         super().__init__(_IN_JSON, [parameter])
@@ -29,7 +29,7 @@ class Many(RawSQL):
 
 
 def among() -> str:
-    """What follows a column, for the same in plain SQL."""
+    """Return the SQL that follows a column to test it against one `packed` parameter."""
     return "= ANY(%s)" if is_postgresql() else f"IN ({_IN_JSON})"
 
 
@@ -44,7 +44,7 @@ def packed(values: Sequence[Any]) -> Any:
 
 
 def unique_text(column: str) -> str:
-    """How a unique constraint names a column of free text. See `UniqueText`."""
+    """Spell a column of free text as its `UniqueText` constraint does."""
     return f"md5({column})" if is_postgresql() else column
 
 
@@ -53,7 +53,7 @@ def quoted(names: Iterable[str]) -> str:
 
 
 def insert_rows(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Values are as the database stores them."""
+    """Insert rows whose values are already in the form that the database stores."""
     place = f'"{table}" ({quoted(columns)})'
     with transaction.atomic(savepoint=False), connection.cursor() as cursor:
         if not is_postgresql():
@@ -67,7 +67,7 @@ def insert_rows(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]
 
 
 def last_id(table: str) -> int:
-    """The highest that it has ever given out. History still speaks of rows that were deleted."""
+    """Return the highest id that the table has ever given out, even to a row since deleted."""
     with connection.cursor() as cursor:
         if is_postgresql():
             cursor.execute(
@@ -80,7 +80,7 @@ def last_id(table: str) -> int:
 
 
 def set_last_id(table: str, last: int) -> None:
-    """Call it in a transaction."""
+    """Make the table's next id follow `last`. Call it in a transaction."""
     with connection.cursor() as cursor:
         if not is_postgresql():
             cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])

@@ -22,7 +22,7 @@ class _IContains(lookups.IContains):
 
 
 class ByCodePoint(models.Func):
-    """Sorts a column of Django's own tables, such as the user name, as our text is sorted."""
+    """An ordering by code point, for a column of Django's own tables such as the user name."""
 
     template = "%(expressions)s"
 
@@ -52,7 +52,7 @@ class TextField(_PlainText, models.TextField):
 
 
 class CharField(_PlainText, models.CharField):
-    """Its `max_length` is only for validation. Short codes of ours use Django's own field."""
+    """A text field whose `max_length` only validates. Short codes use Django's own field."""
 
 
 class JSONField(_PlainText, models.JSONField):
@@ -72,7 +72,7 @@ def _split(model: Any, names: Any) -> tuple[list[str], list[str]]:
 
 
 class Index(models.Index):
-    """On PostgreSQL it leaves out free text, or is a hash index if it has nothing else.
+    """An index that on PostgreSQL leaves out free text, or hashes it if it has nothing else.
 
     As in SQLite, it puts nulls lowest and holds the id, so that a list of ids reads no rows.
     """
@@ -90,7 +90,7 @@ class Index(models.Index):
 
 
 class UniqueText(models.UniqueConstraint):
-    """On PostgreSQL it holds the text's MD5, and a hash index beside it finds the text."""
+    """A unique constraint that on PostgreSQL holds the text's MD5, with a hash index beside it."""
 
     def _on_postgresql(self, model: Any) -> tuple[models.UniqueConstraint, Index]:
         texts, _ = _split(model, self.fields)

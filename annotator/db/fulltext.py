@@ -11,12 +11,12 @@ _HIDDEN = {code: 0xE000 + code for code in range(128) if not chr(code).isalnum()
 
 
 def folded(word: str) -> str:
-    """Without what people do not mind when they search. Turkish İ leaves a dot behind."""
+    """Fold case and apostrophes for a search, and drop the dot that Turkish İ leaves behind."""
     return unicodedata.normalize("NFC", word.casefold()).replace("’", "'").replace("i\u0307", "i")
 
 
 def name_key(name: str) -> str:
-    """The same for a frame or role, in which a space and an underscore are one."""
+    """Fold the name of a frame or role, in which a space and an underscore are the same."""
     return "_".join(folded(name).split())
 
 
@@ -39,7 +39,7 @@ def words_in(stored: str) -> list[str]:
 
 
 def phrase(columns: str, words: Sequence[str]) -> Query:
-    """The words in a row, in any of the columns."""
+    """Make a query for these words in a row, in any of the space-separated columns."""
     return Phrase(columns.split(), [term for term in map(_term, words) if term])
 
 

@@ -37,7 +37,7 @@ def take_no_samples(using: str = DEFAULT_DB_ALIAS, **_: object) -> None:
 
 
 def scrub(progress: Progress, using: str = DEFAULT_DB_ALIAS) -> None:
-    """Raises `InputError` if somebody keeps reading the earlier state."""
+    """Overwrite deleted rows, or raise `InputError` if somebody keeps reading the old state."""
     database = connections[using]
     if database.in_atomic_block:  # where both databases refuse to
         return
@@ -55,7 +55,7 @@ def scrub(progress: Progress, using: str = DEFAULT_DB_ALIAS) -> None:
 
 
 def outwait_readers(progress: Progress, using: str = DEFAULT_DB_ALIAS) -> None:
-    """Returns once nobody can still see what has been deleted so far."""
+    """Wait until no reader can still see what has been deleted so far."""
     database = connections[using]
     if database.in_atomic_block:
         return
@@ -70,7 +70,7 @@ def outwait_readers(progress: Progress, using: str = DEFAULT_DB_ALIAS) -> None:
 
 
 def _emptied_log(database: Any) -> bool:
-    """SQLite reports a reader that is in the way by its answer, and raises no error."""
+    """Try to empty SQLite's log. A reader in the way shows in the answer, not as an error."""
     with database.cursor() as cursor:
         [usual] = cursor.execute("PRAGMA busy_timeout").fetchone()
         cursor.execute(f"PRAGMA busy_timeout = {_BRIEFLY}")

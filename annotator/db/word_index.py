@@ -54,7 +54,7 @@ class WordIndex:
     columns: Sequence[str]
 
     def definition(self, vendor: str) -> list[str]:
-        """The statement that makes its table, and those that may wait until that is filled."""
+        """Return the SQL that makes the table, then the SQL that may wait until it is filled."""
         if vendor != "postgresql":
             options = f"{', '.join(self.columns)}, tokenize=ascii, columnsize=0"
             return [f"CREATE VIRTUAL TABLE {self.table} USING fts5({options})"]
@@ -69,16 +69,16 @@ class WordIndex:
         ]
 
     def create(self, apps: object, schema_editor: Any) -> None:
-        """For a migration's `RunPython`."""
+        """Create the table, as the function of a migration's `RunPython`."""
         for statement in self.definition(schema_editor.connection.vendor):
             schema_editor.execute(statement)
 
     def add(self, rows: Iterable[Sequence[Any]]) -> None:
-        """Each is an id, and then the columns."""
+        """Insert rows, each of which is an id followed by the columns."""
         insert_rows(self.table, ["rowid", *self.columns], rows)
 
     def find(self, query: Query, ids_for_each: int = 1) -> list[int]:
-        """The ids of the rows that match, divided by `ids_for_each`, in order."""
+        """Return the sorted ids of the matching rows, each divided by `ids_for_each`."""
         gathering = "json_agg" if is_postgresql() else "json_group_array"
         finding, values = self._selection(f"rowid / {ids_for_each} AS id", _surely(query))
         with connection.cursor() as cursor:
@@ -101,7 +101,7 @@ class WordIndex:
                     yield rowid
 
     def drop_deleted_terms(self) -> None:
-        """FTS5 keeps them through a VACUUM."""
+        """Remove the terms of deleted rows, which FTS5 keeps even through a VACUUM."""
         if not is_postgresql():
             with connection.cursor() as cursor:
                 cursor.execute(f"INSERT INTO {self.table} ({self.table}) VALUES ('optimize')")
@@ -112,7 +112,7 @@ class WordIndex:
 
     @property
     def _listing(self) -> str:
-        """An expression rather than a column, which would triple what a search has to read."""
+        """Spell a row's terms as an expression; a column would triple what a search reads."""
         marked = " || ' ' || ".join(
             f"'{_mark(c)}' || replace({c}, ' ', ' {_mark(c)}')" for c in self.columns
         )
@@ -197,7 +197,7 @@ def _is_settled_by_terms(query: Query) -> bool:
 
 
 def _exactly(query: Query, values: list[str]) -> str:
-    """Appends its parameters to `values`."""
+    """Return the SQL condition for a query, and append its parameters to `values`."""
     if isinstance(query, Combination):
         joint = " AND NOT " if query.operator == "NOT" else f" {query.operator} "
         return f"({joint.join([_exactly(part, values) for part in query.parts])})"

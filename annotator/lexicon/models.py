@@ -52,7 +52,7 @@ class Frame(Entry):
 
     @property
     def is_proto(self) -> bool:
-        """Made for one word's sense, until somebody generalises it."""
+        """Say whether the frame was made for one word's sense, and is not generalised yet."""
         return bool(_PROTO_FRAME.fullmatch(self.name))
 
 
@@ -78,7 +78,7 @@ class FrameRole(Entry):
         return self.core_type.startswith("Core")
 
     def links(self) -> list[models.QuerySet[Any]]:
-        """The rules, core sets and relations that name it."""
+        """Return the rules, core sets and relations that name this role."""
         return [
             RoleRule.objects.filter(Q(role=self) | Q(other=self)),
             CoreSetMember.objects.filter(role=self),
@@ -126,7 +126,7 @@ class LexicalUnit(Entry):
 
 
 def unit_naming(name: str) -> dict[str, str]:
-    """The fields of a unit that follow from its name."""
+    """Return the fields of a unit that follow from its name."""
     words, suffix = unit_key(name)
     return {"name": name, "first_word": words[0], "key": folded(f"{' '.join(words)}.{suffix}")}
 
@@ -151,7 +151,7 @@ class RoleRelation(models.Model):
 
 
 class SemanticType(models.Model):
-    """Kept for exports. Frames, roles and units name theirs in `extras`."""
+    """A semantic type, kept for exports. Frames, roles and units name theirs in `extras`."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="semantic_types")
     name = fields.TextField()

@@ -63,7 +63,7 @@ def validated(shape: type[Shape], data: object) -> Any:
 
 @cache
 def _serializer(shape: type[Shape]) -> Shape:
-    """One serves all requests, since making its fields takes longer than using them."""
+    """Return one serializer for all requests: making its fields takes longer than using them."""
     return shape()
 
 

@@ -1,4 +1,4 @@
-"""Numbers and lists in messages, and text as people type it."""
+"""Put numbers and lists into messages, and check text that people have typed."""
 
 from expansion.errors import InputError
 
@@ -14,7 +14,7 @@ def listed(names: list[str]) -> str:
 
 
 def typed_text(text: str, limit: int, what: str) -> str:
-    """A form sends two characters for a line break, where its field counted one."""
+    """Check and trim typed text. A line break counts as one character, as in the form's field."""
     text = text.replace("\r\n", "\n").strip()
     if len(text) > limit or "\0" in text:
         raise InputError(f"{what} is text of up to {limit:,} characters.")

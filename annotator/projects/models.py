@@ -31,13 +31,13 @@ class Project(models.Model):
 
     @property
     def lexicon_as_of(self) -> datetime:
-        """A page sends this with each save, to say which changes to the lexicon it knows of."""
+        """Return when the lexicon last changed. A page sends this time with each save."""
         changes = self.events.filter(kind="lexicon").order_by("-pk")
         return changes.values_list("created", flat=True).first() or self.created
 
 
 class Rank(models.IntegerChoices):
-    """Each may do all that those before it may."""
+    """A member's role, which may do all that the lower ones may."""
 
     VIEWER = 1
     ANNOTATOR = 2
@@ -76,7 +76,7 @@ JournalEntry = Annotated[list[Any], _journal_entry]
 
 
 class Event(models.Model):
-    """The history of everything but single annotations, which have revisions."""
+    """An entry in a project's history. Single annotations have revisions instead."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="events")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)

@@ -33,7 +33,7 @@ class Source(models.Model):
 
     @property
     def is_purged(self) -> bool:
-        """Its file is gone, and the row stays for the other documents that came from it."""
+        """Say whether the file is gone. The row stays for the other documents from it."""
         return self.digest.startswith(PURGED)
 
     @property
@@ -59,7 +59,7 @@ class Document(models.Model):
 
 
 class DocumentText(models.Model):
-    """The characters that annotations are anchored on. Apart, so that joins do not load them."""
+    """The text that annotations are anchored on, kept apart so that joins do not load it."""
 
     document = models.OneToOneField(Document, models.CASCADE, primary_key=True)
     text = fields.TextField()
@@ -96,7 +96,7 @@ class Sentence(models.Model):
 
     @property
     def has_own_tokens(self) -> bool:
-        """The parser would not give these again."""
+        """Say whether the tokens were supplied or corrected, so the parser would give others."""
         return self.parse_supplied or self.edition > 0
 
     def set_parse(self, parse: Parse) -> None:
@@ -131,7 +131,7 @@ class FormerSentence(models.Model):
 
 
 class UnitCount(models.Model):
-    """In how many of a project's sentences a one-word unit would be found, listed or not."""
+    """The number of a project's sentences in which a one-word unit occurs, listed or not."""
 
     project = models.ForeignKey(Project, models.CASCADE, db_index=False)
     key = fields.TextField()
@@ -146,7 +146,7 @@ def arriving_documents(project: Project) -> models.QuerySet[Document]:
 
 
 def in_ready_documents(project: Project, rows: models.QuerySet[Row]) -> models.QuerySet[Row]:
-    """For many rows: the join, which takes ten times as long as a count, is mostly not needed."""
+    """Narrow many rows to ready documents. A join would take ten times as long as a count."""
     rows = rows.filter(project=project)
     arriving = arriving_documents(project)
     return rows.exclude(document__in=arriving) if arriving.exists() else rows
@@ -161,5 +161,5 @@ def unparsed(project: Project) -> models.QuerySet[Sentence]:
 
 
 def texts_under_test(project: Project) -> set[str]:
-    """A copy of a test sentence is kept from the labeler just as the sentence is."""
+    """Return the test sentences' texts, since a copy of one is kept from the labeler too."""
     return set(sentences_of(project).filter(is_test=True).values_list("text", flat=True))

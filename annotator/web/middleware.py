@@ -1,4 +1,4 @@
-"""What holds for every request."""
+"""Set headers, log, require a login and report refusals, for every request."""
 
 import logging
 import time
@@ -41,7 +41,7 @@ def protective_headers(get_response: View) -> View:
 
 
 def logging_requests(get_response: View) -> View:
-    """Without the query, which holds searches, crowd workers' ids and links to come back to."""
+    """Log each request without its query, which holds searches, workers' ids and return links."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         began = time.monotonic()
@@ -77,7 +77,7 @@ def _page_before(request: HttpRequest) -> str:
 
 
 def answering_in_json(view: Callable[Arguments, HttpResponse]) -> Callable[Arguments, HttpResponse]:
-    """For a view that only scripts call: a refusal gets its status and a message.
+    """Make a view that only scripts call answer a refusal with its status and a message.
 
     Any other error is a bug. It stays a logged 500, after which a browser sends a save again.
     """
@@ -102,7 +102,7 @@ def page_context(request: HttpRequest) -> dict[str, str]:
 
 
 def address_for_others(request: HttpRequest, path: str) -> str:
-    """For a link that is passed on: under the public address or the name from `serve --host`."""
+    """Make a link to pass on, under the public address or the name from `serve --host`."""
     origin: str = settings.NAMED_ORIGIN
     return origin + path if origin else request.build_absolute_uri(path)
 

@@ -1,4 +1,4 @@
-"""A page of a project, which always shows the project's jobs beside it."""
+"""Render a page of a project, with the project's jobs beside it."""
 
 import json
 

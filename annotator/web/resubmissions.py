@@ -35,7 +35,7 @@ def showing_secret(page: HttpResponse) -> HttpResponse:
 
 
 def answering_once(get_response: View) -> View:
-    """It comes before sessions and CSRF checks: a first request may have changed both cookies."""
+    """Answer a repeated form as before. It runs first: the session or CSRF cookie may be old."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if not _is_form(request):
@@ -67,7 +67,7 @@ def _asks_for_login(redirect: HttpResponse) -> bool:
 
 
 class _Submission:
-    """Its answer may hold a login or a secret, so it is encrypted by the request's own fields."""
+    """One sending of a form. Its answer may hold a secret, so the form's fields encrypt it."""
 
     def __init__(self, request: HttpRequest) -> None:
         files = [
@@ -83,7 +83,7 @@ class _Submission:
 
     @contextmanager
     def alone(self) -> Iterator[None]:
-        """The twin of a double click waits here, whichever web worker has it."""
+        """Make the second request of a double click wait, whichever web worker has it."""
         path = Path(settings.HOME, "locks", f"form-{self._name}.lock")
         with ExitStack() as stack:
             with suppress(OSError):  # a full disk must not stop a form that would free some of it

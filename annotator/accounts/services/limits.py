@@ -1,4 +1,4 @@
-"""How often something may be tried. What is refused does not count, so no wait ever grows."""
+"""Limit how often something may be tried. A refused try does not count, so no wait ever grows."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -39,7 +39,7 @@ class Allowance(NamedTuple):
 
 
 def address_of(request: HttpRequest) -> str:
-    """Not from a header, which the sender could make up. The server reads that of our proxy."""
+    """Return the client's address. Only the server reads a header for it, and only our proxy's."""
     address = str(request.META.get("REMOTE_ADDR", ""))
     with suppress(ValueError):
         long = IPv6Address(address)
@@ -71,7 +71,7 @@ def spend(*allowances: Allowance) -> list[Attempt]:
 
 @contextmanager
 def counting_failure(*allowances: Allowance) -> Iterator[None]:
-    """It is counted first and forgiven if nothing is raised, or guesses could come all at once.
+    """Count an attempt at once, so that guesses cannot race, and forgive it if nothing is raised.
 
     Use it outside any transaction, which the failure would roll back.
     """

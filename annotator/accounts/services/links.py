@@ -26,12 +26,12 @@ class DeadLink(InputError):
 
 
 def digest_of(secret: bytes) -> str:
-    """A slow hash would add nothing to 192 random bits."""
+    """Hash a secret. A slow hash would add nothing to its 192 random bits."""
     return hashlib.sha256(secret).hexdigest()
 
 
 def new_secret(maker_id: int | None) -> tuple[str, str]:
-    """With its digest. The command line has no maker, and no limit."""
+    """Return a secret and its digest. The command line has no maker, and no rate limit."""
     if maker_id is not None:
         limits.spend(_NEW_LINKS.on(maker_id))
     secret = secrets.token_hex(24)

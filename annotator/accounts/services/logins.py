@@ -1,4 +1,4 @@
-"""Logging in, with limits that an outsider cannot turn against an account's owner."""
+"""Log people in, with rate limits that an outsider cannot turn against an account's owner."""
 
 from datetime import timedelta
 from typing import Any
@@ -37,7 +37,7 @@ def _allowances(request: HttpRequest, name: str) -> list[Allowance]:
 
 
 def let_in(request: HttpRequest, user: User, response: HttpResponse) -> HttpResponse:
-    """From now on, other people's wrong guesses do not count against this browser."""
+    """Log the user in, and exempt this browser from other people's wrong guesses."""
     login(request, user)
     response.set_signed_cookie(
         _cookie(),

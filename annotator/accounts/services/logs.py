@@ -1,4 +1,4 @@
-"""A log from which nobody can take a link that lets them in."""
+"""Keep the secrets in links out of the log."""
 
 import logging
 import re
@@ -8,7 +8,7 @@ _SECRET = re.compile(r"(/(?:welcome|reset|invitation|crowd)/+)(?!\w+\.(?:py|html
 
 
 class WithoutSecrets(logging.Formatter):
-    """For every line, since Django's own errors name the path too."""
+    """A formatter that hides secrets in every line, since Django's own errors name paths too."""
 
     def format(self, record: logging.LogRecord) -> str:
         return _SECRET.sub(r"\1...", super().format(record))

@@ -1,4 +1,4 @@
-"""Changing one's password, and links that reset somebody's.
+"""Change one's own password, and make links that reset somebody else's.
 
 Managing a project gives no say over its members' accounts: anybody can make a project and invite
 people, and would so get into their other projects.
@@ -27,12 +27,12 @@ _CONFIRMATIONS = Limit("wrong passwords of somebody who is logged in", 6, 5)
 
 
 def placeholders() -> QuerySet[User]:
-    """The names on restored work, which nobody has logged in with here."""
+    """Return the accounts for names on restored work, which nobody has logged in with here."""
     return User.objects.filter(is_active=False, password__startswith=UNUSABLE_PASSWORD_PREFIX)
 
 
 def is_administrator(user: User) -> bool:
-    """The first account alone: `createsuperuser` is also a way to add a colleague."""
+    """Say whether this is the first superuser, since `createsuperuser` also adds colleagues."""
     superusers = User.objects.filter(is_superuser=True, is_active=True)
     return user.is_superuser and user == superusers.order_by("pk").first()
 
@@ -48,7 +48,7 @@ def resettable_accounts() -> QuerySet[User]:
 
 
 def change_password(user: User, old: str, new: str) -> None:
-    """Sessions hold a hash of the password, so they all end with it."""
+    """Change a password, and so end the user's sessions, which hold a hash of it."""
     _confirm(user, old)
     _take_password(user, new)
     with transaction.atomic():
@@ -57,7 +57,7 @@ def change_password(user: User, old: str, new: str) -> None:
 
 
 def grant_reset(administrator: User, password: str, user_id: int) -> tuple[ResetLink, str]:
-    """It takes their password, so that a stolen session or token opens no other account."""
+    """Make a reset link. It takes a password, so that a stolen session opens no other account."""
     user = accounts_for(administrator).filter(pk=user_id).first()
     _confirm(administrator, password)
     if user is None:
@@ -66,7 +66,7 @@ def grant_reset(administrator: User, password: str, user_id: int) -> tuple[Reset
 
 
 def make_reset_link(user: User, maker_id: int | None = None) -> tuple[ResetLink, str]:
-    """Also returns its path. It replaces an earlier link; the password holds until it is used."""
+    """Replace the user's reset link, and return it with its path. The password holds until then."""
     secret, digest = new_secret(maker_id)
     facts = {"digest": digest, "expires": timezone.now() + timedelta(hours=RESET_HOURS)}
     link, _ = ResetLink.objects.update_or_create(facts, user=user)
@@ -74,7 +74,7 @@ def make_reset_link(user: User, maker_id: int | None = None) -> tuple[ResetLink,
 
 
 def reset_password(link: ResetLink, new: str) -> User:
-    """Whoever had the old password is left with no session and no token."""
+    """Set a new password, and end all sessions and tokens from the time of the old one."""
     user = link.user
     _take_password(user, new)
     with transaction.atomic():
@@ -93,7 +93,7 @@ def _confirm(user: User, password: str) -> None:
 
 
 def _take_password(user: User, password: str) -> None:
-    """Before any lock is taken: hashing is slow on purpose."""
+    """Validate and hash a password. Hashing is slow on purpose, so do it before taking a lock."""
     try:
         validate_password(password, user)
     except ValidationError as error:

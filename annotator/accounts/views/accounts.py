@@ -29,7 +29,7 @@ Arguments = ParamSpec("Arguments")
 def explaining_refusals(
     view: Callable[Concatenate[HttpRequest, Arguments], HttpResponse],
 ) -> Callable[..., HttpResponse]:
-    """A page for a link that does not work, and for somebody who has to wait."""
+    """Make a view answer a dead link or a rate limit with a page that explains it."""
 
     @wraps(view)
     def explaining(
@@ -106,7 +106,7 @@ def account(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 @explaining_refusals
 def accounts(request: HttpRequest) -> HttpResponse:
-    """A new link is in the answer alone: a redirect would have to keep it in the session."""
+    """List accounts and make reset links. A redirect would have to keep a link in the session."""
     user, form = cast(User, request.user), request.POST
     context = {"accounts": passwords.accounts_for(user), "hours": passwords.RESET_HOURS}
     if request.method == "POST":
@@ -125,7 +125,7 @@ def accounts(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 @explaining_refusals
 def reset_password(request: HttpRequest, secret: str) -> HttpResponse:
-    """Looking does not use the link up: chat programs fetch what is pasted into them."""
+    """Set a password. A GET does not use the link up, since chat programs fetch pasted links."""
     link = opened(ResetLink.objects.all(), secret, address_of(request))
     form = SetPasswordForm(link.user, request.POST or None)
     if not form.is_valid():

@@ -83,7 +83,7 @@ def instance_of(call: Call, annotation_id: int) -> Instance:
 
 
 def once(call: Call, change: Callable[[], Revision], instance: Instance | None = None) -> object:
-    """A known token is answered with the revision that it made."""
+    """Make a change, or answer a known token with the revision that it made."""
     call.actor.require(Rank.ANNOTATOR)
     token = call.body["token"]
     if token == call.body.get("base"):

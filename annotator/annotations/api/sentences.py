@@ -84,7 +84,7 @@ def sentence_of(call: Call, sentence_id: int) -> Sentence:
 
 
 def _to_change(call: Call, sentence_id: int) -> Sentence:
-    """One that has been joined to another is outdated, not unknown."""
+    """Return the sentence to change. One that was joined to another is outdated, not unknown."""
     sentence = sentences_of(call.project).filter(pk=sentence_id).first()
     if sentence is None and present_id(call.project, sentence_id) == sentence_id:
         raise Http404

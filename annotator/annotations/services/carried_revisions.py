@@ -59,7 +59,7 @@ def append_revisions(event: Event, changes: Iterable[Carried]) -> list[Revision]
 
 
 def ways_back(event: Event) -> tuple[Sequence[Carried], int]:
-    """What undoes the event's revisions, and how many of them people have changed since."""
+    """Return what undoes an event's revisions, and how many of them people have changed since."""
     made = event.revisions.select_related("previous").order_by("pk")
     by_instance = {
         r.instance_id: r for r in made.prefetch_related("fillings", "previous__fillings")
@@ -91,7 +91,7 @@ def _only_carried(revision: Revision, since: Revision) -> bool:
 
 
 def _without_clashes(changes: Sequence[Carried]) -> list[Carried]:
-    """The word may have been given that frame anew, or been declared no target."""
+    """Drop the changes whose word has since been given that frame anew, or called no target."""
     standing = Instance.objects.filter(
         sentence__in=many(change.instance.sentence_id for change in changes),
         status__in=(Status.APPROVED, Status.NO_TARGET),

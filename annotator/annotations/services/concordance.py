@@ -33,7 +33,7 @@ def stretch_of(
     first_id: str,
     find: Callable[[Sequence[Sentence]], Iterable[list[Spans]]],
 ) -> Stretch:
-    """From the sentence `first_id` on, so that labelling a page does not shift the next one."""
+    """Fill a page from the sentence `first_id` on, so that labelling does not shift the next."""
     first = at = 0
     if first_id.isdecimal():
         key = TextOrder(project).key

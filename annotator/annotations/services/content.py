@@ -29,7 +29,7 @@ class Fill:
 
     @property
     def is_open(self) -> bool:
-        """Nobody has said yet what it refers to."""
+        """Say whether this is a DNI that nobody has linked or called unrecoverable yet."""
         return self.null_type == "DNI" and not (self.antecedent or self.is_unrecoverable)
 
     def linked(self, antecedent: Spans, *, is_unrecoverable: bool = False) -> "Fill":
@@ -47,7 +47,7 @@ class Fill:
 
 @dataclass(frozen=True)
 class Content:
-    """Offsets count in the document."""
+    """What an annotation says. Its offsets count in the document."""
 
     target: Spans
     frame_id: int | None = None

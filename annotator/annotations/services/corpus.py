@@ -1,4 +1,4 @@
-"""The project's sentences and approved annotations as the engine's plain data."""
+"""Load the project's sentences and approved annotations as the engine's plain data."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence

@@ -57,7 +57,7 @@ def _parser_for(language: str) -> None:
 
 
 def correct(actor: Actor, sentence: Sentence, request: Mapping[str, Any]) -> list[int]:
-    """Returns the ids of the sentences that take its place."""
+    """Apply a correction, and return the ids of the sentences that take this one's place."""
     actor.require(Rank.ANNOTATOR)
     if request["edition"] != sentence.edition:
         raise Outdated(_CORRECTED)
@@ -176,7 +176,7 @@ def _joined(first: Sentence, second: Sentence) -> Sentence:
 
 
 def _reparse(row: Sentence, old: Sequence[Sentence], language: str) -> None:
-    """Words that were there keep their lemmas and tags, which somebody may have corrected."""
+    """Parse again. Old words keep their lemmas and tags, which somebody may have corrected."""
     if row.parse_supplied or not has_pipeline(language):
         return
     _parser_for(language)

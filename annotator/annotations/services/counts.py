@@ -84,7 +84,7 @@ def _read(instances: QuerySet[Instance]) -> NDArray[np.int64]:
 
 
 def _updated(table: NDArray[np.int64], rows: NDArray[np.int64]) -> NDArray[np.int64]:
-    """A copy, since other threads may be counting. Ids only grow, so new ones go to the end."""
+    """Merge rows into a copy, since other threads may be counting. New ids go to the end."""
     is_new = rows[0] > table[0].max(initial=0)
     table = np.concatenate([table, rows[:, is_new]], axis=1)
     table[:, np.searchsorted(table[0], rows[0])] = rows

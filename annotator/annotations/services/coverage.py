@@ -1,4 +1,4 @@
-"""How well frames and units are covered, and where a seed would help most."""
+"""Measure how well frames and units are covered, and where a seed would help most."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -51,14 +51,14 @@ class Coverage:
         return _units(project.pk, LexicalUnit.objects.filter(frame__in=frame_ids))
 
     def progress(self, frame_ids: Sequence[int]) -> list[tuple[int, int, int]]:
-        """For each frame its annotations, its units that have some, and all its units."""
+        """Count each frame's annotations, its units that have some, and all its units."""
         units = list(LexicalUnit.objects.filter(frame__in=frame_ids).values_list("frame", "pk"))
         listed = Counter(frame_id for frame_id, _ in units)
         begun = Counter(frame_id for frame_id, pk in units if pk in self.by_unit)
         return [(self.by_frame[pk], begun[pk], listed[pk]) for pk in frame_ids]
 
     def needs(self, count: int, frames: int) -> list[Need]:
-        """Units with many open uses and few seeds, in a lexicon of so many `frames`."""
+        """Rank the units with many open uses and few seeds, in a lexicon of so many `frames`."""
         is_large, seeds = frames > _CHOSEN_FRAMES and self.by_frame, self.by_unit.get
         senses: dict[str, list[Unit]] = {}
         for unit in self.units():
@@ -78,7 +78,7 @@ class Coverage:
 
 
 def listed_frames(cover: Coverage, query: str, order: str | None) -> list[int]:
-    """By name or by closeness to the query, unless by "most" or "fewest" annotations."""
+    """List frames by name or closeness to the query, or else by "most" or "fewest" annotations."""
     by_name = [pk for _, some in sorted(frames_called(cover.project).items()) for pk in some]
     ids = matching_frames(cover.project, query) if query else by_name
     if order in ("most", "fewest"):

@@ -59,7 +59,7 @@ class Conflict(Superseded):
 
 @dataclass(frozen=True)
 class Occasion:
-    """How a decision was made."""
+    """The circumstances in which a decision was made."""
 
     token: UUID
     base: Revision | None = None  # the revision that the person saw, if they saw any

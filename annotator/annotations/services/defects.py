@@ -16,7 +16,7 @@ def has_sound_parse(row: Sentence) -> bool:
 
 
 def defect_of(row: Sentence, instance: Instance) -> str:
-    """Why an annotation cannot be used, in words for its annotator; empty if it can."""
+    """Tell an annotator why an annotation cannot be used, or return "" if it can."""
     if not has_sound_parse(row):
         return f"{LEFT_OUT}the parse of its sentence is damaged."
     spans = [*instance.target, *(span for role in instance.roles for span in role.spans)]

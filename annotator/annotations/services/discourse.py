@@ -16,7 +16,7 @@ _EXAMPLES = re.compile(r".+\.[a-z]+ \([^\W\d][^\s()]*\)( \(\d+\))?")
 
 
 def is_running_text(document_name: str) -> bool:
-    """Examples of a lexical unit have nothing to do with the sentences beside them."""
+    """Say whether a document's sentences belong together, as a unit's examples do not."""
     return not _EXAMPLES.fullmatch(document_name)
 
 

@@ -25,7 +25,7 @@ _LAYERS = {"v": "Verb", "n": "Noun", "a": "Adj", "adv": "Adv", "prep": "Prep"}
 def annotation_data(
     sentence: Sentence, content: Content, unit: str, homes: Homes | None = None
 ) -> dict[str, Any]:
-    """`homes` are its antecedents' sentences, if they are at hand."""
+    """Convert an annotation for the editor. `homes` has its antecedents' sentences, if loaded."""
     if homes is None:
         homes = homes_of((sentence.document_id, spans) for spans in content.links())
     return {
@@ -117,7 +117,7 @@ def edited_draft(
 
 
 def document_spans(given: Pairs) -> Spans:
-    """A link comes in code points of the document, which no correction of a sentence moves."""
+    """Read a link, which comes in code points of the document so that no correction moves it."""
     return united((start, end) for start, end in given)
 
 

@@ -22,7 +22,7 @@ from expansion.sentences import united
 
 @dataclass(frozen=True)
 class Route:
-    """What is not named stays as it is. A role that leads to None is dropped."""
+    """Where a reshaping sends roles and units. Unnamed ones stay, and None drops a role."""
 
     frame: Frame
     roles: Mapping[FrameRole, FrameRole | None] = field(default_factory=dict)
@@ -58,7 +58,7 @@ class Route:
 
 
 def _merged(fills: list[Fill], before: Content, arrivals: list[int]) -> tuple[Fill, ...]:
-    """Where two roles become one, their words are joined, and words beat a null type."""
+    """Join the words of two roles that become one. Words win over a null type."""
     if len({fill.role_id for fill in fills}) == len({fill.role_id for fill in before.fills}):
         return tuple(fills)
     merged: dict[object, Fill] = {}
@@ -73,7 +73,7 @@ def _merged(fills: list[Fill], before: Content, arrivals: list[int]) -> tuple[Fi
 
 
 class Forwarder:
-    """It remembers what it has read, so it is for one request or job."""
+    """A reader of annotations through reshapings. It caches, so it serves one request or job."""
 
     def __init__(self) -> None:
         self._steps = cache(_steps_from)

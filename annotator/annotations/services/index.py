@@ -1,4 +1,4 @@
-"""What is derived from each instance's current revision, for lists, counts and searches."""
+"""Derive what lists, counts and searches need from each instance's current revision."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -41,7 +41,7 @@ def index_fillers(
     are_new: bool = False,
     names: Mapping[int, str] | None = None,
 ) -> None:
-    """`names` has the roles' names by their ids, where the lexicon does not show them yet."""
+    """Index annotations' roles. `names` has the roles' names, where the lexicon lacks them yet."""
     if not are_new:
         forget_fillers([instance.pk for instance, _ in saved])
     _index_open_roles(project, saved, are_new=are_new)
@@ -63,7 +63,7 @@ def index_fillers(
 def _index_open_roles(
     project: Project, saved: Sequence[tuple[Instance, Content]], *, are_new: bool
 ) -> None:
-    """A role that stays open keeps its place in the queue."""
+    """Update the unlinked DNIs. One that stays open keeps its place in the queue."""
     still_open = [
         (
             i,
@@ -143,7 +143,7 @@ def reindex(project: Project, chosen: QuerySet[Instance], progress: Progress = s
 
 
 def having(role: str = "", filler: str = "", flag: str = "") -> list[int]:
-    """The ids of any project's instances. Role and filler must meet in one role."""
+    """Return the ids of matching instances in any project. The filler must be that role's."""
     parts = [fulltext.phrase("role", [fulltext.name_key(role)])] if role else []
     parts += [_by_filler(filler)] if filler else []
     parts += [fulltext.phrase("flags", [flag])] if flag else []

@@ -27,7 +27,7 @@ from annotator.lexicon.services.journal import Journal
 
 
 def doubled(chosen: QuerySet[Instance], frame: Frame) -> QuerySet[Instance]:
-    """Those whose target has that frame as well."""
+    """Return the chosen annotations whose target has that frame as well."""
     twins = Instance.objects.filter(
         sentence=OuterRef("sentence"),
         start=OuterRef("start"),
@@ -57,7 +57,7 @@ def relations_of(frame: Frame) -> QuerySet[FrameRelation]:
 
 
 def retire(journal: Journal, entries: Iterable[Frame | FrameRole | LexicalUnit]) -> None:
-    """With the rules and relations that name them, and a frame with its roles and units."""
+    """Mark entries as removed, with a frame's roles and units, and delete their links."""
     for entry in entries:
         parts: list[Any] = []
         if isinstance(entry, Frame):

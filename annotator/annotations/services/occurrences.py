@@ -1,4 +1,4 @@
-"""Where a lexical unit occurs, labelled or not."""
+"""Find where a lexical unit occurs, labelled or not."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ from expansion.syntax import UnitIndex, unit_key
 
 
 def sentences_with(project: Project, words: str) -> list[int]:
-    """A word finds all its forms, a unit's name its uses, and anything else itself."""
+    """Find sentences by a word in any form, by a unit's name, or else by the text as typed."""
     ways = [by_unit(words)] + [by_form(words)] * (not words.isalnum())
     return TextOrder(project).sorted(find_sentences(project, fulltext.any_of(ways)))
 

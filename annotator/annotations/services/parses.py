@@ -32,7 +32,7 @@ def request_parsing(actor: Actor) -> None:
 
 
 def parse_in_slices(actor: Actor, progress: Progress) -> None:
-    """The job."""
+    """Run the job that parses a project's text, and let other jobs in between its batches."""
     for _ in _turns(actor.project, progress):
         give_way()
     if instances_of(actor.project, Status.APPROVED).exists():
@@ -40,13 +40,13 @@ def parse_in_slices(actor: Actor, progress: Progress) -> None:
 
 
 def parse_rest(actor: Actor, progress: Progress) -> None:
-    """For the start of a step that needs all of the text."""
+    """Parse all that waits, at the start of a job that needs the whole text."""
     for _ in _turns(actor.project, progress):
         pass
 
 
 def _turns(project: Project, progress: Progress) -> Iterator[None]:
-    """Parses all that waits, and yields between turns."""
+    """Parse all that waits, and yield between batches."""
     waiting = list(unparsed(project).order_by("pk").values_list("pk", flat=True))
     size = len(waiting) // max(1, len(waiting) // _A_TURN) + 1
     for at in range(0, len(waiting), size):
@@ -75,7 +75,7 @@ def parse_sentences(project: Project, ids: Sequence[int], progress: Progress = s
 
 
 def ensure_parsed(sentences: Iterable[Sentence]) -> None:
-    """For those that are about to be shown. The rows themselves get their tokens."""
+    """Give these rows their tokens now, since they are about to be shown."""
     if not (waiting := [row for row in sentences if not row.is_parsed]):
         return
     with suppress(MissingResource):  # the job says how to supply the parser

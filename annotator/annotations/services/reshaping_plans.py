@@ -1,4 +1,4 @@
-"""From a form's fields to the reshaping that they ask for."""
+"""Read a form's fields as the reshaping that they ask for."""
 
 from collections import Counter
 from typing import Any, NamedTuple
@@ -61,7 +61,7 @@ def plan_of(frame: Frame, form: QueryDict) -> Reshaping:
 
 
 def role_mapping(move: Move) -> list[Mapped]:
-    """Each role with its likeliest partner: a related role, or one of the same name."""
+    """Give each role its likeliest partner: a related role, or one of the same name."""
     assert isinstance(move.destination, Frame)
     fillings = Filling.objects.filter(revision__current_of__in=move.annotations()).order_by()
     uses = Counter(dict(fillings.values_list("role").annotate(Count("pk"))))

@@ -49,7 +49,7 @@ class Reshaping(ABC):
 
     @abstractmethod
     def titles(self) -> tuple[str, str]:
-        """Before it is done, and after."""
+        """Describe the change before it is done, and after."""
 
     @abstractmethod
     def annotations(self) -> QuerySet[Instance]: ...
@@ -61,7 +61,7 @@ class Reshaping(ABC):
         return []
 
     def apply(self, actor: Actor) -> tuple[Event, Frame]:
-        """Also returns the frame where the result can be seen."""
+        """Make the change, and return its event and the frame where the result can be seen."""
         with changing(actor, self.titles()[1]) as journal:
             return journal.event, self._apply(journal)
 
@@ -113,7 +113,7 @@ class Rename(Reshaping):
 
 @dataclass
 class Move(Reshaping):
-    """Units to another frame, or to a new one. Without `units`, the whole frame is merged."""
+    """A move of units to another frame or a new one. Without `units`, the whole frame merges."""
 
     frame: Frame
     units: Sequence[LexicalUnit] | None
@@ -194,7 +194,7 @@ class Move(Reshaping):
 
 
 def _lost_links(chosen: QuerySet[Instance], route: Route) -> list[str]:
-    """A role has its words or one antecedent, so one that is made of two may lose a link."""
+    """Warn of the links that merging roles would drop, since a role has words or one link."""
     linked = Filling.objects.filter(~Q(antecedent=[]), revision__current_of__in=chosen)
     revisions = Revision.objects.filter(pk__in=linked.values("revision"))
     contents = map(content_of, revisions.prefetch_related("fillings"))
@@ -264,7 +264,7 @@ class MergeRoles(Reshaping):
 
 @dataclass
 class SplitRole(Reshaping):
-    """With some units, a role becomes a new one."""
+    """A split that gives some units a new role in place of an old one."""
 
     frame: Frame
     role: FrameRole

@@ -62,14 +62,14 @@ class Search:
 
     @property
     def is_exact(self) -> bool:
-        """Otherwise the index only knows that all of the words are somewhere in a sentence."""
+        """Say whether all sentences from the index have a hit, not just the words somewhere."""
         return not self.lemma or (not self.word and len(unit_key(self.lemma).words) == 1)
 
     def sentence_ids(self) -> list[int]:
         return TextOrder(self.project).sorted(index.find_sentences(self.project, self._words()))
 
     def hits_in(self, sentences: Sequence[Sentence]) -> Iterator[list[Spans]]:
-        """With a word and a lemma, the word must have that lemma."""
+        """Yield each sentence's hits. Given a word and a lemma, the word must have that lemma."""
         typed = Typed(self.word)
         for sentence in sentences:
             if not self.word:
@@ -122,7 +122,7 @@ class Search:
 
 
 def facets_of(found: AnnotationTable) -> list[Facet]:
-    """How they divide."""
+    """Count the found annotations by frame, unit, annotator, status and origin."""
 
     def by_row(parameter: str, column: str, rows: Manager[Any], field: str) -> Facet:
         counts = found.counts(column)

@@ -1,4 +1,4 @@
-"""All that a search finds, as lines of a CSV file."""
+"""Write all that a search finds as lines of a CSV file."""
 
 import csv
 import io

@@ -1,4 +1,4 @@
-"""Which annotations, and what work on its way to the corpus, use an entry of the lexicon."""
+"""Find the annotations, and the work on its way to the corpus, that use an entry of the lexicon."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ def decisions_on(frame: Frame) -> QuerySet[Instance]:
 
 
 def further_ranks(chosen: QuerySet[Instance]) -> Counter[str]:
-    """How often each role stands on a further rank, where FrameNet's layers give it by name."""
+    """Count how often each role stands on a further rank, where FrameNet gives it by name."""
     ranked = chosen.filter(current__labels__icontains='["FE"').values_list(
         "current__labels", flat=True
     )
@@ -41,7 +41,7 @@ def pending_work(frame: Frame) -> Iterator[PendingWork]:
 
 
 def is_annotated(entry: Entry) -> bool:
-    """Whether annotations use the entry, or work that may become some."""
+    """Say whether annotations use the entry, or work that may become some."""
     if annotations_using(entry).exists():
         return True
     if isinstance(entry, FrameRole):
@@ -54,7 +54,7 @@ def is_annotated(entry: Entry) -> bool:
 
 
 def is_in_use(entry: Entry) -> bool:
-    """Whether annotations or other entries use the entry."""
+    """Say whether annotations or other entries use the entry."""
     if isinstance(entry, Frame):
         related = FrameRelation.objects.filter(Q(parent=entry) | Q(child=entry))
         if entry.roles.exists() or entry.units.exists() or related.exists():

@@ -23,7 +23,7 @@ class Slot(NamedTuple):
 
 
 def pattern_of(sentence: Sentence, content: Content) -> str:
-    """As JSON, so that equal patterns are equal strings, which a database can count."""
+    """Return the pattern as JSON, so that equal ones are equal strings for a database to count."""
     if not sentence.parse or content.frame_id is None:
         return ""
     graph, back = sentence.graph, -sentence.start
@@ -39,7 +39,7 @@ def pattern_of(sentence: Sentence, content: Content) -> str:
 
 
 def slots_of(pattern: str, frame: FrameData) -> list[Slot]:
-    """In the order of the frame's roles."""
+    """Read a stored pattern, in the order of the frame's roles."""
     stored: Iterable[Any] = json.loads(pattern or "[]")
     return [
         Slot(role, phrase_type, function)

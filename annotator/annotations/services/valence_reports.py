@@ -21,12 +21,12 @@ class Valence(NamedTuple):
 
     @property
     def mark(self) -> str:
-        """Names it in an address."""
+        """Return the short hash that names the pattern in an address."""
         return f"{zlib.crc32(self.pattern.encode()):08x}"
 
 
 def valences(project: Project, unit: LexicalUnit) -> list[Valence]:
-    """The commonest first."""
+    """Return a unit's valence patterns, the commonest first."""
     frame = frame_data(project, unit.frame_id)
     rows = instances_with(unit, Status.APPROVED).values_list("pattern")
     counted = rows.annotate(uses=Count("pk")).order_by("-uses", "pattern")
@@ -36,7 +36,7 @@ def valences(project: Project, unit: LexicalUnit) -> list[Valence]:
 def realisations(
     project: Project, unit: LexicalUnit, found: Sequence[Valence]
 ) -> list[tuple[dict[str, Any], int, list[tuple[str, int]]]]:
-    """Each role that is used, how often, and how often in which way."""
+    """Return each role in use, with its count and the count of each of its realisations."""
     ways: dict[int, Counter[str]] = defaultdict(Counter)
     for each in found:
         for slot in each.slots:
@@ -51,7 +51,7 @@ def realisations(
 def by_valence(
     project: Project, unit: LexicalUnit, query: Mapping[str, Any]
 ) -> tuple[dict[str, Valence], list[int]]:
-    """The patterns with a "pattern"'s mark, or a "role" "as" something, and their instances."""
+    """Return the patterns that fit a query's "pattern", or "role" and "as", and their instances."""
     shown = {each.pattern: each for each in valences(project, unit) if _fits(each, query)}
     ranks = {pattern: rank for rank, pattern in enumerate(shown)}
     rows = instances_with(unit, Status.APPROVED).values_list("pattern", "pk")

@@ -1,4 +1,4 @@
-"""What the lexicon, the queue and the labeler have to say about words that are still open."""
+"""Ask the lexicon, the queue and the labeler about words that are still open."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,7 @@ _WORTH_SHOWING = 0.05  # confidence
 def targets_at(
     project: Project, sentence: Sentence, node: int
 ) -> tuple[Target, list[tuple[LexicalUnit, Spans]]]:
-    """The likeliest target at a word, and each unit that it could be, with that unit's target."""
+    """Return the likeliest target at a word, and each unit that it could be, with its spans."""
     graph = sentence.graph
     readings = index_for(project, [graph]).readings(graph, node)
     target = readings[0] if readings else default_target(graph, node, project.language)
@@ -31,7 +31,7 @@ def targets_at(
 def hints_in(
     project: Project, sentences: Sequence[Sentence]
 ) -> tuple[list[Proposal], list[Suggestion]]:
-    """What waits in the queue, and for the other open words the labeler's guess."""
+    """Return the waiting proposals, and the labeler's suggestions for the other open words."""
     decided = Revision.objects.filter(current_of__sentence__in=sentences, status__in=DECIDED)
     settled = targets_by_sentence(decided.exclude(status=Status.SKIPPED))
     queued = waiting(project, "review").filter(sentence__in=sentences)

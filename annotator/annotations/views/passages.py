@@ -27,7 +27,7 @@ def passages(
     with_known: bool = True,
     for_holder: bool = False,
 ) -> dict[str, Any]:
-    """The sentences come with their documents. "Known" are the lexicon's words in them."""
+    """Convert sentences, loaded with their documents. "known" marks the lexicon's words in them."""
     ensure_parsed(sentences)
     by_id = {sentence.pk: sentence for sentence in sentences}
     shown = Revision.objects.filter(current_of__sentence__in=by_id, status__in=SHOWN)

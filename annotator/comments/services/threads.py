@@ -24,7 +24,7 @@ def threads_of(project: Project) -> QuerySet[Thread]:
 
 
 def instance_at(project: Project, revision_token: UUID) -> Instance | None:
-    """The editor knows an annotation by a revision, which unsettled handed-out work lacks."""
+    """Return the annotation of a revision. Handed-out work has none until it is settled."""
     revision = Revision.objects.filter(token=revision_token).select_related("instance")
     found = revision.filter(instance__project=project, instance__document__ready=True).first()
     return found.instance if found else None

@@ -17,7 +17,7 @@ _POSTGRESQL_CODE = "53100"
 
 
 def is_full_disk(error: BaseException | None) -> bool:
-    """Also if it only led to this error, as it does to an `InputError` or a failed cleanup."""
+    """Say whether a full disk caused this error, even by way of others such as a failed cleanup."""
     while error is not None:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
             return True

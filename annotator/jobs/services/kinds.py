@@ -1,4 +1,4 @@
-"""Which jobs may run side by side. Those of different projects always may."""
+"""Say which jobs may run side by side. Those of different projects always may."""
 
 from enum import Flag, IntEnum, auto
 from typing import NamedTuple
@@ -17,7 +17,7 @@ class Part(Flag):
 
 
 class Length(IntEnum):
-    """For each shorter length, one worker is kept free."""
+    """How long a kind of job runs. One worker is kept free for each shorter length."""
 
     SHORT = 0
     LONG = 1

@@ -1,4 +1,4 @@
-"""People write before jobs do.
+"""Let requests write to SQLite before jobs do.
 
 SQLite has no queue for its lock: who waits looks again up to 100 ms later, and by then another has
 begun its next write. So requests line up at one file lock and workers at another, and the first of
@@ -31,7 +31,7 @@ _is_worker = False
 
 
 def go_last() -> None:
-    """For a job worker's process."""
+    """Mark this process as a job worker, whose writes wait for those of requests."""
     global _is_worker
     _is_worker = True
 
@@ -70,7 +70,7 @@ def _in_order(execute: Callable[..., Any], sql: str, values: Any, many: bool, co
 
 @contextmanager
 def _without_sleeping(database: sqlite3.Connection) -> Iterator[float]:
-    """Gives the seconds that SQLite would have waited."""
+    """Turn SQLite's busy timeout off, and yield the seconds that it would have waited."""
     [milliseconds] = database.execute("PRAGMA busy_timeout").fetchone()
     database.execute("PRAGMA busy_timeout = 0")
     try:
@@ -80,7 +80,7 @@ def _without_sleeping(database: sqlite3.Connection) -> Iterator[float]:
 
 
 def _let_others_pass(home: Path) -> bool:
-    """False if they keep coming."""
+    """Wait until no request wants to write, and return False if they keep coming."""
     for _ in range(_LOOKS):
         try:
             with _locked(home / "writers.lock", fcntl.LOCK_EX | fcntl.LOCK_NB):

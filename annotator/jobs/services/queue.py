@@ -42,7 +42,7 @@ def retrain_soon(actor: Actor) -> None:
 
 
 def retraining_delay(actor: Actor) -> timedelta:
-    """As long as the last training took, so that training never fills the worker's day."""
+    """Return as long as the last training took, so that training never fills a worker's day."""
     return max(_RETRAIN_AFTER, last_training_time(actor.project))
 
 

@@ -17,7 +17,7 @@ _LONGEST_WRITE = 600  # seconds to store a model, or to copy an upload that has 
 
 
 def resume_jobs(post: Post) -> None:
-    """For a worker that starts. One does after each death, and after each start of the server."""
+    """Requeue the jobs of dead workers. Each worker calls this as it starts."""
     running = Job.objects.filter(state=State.RUNNING)
     with installation_lock():  # so no worker takes a job meanwhile
         for job in list(running):
@@ -39,7 +39,7 @@ def _resume(job: Job) -> None:
 
 
 def _sweep(folders: str, least_age: float) -> None:
-    """Files that a killed process was writing. A purge knows nothing of them."""
+    """Delete the files that a killed process was writing, which a purge knows nothing of."""
     for prefix in (SCRATCH, "arriving-"):
         for path in settings.HOME.glob(f"{folders}{prefix}*"):
             with suppress(OSError):

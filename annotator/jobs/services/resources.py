@@ -16,7 +16,7 @@ _REPORT_EVERY = 0.25  # seconds
 
 @contextmanager
 def if_free(project: Project, shared: Shared, patience: float = 0) -> Iterator[bool]:
-    """Whether this job now has it to itself."""
+    """Try to take the lock, and yield whether this job now holds it."""
     lock = FileLock(settings.HOME / "locks" / f"{project.pk} {shared}.lock", patience)
     with ExitStack() as stack:
         with suppress(Timeout):
@@ -26,7 +26,7 @@ def if_free(project: Project, shared: Shared, patience: float = 0) -> Iterator[b
 
 @contextmanager
 def once_free(project: Project, shared: Shared, progress: Progress) -> Iterator[None]:
-    """The job can be cancelled while it waits."""
+    """Wait for the lock and hold it. The job can be cancelled while it waits."""
     while True:
         with if_free(project, shared, _REPORT_EVERY) as is_ours:
             if is_ours:

@@ -70,7 +70,7 @@ class Reporter:
 
 
 def run_job(job_id: int, post: Post | None = None) -> bool:
-    """A step takes the actor, a `Progress` and the job's arguments, and may be run twice.
+    """Run a job's step with the actor, a `Progress` and the job's arguments. It may run twice.
 
     A worker runs the job only if it is the next. Returns whether it ran.
     """
@@ -93,7 +93,7 @@ def run_job(job_id: int, post: Post | None = None) -> bool:
 
 
 def _actor_for(job: Job) -> Actor:
-    """A manager stands in for what cannot be taken back, and for somebody who has left.
+    """Return who started the job, or a manager if it is irrevocable or they have left.
 
     A version that they had handed in may still be settled, and so ask for a retraining.
     """
@@ -128,7 +128,7 @@ def _claim(job_id: int, post: Post | None) -> Job | None:
 
 
 def once_there_is_room(write: Callable[[], Result]) -> Result:
-    """While the disk is full, not even a failure can be recorded."""
+    """Retry a write while the disk is full, when not even a failure can be recorded."""
     is_news = True
     while True:
         try:
@@ -162,7 +162,7 @@ def queue_again(job: Job, **changes: object) -> None:
 
 
 def fail(job: Job, reason: str) -> None:
-    """One that cannot be taken back tries again, after a pause that doubles each time."""
+    """Mark a job as failed, or retry an irrevocable one after a pause that doubles each time."""
     if job.kind in IRREVOCABLE:
         pause = timedelta(seconds=min(2**job.attempts, _LONGEST_PAUSE))
         queue_again(job, failure=reason, due=timezone.now() + pause)

@@ -1,4 +1,4 @@
-"""Which of the waiting jobs may start. The table of jobs is the queue."""
+"""Choose which of the waiting jobs may start. The table of jobs is the queue."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -16,7 +16,7 @@ def next_job(workers: int) -> Job | None:
 
 
 def is_in_the_way(job: Job, workers: int) -> bool:
-    """Whether another job could start if this running one were not there."""
+    """Say whether another job could start if this running one were not there."""
     queue = _queue()
     anyway = _startable(queue, workers)
     return any(

@@ -38,14 +38,14 @@ class Supervised(threading.Thread):
             self._stopping.wait(_RESTART_AFTER)
 
     def stop(self) -> None:
-        """Sends SIGTERM. `join` waits for the end."""
+        """Send the process SIGTERM. Call `join` to wait for its end."""
         with self._changing:
             self._stopping.set()
             if self._process:
                 self._process.terminate()
 
     def release(self) -> None:
-        """Closes its pipe, as the end of this process would."""
+        """Close the process's pipe, as the end of this process would."""
         with self._changing:
             self._stopping.set()
             if self._process and self._process.stdin:
@@ -75,7 +75,7 @@ def supervise_job_workers(count: int) -> None:
 
 
 def _stop_all(workers: Sequence[Supervised]) -> None:
-    """A service manager kills what outlives the server, and that would pass for a crash."""
+    """Stop the workers, or a service manager would kill them, which would pass for a crash."""
     for worker in workers:
         worker.release()
     for worker in workers:

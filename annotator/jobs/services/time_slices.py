@@ -1,4 +1,4 @@
-"""A step that resumes where it stopped works in turns, and steps aside between them."""
+"""Let a job that can resume work in time slices, and yield to waiting jobs between them."""
 
 import time
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ _run: ContextVar[_Run | None] = ContextVar("run", default=None)
 
 @contextmanager
 def in_time_slices(job: Job, workers: int) -> Iterator[None]:
-    """Around a job's step."""
+    """Time a job's step, so that it can call `give_way`."""
     token = _run.set(_Run(job, workers, time.monotonic()))
     try:
         yield
@@ -37,7 +37,7 @@ def in_time_slices(job: Job, workers: int) -> Iterator[None]:
 
 
 def is_awaited() -> bool:
-    """Whether the calling job has had its turn, and keeps another from starting."""
+    """Say whether the calling job has used its time slice and keeps another from starting."""
     run = _run.get()
     if not run or time.monotonic() - run.began < settings.JOB_SLICE_SECONDS:
         return False
@@ -45,7 +45,7 @@ def is_awaited() -> bool:
 
 
 def give_way() -> None:
-    """Call it after each turn whose work is stored, so that earlier interruptions are forgiven.
+    """Note that a batch of work is stored, so that earlier interruptions are forgiven.
 
     If the job is awaited, this ends its step, which is called anew after the jobs that wait.
     """

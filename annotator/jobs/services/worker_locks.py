@@ -21,7 +21,7 @@ def lock_file(home: Path, number: int) -> Path:
 
 
 def note_stop(home: Path, number: int) -> None:
-    """It tells a stop from a crash. A file, since the database may be locked just then."""
+    """Record that a worker was stopped and did not crash, in a file: the database may be locked."""
     with suppress(OSError):
         _stop_file(home, number).touch()
 
@@ -44,7 +44,7 @@ def has_worker(home: Path) -> bool:
 
 @contextmanager
 def without_workers(home: Path, patience: float) -> Iterator[None]:
-    """Raises `Timeout` if one is still there after so many seconds."""
+    """Hold all workers' locks, or raise `Timeout` if a worker outlasts `patience` seconds."""
     with ExitStack() as stack:
         for path in _lock_files(home):
             stack.enter_context(FileLock(path, patience))

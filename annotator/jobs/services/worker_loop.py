@@ -1,4 +1,4 @@
-"""What a worker does from its start until it makes room for a fresh one."""
+"""Take jobs from a worker's start until it makes room for a fresh one."""
 
 import time
 from contextlib import suppress
@@ -19,7 +19,7 @@ _LONGEST_REST = 600  # of a further worker that holds models
 
 
 def work(post: Post) -> None:
-    """The first worker keeps its models. The others take only the jobs that it leaves."""
+    """Run jobs. The first worker keeps its models, and the others take the jobs that it leaves."""
     once_there_is_room(lambda: resume_jobs(post))
     if not post.number:
         _warm_up()
@@ -54,7 +54,7 @@ def _last_purge() -> int:
 
 
 def _note_purge() -> int:
-    """In a file, since the job's row goes with its project."""
+    """Record the time of a purge in a file, since the job's row goes with its project."""
     with suppress(OSError):
         (settings.HOME / "last-purge").touch()
     return _last_purge()

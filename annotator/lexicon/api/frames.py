@@ -75,7 +75,7 @@ def frame_of(call: Call, frame_id: int) -> Frame:
 
 
 def role_records(project: Project, frame: Frame) -> list[dict[str, Any]]:
-    """Core roles first."""
+    """Return a frame's roles as the API shows them, the core roles first."""
     data, roles = frame_data(project, frame.pk), frame.roles.in_bulk()
     texts = ("id", "name", "definition", "abbreviation", "core_type", "example")
     return [

@@ -55,7 +55,7 @@ class ReshapedSerializer(Output):
 
 
 def _plan(call: Call, frame_id: int) -> Reshaping:
-    """By way of the fields of the page's form."""
+    """Read a request as a reshaping, by way of the fields of the page's form."""
     frame, given, form = frame_of(call, frame_id), call.body, QueryDict(mutable=True)
     for name in given.keys() & {"action", "name", "role", "unit", "into"}:
         form[name] = str(given[name])

@@ -1,4 +1,4 @@
-"""Single frames of FrameNet 1.7, for somebody who is waiting."""
+"""Read single frames of FrameNet 1.7, quickly enough for a request."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -19,12 +19,12 @@ from expansion.lexicon import FrameRelation, Lexicon, SemanticType
 
 
 def framenet_frames() -> list[str]:
-    """Empty until FrameNet has been fetched."""
+    """Return the names of FrameNet's frames, or none until it has been fetched."""
     return _names(_folder()) if resources.is_cached(resources.FRAMENET) else []
 
 
 def missing_frames(project: Project, typed: str, limit: int) -> list[str]:
-    """FrameNet's frames that the project lacks, the closest to what was typed first."""
+    """Return FrameNet's frames that the project lacks, the closest to what was typed first."""
     wanted = typed.lower().replace(" ", "_")
     found = [name for name in framenet_frames() if wanted and wanted in name.lower()]
     present = set(project.frames.filter(name__in=found).values_list("name", flat=True))
@@ -33,7 +33,7 @@ def missing_frames(project: Project, typed: str, limit: int) -> list[str]:
 
 
 def chosen_frames(names: Collection[str]) -> Lexicon:
-    """With all their relations, also those to frames that a project may have already."""
+    """Read these frames with all their relations, even those to frames that were not chosen."""
     files = (_folder() / "frame" / f"{name}.xml" for name in framenet_frames() if name in names)
     frames = tuple(frame for path in files for frame in formats.read_lexicon(path).frames)
     related = (r for r in _relations(_folder()) if r.parent in names or r.child in names)
@@ -41,7 +41,7 @@ def chosen_frames(names: Collection[str]) -> Lexicon:
 
 
 def adopt_frame(actor: Actor, name: str, new_name: str = "") -> Frame:
-    """Under a `new_name`, it is a clone: the project's own, without units and relations."""
+    """Add a frame of FrameNet. Under a `new_name` it is a clone, without units and relations."""
     project = actor.project
     if name not in framenet_frames():
         raise InputError(f"{resources.FRAMENET.title} has no frame called {name}.")

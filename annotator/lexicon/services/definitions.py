@@ -50,7 +50,7 @@ def define_role(
     core_type: str,
     related: Mapping[str, Iterable[FrameRole]],
 ) -> Event:
-    """`related` names the roles that it "requires" and "excludes", and those of its "set"."""
+    """Change a role. `related` has the roles that it "requires", "excludes" and has in a "set"."""
     check_core_type(core_type)
     with changing(actor, f"Changed the role {role.name} of {role.frame.name}.") as journal:
         journal.change(
@@ -103,7 +103,7 @@ def define_unit(actor: Actor, unit: LexicalUnit, *, definition: str, patterns: s
 
 
 def relate(actor: Actor, kind: str, parent: Frame, child: Frame) -> Event:
-    """Roles of the same name are paired."""
+    """Relate two frames, and pair their roles of the same name."""
     if kind not in RELATIONS:
         raise InputError(f"A relation is one of {', '.join(RELATIONS)}.")
     if parent == child:
@@ -130,7 +130,7 @@ def ancestors(frame: Frame) -> set[int]:
 
 
 def pair_roles(actor: Actor, relation: FrameRelation, pairs: set[tuple[int, int]]) -> Event:
-    """Each pair is the ids of a role of the parent and of one of the child."""
+    """Set which roles correspond. Each pair has the ids of a parent's and of a child's role."""
     summary = f"Changed which roles of {relation.parent.name} and {relation.child.name} correspond."
     with changing(actor, summary) as journal:
         known = {(row.parent_id, row.child_id): row for row in relation.roles.all()}

@@ -40,7 +40,7 @@ def add_frame(actor: Actor, name: str, definition: str = "") -> Frame:
 
 @under_project_lock
 def add_proto_frame(actor: Actor, unit: str) -> Frame:
-    """For a sense of one word that no frame covers, with roles to be named later."""
+    """Add a frame for a sense of one word that no frame covers, with roles to be named later."""
     unit = checked_name(unit, "lexical unit")
     lemma = "_".join(unit_key(unit).words)[: MAX_NAME - 10]
     names = (f"{lemma}{number}-salsa" for number in count(1))
@@ -85,7 +85,7 @@ def clone_frame(actor: Actor, frame: Frame, name: str) -> Frame:
 
 
 def copy_frame(journal: Journal, frame: Frame, name: str) -> tuple[Frame, dict[int, FrameRole]]:
-    """With its roles and their rules, without units and relations. Also each role's copy."""
+    """Copy a frame without units and relations. Return it, and its roles by the originals' ids."""
     if namesake(frame.project.frames, name):
         raise InputError(f"There is a frame called {name} already.")
     copy = journal.add(
@@ -111,7 +111,7 @@ def copy_role(journal: Journal, role: FrameRole, frame: Frame, name: str) -> Fra
 
 
 def namesake(entries: Manager[Named], name: str) -> Named | None:
-    """Not by the database, which knows the letter case of ASCII alone."""
+    """Find the entry of this name in any letter case, which the database knows only for ASCII."""
     same = [
         (its != name, pk)
         for pk, its in entries.values_list("pk", "name")

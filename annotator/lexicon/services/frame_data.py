@@ -31,12 +31,12 @@ _BRACKETED = re.compile(r"([^[]*)\[([^]]*)\](.*)", re.DOTALL)
 
 
 def outlines(project: Project, ids: Iterable[int | None]) -> dict[int, FrameData]:
-    """Enough to draw an annotation. Frames that the project's lexicon lacks are left out."""
+    """Return enough of each frame to draw an annotation. Unknown frames are left out."""
     return _cached(project, ids, _outlines)
 
 
 def frames_data(project: Project, ids: Iterable[int | None]) -> dict[int, FrameData]:
-    """Outlines with what the editor shows: definitions, guidelines, core sets and rules."""
+    """Return outlines with what the editor shows: definitions, guidelines, core sets and rules."""
     return _cached(project, ids, _frames)
 
 
@@ -49,7 +49,7 @@ def unit_ids(project: Project, frame_id: int) -> dict[str, int]:
 
 
 def frames_called(project: Project) -> dict[str, list[int]]:
-    """The ids of all frames, by the `name_key` of their names."""
+    """Return the ids of all frames, by the `name_key` of their names."""
     return _cached(project, [project.pk], _frame_names)[project.pk]
 
 
@@ -144,7 +144,7 @@ def _details(role: FrameRole, examples: list[Any]) -> dict[str, Any]:
 
 
 def _example(role: FrameRole, examples: list[Any]) -> list[str] | None:
-    """What stands before the role, its words, and what follows."""
+    """Cut a role's example into what stands before the role, its words, and what follows."""
     if role.example:
         parts = _BRACKETED.fullmatch(role.example)
         return list(parts.groups()) if parts else [role.example, "", ""]

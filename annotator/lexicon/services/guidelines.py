@@ -13,18 +13,18 @@ MAX_TEXT = 50_000
 
 
 def _standing(project: Project) -> QuerySet[Guideline]:
-    """What a merge brought goes when the merge is undone."""
+    """Return the guidelines in force. Those from a merge go when the merge is undone."""
     return Guideline.objects.filter(project=project, event__is_undone=False)
 
 
 def versions_of(project: Project, frame: Frame | None) -> QuerySet[Guideline]:
-    """The latest first. Without a frame, those of the project's own text."""
+    """Return the versions of a frame's guidelines or of the project's own, the latest first."""
     versions = _standing(project).filter(frame=frame).select_related("event__user")
     return versions.defer("event__journal").order_by("-pk")
 
 
 def frame_guidelines(project: Project) -> QuerySet[Guideline]:
-    """The latest version for each frame that has some text."""
+    """Return the latest version for each frame that has some text."""
     latest = _standing(project).values("frame").annotate(latest=Max("pk")).values("latest")
     return Guideline.objects.filter(pk__in=latest, frame__removed=False).exclude(text="")
 
@@ -35,7 +35,7 @@ def guideline_text(project: Project, frame: Frame | None) -> str:
 
 @under_project_lock
 def write_guideline(actor: Actor, frame: Frame | None, text: str, base: int | None) -> None:
-    """`base` is the id of the version that the writer saw, if there was one."""
+    """Store a new version. `base` is the id of the one that the writer saw, if there was one."""
     actor.require(Rank.CURATOR)
     project, text = actor.project, typed_text(text, MAX_TEXT, "A guideline")
     latest = versions_of(project, frame).first()
@@ -50,7 +50,7 @@ def write_guideline(actor: Actor, frame: Frame | None, text: str, base: int | No
 
 
 def carry_guideline(journal: Journal, source: Frame, destination: Frame) -> None:
-    """To a copy of the frame, or below the text of the one that it is merged into."""
+    """Copy a frame's guidelines to its clone, or below those of the frame that it merges into."""
     project = journal.actor.project
     carried, present = guideline_text(project, source), guideline_text(project, destination)
     if carried and carried != present:

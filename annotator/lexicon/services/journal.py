@@ -51,7 +51,7 @@ class Journal:
             row.delete()
 
     def stamp(self) -> None:
-        """For work that goes on within the change and must see it."""
+        """Renew the lexicon's stamp, so that the rest of this change sees it as it is now."""
         stamp_lexicon(self.actor.project)
 
     def _write(self, row: Model, before: object, after: object) -> None:
@@ -62,7 +62,7 @@ class Journal:
 def changing(
     actor: Actor, summary: str, rank: Rank = Rank.CURATOR, token: UUID | None = None
 ) -> Iterator[Journal]:
-    """One event in the project's history, unless nothing changes."""
+    """Record the changes made within as one event in the project's history, if there are any."""
     actor.require(rank)
     with project_lock(actor.project.pk):
         event = actor.record("lexicon", summary, token=token or uuid4())
@@ -81,12 +81,12 @@ def stamp_lexicon(project: Project) -> None:
 
 
 def reshapings_of(project: Project) -> QuerySet[Event]:
-    """The changes and undos after which a name may be gone."""
+    """Return the lexicon's changes and undos after which a name may be gone."""
     return project.events.filter(kind="lexicon", is_upheaval=True)
 
 
 def former_names(project: Project, model: type[Entry], /, **owner: object) -> set[str]:
-    """The names that entries have had before a rename, a move, a removal, or the undo of one."""
+    """Return the names that entries had before a rename, a move, a removal, or the undo of one."""
     label, names = model._meta.label, defaultdict[int, set[str]](set)
     for journal in reshapings_of(project).values_list("journal", flat=True):
         for _, pk, *states in (entry for entry in journal if entry[0] == label):
@@ -96,7 +96,7 @@ def former_names(project: Project, model: type[Entry], /, **owner: object) -> se
 
 
 def revert(event: Event) -> list[Entry]:
-    """Returns the entries that the event had added, which are now marked as removed."""
+    """Undo an event's journal. Return the entries that it had added, now marked as removed."""
     withdrawn: list[Entry] = []
     try:
         with transaction.atomic():
@@ -133,7 +133,7 @@ def _revert(model: Any, pk: int, before: Any, after: Any) -> list[Entry]:
 
 
 def _check_links(row: Model) -> None:
-    """What comes back must not point to something that has gone since."""
+    """Refuse to restore a row that points to something which has gone since."""
     for field in row._meta.concrete_fields:
         if field.is_relation and getattr(getattr(row, field.name, None), "removed", False):
             raise InputError(IN_THE_WAY)

@@ -1,4 +1,4 @@
-"""A project's lexicon as the engine's plain data."""
+"""Load a project's lexicon as the engine's plain data."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -118,7 +118,7 @@ def unit_index(project: Project, units: QuerySet[models.LexicalUnit]) -> UnitInd
 
 
 def index_for(project: Project, graphs: Iterable[Graph]) -> UnitIndex:
-    """Of the project's units, no more than these sentences need."""
+    """Index those of the project's units that these sentences may contain."""
     words = {key for graph in graphs for key in search_keys(graph, project.language)}
     units = models.LexicalUnit.objects.order_by()
     wanted = (
@@ -130,7 +130,7 @@ def index_for(project: Project, graphs: Iterable[Graph]) -> UnitIndex:
 
 
 def some_units(project: Project) -> QuerySet[models.LexicalUnit]:
-    """To be narrowed by an index. With a join, the database would go through all frames instead."""
+    """Return the project's units, for an index to narrow. A join would go through all frames."""
     return models.LexicalUnit.objects.filter(Exists(project.frames.filter(pk=OuterRef("frame"))))
 
 
@@ -141,22 +141,22 @@ def unit_of(project: Project, unit_id: int) -> models.LexicalUnit:
 
 
 def units_called(project: Project, typed: str) -> QuerySet[models.LexicalUnit]:
-    """Without a suffix such as ".v", in any part of speech."""
+    """Find units by name. Without a suffix such as ".v", any part of speech matches."""
     lookup = "key" if unit_key(typed).suffix else "key__startswith"
     return some_units(project).filter(**{lookup: models.unit_naming(typed)["key"]})
 
 
 def spellings_of(name: str, units: QuerySet[models.LexicalUnit]) -> list[models.LexicalUnit]:
-    """Those of the units that are this one, however they are spelled."""
+    """Return those of the units that have this name, however they are spelled."""
     key = unit_key(name)
     return [unit for unit in units.filter(first_word=key.words[0]) if unit_key(unit.name) == key]
 
 
 class Ids:
-    """From names to the ids by which annotations refer to a project's lexicon."""
+    """The ids by which annotations refer to a project's lexicon, by name."""
 
     def __init__(self, project: Project, only: Iterable[str] | None = None) -> None:
-        """`only` names the frames that are needed."""
+        """Load the ids of all frames, or `only` of those with these names."""
         frames = project.frames.all() if only is None else project.frames.filter(name__in=only)
 
         def by_frame(

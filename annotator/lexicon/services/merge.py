@@ -31,7 +31,7 @@ _DELETED_AT_ONCE = 200
 
 @under_project_lock
 def merge_lexicon(actor: Actor, lexicon: Lexicon, origin: str) -> None:
-    """In one piece, so it is for a few frames. It can be undone."""
+    """Add a few frames in one transaction, as an event that can be undone."""
     merge = Merge(actor, lexicon)
     merge.store_hidden()
     journal = merge.finish(origin)
@@ -43,7 +43,7 @@ def merge_lexicon(actor: Actor, lexicon: Lexicon, origin: str) -> None:
 
 
 def drop_arriving(project: Project) -> None:
-    """What a merge left that never finished. No annotation may point to it any more."""
+    """Delete what an unfinished merge left. No annotation may point to it any more."""
     for model in reversed(ENTRIES):
         owner = "project" if model is models.Frame else "frame__project"
         rows = model.with_removed.filter(is_arriving=True, **{owner: project})
@@ -71,7 +71,7 @@ class Merge:
         self._plan_semantic_types()
 
     def store_hidden(self, progress: Progress = silent) -> None:
-        """In short transactions, so that little is left for `finish`."""
+        """Store the rows unseen, in short transactions, so that little is left for `finish`."""
         for model, rows in self._hidden.items():
             for batch in batches(rows, progress, "Storing the lexicon"):
                 if model in ENTRIES:
@@ -81,7 +81,7 @@ class Merge:
                     insert_all(batch)
 
     def finish(self, origin: str) -> Journal:
-        """In a transaction. Raises `IntegrityError` if a new name has been taken meanwhile."""
+        """Show the rows, within a transaction. A name taken meanwhile raises `IntegrityError`."""
         for model in ENTRIES:
             if hidden := self._hidden[model]:
                 arriving = model.with_removed.filter(pk__in=many(row.pk for row in hidden))
@@ -106,7 +106,7 @@ class Merge:
         return Project.objects.values_list("lexicon_stamp").get(pk=self._project.pk)
 
     def _touching_known_frames(self) -> Lexicon:
-        """What has to be planned again if somebody has changed the project's own frames."""
+        """Return what must be planned again if somebody has changed the project's own frames."""
         lexicon, new = self._lexicon, self._new_frames
         return replace(
             lexicon,
@@ -180,7 +180,7 @@ class Merge:
     def _plan_entries(
         self, model: type[Row], owner: str, known: Iterable[Row], offered: list[Row]
     ) -> Iterable[Row]:
-        """Returns the known and the new ones."""
+        """Plan the offered entries that are new, and return them with the known ones."""
         rows = {(getattr(row, owner), row.name): row for row in known}
         new = []
         for row in offered:
@@ -195,7 +195,7 @@ class Merge:
         return rows.values()
 
     def _add_links(self, links: Iterable[tuple[Model, Iterable[str]]]) -> None:
-        """Each with the frames that lead to it. If all of those are hidden, so is the link."""
+        """Plan links, each given with its frames. If all of those are hidden, so is the link."""
         rows = []
         for row, frames in links:
             part = self._hidden if self._new_frames.issuperset(frames) else self._last

@@ -39,7 +39,7 @@ get_or_post = require_http_methods(["GET", "POST"])
 def on_frame(
     view: Callable[Concatenate[HttpRequest, Actor, Frame, Ids], HttpResponse],
 ) -> Callable[..., HttpResponse]:
-    """A change reads and writes under one lock. Bad input leads back to the frame's page."""
+    """Load a view's frame, under a lock for a POST. Bad input leads back to the frame's page."""
 
     def loading(
         request: HttpRequest, project_id: int, frame_id: int, *args: Ids.args, **ids: Ids.kwargs
@@ -167,7 +167,7 @@ def relation(request: HttpRequest, actor: Actor, frame: Frame, relation_id: int)
 @get_or_post
 @on_frame
 def reshape(request: HttpRequest, actor: Actor, frame: Frame) -> HttpResponse:
-    """Asking shows what would happen, and posting does it."""
+    """Preview a reshaping on a GET, and apply it on a POST."""
     if request.method == "POST":
         event, result = plan_of(frame, request.POST).apply(actor)
         return _done(event, "frame", result.pk)
@@ -202,7 +202,7 @@ def reshape(request: HttpRequest, actor: Actor, frame: Frame) -> HttpResponse:
 @require_POST
 @on_frame
 def remove(request: HttpRequest, actor: Actor, frame: Frame) -> HttpResponse:
-    """The frame, or the role or unit that the form names."""
+    """Remove the frame, or the role or unit that the form names."""
     entry: Entry = frame
     if "role" in request.POST:
         entry = get_object_or_404(frame.roles, name=request.POST["role"])

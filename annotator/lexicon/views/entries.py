@@ -1,4 +1,4 @@
-"""Finding frames and adding to the lexicon, for the editor and for forms."""
+"""Find frames and add to the lexicon, for the editor and for forms."""
 
 from collections.abc import Callable
 
@@ -83,7 +83,7 @@ def new_unit(request: HttpRequest, project_id: int, frame_id: int) -> HttpRespon
 def _answer(
     request: HttpRequest, actor: Actor, change: Callable[[], Frame], back: Frame | None = None
 ) -> HttpResponse:
-    """The editor gets the changed frame; a form leads to its page."""
+    """Make a change, then send the editor the changed frame, or lead a form to the frame's page."""
     is_script = request.headers.get("Accept") == "application/json"
     own = actor.project.events.filter(kind="lexicon", user=actor.user).order_by("-pk")
     before = own.values_list("pk", flat=True).first() or 0

@@ -1,4 +1,4 @@
-"""A frame among its relatives, as coordinates: parents on its left, children on its right."""
+"""Lay out a frame among its relatives: parents on its left, children on its right."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -45,7 +45,7 @@ def _box(frame: Frame, left: int, y: int) -> dict[str, Any]:
 
 
 def _arrow(kind: str, is_from_parent: bool, y: int, middle: int) -> dict[str, Any]:
-    """It runs level beside the relative, under its name, and joins a stem beside the frame."""
+    """Draw an arrow that runs level beside the relative, and joins a stem beside the frame."""
     if is_from_parent:
         start, tip, tip_y = _COLUMNS[0] + _BOX_WIDTH, _COLUMNS[1], middle
         end = tip - _STEM

@@ -16,7 +16,7 @@ VERSIONS_SHOWN = 20
 
 @require_http_methods(["GET", "POST"])
 def guideline(request: HttpRequest, project_id: int, frame_id: int | None = None) -> HttpResponse:
-    """What cannot be saved stays in the form, below the text as it is now."""
+    """Show and edit guidelines. What cannot be saved stays in the form, below the present text."""
     actor, typed = actor_of(request, project_id), None
     project = actor.project
     frame = None if frame_id is None else get_object_or_404(project.frames, pk=frame_id)
@@ -45,6 +45,6 @@ def guideline(request: HttpRequest, project_id: int, frame_id: int | None = None
 
 @require_GET
 def project_text(request: HttpRequest, project_id: int) -> HttpResponse:
-    """For the editor, which has each frame's with the frame."""
+    """Send the editor the project's own guidelines. It gets each frame's with the frame."""
     project = actor_of(request, project_id).project
     return JsonResponse({"text": guidelines.guideline_text(project, None)})

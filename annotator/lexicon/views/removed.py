@@ -31,7 +31,7 @@ def after_reshaping(request: HttpRequest, frame: Frame, news: str) -> HttpRespon
 
 
 def _removed_entry(request: HttpRequest) -> Entry | None:
-    """The one that the address names, for a member of its project."""
+    """Return the removed entry that the address names, if a member of its project asks."""
     match = request.resolver_match
     ids = (
         match.kwargs
@@ -54,7 +54,7 @@ def _removed_entry(request: HttpRequest) -> Entry | None:
 
 
 def _successor(entry: Entry) -> Frame:
-    """The frame that has its annotations now, or else its own."""
+    """Return the frame that has the entry's annotations now, or else the entry's own."""
     assert isinstance(entry, Frame | FrameRole | LexicalUnit)
     frame = entry if isinstance(entry, Frame) else entry.frame
     steps = Forwarding.objects.filter(frame=frame, event__is_undone=False).order_by("-pk")

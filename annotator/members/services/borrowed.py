@@ -11,7 +11,7 @@ from annotator.projects.services.access import a_manager_of
 
 
 def forget_borrowed(user: User) -> None:
-    """Each labeler of their projects that has learned from one which is closed to them."""
+    """Drop each labeler in the user's projects that has learned from a project closed to them."""
     for project in Project.objects.filter(memberships__user=user):
         lenders = set(teachers_of(latest_version(project))) - {project.pk}
         if lenders and possible_source_projects(project).filter(pk__in=lenders).count() < len(

@@ -35,7 +35,7 @@ def invitation_at(secret: str, address: str) -> Invitation:
 
 
 def joined_by(user_id: int | None, secret: str) -> int | None:
-    """The project of a used-up link, for a member who comes back to it."""
+    """Return the project of a used-up link, for a member who comes back to it."""
     used = Invitation.objects.filter(digest=digest_of(secret.encode()), places=0)
     own = used.filter(project__memberships__user=user_id or 0)
     return own.values_list("project", flat=True).first()
@@ -50,7 +50,7 @@ def invite(
     note: str = "",
     name: str = "",
 ) -> tuple[Invitation, str]:
-    """Also returns its path, which nobody can learn afterwards. `name` is a placeholder's."""
+    """Return a new invitation and its secret path. `name` is a placeholder to hand over."""
     actor.require(Rank.MANAGER)
     if not (1 <= places <= MAX_PLACES and 1 <= days <= MAX_DAYS):
         raise InputError(f"A link is for 1 to {MAX_PLACES} people, and 1 to {MAX_DAYS} days.")
@@ -84,7 +84,7 @@ def revoke(actor: Actor, invitation_id: int) -> None:
 
 @installation_lock()
 def accept(invitation: Invitation, user: User) -> None:
-    """`user` is saved here if they are new, or the placeholder with a password.
+    """Add the user to the project, and save them if they are new or take over a placeholder.
 
     Somebody who is a member already keeps their role, and uses up no place.
     """

@@ -19,7 +19,7 @@ def placeholders_in(project: Project) -> QuerySet[User]:
 
 
 def placeholder_to_hand_over(manager: User, project: Project, name: str) -> User:
-    """Anybody can write a name into an archive, so managing one of its projects is not enough."""
+    """Return the placeholder if the manager runs all its projects: anybody can forge an archive."""
     user = placeholders().filter(username=name).first()
     projects = _projects_by_placeholder()[user.pk] if user else set()
     if user is None or project.pk not in projects:

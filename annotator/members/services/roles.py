@@ -1,4 +1,4 @@
-"""Changing roles, removing people and leaving. People's work stays, under their names."""
+"""Change roles and remove members. People's work stays, under their names."""
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
@@ -20,7 +20,7 @@ def members_of(project: Project) -> QuerySet[Membership]:
 
 
 def as_manager(actor: Actor) -> None:
-    """Within the transaction: two managers must not be able to remove each other at once."""
+    """Check the rank again under the lock, or two managers could remove each other at once."""
     member(actor.user, actor.project.pk).require(Rank.MANAGER)
 
 
@@ -42,7 +42,7 @@ def set_rank(actor: Actor, user_id: int, rank: Rank) -> Membership:
 
 @installation_lock()
 def remove_member(actor: Actor, user_id: int) -> None:
-    """Anybody may remove themselves."""
+    """Remove a member. That takes a manager, unless they remove themselves."""
     is_leaving = user_id == actor.user.pk
     if not is_leaving:
         as_manager(actor)
@@ -67,6 +67,6 @@ def _step_down(membership: Membership) -> None:
 
 
 def _pass_jobs_on(membership: Membership) -> None:
-    """A job runs with the rank of whoever started it, and a purge must not stop halfway."""
+    """Give a member's jobs to a manager: they run with their owner's rank, and must not stop."""
     jobs = membership.project.jobs.filter(user=membership.user, state__in=UNFINISHED)
     jobs.update(user=a_manager_of(membership.project).user)

@@ -29,7 +29,7 @@ _SIGN_UPS = limits.Limit("attempts to sign up from an address", 100, 5)
 @require_http_methods(["GET", "POST"])
 @explaining_refusals
 def members(request: HttpRequest, project_id: int) -> HttpResponse:
-    """A new link is in the answer alone: a redirect would have to keep it in the session."""
+    """List members and make invitations. A redirect would have to keep a link in the session."""
     actor, form = actor_of(request, project_id), InvitationForm(request.POST or None)
     unsubmitted = unsubmitted_items(actor.project)
     people = [(each, unsubmitted[each.user_id]) for each in roles.members_of(actor.project)]
@@ -93,7 +93,7 @@ def revoke(request: HttpRequest, project_id: int, invitation_id: int) -> HttpRes
 @require_http_methods(["GET", "POST"])
 @explaining_refusals
 def join(request: HttpRequest, secret: str) -> HttpResponse:
-    """Looking does not use the link up: chat programs fetch what is pasted into them."""
+    """Accept an invitation. A GET does not use it up, since chat programs fetch pasted links."""
     address = limits.address_of(request)
     if project_id := invitations.joined_by(request.user.pk, secret):
         return redirect("overview", project_id)

@@ -1,4 +1,4 @@
-"""Who may see and change a project."""
+"""Decide who may see and change a project."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -60,7 +60,7 @@ def under_project_lock(change: Change) -> Change:
 
 
 def member(user: User, project_id: int) -> Actor:
-    """To a non-member, a project does not exist."""
+    """Return the user as an actor in the project, or raise `Http404` for a non-member."""
     if project_id <= MAX_ID:
         for project in Project.objects.raw(_WITH_RANK, [user.pk, project_id]):
             return Actor(user, project, vars(project)["rank"])

@@ -21,7 +21,7 @@ def create_project(user: User, name: str, language: str) -> Actor:
 
 @under_project_lock
 def set_flags(actor: Actor, names: Iterable[str]) -> None:
-    """Annotations keep a flag that is no longer offered."""
+    """Set the flags that the editor offers. Annotations keep a flag that is no longer offered."""
     actor.require(Rank.MANAGER)
     flags = list(dict.fromkeys(filter(None, (" ".join(name.split()) for name in names))))
     if len(flags) > MAX_FLAGS or not all(

@@ -31,7 +31,7 @@ class Pace(NamedTuple):
 
 
 class Activity:
-    """A decision that has been undone does not count."""
+    """The decisions of recent days in figures, without those that have been undone."""
 
     def __init__(self, project: Project) -> None:
         today = timezone.now().date()

@@ -62,7 +62,7 @@ def history(request: HttpRequest, project_id: int) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def undo(request: HttpRequest, project_id: int, event_id: int) -> HttpResponse:
-    """Asking shows what undoing an import would do."""
+    """Undo an event. A GET previews what undoing an import would do."""
     actor = actor_of(request, project_id)
     event = get_object_or_404(actor.project.events, pk=event_id, token__isnull=False)
     if request.method == "GET":

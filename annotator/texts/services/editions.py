@@ -28,7 +28,7 @@ def sentence_as_seen(project: Project, sentence_id: int, edition: int) -> tuple[
 
 
 def former_editions(project: Project, document_id: int, offset: int) -> list[Sentence]:
-    """The sentences that this place has lain in before corrections, the latest first."""
+    """Return the sentences that this place lay in before corrections, the latest first."""
     formers = FormerSentence.objects.filter(document=document_id, start__lte=offset)
     found = (_as_it_was(project, former) for former in formers.order_by("-pk"))
     return [sentence for sentence in found if offset < sentence.end]
@@ -68,7 +68,7 @@ def present_id(project: Project, sentence_id: int) -> int:
 
 
 class TextOrder:
-    """Ids follow the text, but for the new id that a split gives a sentence's second half."""
+    """The order of sentences in the text, which is that of their ids except after a split."""
 
     def __init__(self, project: Project) -> None:
         formers = FormerSentence.objects.filter(document__project=project, edition=0)

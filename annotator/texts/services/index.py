@@ -17,7 +17,7 @@ from expansion.syntax import first_tokens, lemmas, plain_units, read_pattern, un
 
 
 def index_sentences(project: Project, sentences: Iterable[Sentence]) -> None:
-    """What the index had of them is replaced."""
+    """Replace what the index has of these sentences."""
     rows: dict[int, tuple[str, ...]] = {}
     counts, language = Counter[str](), project.language
     for sentence in sentences:
@@ -40,7 +40,7 @@ def forget_sentences(project: Project, ids: Sequence[int]) -> None:
 
 
 def _remove(ids: Sequence[int]) -> list[str]:
-    """Returns the units that each of them had."""
+    """Delete sentences from the index, and return the units that they had, with repeats."""
     units: list[str] = []
     with connection.cursor() as cursor:
         for batch in batches(ids):
@@ -77,7 +77,7 @@ def by_form(typed: str) -> Query:
 
 
 def by_lemma(typed: str) -> Query:
-    """With a suffix such as ".v", only in that part of speech."""
+    """Make a query for a lemma. A suffix such as ".v" limits it to that part of speech."""
     key = unit_key(typed)
     if key.is_plain:
         return fulltext.phrase("units", [str(key)])
@@ -88,7 +88,7 @@ def by_lemma(typed: str) -> Query:
 
 
 def by_any_spelling(words: Iterable[str]) -> Query:
-    """Any of them as a token or as a lemma."""
+    """Make a query for any of these words, as a token or as a lemma."""
     return fulltext.any_of(
         way
         for word in words
@@ -97,7 +97,7 @@ def by_any_spelling(words: Iterable[str]) -> Query:
 
 
 def by_unit(name: str, patterns: Iterable[str] = ()) -> Query:
-    """Exact for a one-word unit without patterns. Otherwise the words may stand anywhere."""
+    """Make a query for a unit. It is exact for one word without patterns, and else too wide."""
     key = unit_key(name)
     if key.is_plain:
         ways = [by_lemma(name)]
@@ -112,7 +112,7 @@ def by_unit(name: str, patterns: Iterable[str] = ()) -> Query:
 
 
 def find_sentences(project: Project, query: Query, *, only_parsed: bool = False) -> list[int]:
-    """Their ids, in order."""
+    """Return the sorted ids of the project's sentences that match a query."""
     scopes = [f"p{project.pk}"] + ["parsed"] * only_parsed
     query = fulltext.all_of([*(fulltext.phrase("scope", [scope]) for scope in scopes), query])
     arriving = arriving_documents(project).order_by("source_id")
@@ -122,7 +122,7 @@ def find_sentences(project: Project, query: Query, *, only_parsed: bool = False)
 
 
 def sentences_with_any(project: Project, words: Iterable[str]) -> set[int]:
-    """The parsed ones that may have one of the words, as a token or as a lemma."""
+    """Return the parsed sentences that may have one of the words, as a token or as a lemma."""
     # A few at a time, since either index tries each word on each sentence that it finds.
     groups = batches(sorted(words), size=50)
     found = (find_sentences(project, by_any_spelling(some), only_parsed=True) for some in groups)

@@ -1,4 +1,4 @@
-"""The sentences at and around many places of documents, in a fixed number of queries."""
+"""Load the sentences at and around many places of documents, in a fixed number of queries."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -43,7 +43,7 @@ def _around() -> str:
 def windows_around(
     places: Sequence[Place], before: int, after: int, *, leaving_out: Sequence[str] = ()
 ) -> list[list[Sentence]]:
-    """For each place its sentence and up to so many neighbours, in order. Windows share rows."""
+    """Return each place's sentence with its neighbours, in order. The windows share rows."""
     if not places:
         return []
     with connection.cursor() as cursor:
@@ -57,14 +57,14 @@ def windows_around(
 
 
 def homes_of(mentions: Iterable[tuple[int, Sequence[Sequence[int]]]]) -> Homes:
-    """The sentence in which each begins. A mention is its document's id, and spans or none."""
+    """Find the sentence in which each mention, a document's id with spans or none, begins."""
     places = list({(document_id, spans[0][0]) for document_id, spans in mentions if spans})
     windows = windows_around(places, 0, 0, leaving_out=("tokens", "metadata"))
     return {place: window[0] for place, window in zip(places, windows, strict=True) if window}
 
 
 def mention_of(homes: Homes, document_id: int, spans: Sequence[Sequence[int]]) -> Mention | None:
-    """As files have it: in the offsets of its sentence."""
+    """Convert spans of a document to a mention as files have it, in its sentence's offsets."""
     home = homes.get((document_id, spans[0][0])) if spans else None
     return Mention(home.key, shifted(spans, -home.start)) if home else None
 

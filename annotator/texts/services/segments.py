@@ -1,4 +1,4 @@
-"""Running text as the indexes hold it, so that it is found however a tokenizer has cut it.
+"""Cut running text into index terms, so that it is found however a tokenizer has cut it.
 
 A segment is a run of letters, a run of digits, or any other character with its marks. In a script
 without spaces, each letter is one. A match begins and ends where a segment or a token does.
@@ -61,7 +61,7 @@ def _term(segment: str) -> str:
 
 
 def _placed_terms(text: str, cuts: Sequence[int]) -> Iterator[tuple[str, int, int]]:
-    """Each term with its start and end. `cuts` are in order."""
+    """Yield each term with its start and end. `cuts` must be sorted."""
     kinds = "".join(map(_kind, text))
     for segment in _SEGMENT.finditer(kinds):
         start, end = segment.span()
@@ -83,12 +83,12 @@ def token_edges(tokens: Iterable[Token | Span]) -> list[int]:
 
 
 def terms_of(text: str, cuts: Sequence[int] = ()) -> list[str]:
-    """`cuts` are the places where tokens begin or end, in order."""
+    """Return a text's terms. `cuts` are the sorted offsets where its tokens begin or end."""
     return [term for term, _, _ in _placed_terms(text, cuts)]
 
 
 def terms_within(text: str, spans: Spans, tokens: Iterable[Token]) -> list[str]:
-    """The terms of these characters alone, be they parts of words."""
+    """Return the terms of these spans alone, even where they are parts of words."""
     if not spans:
         return []
     low, high = min(spans)[0], max(end for _, end in spans)
@@ -99,7 +99,7 @@ def terms_within(text: str, spans: Spans, tokens: Iterable[Token]) -> list[str]:
 
 
 class Typed:
-    """What somebody has typed into a search box."""
+    """A word or phrase from a search box, which can be looked up and found in a text."""
 
     def __init__(self, typed: str) -> None:
         spellings = dict.fromkeys([typed, _BEFORE_NEGATION.sub(" ", typed)])
@@ -112,7 +112,7 @@ class Typed:
         self._pattern = re.compile(f" (?:{'|'.join(ways)})(?= )")
 
     def as_phrase(self, column: str) -> Query:
-        """For a column that has no seams."""
+        """Make the query for a column that has no seams."""
         return fulltext.any_of(Phrase([column], terms) for terms in self._spellings)
 
     def query(self, column: str) -> Query:

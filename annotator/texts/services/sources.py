@@ -63,6 +63,6 @@ def purge_file(path: Path) -> str:
 
 
 def forget_source(source: Source) -> None:
-    """For one that no document came from."""
+    """Delete a source that no document came from, with its file."""
     source.path.unlink(missing_ok=True)
     source.delete()

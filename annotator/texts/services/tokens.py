@@ -1,4 +1,4 @@
-"""Between a document's characters, which we store, and runs of tokens, which browsers see."""
+"""Convert between a document's characters, which we store, and the token runs of browsers."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
@@ -18,7 +18,7 @@ _START, _END = attrgetter("start"), attrgetter("end")
 
 
 def sentence_data(sentence: Sentence) -> dict[str, Any]:
-    """Each token's characters and those up to the next, and where in the document they start."""
+    """Give a page each token with the text up to the next, and the first one's offset."""
     text, parse = sentence.text, sentence.parse
     following = [token.start for token in parse[1:]] + [len(text)]
     words = [
@@ -41,7 +41,7 @@ def runs_of(sentence: Sentence, spans: Iterable[Sequence[int]]) -> list[Run]:
 
 
 def anchor_of(sentence: Sentence, target: Spans) -> Span:
-    """The span by which a target is looked up: of several, the one that holds its head."""
+    """Return the span by which a target is looked up: of several, the one with its head."""
     if len(target) == 1 or not sentence.parse:
         return target[0]
     head = sentence.parse[target_node(sentence.graph, shifted(target, -sentence.start))]
@@ -64,7 +64,7 @@ def words_of(sentence: Sentence, spans: Sequence[Sequence[int]]) -> str:
 
 
 def spans_of(sentence: Sentence, runs: Any, before: Sequence[Sequence[int]] = ()) -> Spans:
-    """A run that is as it was `before` keeps its characters, which may include a space."""
+    """Convert token runs to spans. A run that is as `before` keeps its characters, even spaces."""
     earlier = list(zip(runs_of(sentence, before), shifted(before, 0), strict=False))
     spans: list[Span] = []
     for run in (tuple(map(int, run)) for run in runs):
@@ -83,5 +83,5 @@ def _span_of(sentence: Sentence, first: int, last: int, skipped: int = 0, droppe
 
 
 def is_cut(spans: Sequence[Span], sentence: Sentence, halves: Sequence[Sentence]) -> bool:
-    """Whether spans of the sentence would lie in both of its halves."""
+    """Say whether spans of the sentence would lie in both of its halves."""
     return holds(sentence, spans) and not any(holds(half, spans) for half in halves)
