@@ -9,6 +9,7 @@ from django.db.models import Exists, F, Max, OuterRef, Q
 
 from annotator.db import fields
 from annotator.db.layouts import Derived
+from annotator.db.models import Ordered
 from annotator.lexicon.models import Frame, FrameId, FrameRole, LexicalUnit
 from annotator.projects.models import Event, Project
 from annotator.texts.models import Document, Sentence, in_ready_documents
@@ -42,7 +43,7 @@ class Instance(Anchored):
         "Revision", models.SET_NULL, null=True, related_name="current_of"
     )
 
-    # From the current revision, so that lists and counts read one narrow table. See indexing.py.
+    # From the current revision, so that lists and counts read one narrow table. See index.py.
     status = models.CharField(max_length=10, blank=True)
     origin = models.CharField(max_length=10, blank=True)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, **_COPIED)
@@ -61,12 +62,13 @@ class Instance(Anchored):
     def clashes_with(self, status: str, frame_id: int | None) -> bool:
         """Say whether such a decision cannot share its word. Only different frames can."""
         statuses = {self.status, status}
-        is_standing = statuses <= {Status.APPROVED, Status.NO_TARGET}
-        return is_standing and (Status.NO_TARGET in statuses or self.frame_id == frame_id)
+        return statuses <= {*SETTLED} and (
+            Status.NO_TARGET in statuses or self.frame_id == frame_id
+        )
 
 
 class Hold(Anchored):
-    """Words that have been handed out. Nobody decides on them here, and no guess shows."""
+    """A lock on words that have been handed out: nobody else decides, and no suggestion shows."""
 
 
 class Status(models.TextChoices):
@@ -79,6 +81,7 @@ class Status(models.TextChoices):
 
 
 SHOWN = (Status.APPROVED, Status.UNFINISHED, Status.NO_TARGET)
+SETTLED = (Status.APPROVED, Status.NO_TARGET)  # their word is no candidate target any more
 DECIDED = (Status.APPROVED, Status.REJECTED, Status.NO_TARGET, Status.SKIPPED)
 
 
@@ -153,7 +156,7 @@ class Revision(AppendOnly):
         indexes = [models.Index(fields=["created"], condition=Q(way__isnull=False), name="decided")]
 
 
-class Filling(models.Model):
+class Filling(Ordered):
     """A role in a revision: spans, or a null type, or neither."""
 
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="fillings")
@@ -162,9 +165,6 @@ class Filling(models.Model):
     null_type = models.CharField(max_length=10, blank=True)
     antecedent = fields.JSONField(default=list)  # spans anywhere in the document
     flags = fields.JSONField(default=list)
-
-    class Meta:
-        ordering = ["pk"]
 
 
 class OpenRole(models.Model):
@@ -182,7 +182,7 @@ class OpenRole(models.Model):
         indexes = [models.Index(fields=["project", "-worth", "id"], name="worth_linking")]
 
 
-class Completion(AppendOnly):
+class Completion(Ordered, AppendOnly):
     """The decision that a stretch of text has no further targets, or the end of that decision."""
 
     document = models.ForeignKey(Document, models.CASCADE)
@@ -190,19 +190,13 @@ class Completion(AppendOnly):
     end = models.PositiveIntegerField()
     complete = models.BooleanField()
 
-    class Meta:
-        ordering = ["pk"]
 
-
-class CoreferenceChain(AppendOnly):
+class CoreferenceChain(Ordered, AppendOnly):
     """The mentions of one entity, after a change. See chains.py."""
 
     document = models.ForeignKey(Document, models.CASCADE)
     previous = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
     mentions = fields.JSONField()  # a list of spans for each
-
-    class Meta:
-        ordering = ["pk"]
 
 
 def corpus_revisions(project: Project, *statuses: Status) -> models.QuerySet[Revision]:

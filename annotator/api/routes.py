@@ -145,16 +145,8 @@ def _handler(method: str, wanted: Operation) -> Handler:
 
 def _description(method: str, wanted: Operation) -> Callable[[Handler], Handler]:
     summary, _, details = (inspect.getdoc(wanted.function) or "").partition("\n\n")
-    failures = [
-        400,
-        401,
-        403,
-        404,
-        422,
-        *[409] * (method != "get"),
-        *[429] * wanted.limited,
-        *[413, 415] * bool(wanted.body),
-    ]
+    failures = [400, 401, 403, 404, 422]
+    failures += [409] * (method != "get") + [429] * wanted.limited + [413, 415] * bool(wanted.body)
     responses: dict[Any, Any] = {
         status: OpenApiResponse(ErrorSerializer, CODES[status][1]) for status in sorted(failures)
     }

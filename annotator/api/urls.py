@@ -1,4 +1,4 @@
-"""The API's addresses. Each feature lists its own operations in its `urls.py`."""
+"""Gather the API's addresses. Each feature lists its own operations in its `urls.py`."""
 
 from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.generic import RedirectView

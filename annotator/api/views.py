@@ -1,4 +1,4 @@
-"""The pages that belong to the API, its schema, and the answer to an unknown address."""
+"""Serve the API's own pages, its schema, and the answer to an unknown address."""
 
 from functools import cache
 from typing import Any

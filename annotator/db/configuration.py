@@ -1,4 +1,4 @@
-"""Which database an installation uses: PostgreSQL if DATABASE_URL names one, else SQLite."""
+"""Choose the database: PostgreSQL if DATABASE_URL names one, else SQLite."""
 
 import os
 from importlib.util import find_spec

@@ -110,9 +110,9 @@ def snapshot() -> Iterator[None]:
     if connection.in_atomic_block:
         yield
         return
-    reading = "ISOLATION LEVEL REPEATABLE READ READ ONLY" if is_postgresql() else "DEFERRED"
+    mode = "ISOLATION LEVEL REPEATABLE READ READ ONLY" if is_postgresql() else "DEFERRED"
     with connection.cursor() as cursor:
-        cursor.execute(f"BEGIN {reading}")  # `atomic` would take the lock for writing
+        cursor.execute(f"BEGIN {mode}")  # `atomic` would take the lock for writing
         try:
             yield
         finally:

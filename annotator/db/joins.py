@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 from django.db import connection, models
 
 from annotator.db.dialects import among, packed
+from annotator.db.sql import fetch
 
 Row = TypeVar("Row", bound=models.Model)
 
@@ -32,9 +33,8 @@ class Join(Generic[Row]):
         self._sql = f"SELECT {', '.join(columns)} FROM {' '.join(tables)} WHERE t.id"
 
     def in_bulk(self, ids: Sequence[int]) -> dict[int, Row]:
-        with connection.cursor() as cursor:
-            cursor.execute(f"{self._sql} {among()}", [packed(ids)])
-            return {row.pk: row for row in map(self._instance, cursor.fetchall())}
+        rows = fetch(f"{self._sql} {among()}", packed(ids))
+        return {row.pk: row for row in map(self._instance, rows)}
 
     def _instance(self, stored: Sequence[Any]) -> Any:
         cells, found = iter(stored), {}

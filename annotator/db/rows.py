@@ -35,6 +35,14 @@ def insert_all(rows: Sequence[models.Model]) -> None:
         row._state.adding, row._state.db = False, connection.alias
 
 
+def update_all(rows: Sequence[models.Model], fields: Sequence[str]) -> None:
+    """Store these fields of rows of one model, by an upsert: `bulk_update` is many times slower."""
+    if rows:
+        type(rows[0])._default_manager.bulk_create(
+            rows, update_conflicts=True, unique_fields=["id"], update_fields=fields
+        )
+
+
 def _adapter(field: "models.Field[Any, Any]") -> Callable[[Any], object] | None:
     if isinstance(field, models.JSONField):
         return lambda value: "[]" if value == () or value == [] else _encode(value)

@@ -12,6 +12,7 @@ from typing import Any, Literal
 from django.db import connection
 
 from annotator.db.dialects import insert_rows, is_postgresql
+from annotator.db.sql import fetch
 
 # PostgreSQL's index lists each column's terms, within the limits of its type. It only narrows a
 # search: the order of words, and what was too long for it, is looked up in the columns.
@@ -65,7 +66,7 @@ class WordIndex:
             # Every search reads the list of pending entries, and some save has to merge it.
             f"CREATE INDEX {index} ON {self.table} USING gin (({self._listing}))"
             " WITH (gin_pending_list_limit = 256)",
-            f"ALTER INDEX {index} ALTER 1 SET STATISTICS 0",  # see scrubbing.py
+            f"ALTER INDEX {index} ALTER 1 SET STATISTICS 0",  # see scrub.py
         ]
 
     def create(self, apps: object, schema_editor: Any) -> None:
@@ -81,24 +82,21 @@ class WordIndex:
         """Return the sorted ids of the matching rows, each divided by `ids_for_each`."""
         gathering = "json_agg" if is_postgresql() else "json_group_array"
         finding, values = self._selection(f"rowid / {ids_for_each} AS id", _surely(query))
-        with connection.cursor() as cursor:
-            # As one string, since a row for each would take most of the time.
-            cursor.execute(f"SELECT CAST({gathering}(id) AS text) FROM ({finding}) AS ids", values)
-            ids: list[int] = json.loads(cursor.fetchone()[0] or "[]")
-        if more := [rowid // ids_for_each for rowid in self._found_by_reading(query)]:
+        # As one string, since a row for each would take most of the time.
+        [[found]] = fetch(f"SELECT CAST({gathering}(id) AS text) FROM ({finding}) AS ids", *values)
+        ids: list[int] = json.loads(found or "[]")
+        if more := [rowid // ids_for_each for rowid in self._found_by_scan(query)]:
             return sorted({*ids, *more})
         return sorted(ids)
 
-    def _found_by_reading(self, query: Query) -> Iterator[int]:
+    def _found_by_scan(self, query: Query) -> Iterator[int]:
         if not (doubts := [pattern.parts[1] for pattern in _patterns(query)]):
             return
         doubtful = Combination("AND", [Combination("OR", doubts), query])
-        reading, values = self._selection(f"rowid, {', '.join(self.columns)}", doubtful)
-        with connection.cursor() as cursor:
-            cursor.execute(reading, values)
-            for rowid, *row in cursor.fetchall():
-                if _holds(query, dict(zip(self.columns, row, strict=True))):
-                    yield rowid
+        sql, values = self._selection(f"rowid, {', '.join(self.columns)}", doubtful)
+        for rowid, *row in fetch(sql, *values):
+            if _holds(query, dict(zip(self.columns, row, strict=True))):
+                yield rowid
 
     def drop_deleted_terms(self) -> None:
         """Remove the terms of deleted rows, which FTS5 keeps even through a VACUUM."""

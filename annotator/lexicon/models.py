@@ -7,6 +7,7 @@ from django.db.models import Q
 from annotator.db import fields
 from annotator.db.fulltext import folded
 from annotator.db.layouts import IdOf
+from annotator.db.models import Ordered
 from annotator.projects.models import Event, Project
 from expansion.sentences import Spans
 from expansion.syntax import unit_key
@@ -18,7 +19,7 @@ StoredRoles = list[tuple[RoleId, Spans]]  # a role may go on with null type, ant
 _PROTO_FRAME = re.compile(r".*-salsa|Unknown\d+")  # as SALSA names them
 
 
-class Listed(models.Manager[Any]):
+class NotRemovedManager(models.Manager[Any]):
     def get_queryset(self) -> models.QuerySet[Any]:
         return super().get_queryset().filter(removed=False)
 
@@ -35,7 +36,7 @@ class Entry(models.Model):
     removed = models.BooleanField(default=False)  # the row stays for old revisions to point to
     is_arriving = models.BooleanField(default=False)  # it counts as removed until its merge ends
 
-    objects: ClassVar[models.Manager[Self]] = Listed()
+    objects: ClassVar[models.Manager[Self]] = NotRemovedManager()
     with_removed: ClassVar[models.Manager[Self]] = models.Manager()
 
     class Meta:
@@ -54,6 +55,9 @@ class Frame(Entry):
     def is_proto(self) -> bool:
         """Say whether the frame was made for one word's sense, and is not generalised yet."""
         return bool(_PROTO_FRAME.fullmatch(self.name))
+
+    def relations(self) -> "models.QuerySet[FrameRelation]":
+        return FrameRelation.objects.filter(Q(parent=self) | Q(child=self))
 
 
 class CoreType(models.TextChoices):
@@ -86,7 +90,7 @@ class FrameRole(Entry):
         ]
 
 
-class RoleRule(models.Model):
+class RoleRule(Ordered):
     class Kind(models.TextChoices):
         REQUIRES = "requires"
         EXCLUDES = "excludes"
@@ -95,18 +99,12 @@ class RoleRule(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     other = models.ForeignKey(FrameRole, models.CASCADE, related_name="+")
 
-    class Meta:
-        ordering = ["pk"]
 
-
-class CoreSetMember(models.Model):
+class CoreSetMember(Ordered):
     """A frame's members with one `number` are a core set: one filled role satisfies it."""
 
     role = models.ForeignKey(FrameRole, models.CASCADE, related_name="core_sets")
     number = models.PositiveSmallIntegerField()
-
-    class Meta:
-        ordering = ["pk"]
 
 
 class LexicalUnit(Entry):
@@ -131,23 +129,17 @@ def unit_naming(name: str) -> dict[str, str]:
     return {"name": name, "first_word": words[0], "key": folded(f"{' '.join(words)}.{suffix}")}
 
 
-class FrameRelation(models.Model):
+class FrameRelation(Ordered):
     kind = fields.TextField()
     parent = models.ForeignKey(Frame, models.CASCADE, related_name="relations_down")
     child = models.ForeignKey(Frame, models.CASCADE, related_name="relations_up")
     extras = fields.JSONField(default=dict)
 
-    class Meta:
-        ordering = ["pk"]
 
-
-class RoleRelation(models.Model):
+class RoleRelation(Ordered):
     relation = models.ForeignKey(FrameRelation, models.CASCADE, related_name="roles")
     parent = models.ForeignKey(FrameRole, models.CASCADE, related_name="+")
     child = models.ForeignKey(FrameRole, models.CASCADE, related_name="+")
-
-    class Meta:
-        ordering = ["pk"]
 
 
 class SemanticType(models.Model):
@@ -165,7 +157,7 @@ class SemanticType(models.Model):
         constraints = [fields.UniqueText(fields=["project", "name"], name="one_type_name")]
 
 
-class Guideline(models.Model):
+class Guideline(Ordered):
     """One version of the text for a frame or, without one, for the whole project."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
@@ -173,11 +165,8 @@ class Guideline(models.Model):
     text = fields.TextField(blank=True)
     event = models.ForeignKey(Event, models.CASCADE, related_name="+")  # who, when and why
 
-    class Meta:
-        ordering = ["pk"]
 
-
-class Forwarding(models.Model):
+class Forwarding(Ordered):
     """Where a reshaping sent a frame's annotations, for work that is not in the corpus yet."""
 
     event = models.ForeignKey(Event, models.CASCADE, related_name="+")
@@ -185,14 +174,8 @@ class Forwarding(models.Model):
     destination = models.ForeignKey(Frame, models.CASCADE, related_name="+")
     units = fields.JSONField(null=True)  # those that it concerns, from old names to new; null: all
 
-    class Meta:
-        ordering = ["pk"]
 
-
-class ForwardedRole(models.Model):
+class ForwardedRole(Ordered):
     forwarding = models.ForeignKey(Forwarding, models.CASCADE, related_name="roles")
     role = models.ForeignKey(FrameRole, models.CASCADE, related_name="+")
     destination = models.ForeignKey(FrameRole, models.CASCADE, null=True, related_name="+")
-
-    class Meta:
-        ordering = ["pk"]

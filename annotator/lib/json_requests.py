@@ -38,6 +38,11 @@ class Options:
 Omissible = Annotated[Value | None, Options(allow_null=False)]  # it may be left out, but not null
 
 
+def typed_id(text: str) -> int | None:
+    """Read an id from an address or a form, cut to fit its column. Other text gives None."""
+    return int(text[:18]) if text.isdecimal() else None
+
+
 def json_object(sent: bytes | str) -> dict[str, Any]:
     try:
         data = json.loads(sent)

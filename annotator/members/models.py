@@ -3,10 +3,11 @@ from django.db import models
 
 from annotator.accounts.models import Link
 from annotator.db import fields
+from annotator.db.models import Ordered
 from annotator.projects.models import Project, Rank
 
 
-class Invitation(Link):
+class Invitation(Ordered, Link):
     project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
     maker = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     rank = models.PositiveSmallIntegerField(choices=Rank)
@@ -16,6 +17,3 @@ class Invitation(Link):
     placeholder = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+"
     )
-
-    class Meta:
-        ordering = ["pk"]

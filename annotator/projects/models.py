@@ -8,13 +8,14 @@ from django.db import models
 
 from annotator.db import fields
 from annotator.db.layouts import IdOf, Replace, codec_of, layout_of
+from annotator.db.models import Ordered
 
 
 def usual_flags() -> list[str]:
     return ["metaphor", "discuss"]
 
 
-class Project(models.Model):
+class Project(Ordered):
     name = fields.CharField(max_length=100)
     language = models.CharField(max_length=16)
     # Names the project in a browser's storage, where ids of other installations could clash.
@@ -25,9 +26,6 @@ class Project(models.Model):
     lexicon_stamp = models.UUIDField(default=uuid.uuid4)
     text_stamp = models.UUIDField(default=uuid.uuid4)  # the same for the index of its sentences
     is_indexed = models.BooleanField(default=True)  # a migration clears it to have indexes rebuilt
-
-    class Meta:
-        ordering = ["pk"]
 
     @property
     def lexicon_as_of(self) -> datetime:
@@ -75,7 +73,7 @@ def _journal_entry(entry: list[Any], replace: Replace) -> list[Any]:
 JournalEntry = Annotated[list[Any], _journal_entry]
 
 
-class Event(models.Model):
+class Event(Ordered):
     """An entry in a project's history. Single annotations have revisions instead."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="events")
@@ -86,11 +84,12 @@ class Event(models.Model):
     details = fields.JSONField(default=list)  # lines of text
 
     token = models.UUIDField(null=True, unique=True)  # only an event that can be undone has one
-    journal = fields.JSONField(
-        default=list, layout=list[JournalEntry]
-    )  # see lexicon/services/journal.py
-    is_upheaval = models.BooleanField(default=False)  # it may pull the rug from under a job
+    # See lexicon/services/journal.py.
+    journal = fields.JSONField(default=list, layout=list[JournalEntry])
+    # It renames or removes what a running job may have read, so that job must start again.
+    is_upheaval = models.BooleanField(default=False)
     is_undone = models.BooleanField(default=False)
 
-    class Meta:
-        ordering = ["pk"]
+    @property
+    def can_be_undone(self) -> bool:
+        return self.token is not None and not self.is_undone

@@ -83,7 +83,7 @@ def answering_in_json(view: Callable[Arguments, HttpResponse]) -> Callable[Argum
     """
 
     @wraps(view)
-    def answering(*args: Arguments.args, **kwargs: Arguments.kwargs) -> HttpResponse:
+    def wrapper(*args: Arguments.args, **kwargs: Arguments.kwargs) -> HttpResponse:
         try:
             return view(*args, **kwargs)
         except InputError as error:
@@ -92,7 +92,7 @@ def answering_in_json(view: Callable[Arguments, HttpResponse]) -> Callable[Argum
         except PermissionDenied as error:
             return JsonResponse({"error": str(error)}, status=403)
 
-    return answering
+    return wrapper
 
 
 def page_context(request: HttpRequest) -> dict[str, str]:

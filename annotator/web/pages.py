@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from annotator.jobs.models import UNFINISHED, State
+from annotator.lib.json_requests import typed_id
 from annotator.projects.models import Rank
 from annotator.projects.services.access import Actor
 
@@ -32,7 +33,7 @@ def project_page(
         "busy": {job.kind: True for job in shown if job.state in UNFINISHED},
         "last_finished": latest.isoformat() if latest else "",
     }
-    if (number := request.GET.get("done", "")).isdecimal():
+    if (event_id := typed_id(request.GET.get("done", ""))) is not None:
         undoable = actor.project.events.filter(token__isnull=False, is_undone=False)
-        around["done"] = undoable.filter(pk=int(number[:18])).first()
+        around["done"] = undoable.filter(pk=event_id).first()
     return render(request, template, around | context)

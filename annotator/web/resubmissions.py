@@ -8,7 +8,7 @@ import base64
 import hashlib
 import json
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from django.shortcuts import resolve_url
 from django.utils.crypto import salted_hmac
 from filelock import FileLock
 
-View = Callable[[HttpRequest], HttpResponse]
+from annotator.web.middleware import View
 
 # Reloading after a redirect sends nothing again. A page that shows a secret stays open for long.
 _KEEP_REDIRECT, _KEEP_PAGE = 600, 30 * 24 * 3600  # seconds
@@ -75,10 +75,8 @@ class _Submission:
         ]
         sent = json.dumps([request.get_full_path(), [*request.POST.lists()], files])
         key = salted_hmac("submission", sent, algorithm="sha256").digest()
-        self._name, self._cipher = (
-            hashlib.sha256(key).hexdigest(),
-            Fernet(base64.urlsafe_b64encode(key)),
-        )
+        self._name = hashlib.sha256(key).hexdigest()
+        self._cipher = Fernet(base64.urlsafe_b64encode(key))
         self._session = request.COOKIES.get(settings.SESSION_COOKIE_NAME)
 
     @contextmanager
@@ -92,10 +90,9 @@ class _Submission:
             yield
 
     def earlier_answer(self) -> HttpResponse | None:
+        sealed = caches["forms"].get(self._name, b"")
         try:
-            session, response = pickle.loads(
-                self._cipher.decrypt(caches["forms"].get(self._name, b""))
-            )
+            session, response = pickle.loads(self._cipher.decrypt(sealed))
         except InvalidToken:
             return None
         # After a logout, Back and a reload must not bring a secret back.

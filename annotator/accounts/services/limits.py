@@ -28,12 +28,12 @@ class Limit(NamedTuple):
     attempts: int
     minutes: int
 
-    def on(self, *who: object) -> "Allowance":
+    def on(self, *who: object) -> "Bucket":
         # Hashed, since people type their password into the field for the name.
-        return Allowance(self, salted_hmac(self.what, repr(who), algorithm="sha256").hexdigest())
+        return Bucket(self, salted_hmac(self.what, repr(who), algorithm="sha256").hexdigest())
 
 
-class Allowance(NamedTuple):
+class Bucket(NamedTuple):
     limit: Limit
     key: str
 
@@ -48,33 +48,33 @@ def address_of(request: HttpRequest) -> str:
     return address
 
 
-def check(*allowances: Allowance) -> None:
+def check(*buckets: Bucket) -> None:
     now, waits = timezone.now(), []
-    for limit, key in allowances:
+    for limit, key in buckets:
         counting = Attempt.objects.filter(key=key, expires__gt=now).order_by("-expires")
         waits += [each.expires - now for each in counting[limit.attempts - 1 : limit.attempts]]
     if waits:
         raise TooOften(ceil(max(waits).total_seconds()))
 
 
-def spend(*allowances: Allowance) -> list[Attempt]:
-    check(*allowances)  # also before the lock, so that a flood keeps no save waiting
+def spend(*buckets: Bucket) -> list[Attempt]:
+    check(*buckets)  # also before the lock, so that a flood keeps no save waiting
     with transaction.atomic():
-        check(*allowances)
+        check(*buckets)
         now = timezone.now()
         Attempt.objects.filter(expires__lte=now).delete()
         return Attempt.objects.bulk_create(
             Attempt(key=key, expires=now + timedelta(minutes=limit.minutes))
-            for limit, key in allowances
+            for limit, key in buckets
         )
 
 
 @contextmanager
-def counting_failure(*allowances: Allowance) -> Iterator[None]:
+def counting_failure(*buckets: Bucket) -> Iterator[None]:
     """Count an attempt at once, so that guesses cannot race, and forgive it if nothing is raised.
 
     Use it outside any transaction, which the failure would roll back.
     """
-    attempts = spend(*allowances)
+    attempts = spend(*buckets)
     yield
     Attempt.objects.filter(pk__in=[attempt.pk for attempt in attempts]).delete()

@@ -1,4 +1,4 @@
-"""What invitations and password resets share: a secret that is shown once."""
+"""Make and check the secret links that invitations and password resets share."""
 
 import hashlib
 import secrets
@@ -42,10 +42,10 @@ def unexpired(links: QuerySet[Kind]) -> QuerySet[Kind]:
     return links.filter(expires__gt=timezone.now())
 
 
-def opened(links: QuerySet[Kind], secret: str, address: str) -> Kind:
-    allowance = _WRONG_LINKS.on(address)
-    limits.check(allowance)
+def link_with_secret(links: QuerySet[Kind], secret: str, address: str) -> Kind:
+    bucket = _WRONG_LINKS.on(address)
+    limits.check(bucket)
     if link := unexpired(links).filter(digest=digest_of(secret.encode())).first():
         return link
-    limits.spend(allowance)
+    limits.spend(bucket)
     raise DeadLink

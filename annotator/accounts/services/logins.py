@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.utils.crypto import get_random_string
 
-from annotator.accounts.services.limits import Allowance, Limit, address_of, counting_failure
+from annotator.accounts.services.limits import Bucket, Limit, address_of, counting_failure
 
 # One address runs out long before the account does, so it cannot shut out the others.
 _PAIR = Limit("wrong passwords for an account from an address", 6, 5)
@@ -25,18 +25,18 @@ class LoginForm(AuthenticationForm):
         if self.errors:  # a field is empty, and no password is tried
             return self.cleaned_data
         assert self.request
-        with counting_failure(*_allowances(self.request, self.cleaned_data["username"])):
+        with counting_failure(*_buckets(self.request, self.cleaned_data["username"])):
             return super().clean()
 
 
-def _allowances(request: HttpRequest, name: str) -> list[Allowance]:
+def _buckets(request: HttpRequest, name: str) -> list[Bucket]:
     if browser := request.get_signed_cookie(_cookie(), None, salt=name, max_age=_REMEMBERED):
         return [_BROWSER.on(browser)]
     address = address_of(request)
     return [_PAIR.on(name, address), _ACCOUNT.on(name), _ADDRESS.on(address)]
 
 
-def let_in(request: HttpRequest, user: User, response: HttpResponse) -> HttpResponse:
+def log_in(request: HttpRequest, user: User, response: HttpResponse) -> HttpResponse:
     """Log the user in, and exempt this browser from other people's wrong guesses."""
     login(request, user)
     response.set_signed_cookie(

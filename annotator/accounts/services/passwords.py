@@ -50,7 +50,7 @@ def resettable_accounts() -> QuerySet[User]:
 def change_password(user: User, old: str, new: str) -> None:
     """Change a password, and so end the user's sessions, which hold a hash of it."""
     _confirm(user, old)
-    _take_password(user, new)
+    _set_password(user, new)
     with transaction.atomic():
         user.save(update_fields=["password"])
         ResetLink.objects.filter(user=user).delete()
@@ -76,7 +76,7 @@ def make_reset_link(user: User, maker_id: int | None = None) -> tuple[ResetLink,
 def reset_password(link: ResetLink, new: str) -> User:
     """Set a new password, and end all sessions and tokens from the time of the old one."""
     user = link.user
-    _take_password(user, new)
+    _set_password(user, new)
     with transaction.atomic():
         if not unexpired(ResetLink.objects.filter(digest=link.digest)).delete()[0]:
             raise DeadLink
@@ -92,7 +92,7 @@ def _confirm(user: User, password: str) -> None:
             raise InputError("That is not your present password.")
 
 
-def _take_password(user: User, password: str) -> None:
+def _set_password(user: User, password: str) -> None:
     """Validate and hash a password. Hashing is slow on purpose, so do it before taking a lock."""
     try:
         validate_password(password, user)

@@ -1,6 +1,6 @@
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, cast
+from typing import Any, Concatenate, ParamSpec
 
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
@@ -17,8 +17,10 @@ from annotator.accounts.models import ResetLink
 from annotator.accounts.services import passwords
 from annotator.accounts.services.first_account import first_account_token, opens_first_account
 from annotator.accounts.services.limits import TooOften, address_of
-from annotator.accounts.services.links import DeadLink, opened
-from annotator.accounts.services.logins import LoginForm, let_in
+from annotator.accounts.services.links import DeadLink, link_with_secret
+from annotator.accounts.services.logins import LoginForm, log_in
+from annotator.lib.json_requests import typed_id
+from annotator.projects.services.access import user_of
 from annotator.web.middleware import address_for_others
 from annotator.web.resubmissions import showing_secret
 from expansion.errors import InputError
@@ -26,13 +28,13 @@ from expansion.errors import InputError
 Arguments = ParamSpec("Arguments")
 
 
-def explaining_refusals(
+def with_refusal_pages(
     view: Callable[Concatenate[HttpRequest, Arguments], HttpResponse],
 ) -> Callable[..., HttpResponse]:
     """Make a view answer a dead link or a rate limit with a page that explains it."""
 
     @wraps(view)
-    def explaining(
+    def wrapper(
         request: HttpRequest, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> HttpResponse:
         try:
@@ -40,12 +42,14 @@ def explaining_refusals(
         except DeadLink as error:
             return render(request, "accounts/link_used.html", {"reason": error}, status=404)
         except TooOften as error:
-            return _told_to_wait(render(request, "accounts/wait.html", {"reason": error}), error)
+            return _with_retry_after(
+                render(request, "accounts/wait.html", {"reason": error}), error
+            )
 
-    return explaining
+    return wrapper
 
 
-def _told_to_wait(page: HttpResponse, error: TooOften) -> HttpResponse:
+def _with_retry_after(page: HttpResponse, error: TooOften) -> HttpResponse:
     page.status_code, page["Retry-After"] = 429, error.seconds
     return page
 
@@ -64,10 +68,10 @@ class Login(LoginView):
         except TooOften as error:
             form = LoginForm(request, initial={"username": request.POST["username"]})
             page = self.render_to_response(self.get_context_data(form=form, problem=error))
-            return _told_to_wait(page, error)
+            return _with_retry_after(page, error)
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
-        return let_in(self.request, form.get_user(), redirect(self.get_success_url()))
+        return log_in(self.request, form.get_user(), redirect(self.get_success_url()))
 
 
 @login_not_required
@@ -80,14 +84,14 @@ def first_account(request: HttpRequest, token: str) -> HttpResponse:
     form: UserCreationForm[User] = UserCreationForm(request.POST or None)
     if form.is_valid():
         form.instance.is_superuser = True
-        return let_in(request, form.save(), redirect("start"))
+        return log_in(request, form.save(), redirect("start"))
     return render(request, "accounts/first_account.html", {"form": form})
 
 
 @require_http_methods(["GET", "POST"])
-@explaining_refusals
+@with_refusal_pages
 def account(request: HttpRequest) -> HttpResponse:
-    user = cast(User, request.user)
+    user = user_of(request)
     form = SetPasswordForm(user, request.POST or None)
     if form.is_valid():
         old, new = request.POST.get("old_password", ""), form.cleaned_data["new_password1"]
@@ -104,14 +108,13 @@ def account(request: HttpRequest) -> HttpResponse:
 
 
 @require_http_methods(["GET", "POST"])
-@explaining_refusals
+@with_refusal_pages
 def accounts(request: HttpRequest) -> HttpResponse:
     """List accounts and make reset links. A redirect would have to keep a link in the session."""
-    user, form = cast(User, request.user), request.POST
+    user, form = user_of(request), request.POST
     context = {"accounts": passwords.accounts_for(user), "hours": passwords.RESET_HOURS}
     if request.method == "POST":
-        number = form.get("account", "")
-        chosen = context["chosen"] = int(number[:18]) if number.isdecimal() else 0
+        chosen = context["chosen"] = typed_id(form.get("account", "")) or 0
         try:
             context["made"], path = passwords.grant_reset(user, form.get("password", ""), chosen)
             context["link"] = address_for_others(request, path)
@@ -123,14 +126,14 @@ def accounts(request: HttpRequest) -> HttpResponse:
 
 @login_not_required
 @require_http_methods(["GET", "POST"])
-@explaining_refusals
+@with_refusal_pages
 def reset_password(request: HttpRequest, secret: str) -> HttpResponse:
     """Set a password. A GET does not use the link up, since chat programs fetch pasted links."""
-    link = opened(ResetLink.objects.all(), secret, address_of(request))
+    link = link_with_secret(ResetLink.objects.all(), secret, address_of(request))
     form = SetPasswordForm(link.user, request.POST or None)
     if not form.is_valid():
         return render(request, "accounts/reset.html", {"form": form})
     user = passwords.reset_password(link, form.cleaned_data["new_password1"])
-    response = let_in(request, user, redirect("start"))
+    response = log_in(request, user, redirect("start"))
     messages.success(request, "Your password is set. Your other logins and API tokens have ended.")
     return response

@@ -1,4 +1,4 @@
-"""The shapes of annotations and proposals, as they come in and as records.py gives them."""
+"""Declare the API's annotations and proposals, as they come in and as records.py gives them."""
 
 from typing import Any, get_args
 

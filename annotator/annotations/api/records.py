@@ -1,4 +1,4 @@
-"""Annotations and proposals as the interchange format has them: names, offsets in the sentence."""
+"""Give annotations and proposals in the interchange format: names, and offsets in the sentence."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple

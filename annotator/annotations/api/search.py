@@ -1,15 +1,14 @@
 from collections.abc import Callable, Iterable, Sequence
 
-from django.http import StreamingHttpResponse
 from rest_framework import serializers as s
 from rest_framework.utils.urls import replace_query_param
 
 from annotator.annotations.api.record_shapes import PlaceSerializer, spans
 from annotator.annotations.api.records import sentence_record
 from annotator.annotations.models import Origin
-from annotator.annotations.services.concordance import stretch_of
+from annotator.annotations.services.concordance import concordance_page
 from annotator.annotations.services.search import STATUSES, Search, SearchForm, facets_of
-from annotator.annotations.services.search_table import csv_lines
+from annotator.annotations.services.search_table import csv_download
 from annotator.api.routes import Call, operation
 from annotator.api.shapes import Input, Output, filled, identifier, text
 from annotator.texts.models import Sentence
@@ -38,11 +37,11 @@ class SearchFilter(Words):
     origin = s.ChoiceField(Origin.values, required=False)
 
 
-class Stretched(Input):
+class FromSentence(Input):
     start = identifier(required=False, help_text="The id of the sentence to begin with.")
 
 
-class WordFilter(Words, Stretched):
+class WordFilter(Words, FromSentence):
     pass
 
 
@@ -85,7 +84,7 @@ def concordance(
     *,
     is_exact: bool,
 ) -> object:
-    stretch = stretch_of(call.project, ids, str(call.query.get("start", "")), find)
+    stretch = concordance_page(call.project, ids, str(call.query.get("start", "")), find)
     here = call.request.build_absolute_uri()
     return {
         "sentences": len(ids),
@@ -129,6 +128,4 @@ def download_hits(call: Call) -> object:
 
     With a word or a lemma alone, a row for each use; otherwise for each annotation.
     """
-    headers = {"Content-Disposition": 'attachment; filename="search.csv"'}
-    lines = csv_lines(search_of(call))
-    return StreamingHttpResponse(lines, "text/csv; charset=utf-8", headers=headers)
+    return csv_download(search_of(call))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from annotator.annotations.models import Filling, Instance, Revision, Status
+from annotator.annotations.models import SETTLED, Filling, Instance, Revision, Status
 from annotator.annotations.services.content import (
     Content,
     content_of,
@@ -14,14 +14,9 @@ from annotator.annotations.services.content import (
     unsaved_fillings,
     unsaved_revision,
 )
-from annotator.annotations.services.index import (
-    MIRRORED,
-    index_fillers,
-    mirror,
-    store_instances,
-    with_current,
-)
+from annotator.annotations.services.index import MIRRORED, index_fillers, mirror, with_current
 from annotator.db.batches import batches, many
+from annotator.db.rows import update_all
 from annotator.lexicon.services.journal import IN_THE_WAY
 from annotator.projects.models import Event
 from expansion.errors import InputError
@@ -53,7 +48,7 @@ def append_revisions(event: Event, changes: Iterable[Carried]) -> list[Revision]
         for change, revision in pairs:
             change.instance.current = revision
             mirror(change.instance, revision, change.content)
-        store_instances([change.instance for change in batch], ["current", *MIRRORED])
+        update_all([change.instance for change in batch], ["current", *MIRRORED])
         index_fillers(event.project, [(change.instance, change.content) for change in batch])
     return appended
 
@@ -92,12 +87,12 @@ def _only_carried(revision: Revision, since: Revision) -> bool:
 
 def _without_clashes(changes: Sequence[Carried]) -> list[Carried]:
     """Drop the changes whose word has since been given that frame anew, or called no target."""
-    standing = Instance.objects.filter(
+    settled = Instance.objects.filter(
         sentence__in=many(change.instance.sentence_id for change in changes),
-        status__in=(Status.APPROVED, Status.NO_TARGET),
+        status__in=SETTLED,
     ).exclude(pk__in=many(change.instance.pk for change in changes))
     others = defaultdict(list)
-    for other in standing:
+    for other in settled:
         others[other.sentence_id].append(other)
     return [
         change

@@ -1,10 +1,11 @@
-"""A page of hits: words in their sentences, one line each."""
+"""Page through the hits of a concordance: words in their sentences, one line each."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from annotator.annotations.services.corpus import sentences_in_order
+from annotator.lib.json_requests import typed_id
 from annotator.projects.models import Project
 from annotator.texts.models import Sentence
 from annotator.texts.services.editions import TextOrder
@@ -21,23 +22,23 @@ class Hit(NamedTuple):
     outcome: str = ""  # of that revision
 
 
-class Stretch(NamedTuple):
+class ConcordancePage(NamedTuple):
     hits: list[Hit]
     before: int | None  # the sentence with which the previous page begins
     after: int | None  # and the next
 
 
-def stretch_of(
+def concordance_page(
     project: Project,
     ids: Sequence[int],
     first_id: str,
     find: Callable[[Sequence[Sentence]], Iterable[list[Spans]]],
-) -> Stretch:
+) -> ConcordancePage:
     """Fill a page from the sentence `first_id` on, so that labelling does not shift the next."""
     first = at = 0
-    if first_id.isdecimal():
+    if (wanted := typed_id(first_id)) is not None:
         key = TextOrder(project).key
-        first = at = bisect_left(ids, key(int(first_id[:18])), key=key)
+        first = at = bisect_left(ids, key(wanted), key=key)
     hits: list[Hit] = []
     while len(hits) < LINES and at < min(len(ids), first + _READ_AT_MOST):
         some = ids[at : at + (LINES if at == first else 2 * LINES)]
@@ -49,4 +50,4 @@ def stretch_of(
                 break
         at += len(some)
     before = ids[max(first - LINES, 0)] if first and ids else None
-    return Stretch(hits, before, ids[at] if at < len(ids) else None)
+    return ConcordancePage(hits, before, ids[at] if at < len(ids) else None)

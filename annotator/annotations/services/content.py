@@ -1,4 +1,4 @@
-"""What a revision says and where it came from, as plain values."""
+"""Hold what a revision says, and where it came from, as plain values."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

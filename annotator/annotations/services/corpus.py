@@ -4,15 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
-from annotator.annotations.models import (
-    Filling,
-    Origin,
-    Revision,
-    Status,
-    corpus_revisions,
-)
+from annotator.annotations.models import Filling, Origin, Revision, Status, corpus_revisions
 from annotator.annotations.services.content import Content, Fill
 from annotator.annotations.services.conversion import Stored, to_instances
 from annotator.db.batches import batches, many
@@ -25,7 +19,7 @@ _OWN = (
     *("pk", "target", "flags", "labels", "created", "seconds", "origin", "corrected", "score"),
     *("labeler_version", "imported_provenance", "note", "status", "frame"),
 )
-_COLUMNS = {name: name for name in _OWN} | {
+_JOINED = {
     "sentence": "instance__sentence",
     "document": "instance__document",
     "offset": "instance__sentence__start",
@@ -49,9 +43,7 @@ def approved_instances(
 def plain_instances(revisions: QuerySet[Revision]) -> dict[int, list[tuple[int, plain.Instance]]]:
     # Read once, so that a save meanwhile cannot part a revision from its roles.
     ordered = revisions.order_by("instance__start", "instance_id", "pk")
-    rows = [
-        dict(zip(_COLUMNS, row, strict=True)) for row in ordered.values_list(*_COLUMNS.values())
-    ]
+    rows = list(ordered.values(*_OWN, **{name: F(path) for name, path in _JOINED.items()}))
     found = defaultdict(list)
     for batch in batches(rows):
         fills = _fills([row["pk"] for row in batch])

@@ -45,7 +45,7 @@ _CORRECTED = "The sentence has been corrected meanwhile. Load it again."
 _LOADING = threading.Lock()
 
 
-def get_ready(language: str) -> None:
+def preload_parser(language: str) -> None:
     """Load the parser while somebody chooses their first correction."""
     if has_pipeline(language):
         threading.Thread(target=_parser_for, args=[language], daemon=True).start()
@@ -66,17 +66,16 @@ def correct(actor: Actor, sentence: Sentence, request: Mapping[str, Any]) -> lis
         raise InputError(f"The sentence has no word numbered {node}.")
     old, word = [sentence], sentence.graph.word(node)
     if action == "tag":
-        new = [
-            _edition(sentence, _retagged(sentence.parse, node, request["lemma"], request["pos"]))
-        ]
-        summary = f"Tagged “{word}” as {request['pos']}, with the lemma {new[0].parse[node].lemma}."
-    elif action in ("split word", "join words"):
-        new = [_recut(sentence, node, request["at"] if action == "split word" else None)]
-        summary = (
-            f"Split the word “{word}”."
-            if action == "split word"
-            else f"Joined “{word}” to the next word."
-        )
+        parse = _retagged(sentence.parse, node, request["lemma"], request["pos"])
+        new = [_edition(sentence, parse)]
+        summary = f"Tagged “{word}” as {request['pos']}, with the lemma {parse[node].lemma}."
+    elif action == "split word":
+        new, summary = [_split_word(sentence, node, request["at"])], f"Split the word “{word}”."
+    elif action == "join words":
+        if node + 1 == len(sentence.parse):
+            raise InputError("That is the last word of the sentence.")
+        new = [_edition(sentence, join_tokens(sentence.text, sentence.parse, node))]
+        summary = f"Joined “{word}” to the next word."
     elif action == "split sentence":
         new, summary = _halves(sentence, node), f"Began a new sentence at “{word}”."
     elif action == "join sentences":
@@ -111,13 +110,8 @@ def _retagged(parse: Parse, node: int, lemma: str, pos: str) -> Parse:
     return (*parse[:node], token._replace(lemma=lemma, pos=pos, tag=tag), *parse[node + 1 :])
 
 
-def _recut(sentence: Sentence, node: int, letters: int | None) -> Sentence:
-    """Split the word after so many code points or, without a number, join it to the next."""
+def _split_word(sentence: Sentence, node: int, letters: int) -> Sentence:
     text, parse = sentence.text, sentence.parse
-    if letters is None:
-        if node + 1 == len(parse):
-            raise InputError("That is the last word of the sentence.")
-        return _edition(sentence, join_tokens(text, parse, node))
     start, end = parse[node][:2]
     word = text[start:end]
     if letters < 0 or not (word[:letters].strip() and word[letters:].strip()):

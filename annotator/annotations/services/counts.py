@@ -1,6 +1,6 @@
-"""A project's instances as columns in memory, which count fifty times as fast as the database.
+"""Keep a project's instances as columns in memory, which count fifty times as fast as SQL.
 
-Revisions are only ever appended, so those since the last look say what has to be read again.
+Revisions are only ever appended, so those since the last call say what has to be read again.
 """
 
 from collections import Counter
@@ -54,22 +54,22 @@ class AnnotationTable:
 
 def annotation_table(project: Project, *statuses: str) -> AnnotationTable:
     # These two change instances without a new revision.
-    upheaval = project.events.filter(kind__in=("import", "correction")).aggregate(last=Max("pk"))
+    last_event = project.events.filter(kind__in=("import", "correction")).aggregate(last=Max("pk"))
     latest = latest_revision_id(project)
-    kept = _kept(project.key)
-    known_upheaval, seen, table = kept[0] if kept else (None, 0, None)
-    if table is None or known_upheaval != upheaval:
+    cache = _cache_of(project.key)
+    known_event, seen, table = cache[0] if cache else (None, 0, None)
+    if table is None or known_event != last_event:
         table = _read(in_ready_documents(project, Instance.objects.all()))
     elif seen < latest:
         is_ready = Exists(Document.objects.filter(pk=OuterRef("document"), ready=True))
         revised = Instance.objects.filter(project=project, current__gt=seen).values("pk")
         table = _updated(table, _read(Instance.objects.filter(is_ready, pk__in=revised)))
-    kept[:] = [(upheaval, latest, table)]
+    cache[:] = [(last_event, latest, table)]
     return AnnotationTable(table, np.ones(table.shape[1], np.bool_)).having("status", statuses)
 
 
 @lru_cache(maxsize=8)
-def _kept(project_key: UUID) -> list[tuple[object, int, NDArray[np.int64] | None]]:
+def _cache_of(project_key: UUID) -> list[tuple[object, int, NDArray[np.int64] | None]]:
     return []
 
 

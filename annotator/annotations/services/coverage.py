@@ -12,8 +12,8 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from annotator.annotations.models import Status
 from annotator.annotations.services.counts import annotation_table
 from annotator.lexicon.models import LexicalUnit
+from annotator.lexicon.services.entries import matching_frames
 from annotator.lexicon.services.frame_data import frames_called
-from annotator.lexicon.services.lookup import matching_frames
 from annotator.projects.models import Project
 from annotator.texts.models import UnitCount
 

@@ -6,6 +6,7 @@ from uuid import UUID, uuid4
 from django.db import transaction
 
 from annotator.annotations.models import (
+    SETTLED,
     AppendOnly,
     Completion,
     Instance,
@@ -33,7 +34,7 @@ from annotator.texts.services.tokens import anchor_of
 from expansion.errors import InputError
 from expansion.sentences import Span, overlap
 
-_TEACHING = {Status.APPROVED, Status.NO_TARGET, Status.REJECTED}
+_TRAINED_ON = {Status.APPROVED, Status.NO_TARGET, Status.REJECTED}
 
 
 class Superseded(Exception):
@@ -87,8 +88,8 @@ def save_decision(
     anchor = anchor_of(sentence, content.target)
     instance = _instance_to_revise(actor, sentence, anchor, status, content, occasion)
     previous, is_new = instance.current, instance.pk is None
-    is_opening = instance.status not in (Status.APPROVED, Status.NO_TARGET)
-    if is_opening and not occasion.ends_hold and overlap(held_spans(sentence), content.target):
+    was_open = instance.status not in SETTLED
+    if was_open and not occasion.ends_hold and overlap(held_spans(sentence), content.target):
         raise Outdated("This word has been handed out. Whoever has it finds it under My work.")
     if occasion.reason is not None:
         earlier = previous.reasons if previous and previous.status == Status.REJECTED else []
@@ -111,7 +112,7 @@ def save_decision(
     else:
         instance.save()
     index_fillers(actor.project, [(instance, content)], are_new=is_new)
-    if not _TEACHING.isdisjoint((status, previous and previous.status)):
+    if not _TRAINED_ON.isdisjoint((status, previous and previous.status)):
         retrain_soon(actor)
     return revision
 
@@ -182,25 +183,24 @@ def _instance_to_revise(
         " ORDER BY id",
         [sentence.pk, *anchor],
     )
-    standing = [i for i in known if i.status in (Status.APPROVED, Status.NO_TARGET)]
+    settled = [i for i in known if i.status in SETTLED]
     rivals = [other for other in known if other.clashes_with(status, content.frame_id)]
     if occasion.base is None:
         refused = [i for i in known if i.status == Status.REJECTED and occasion.yields_to_rejection]
-        if taken := (rivals if occasion.is_further_frame else standing) + refused:
+        if taken := (rivals if occasion.is_further_frame else settled) + refused:
             raise Conflict(taken[0])
         new = Instance(project=actor.project, document_id=sentence.document_id)
-        return next((i for i in known if i not in standing), new)
+        return next((i for i in known if i not in settled), new)
     instance = Instance.objects.get(pk=occasion.base.instance_id)
     if instance.current_id != occasion.base.pk:
         raise Conflict(instance)
     instance.current = occasion.base  # which saves loading it again
-    if status in (Status.APPROVED, Status.NO_TARGET):
+    if status in SETTLED:
         is_moved = not overlap([anchor], ((instance.start, instance.end),))
-        is_same = not is_moved and (instance.status, instance.frame_id) == (
-            status,
-            content.frame_id,
+        is_same = (
+            not is_moved and instance.status == status and instance.frame_id == content.frame_id
         )
-        if is_moved and standing:
+        if is_moved and settled:
             raise InputError("The target was moved onto a word that has an annotation of its own.")
         if not is_same and any(other != instance for other in rivals):
             raise InputError("That clashes with the other annotation of this target.")

@@ -1,4 +1,4 @@
-"""Stored records that the engine cannot use. Jobs leave them out, so that one stops nothing."""
+"""Find stored records that the engine cannot use, so that jobs can leave them out."""
 
 from annotator.texts.models import Sentence
 from expansion.formats import Invalid, check_heads

@@ -1,4 +1,4 @@
-"""Sentences with their neighbours, frames and chains, as the linker takes them."""
+"""Load sentences with their neighbours, frames and chains, as the linker takes them."""
 
 import re
 from collections.abc import Collection

@@ -1,4 +1,4 @@
-"""Annotations as the editor sees and sends them: runs of tokens, and ids from the lexicon."""
+"""Convert annotations to and from the editor's form: runs of tokens, and ids from the lexicon."""
 
 from dataclasses import replace
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""Every revision of the annotations on a word, for the editor to show and restore."""
+"""List every revision of the annotations on a word, for the editor to show and restore."""
 
 from dataclasses import replace
 from typing import Any

@@ -1,4 +1,4 @@
-"""How the features above this one learn of a correction or a reshaping.
+"""Tell the features above this one of a correction or a reshaping.
 
 Each appends its functions in its `handlers.py`. They are called inside the change's transaction,
 so an error in one undoes all of it. The hooks of a save are in saves.py.

@@ -1,6 +1,7 @@
 """Derive what lists, counts and searches need from each instance's current revision."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from django.db import connection
 from django.db.models import QuerySet
@@ -12,10 +13,11 @@ from annotator.db import fulltext
 from annotator.db.batches import batches
 from annotator.db.dialects import among, packed
 from annotator.db.locks import project_lock
+from annotator.db.rows import update_all
 from annotator.db.word_index import FILLERS, Query
 from annotator.lexicon.services.frame_data import outlines, role_names
 from annotator.projects.models import Project
-from annotator.texts.services.segments import Typed, terms_of, terms_within
+from annotator.texts.services.segments import SearchText, terms_of, terms_within
 from expansion.progress import Progress, silent
 from expansion.sentences import shifted
 from expansion.syntax import covered_nodes
@@ -48,16 +50,13 @@ def index_fillers(
     if names is None:
         frames = outlines(project, (content.frame_id for _, content in saved)).values()
         names = {pk: name for frame in frames for pk, name in role_names(frame).items()}
-    rows: list[tuple[int | str, ...]] = [
-        (instance.pk * _ROWS + number, *columns)
-        for instance, content in saved
-        for number, columns in zip(
-            range(_ROWS),
-            _columns(instance, content, names),
-            strict=False,
-        )
-    ]
-    FILLERS.add(rows)
+    FILLERS.add(
+        [
+            (instance.pk * _ROWS + number, *columns)
+            for instance, content in saved
+            for number, columns in enumerate(islice(_columns(instance, content, names), _ROWS))
+        ]
+    )
 
 
 def _index_open_roles(
@@ -65,14 +64,7 @@ def _index_open_roles(
 ) -> None:
     """Update the unlinked DNIs. One that stays open keeps its place in the queue."""
     still_open = [
-        (
-            i,
-            [
-                fill.role_id
-                for fill in content.fills
-                if fill.is_open and i.status == Status.APPROVED
-            ],
-        )
+        (i, [f.role_id for f in content.fills if f.is_open and i.status == Status.APPROVED])
         for i, content in saved
     ]
     rows = [(project.pk, i.document_id, i.pk, pk) for i, ids in still_open for pk in ids]
@@ -122,13 +114,6 @@ def with_current(instances: QuerySet[Instance]) -> QuerySet[Instance]:
     return instances.select_related("current", "sentence").prefetch_related("current__fillings")
 
 
-def store_instances(instances: Sequence[Instance], fields: Sequence[str]) -> None:
-    # An upsert, since bulk_update takes many times as long.
-    Instance.objects.bulk_create(
-        instances, update_conflicts=True, unique_fields=["id"], update_fields=fields
-    )
-
-
 def reindex(project: Project, chosen: QuerySet[Instance], progress: Progress = silent) -> None:
     ids = list(chosen.order_by("pk").values_list("pk", flat=True))
     for batch in batches(ids, progress, "Indexing annotations"):
@@ -138,7 +123,7 @@ def reindex(project: Project, chosen: QuerySet[Instance], progress: Progress = s
                 if instance.current:
                     saved.append((instance, content_of(instance.current)))
                     mirror(instance, instance.current, saved[-1][1])
-            store_instances([instance for instance, _ in saved], MIRRORED)
+            update_all([instance for instance, _ in saved], MIRRORED)
             index_fillers(project, saved)
 
 
@@ -152,5 +137,5 @@ def having(role: str = "", filler: str = "", flag: str = "") -> list[int]:
 
 def _by_filler(filler: str) -> Query:
     # Pages show a filler's parts with " … " between them.
-    ways = map(Typed, dict.fromkeys([filler, filler.replace(" … ", " ")]))
+    ways = map(SearchText, dict.fromkeys([filler, filler.replace(" … ", " ")]))
     return fulltext.any_of(q for way in ways for q in (way.query("forms"), way.as_phrase("lemmas")))

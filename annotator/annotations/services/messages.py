@@ -1,4 +1,4 @@
-"""What a browser's outbox sends about annotations. `json_requests.parsed` reads it from JSON."""
+"""Declare the messages of a browser's outbox, which `json_requests.parsed` reads from JSON."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -10,9 +10,7 @@ from annotator.lib.json_requests import Omissible, Options
 from expansion.sentences import NullType
 
 Pairs = list[Annotated[list[int], Options(min_length=2, max_length=2)]]  # spans of the document
-Runs = list[
-    Annotated[list[int], Options(min_length=2, max_length=4)]
-]  # see texts/services/tokens.py
+Runs = list[Annotated[list[int], Options(min_length=2, max_length=4)]]  # see tokens.Run
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,8 @@
 """Carry annotations to other frames, roles and units."""
 
 from collections.abc import Collection, Iterable
-from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotator.annotations.models import Instance, Status
 from annotator.annotations.services import hooks
@@ -15,18 +14,11 @@ from annotator.annotations.services.carried_revisions import (
 from annotator.annotations.services.content import content_of
 from annotator.annotations.services.forwardings import Route
 from annotator.annotations.services.usage import ANNOTATED, decisions_on
-from annotator.lexicon.models import (
-    ForwardedRole,
-    Forwarding,
-    Frame,
-    FrameRelation,
-    FrameRole,
-    LexicalUnit,
-)
+from annotator.lexicon.models import ForwardedRole, Forwarding, Frame, FrameRole, LexicalUnit
 from annotator.lexicon.services.journal import Journal
 
 
-def doubled(chosen: QuerySet[Instance], frame: Frame) -> QuerySet[Instance]:
+def also_annotated_as(chosen: QuerySet[Instance], frame: Frame) -> QuerySet[Instance]:
     """Return the chosen annotations whose target has that frame as well."""
     twins = Instance.objects.filter(
         sentence=OuterRef("sentence"),
@@ -39,7 +31,7 @@ def doubled(chosen: QuerySet[Instance], frame: Frame) -> QuerySet[Instance]:
 
 
 def carry_annotations(journal: Journal, chosen: QuerySet[Instance], route: Route) -> None:
-    superfluous = set(doubled(chosen, route.frame).values_list("pk", flat=True))
+    superfluous = set(also_annotated_as(chosen, route.frame).values_list("pk", flat=True))
     changes = []
     for instance, revision in current_revisions(chosen):
         content = content_of(revision)
@@ -52,18 +44,12 @@ def carry_annotations(journal: Journal, chosen: QuerySet[Instance], route: Route
         follow(revisions)
 
 
-def relations_of(frame: Frame) -> QuerySet[FrameRelation]:
-    return FrameRelation.objects.filter(Q(parent=frame) | Q(child=frame))
-
-
 def retire(journal: Journal, entries: Iterable[Frame | FrameRole | LexicalUnit]) -> None:
     """Mark entries as removed, with a frame's roles and units, and delete their links."""
     for entry in entries:
-        parts: list[Any] = []
         if isinstance(entry, Frame):
-            parts = [*entry.roles.all(), *entry.units.all()]
-            retire(journal, parts)
-            journal.delete(relations_of(entry))
+            retire(journal, [*entry.roles.all(), *entry.units.all()])
+            journal.delete(entry.relations())
         elif isinstance(entry, FrameRole):
             for links in entry.links():
                 journal.delete(links)

@@ -6,8 +6,9 @@ from contextlib import suppress
 from django.db.models import Q
 
 from annotator.annotations.models import Instance, Status, instances_of
-from annotator.annotations.services.index import reindex, store_instances
+from annotator.annotations.services.index import reindex
 from annotator.db.batches import batches, short_transaction
+from annotator.db.rows import update_all
 from annotator.jobs.services.queue import retrain_soon, start_job
 from annotator.jobs.services.time_slices import give_way
 from annotator.projects.models import Project
@@ -22,7 +23,7 @@ from expansion.progress import Progress, silent
 from expansion.sentences import Parse, shifted
 from expansion.syntax import parse_texts
 
-_A_TURN = 3000  # sentences at least: enough to be spread over the cores
+_SLICE_SIZE = 3000  # sentences at least: enough to be spread over the cores
 _STORED_AT_ONCE = 50  # indexing them keeps saves waiting
 
 
@@ -33,7 +34,7 @@ def request_parsing(actor: Actor) -> None:
 
 def parse_in_slices(actor: Actor, progress: Progress) -> None:
     """Run the job that parses a project's text, and let other jobs in between its batches."""
-    for _ in _turns(actor.project, progress):
+    for _ in _parse_slices(actor.project, progress):
         give_way()
     if instances_of(actor.project, Status.APPROVED).exists():
         retrain_soon(actor)
@@ -41,14 +42,14 @@ def parse_in_slices(actor: Actor, progress: Progress) -> None:
 
 def parse_rest(actor: Actor, progress: Progress) -> None:
     """Parse all that waits, at the start of a job that needs the whole text."""
-    for _ in _turns(actor.project, progress):
+    for _ in _parse_slices(actor.project, progress):
         pass
 
 
-def _turns(project: Project, progress: Progress) -> Iterator[None]:
+def _parse_slices(project: Project, progress: Progress) -> Iterator[None]:
     """Parse all that waits, and yield between batches."""
     waiting = list(unparsed(project).order_by("pk").values_list("pk", flat=True))
-    size = len(waiting) // max(1, len(waiting) // _A_TURN) + 1
+    size = len(waiting) // max(1, len(waiting) // _SLICE_SIZE) + 1
     for at in range(0, len(waiting), size):
         if at:
             yield
@@ -92,13 +93,7 @@ def _store(project: Project, parses: dict[int, Parse]) -> None:
     rows = waiting.in_bulk()
     for pk, row in rows.items():
         row.set_parse(parses[pk])
-    # An upsert, since bulk_update takes many times as long.
-    Sentence.objects.bulk_create(
-        rows.values(),
-        update_conflicts=True,
-        unique_fields=["id"],
-        update_fields=["tokens", "is_parsed"],
-    )
+    update_all(list(rows.values()), ["tokens", "is_parsed"])
     index_sentences(project, rows.values())
     instances = Instance.objects.filter(sentence__in=rows)
     has_two_spans = Q(current__target__icontains="],")
@@ -107,5 +102,5 @@ def _store(project: Project, parses: dict[int, Parse]) -> None:
         assert instance.current
         target = shifted(instance.current.target, 0)
         instance.start, instance.end = anchor_of(rows[instance.sentence_id], target)
-    store_instances(list(in_parts), ["start", "end"])
+    update_all(list(in_parts), ["start", "end"])
     reindex(project, instances)

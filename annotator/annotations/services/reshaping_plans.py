@@ -13,6 +13,7 @@ from annotator.annotations.services.usage import further_ranks, pending_work
 from annotator.lexicon.models import Frame, FrameRole, LexicalUnit, RoleRelation
 from annotator.lexicon.services.entries import checked_name, namesake
 from annotator.lib.errors import Outdated
+from annotator.lib.json_requests import typed_id
 from expansion.errors import InputError
 
 
@@ -67,7 +68,7 @@ def role_mapping(move: Move) -> list[Mapped]:
     uses = Counter(dict(fillings.values_list("role").annotate(Count("pk"))))
     ranked = further_ranks(move.annotations())
     uses.update({role.pk: ranked[role.name] for role in move.frame.roles.all()})
-    awaited = {pk for work in pending_work(move.frame) for pk in work.role_ids}
+    pending = {pk for work in pending_work(move.frame) for pk in work.role_ids}
     named = {role.name.lower(): role.pk for role in move.destination.roles.all()}
     related: dict[int, int] = {}
     for near, far in (("child", "parent"), ("parent", "child")):
@@ -76,7 +77,7 @@ def role_mapping(move: Move) -> list[Mapped]:
     rows = []
     for role in sorted(move.frame.roles.all(), key=lambda role: -uses[role.pk]):
         partner = related.get(role.pk) or named.get(role.name.lower())
-        is_needed = uses[role.pk] or role.pk in awaited
+        is_needed = uses[role.pk] or role.pk in pending
         choice = str(partner or (ADD if is_needed else SPARE))
         rows.append(Mapped(role, uses[role.pk], choice, role.name.lower() in named))
     return rows
@@ -89,8 +90,7 @@ def frame_named(frame: Frame, name: str) -> Frame:
 
 
 def _one(entries: Manager[Any] | Any, form: QueryDict, field: str) -> Any:
-    number = form.get(field, "")
-    if found := number.isdecimal() and entries.filter(pk=int(number[:18])).first():
+    if found := entries.filter(pk=typed_id(form.get(field, "")) or 0).first():
         return found
     raise Outdated("That role or unit is not in this frame, or no longer.")
 

@@ -1,4 +1,4 @@
-"""Renames, merges, splits and moves. Each can say what it will touch before it is applied."""
+"""Rename, merge, split and move entries. Each change can say what it will touch beforehand."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -13,10 +13,9 @@ from annotator.annotations.services.content import content_of
 from annotator.annotations.services.forwardings import Route
 from annotator.annotations.services.index import reindex
 from annotator.annotations.services.moves import (
+    also_annotated_as,
     carry_annotations,
-    doubled,
     forward,
-    relations_of,
     reroute,
     retire,
 )
@@ -32,7 +31,7 @@ from annotator.lexicon.models import (
 from annotator.lexicon.services.definitions import ancestors
 from annotator.lexicon.services.entries import copy_frame, copy_role, namesake
 from annotator.lexicon.services.guidelines import carry_guideline, guideline_text
-from annotator.lexicon.services.journal import Journal, changing
+from annotator.lexicon.services.journal import Journal, changing, stamp_lexicon
 from annotator.lexicon.services.loader import spellings_of
 from annotator.lib.wording import counted, listed
 from annotator.projects.models import Event
@@ -104,7 +103,7 @@ class Rename(Reshaping):
                 for text, target, roles in frame.examples
             ]
             journal.change(frame, examples=examples)
-            journal.stamp()
+            stamp_lexicon(journal.actor.project)
             carry_annotations(journal, annotations_using(frame), Route(frame, {old: entry}))
             users = Instance.objects.filter(current__fillings__role=entry).distinct()
             reindex(journal.actor.project, users)
@@ -154,14 +153,14 @@ class Move(Reshaping):
             ]
         name = self.destination.name
         if self.units is None:
-            units, relations = self.frame.units.count(), relations_of(self.frame).count()
+            units, relations = self.frame.units.count(), self.frame.relations().count()
             lines += [
                 f"{name} gets {counted(units, 'unit')} and {counted(relations, 'relation')}.",
                 f"{self.frame.name} leaves the lexicon, with its definition, rules and core sets.",
             ]
             if guideline_text(self.frame.project, self.frame):
                 lines.append(f"Its guidelines are added to those of {name}.")
-        if twice := doubled(self.annotations(), self.destination).count():
+        if twice := also_annotated_as(self.annotations(), self.destination).count():
             lines.append(
                 f"Targets with both frames keep only their annotation for {name}: {twice:,}."
             )
@@ -183,8 +182,10 @@ class Move(Reshaping):
                 old: _partner(journal, old, to, destination) for old, to in self.mapping.items()
             }
         leaving = list(self.frame.units.all() if self.units is None else self.units)
-        route = Route(destination, roles, {u: _arrival(journal, u, destination) for u in leaving})
-        journal.stamp()
+        route = Route(
+            destination, roles, {u: _moved_unit(journal, u, destination) for u in leaving}
+        )
+        stamp_lexicon(journal.actor.project)
         reroute(journal, self.frame, route, self.units)
         if self.units is None:
             _move_relations(journal, self.frame, route)
@@ -211,7 +212,7 @@ def _partner(
     return copy_role(journal, role, frame, role.name) if to == ADD else None
 
 
-def _arrival(journal: Journal, unit: LexicalUnit, frame: Frame) -> LexicalUnit:
+def _moved_unit(journal: Journal, unit: LexicalUnit, frame: Frame) -> LexicalUnit:
     if known := spellings_of(unit.name, frame.units.all()):
         _pool_patterns(journal, known[0], unit.patterns.splitlines())
         return known[0]
@@ -224,7 +225,7 @@ def _pool_patterns(journal: Journal, unit: LexicalUnit, patterns: list[str]) -> 
 
 
 def _move_relations(journal: Journal, source: Frame, route: Route) -> None:
-    for old in relations_of(source):
+    for old in source.relations():
         parent, child = (route.frame if f == source else f for f in (old.parent, old.child))
         ends = {"kind": old.kind, "parent": parent, "child": child}
         is_circle = old.kind == "Inheritance" and child.pk in ancestors(parent)
@@ -281,7 +282,7 @@ class SplitRole(Reshaping):
 
     def _apply(self, journal: Journal) -> Frame:
         route = Route(self.frame, {self.role: copy_role(journal, self.role, self.frame, self.name)})
-        journal.stamp()
+        stamp_lexicon(journal.actor.project)
         reroute(journal, self.frame, route, self.units)
         return self.frame
 

@@ -1,4 +1,4 @@
-"""A search as its address spells it, and what it finds."""
+"""Search a project's sentences and annotations, by the filters in an address."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,7 +20,7 @@ from annotator.projects.models import Project
 from annotator.texts.models import Sentence
 from annotator.texts.services import index
 from annotator.texts.services.editions import TextOrder
-from annotator.texts.services.segments import MAX_PHRASE, Typed
+from annotator.texts.services.segments import MAX_PHRASE, SearchText
 from expansion.sentences import Spans
 from expansion.syntax import UnitIndex, lemmas, unit_key
 
@@ -54,11 +54,8 @@ class Search:
         self.project, self.given = project, given
         self.word, self.lemma = given["word"], given["lemma"]
         # Words alone find sentences, labelled or not.
-        self.is_for_words = {name for name in given if given[name]} in (
-            {"word"},
-            {"lemma"},
-            {"word", "lemma"},
-        )
+        filled = {name for name in given if given[name]}
+        self.is_for_words = bool(filled) and filled <= {"word", "lemma"}
 
     @property
     def is_exact(self) -> bool:
@@ -70,7 +67,7 @@ class Search:
 
     def hits_in(self, sentences: Sequence[Sentence]) -> Iterator[list[Spans]]:
         """Yield each sentence's hits. Given a word and a lemma, the word must have that lemma."""
-        typed = Typed(self.word)
+        typed = SearchText(self.word)
         for sentence in sentences:
             if not self.word:
                 yield self._lemmas_in(sentence)

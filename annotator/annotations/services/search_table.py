@@ -4,6 +4,8 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 
+from django.http import StreamingHttpResponse
+
 from annotator.annotations.models import Revision
 from annotator.annotations.services.content import content_of
 from annotator.annotations.services.corpus import sentences_in_order
@@ -19,7 +21,12 @@ _CONTEXT = ("document", "sentence", "start", "end", "before", "match", "after")
 _ANNOTATION = ("frame", "unit", "roles", "status", "origin", "annotator", "flags", "note")
 
 
-def csv_lines(search: Search) -> Iterator[str]:
+def csv_download(search: Search) -> StreamingHttpResponse:
+    headers = {"Content-Disposition": 'attachment; filename="search.csv"'}
+    return StreamingHttpResponse(_csv_lines(search), "text/csv; charset=utf-8", headers=headers)
+
+
+def _csv_lines(search: Search) -> Iterator[str]:
     yield "\ufeff"  # or spreadsheets take it for Windows-1252
     if search.is_for_words:
         yield _lines([_CONTEXT])
@@ -70,9 +77,6 @@ def _annotation(revision: Revision, homes: Homes) -> tuple[object, ...]:
 
 def _lines(rows: Iterable[Sequence[object]]) -> str:
     buffer = io.StringIO()
-    csv.writer(buffer).writerows([_as_text(cell) for cell in row] for row in rows)
+    cells = ([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    csv.writer(buffer).writerows(cells)
     return buffer.getvalue()
-
-
-def _as_text(cell: object) -> object:
-    return as_text(cell) if isinstance(cell, str) else cell

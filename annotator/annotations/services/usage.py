@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from annotator.annotations.models import DECIDED, Instance, Status
 from annotator.annotations.services.hooks import PendingWork, find_pending_work
-from annotator.lexicon.models import Entry, Frame, FrameRelation, FrameRole, LexicalUnit
+from annotator.lexicon.models import Entry, Frame, FrameRole, LexicalUnit
 
 ANNOTATED = (Status.APPROVED, Status.UNFINISHED)
 
@@ -45,8 +45,8 @@ def is_annotated(entry: Entry) -> bool:
     if annotations_using(entry).exists():
         return True
     if isinstance(entry, FrameRole):
-        is_awaited = any(entry.pk in work.role_ids for work in pending_work(entry.frame))
-        return is_awaited or entry.name in further_ranks(annotations_using(entry.frame))
+        is_pending = any(entry.pk in work.role_ids for work in pending_work(entry.frame))
+        return is_pending or entry.name in further_ranks(annotations_using(entry.frame))
     if isinstance(entry, LexicalUnit):
         return any(work.unit == entry.name for work in pending_work(entry.frame))
     assert isinstance(entry, Frame)
@@ -56,8 +56,7 @@ def is_annotated(entry: Entry) -> bool:
 def is_in_use(entry: Entry) -> bool:
     """Say whether annotations or other entries use the entry."""
     if isinstance(entry, Frame):
-        related = FrameRelation.objects.filter(Q(parent=entry) | Q(child=entry))
-        if entry.roles.exists() or entry.units.exists() or related.exists():
+        if entry.roles.exists() or entry.units.exists() or entry.relations().exists():
             return True
     elif isinstance(entry, FrameRole) and any(links.exists() for links in entry.links()):
         return True

@@ -1,4 +1,4 @@
-"""What the editor and its pages ask for in the background."""
+"""Answer what the editor and its pages ask for in the background."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_GET, require_http_methods
 
-from annotator.annotations.services.corrections import PARTS_OF_SPEECH, correct, get_ready
+from annotator.annotations.services.corrections import PARTS_OF_SPEECH, correct, preload_parser
 from annotator.annotations.services.editor import annotation_data
 from annotator.annotations.services.history import history_of
 from annotator.annotations.views.hints import hints_in, targets_at
@@ -147,7 +147,7 @@ def tokens(request: HttpRequest, project_id: int, sentence_id: int) -> HttpRespo
         wanted = vars(parsed(_Correction, json_object(request.body)))
         sentence = sentences.get(pk=correct(actor, sentence, wanted)[0])
     elif not sentence.parse_supplied:
-        get_ready(actor.project.language)
+        preload_parser(actor.project.language)
     tags = [[token.lemma, token.pos] for token in sentence.parse]
     facts = {"tags": tags, "partsOfSpeech": PARTS_OF_SPEECH, "hasTree": sentence.tree is not None}
     return JsonResponse(sentence_data(sentence) | facts)

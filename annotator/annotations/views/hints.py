@@ -22,10 +22,10 @@ def targets_at(
 ) -> tuple[Target, list[tuple[LexicalUnit, Spans]]]:
     """Return the likeliest target at a word, and each unit that it could be, with its spans."""
     graph = sentence.graph
-    readings = index_for(project, [graph]).readings(graph, node)
-    target = readings[0] if readings else default_target(graph, node, project.language)
+    targets = index_for(project, [graph]).readings(graph, node)
+    target = targets[0] if targets else default_target(graph, node, project.language)
     units = some_units(project).order_by("frame__name", "pk")
-    return target, [(unit, r.spans) for r in readings for unit in spellings_of(r.unit, units)]
+    return target, [(unit, t.spans) for t in targets for unit in spellings_of(t.unit, units)]
 
 
 def hints_in(

@@ -1,4 +1,4 @@
-"""Sentences with all that is annotated in them, for the pages that open the editor."""
+"""Give the pages that open the editor their sentences, with all that is annotated in them."""
 
 from collections import defaultdict
 from collections.abc import Sequence

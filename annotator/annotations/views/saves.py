@@ -1,4 +1,4 @@
-"""Where the saves of the editor and of the cards arrive."""
+"""Receive the saves of the editor and of the cards."""
 
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_POST

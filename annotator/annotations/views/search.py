@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -9,11 +9,11 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_GET, require_POST
 
 from annotator.annotations.models import Revision
-from annotator.annotations.services.concordance import LINES, Hit, stretch_of
+from annotator.annotations.services.concordance import LINES, Hit, concordance_page
 from annotator.annotations.services.history import outcome_of
 from annotator.annotations.services.parses import ensure_parsed
 from annotator.annotations.services.search import Search, SearchForm, facets_of
-from annotator.annotations.services.search_table import around, csv_lines
+from annotator.annotations.services.search_table import around, csv_download
 from annotator.annotations.views.passages import concordance_data
 from annotator.projects.services.access import actor_of
 from annotator.texts.models import unparsed
@@ -37,7 +37,7 @@ def search(request: HttpRequest, project_id: int) -> HttpResponse:
 
 def _words(request: HttpRequest, query: Search) -> dict[str, object]:
     ids = query.sentence_ids()
-    stretch = stretch_of(query.project, ids, request.GET.get("from", ""), query.hits_in)
+    stretch = concordance_page(query.project, ids, request.GET.get("from", ""), query.hits_in)
     found = {"sentences": len(ids), "stretch": stretch, "is_exact": query.is_exact}
     return found | _lines(query, stretch.hits)
 
@@ -80,5 +80,4 @@ def export(request: HttpRequest, project_id: int) -> HttpResponseBase:
     if request.POST.get("format") == "jsonl":
         hits = Narrowing(instances=query.instances().ids().tolist())
         return download(actor, Order("jsonl", hits, alone=True))
-    headers = {"Content-Disposition": 'attachment; filename="search.csv"'}
-    return StreamingHttpResponse(csv_lines(query), "text/csv; charset=utf-8", headers=headers)
+    return csv_download(query)

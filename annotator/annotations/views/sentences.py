@@ -1,4 +1,4 @@
-"""The pages on which people label."""
+"""Serve the pages on which people label."""
 
 from typing import Any
 
@@ -8,11 +8,12 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_GET
 
-from annotator.annotations.services.concordance import stretch_of
+from annotator.annotations.services.concordance import concordance_page
 from annotator.annotations.services.corpus import sentences_in_order
 from annotator.annotations.services.occurrences import Occurrences, sentences_with
 from annotator.annotations.views.passages import concordance_data, passages
 from annotator.lexicon.services.loader import unit_of
+from annotator.lib.json_requests import typed_id
 from annotator.projects.models import Project
 from annotator.projects.services.access import actor_of
 from annotator.texts.models import Sentence, in_ready_documents, sentences_of, unparsed
@@ -41,17 +42,16 @@ def label(request: HttpRequest, project_id: int) -> HttpResponse:
 
 
 def _gone(project: Project, number: str) -> int | None:
-    if not number.isdecimal():
+    if (pk := typed_id(number)) is None:
         return None
-    pk = int(number[:18])
     return None if sentences_of(project).filter(pk=present_id(project, pk)).exists() else pk
 
 
 def _chosen(project: Project, query: QueryDict) -> QuerySet[Sentence, int] | list[int]:
     # As a Value it is compared with “=”, without which SQLite leaves the index aside.
     sentences = in_ready_documents(project, Sentence.objects.filter(is_parsed=Value(True)))
-    if (number := query.get("sentence", "")).isdecimal():
-        sentences = sentences.filter(pk=present_id(project, int(number[:18])))
+    if (pk := typed_id(query.get("sentence", ""))) is not None:
+        sentences = sentences.filter(pk=present_id(project, pk))
     elif query.get("test"):
         test_set = sentences_of(project).filter(is_test=True)
         return TextOrder(project).sorted(test_set.values_list("pk", flat=True))
@@ -68,8 +68,8 @@ def document(request: HttpRequest, project_id: int, document_id: int) -> HttpRes
     shown = get_object_or_404(project.documents, pk=document_id, ready=True)
     in_order = shown.sentences.order_by("start")
     starts = in_order.values_list("start", flat=True)
-    if (number := request.GET.get("sentence", "")).isdecimal():
-        start = starts.filter(pk=present_id(project, int(number[:18]))).first()
+    if (pk := typed_id(request.GET.get("sentence", ""))) is not None:
+        start = starts.filter(pk=present_id(project, pk)).first()
     else:
         start = starts.filter(complete=Value(False)).first()
     position = in_order.filter(start__lt=start or 0).count()
@@ -99,7 +99,7 @@ def unit(request: HttpRequest, project_id: int, unit_id: int) -> HttpResponse:
     project = actor.project
     shown = unit_of(project, unit_id)
     occurrences = Occurrences(project, shown, only_open="open" in request.GET)
-    stretch = stretch_of(
+    stretch = concordance_page(
         project, occurrences.ids, request.GET.get("from", ""), occurrences.in_sentences
     )
     data = concordance_data(project, stretch.hits)

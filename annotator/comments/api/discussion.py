@@ -3,11 +3,13 @@ from uuid import uuid4
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 
+from annotator.annotations.api.annotations import instance_of
 from annotator.annotations.models import Instance
 from annotator.api.routes import Call, operation
 from annotator.api.shapes import Input, Output, Paged, identifier, page_of, text
 from annotator.comments.models import Act, Thread
 from annotator.comments.services.threads import MAX_TEXT, add_comment, threads_of
+from annotator.lexicon.api.frames import frame_of
 from annotator.lexicon.models import Frame
 from annotator.lexicon.services import guidelines
 
@@ -78,8 +80,7 @@ def get_thread(call: Call, thread_id: int) -> object:
 @operation(ThreadSerializer, body=FirstCommentSerializer, status=201)
 def start_thread(call: Call, annotation_id: int) -> object:
     """Start a thread on an annotation"""
-    instances = Instance.objects.filter(project=call.project, document__ready=True)
-    return _commented(call, get_object_or_404(instances, pk=annotation_id))
+    return _commented(call, instance_of(call, annotation_id))
 
 
 @operation(ThreadSerializer, body=AnswerSerializer, status=201)
@@ -125,7 +126,7 @@ def list_frame_guidelines(call: Call) -> object:
 
 
 def _frame(call: Call, frame_id: int | None) -> Frame | None:
-    return get_object_or_404(call.project.frames, pk=frame_id) if frame_id else None
+    return frame_of(call, frame_id) if frame_id else None
 
 
 def _latest(call: Call, frame: Frame | None) -> object:

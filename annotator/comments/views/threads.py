@@ -1,4 +1,4 @@
-"""The Comments page, and what the editor asks for and sends."""
+"""Serve the Comments page, and the editor's requests for threads."""
 
 from dataclasses import dataclass
 from uuid import UUID
@@ -15,9 +15,7 @@ from annotator.comments.handlers import CommentMessage
 from annotator.comments.models import Comment, Thread
 from annotator.comments.services.threads import instance_at, threads_of
 from annotator.lexicon.services.frame_data import outlines
-from annotator.lib.json_requests import (
-    parsed,
-)
+from annotator.lib.json_requests import parsed
 from annotator.projects.services.access import actor_of
 from annotator.web.middleware import answering_in_json
 from annotator.web.pages import project_page

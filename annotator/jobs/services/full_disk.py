@@ -2,10 +2,10 @@
 
 import errno
 import sqlite3
-from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.utils.deprecation import MiddlewareMixin
 
 STATUS = 507
 MESSAGE = (
@@ -29,13 +29,7 @@ def is_full_disk(error: BaseException | None) -> bool:
     return False
 
 
-class FullDiskMiddleware:
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self._get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        return self._get_response(request)
-
+class FullDiskMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not is_full_disk(error):
             return None

@@ -16,8 +16,8 @@ class Part(Flag):
     NEW_SEEDS = auto()
 
 
-class Length(IntEnum):
-    """How long a kind of job runs. One worker is kept free for each shorter length."""
+class Duration(IntEnum):
+    """How long a kind of job runs. One worker is kept free for each shorter kind."""
 
     SHORT = 0
     LONG = 1
@@ -26,25 +26,25 @@ class Length(IntEnum):
 
 class Kind(NamedTuple):
     parts: Part = Part.CONTENTS
-    length: Length = Length.LONG
-    trains: bool = False  # so it may read the text of a project that lends its annotations
+    duration: Duration = Duration.LONG
+    trains: bool = False  # so it may read the text of another project that it learns from
     erases: bool = False  # so it must outlast every job that has read the text
     is_urgent: bool = False  # so it does not wait to keep the order of jobs
     recurs: bool = False  # so it is the same work each time, whatever its title
 
 
 _KINDS = {
-    "preview": Kind(Part.PREVIEWS, Length.SHORT),
-    "train": Kind(Part.LABELER, Length.SHORT, trains=True, recurs=True),
-    "seed": Kind(Part.NEW_SEEDS, Length.SHORT, is_urgent=True, recurs=True),
-    "links": Kind(Part.LABELER, Length.SHORT),
-    "guess": Kind(Part.LABELER, Length.SHORT),
-    # These share the labeler and the review queue with a retraining, by the locks in `sharing`.
+    "preview": Kind(Part.PREVIEWS, Duration.SHORT),
+    "train": Kind(Part.LABELER, Duration.SHORT, trains=True, recurs=True),
+    "seed": Kind(Part.NEW_SEEDS, Duration.SHORT, is_urgent=True, recurs=True),
+    "links": Kind(Part.LABELER, Duration.SHORT),
+    "guess": Kind(Part.LABELER, Duration.SHORT),
+    # These share the labeler and the review queue with a retraining, by the locks in resources.py.
     "expand": Kind(trains=True),
     "units": Kind(trains=True),
     "index": Kind(Part.CONTENTS | Part.LABELER),
     "demo": Kind(Part.CONTENTS | Part.LABELER, trains=True),
-    "corpus": Kind(Part.CORPORA, Length.ENDLESS),
+    "corpus": Kind(Part.CORPORA, Duration.ENDLESS),
     "purge": Kind(~Part(0), erases=True),
 }
 

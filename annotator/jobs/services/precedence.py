@@ -1,9 +1,9 @@
 """Let requests write to SQLite before jobs do.
 
-SQLite has no queue for its lock: who waits looks again up to 100 ms later, and by then another has
-begun its next write. So requests line up at one file lock and workers at another, and the first of
-each line looks often. A waiting request also holds a shared lock, and no worker begins a write
-meanwhile. Windows has no such locks, and goes without.
+SQLite has no queue for its lock: a waiting writer tries again up to 100 ms later, and by then
+another has begun its next write. So requests line up at one file lock and workers at another, and
+the first of each line polls often. A waiting request also holds a shared lock, and no worker begins
+a write meanwhile. Windows has no such locks, and goes without.
 """
 
 import os
@@ -23,14 +23,14 @@ if sys.platform != "win32":
     import fcntl
 
 _WRITES = ("BEGIN IMMEDIATE", "INSERT", "UPDATE", "DELETE")
-_LOOKS, _LOOK_EVERY = 50, 0.005  # the worker then goes ahead, or a busy team would stop it
+_POLLS, _POLL_EVERY = 50, 0.005  # the worker then goes ahead, or a busy team would stop it
 _TRY_EVERY = 0.001
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_BUSY_RECOVERY)
 
 _is_worker = False
 
 
-def go_last() -> None:
+def mark_as_worker() -> None:
     """Mark this process as a job worker, whose writes wait for those of requests."""
     global _is_worker
     _is_worker = True
@@ -53,12 +53,12 @@ def _in_order(execute: Callable[..., Any], sql: str, values: Any, many: bool, co
     with (
         nullcontext() if _is_worker else waiting_to_write(home),
         _if_possible(home / f"line-of-{'jobs' if _is_worker else 'requests'}.lock", fcntl.LOCK_EX),
-        _without_sleeping(database) as patience,
+        _without_busy_timeout(database) as timeout,
     ):
         # Nobody is waiting for a worker's answer, so it outwaits even the end of a purge.
-        deadline, is_polite = time.monotonic() + (inf if _is_worker else patience), _is_worker
+        deadline, yields = time.monotonic() + (inf if _is_worker else timeout), _is_worker
         while True:
-            is_polite = is_polite and _let_others_pass(home)
+            yields = yields and _wait_for_requests(home)
             try:
                 return execute(sql, values, many, context)
             except OperationalError as error:
@@ -69,7 +69,7 @@ def _in_order(execute: Callable[..., Any], sql: str, values: Any, many: bool, co
 
 
 @contextmanager
-def _without_sleeping(database: sqlite3.Connection) -> Iterator[float]:
+def _without_busy_timeout(database: sqlite3.Connection) -> Iterator[float]:
     """Turn SQLite's busy timeout off, and yield the seconds that it would have waited."""
     [milliseconds] = database.execute("PRAGMA busy_timeout").fetchone()
     database.execute("PRAGMA busy_timeout = 0")
@@ -79,14 +79,14 @@ def _without_sleeping(database: sqlite3.Connection) -> Iterator[float]:
         database.execute(f"PRAGMA busy_timeout = {milliseconds}")
 
 
-def _let_others_pass(home: Path) -> bool:
+def _wait_for_requests(home: Path) -> bool:
     """Wait until no request wants to write, and return False if they keep coming."""
-    for _ in range(_LOOKS):
+    for _ in range(_POLLS):
         try:
             with _locked(home / "writers.lock", fcntl.LOCK_EX | fcntl.LOCK_NB):
                 return True
         except BlockingIOError:
-            time.sleep(_LOOK_EVERY)
+            time.sleep(_POLL_EVERY)
         except OSError:
             break
     return False

@@ -1,9 +1,9 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db import connection
 from django.utils import timezone
 
+from annotator.db.sql import fetch
 from annotator.jobs.models import IRREVOCABLE, UNFINISHED, Job, State, last_training_time
 from annotator.jobs.services.kinds import kind_of
 from annotator.projects.models import Rank
@@ -34,11 +34,8 @@ def start_job(
 
 def retrain_soon(actor: Actor) -> None:
     """Queue a retraining. Every save calls this, so it looks for a waiting one in plain SQL."""
-    with connection.cursor() as cursor:
-        cursor.execute(_TRAINING_WAITS, [actor.project.pk])
-        if cursor.fetchone():
-            return
-    start_job(actor, "train", "Retraining the labeler", delay=retraining_delay(actor))
+    if not fetch(_TRAINING_WAITS, actor.project.pk):
+        start_job(actor, "train", "Retraining the labeler", delay=retraining_delay(actor))
 
 
 def retraining_delay(actor: Actor) -> timedelta:

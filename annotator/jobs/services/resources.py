@@ -1,4 +1,4 @@
-"""Locks for what two jobs of one project both write, such as an expansion and a retraining."""
+"""Lock what two jobs of one project both write, such as an expansion and a retraining."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -15,9 +15,9 @@ _REPORT_EVERY = 0.25  # seconds
 
 
 @contextmanager
-def if_free(project: Project, shared: Shared, patience: float = 0) -> Iterator[bool]:
+def if_free(project: Project, shared: Shared, timeout: float = 0) -> Iterator[bool]:
     """Try to take the lock, and yield whether this job now holds it."""
-    lock = FileLock(settings.HOME / "locks" / f"{project.pk} {shared}.lock", patience)
+    lock = FileLock(settings.HOME / "locks" / f"{project.pk} {shared}.lock", timeout)
     with ExitStack() as stack:
         with suppress(Timeout):
             stack.enter_context(lock)

@@ -21,8 +21,8 @@ from annotator.jobs.models import IRREVOCABLE, Job, State
 from annotator.jobs.services import full_disk
 from annotator.jobs.services.kinds import kind_of
 from annotator.jobs.services.scheduler import next_job
-from annotator.jobs.services.time_slices import SteppedAside, in_time_slices
-from annotator.jobs.services.worker_locks import Post
+from annotator.jobs.services.time_slices import Preempted, in_time_slices
+from annotator.jobs.services.worker_locks import WorkerSlot
 from annotator.projects.models import Rank
 from annotator.projects.services.access import Actor, a_manager_of, member
 from expansion.errors import InputError
@@ -69,18 +69,18 @@ class Reporter:
         self._reported = time.monotonic()  # beside another job, the write may have had to wait
 
 
-def run_job(job_id: int, post: Post | None = None) -> bool:
+def run_job(job_id: int, slot: WorkerSlot | None = None) -> bool:
     """Run a job's step with the actor, a `Progress` and the job's arguments. It may run twice.
 
     A worker runs the job only if it is the next. Returns whether it ran.
     """
-    if not (job := once_there_is_room(lambda: _claim(job_id, post))):
+    if not (job := retry_on_full_disk(lambda: _claim(job_id, slot))):
         return False
     try:
         step = import_string(settings.JOB_STEPS[job.kind])
-        with in_time_slices(job, post.workers if post else 1):
+        with in_time_slices(job, slot.workers if slot else 1):
             step(_actor_for(job), Reporter(job_id), **job.arguments)
-    except SteppedAside:
+    except Preempted:
         outcome = partial(queue_again, job, due=timezone.now(), attempts=0)
     except Cancelled:
         outcome = partial(finish, job, State.CANCELLED)
@@ -88,7 +88,7 @@ def run_job(job_id: int, post: Post | None = None) -> bool:
         outcome = partial(fail, job, _reason(job, error))
     else:
         outcome = partial(finish, job, State.DONE)
-    once_there_is_room(outcome)
+    retry_on_full_disk(outcome)
     return True
 
 
@@ -108,18 +108,18 @@ def _project_of(job_id: int) -> int:
     return Job.objects.filter(pk=job_id).values_list("project", flat=True).first() or NO_PROJECT
 
 
-def _claim(job_id: int, post: Post | None) -> Job | None:
+def _claim(job_id: int, slot: WorkerSlot | None) -> Job | None:
     """Take the job, if it may start.
 
     The first lock outwaits a save that counts on this waiting job, and the second other workers.
     """
     with project_lock(_project_of(job_id)), project_lock(NO_PROJECT):
-        if post and next_job(post.workers) != Job(pk=job_id):
+        if slot and next_job(slot.workers) != Job(pk=job_id):
             return None
         row = Job.objects.filter(pk=job_id)
         is_ours = row.filter(state=State.WAITING).update(
             state=State.RUNNING,
-            worker=post.number if post else 0,
+            worker=slot.number if slot else 0,
             started=timezone.now(),
             attempts=Least(F("attempts") + 1, _MOST_COUNTED),
             failure="",
@@ -127,18 +127,18 @@ def _claim(job_id: int, post: Post | None) -> Job | None:
         return row.get() if is_ours else None
 
 
-def once_there_is_room(write: Callable[[], Result]) -> Result:
+def retry_on_full_disk(write: Callable[[], Result]) -> Result:
     """Retry a write while the disk is full, when not even a failure can be recorded."""
-    is_news = True
+    is_first_failure = True
     while True:
         try:
             return write()
         except OperationalError as error:
             if not full_disk.is_full_disk(error):
                 raise
-            if is_news:
+            if is_first_failure:
                 logger.error("The disk is full. Jobs wait until there is room.")
-            is_news = False
+            is_first_failure = False
             time.sleep(_TRY_AGAIN_AFTER)
 
 

@@ -8,14 +8,14 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotator.jobs.models import UNFINISHED, Job, State
-from annotator.jobs.services.kinds import Length, kind_of
+from annotator.jobs.services.kinds import Duration, kind_of
 
 
 def next_job(workers: int) -> Job | None:
     return next(iter(_startable(_queue(), workers)), None)
 
 
-def is_in_the_way(job: Job, workers: int) -> bool:
+def blocks_another_job(job: Job, workers: int) -> bool:
     """Say whether another job could start if this running one were not there."""
     queue = _queue()
     anyway = _startable(queue, workers)
@@ -44,9 +44,9 @@ def _startable(queue: Sequence[Job], workers: int) -> list[Job]:
 
 def _has_room(job: Job, running: Sequence[Job], workers: int) -> bool:
     return all(
-        sum(kind_of(other).length >= length for other in running) < max(1, workers - length)
-        for length in Length
-        if length <= kind_of(job).length
+        sum(kind_of(other).duration >= duration for other in running) < max(1, workers - duration)
+        for duration in Duration
+        if duration <= kind_of(job).duration
     )
 
 

@@ -10,10 +10,10 @@ from django.conf import settings
 
 from annotator.db.locks import project_lock
 from annotator.jobs.models import Job
-from annotator.jobs.services.scheduler import is_in_the_way
+from annotator.jobs.services.scheduler import blocks_another_job
 
 
-class SteppedAside(BaseException):  # as `GeneratorExit`, it is no failure for a step to handle
+class Preempted(BaseException):  # as `GeneratorExit`, it is no failure for a step to handle
     pass
 
 
@@ -41,7 +41,7 @@ def is_awaited() -> bool:
     run = _run.get()
     if not run or time.monotonic() - run.began < settings.JOB_SLICE_SECONDS:
         return False
-    return is_in_the_way(run.job, run.workers)
+    return blocks_another_job(run.job, run.workers)
 
 
 def give_way() -> None:
@@ -53,4 +53,4 @@ def give_way() -> None:
         with project_lock(run.job.project_id):
             Job.objects.filter(pk=run.job.pk, attempts__gt=1).update(attempts=1)
     if is_awaited():
-        raise SteppedAside
+        raise Preempted

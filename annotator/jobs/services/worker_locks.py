@@ -11,7 +11,7 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 
-class Post(NamedTuple):
+class WorkerSlot(NamedTuple):
     number: int
     workers: int  # how many there are in all
 
@@ -34,7 +34,7 @@ def forget_stop(home: Path, number: int) -> None:
     _stop_file(home, number).unlink(missing_ok=True)
 
 
-def is_manned(home: Path, number: int) -> bool:
+def is_worker_alive(home: Path, number: int) -> bool:
     return _is_held(lock_file(home, number))
 
 
@@ -43,11 +43,11 @@ def has_worker(home: Path) -> bool:
 
 
 @contextmanager
-def without_workers(home: Path, patience: float) -> Iterator[None]:
-    """Hold all workers' locks, or raise `Timeout` if a worker outlasts `patience` seconds."""
+def without_workers(home: Path, timeout: float) -> Iterator[None]:
+    """Hold all workers' locks, or raise `Timeout` if a worker outlasts `timeout` seconds."""
     with ExitStack() as stack:
         for path in _lock_files(home):
-            stack.enter_context(FileLock(path, patience))
+            stack.enter_context(FileLock(path, timeout))
         yield
 
 
@@ -60,7 +60,7 @@ def _lock_files(home: Path) -> list[Path]:
 
 
 def _is_held(path: Path) -> bool:
-    # One look at a time, or it would take another's hold on the lock for the worker's.
+    # One check at a time, or it would take another's hold on the lock for the worker's.
     with FileLock(path.with_name("looking.lock"), poll_interval=0.002):
         try:
             with FileLock(path, 0):

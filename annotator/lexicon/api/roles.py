@@ -8,12 +8,7 @@ from annotator.annotations.services.reshapings import remove_entry
 from annotator.annotations.services.usage import annotations_using
 from annotator.api.routes import Call, operation
 from annotator.api.shapes import Input, identifiers, text
-from annotator.lexicon.api.frames import (
-    NewEntrySerializer,
-    RoleSerializer,
-    frame_of,
-    role_records,
-)
+from annotator.lexicon.api.frames import NewEntrySerializer, RoleSerializer, frame_of, role_records
 from annotator.lexicon.models import CoreType, FrameRole
 from annotator.lexicon.services import definitions, entries
 from expansion.errors import InputError

@@ -6,11 +6,11 @@ from rest_framework import serializers as s
 
 from annotator.annotations.api.record_shapes import AnnotationSerializer
 from annotator.annotations.api.records import current_records
-from annotator.annotations.api.search import ConcordanceSerializer, Stretched, concordance
+from annotator.annotations.api.search import ConcordanceSerializer, FromSentence, concordance
 from annotator.annotations.models import Instance, Status
-from annotator.annotations.services import valence_reports
 from annotator.annotations.services.occurrences import Occurrences
 from annotator.annotations.services.reshapings import remove_entry
+from annotator.annotations.services.valence import by_valence, realisations, valences
 from annotator.api.routes import Call, operation
 from annotator.api.shapes import Input, Output, Paged, identifier, lines, page_of, text
 from annotator.lexicon.api.frames import NameSerializer, frame_of
@@ -55,7 +55,7 @@ class ValenceFilter(Paged):
     realisation = text(100, required=False, help_text="Of that role, such as `NP.Ext`.")
 
 
-class OccurrenceFilter(Stretched):
+class OccurrenceFilter(FromSentence):
     open = s.BooleanField(default=False, help_text="Only those that nobody has labelled.")
 
 
@@ -77,13 +77,9 @@ def _records(ids: Sequence[int]) -> list[dict[str, Any]]:
 @operation(page_of(UnitSerializer), query=UnitFilter)
 def list_units(call: Call) -> object:
     """The project’s lexical units"""
-    name, units = (
-        call.query["name"].strip(),
-        LexicalUnit.objects.filter(frame__project=call.project),
-    )
-    chosen = (units_called(call.project, name) if name else units).filter(
-        **call.lookups(frame="frame")
-    )
+    name, project = call.query["name"].strip(), call.project
+    units = LexicalUnit.objects.filter(frame__project=project)
+    chosen = (units_called(project, name) if name else units).filter(**call.lookups(frame="frame"))
     return call.page(chosen.values_list("pk", flat=True), _records)
 
 
@@ -129,28 +125,24 @@ def list_occurrences(call: Call, unit_id: int) -> object:
 @operation(page_of(ValenceSerializer), query=Paged)
 def list_valences(call: Call, unit_id: int) -> object:
     """A unit’s valence patterns, the commonest first"""
-    return call.page(valence_reports.valences(call.project, unit_of(call.project, unit_id)))
+    return call.page(valences(call.project, unit_of(call.project, unit_id)))
 
 
 @operation(page_of(RealisationSerializer), query=Paged)
 def list_realisations(call: Call, unit_id: int) -> object:
     """How each role is realised with a unit"""
     unit = unit_of(call.project, unit_id)
-    found = valence_reports.realisations(
-        call.project, unit, valence_reports.valences(call.project, unit)
-    )
-    return call.page(
-        [
-            {"role": role["id"], "name": role["name"], "realisation": way, "uses": uses}
-            for role, _, ways in found
-            for way, uses in ways
-        ]
-    )
+    rows = [
+        {"role": role["id"], "name": role["name"], "realisation": way, "uses": uses}
+        for role, _, ways in realisations(call.project, unit, valences(call.project, unit))
+        for way, uses in ways
+    ]
+    return call.page(rows)
 
 
 @operation(page_of(AnnotationSerializer), query=ValenceFilter)
 def list_unit_annotations(call: Call, unit_id: int) -> object:
     """A unit’s approved annotations, by valence pattern"""
     wanted = call.lookups(pattern="pattern", role="role", realisation="as")
-    _, ids = valence_reports.by_valence(call.project, unit_of(call.project, unit_id), wanted)
+    _, ids = by_valence(call.project, unit_of(call.project, unit_id), wanted)
     return call.page(ids, current_records)

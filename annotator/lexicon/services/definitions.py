@@ -1,4 +1,4 @@
-"""Changes to the lexicon that touch no annotation: definitions, types, rules, forms, relations."""
+"""Change what touches no annotation: definitions, core types, rules, word forms and relations."""
 
 from collections.abc import Iterable, Mapping
 

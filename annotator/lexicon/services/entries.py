@@ -16,10 +16,11 @@ from annotator.lexicon.models import (
     RoleRule,
     unit_naming,
 )
+from annotator.lexicon.services.frame_data import frames_called
 from annotator.lexicon.services.guidelines import carry_guideline
 from annotator.lexicon.services.journal import Journal, changing
 from annotator.lexicon.services.loader import spellings_of
-from annotator.projects.models import Rank
+from annotator.projects.models import Project, Rank
 from annotator.projects.services.access import Actor, under_project_lock
 from expansion.errors import InputError
 from expansion.syntax import has_word, unit_key
@@ -108,6 +109,20 @@ def copy_role(journal: Journal, role: FrameRole, frame: Frame, name: str) -> Fra
         raise InputError(f"{frame.name} has a role called {name} already.")
     facts = {field: getattr(role, field) for field in ("definition", "core_type", "example")}
     return journal.add(FrameRole(frame=frame, name=name, **facts))
+
+
+def matching_frames(project: Project, query: str) -> list[int]:
+    """Find frames by a part of the name or by a word that evokes them, the closest first."""
+    query = query[:MAX_NAME]
+    wanted, units = name_key(query), LexicalUnit.objects.filter(first_word=unit_key(query).words[0])
+    evoked = set(units.values_list("frame", flat=True))
+    found = sorted(
+        (name != wanted, not name.startswith(wanted), len(name), name, pk)
+        for name, ids in frames_called(project).items()
+        for pk in ids
+        if wanted in name or pk in evoked
+    )
+    return [pk for *_, pk in found]
 
 
 def namesake(entries: Manager[Named], name: str) -> Named | None:

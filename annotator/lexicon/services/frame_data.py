@@ -1,4 +1,4 @@
-"""Frames as pages need them: core roles first, each with a colour and a key.
+"""Give frames as pages need them: core roles first, each with a colour and a key.
 
 What is returned is cached until the lexicon changes, and shared: do not change it.
 """
@@ -63,14 +63,14 @@ def _cached(
     load: Callable[[Project, set[int]], dict[int, Value]],
 ) -> dict[int, Value]:
     wanted = {pk for pk in ids if pk is not None}
-    known = _shelf(project.key, project.lexicon_stamp, load)
+    known = _cache_of(project.key, project.lexicon_stamp, load)
     if missing := wanted - known.keys():
         known |= load(project, missing)
     return {pk: known[pk] for pk in wanted if pk in known}
 
 
 @lru_cache(maxsize=32)
-def _shelf(project_key: UUID, stamp: UUID, kind: object) -> dict[int, Any]:
+def _cache_of(project_key: UUID, stamp: UUID, kind: object) -> dict[int, Any]:
     return {}
 
 

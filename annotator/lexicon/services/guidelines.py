@@ -1,4 +1,4 @@
-"""What curators tell annotators: one text for the project, and one for each frame."""
+"""Keep what curators tell annotators: one text for the project, and one for each frame."""
 
 from django.db.models import Max, QuerySet
 
@@ -12,20 +12,20 @@ from annotator.projects.services.access import Actor, under_project_lock
 MAX_TEXT = 50_000
 
 
-def _standing(project: Project) -> QuerySet[Guideline]:
+def _in_force(project: Project) -> QuerySet[Guideline]:
     """Return the guidelines in force. Those from a merge go when the merge is undone."""
     return Guideline.objects.filter(project=project, event__is_undone=False)
 
 
 def versions_of(project: Project, frame: Frame | None) -> QuerySet[Guideline]:
     """Return the versions of a frame's guidelines or of the project's own, the latest first."""
-    versions = _standing(project).filter(frame=frame).select_related("event__user")
+    versions = _in_force(project).filter(frame=frame).select_related("event__user")
     return versions.defer("event__journal").order_by("-pk")
 
 
 def frame_guidelines(project: Project) -> QuerySet[Guideline]:
     """Return the latest version for each frame that has some text."""
-    latest = _standing(project).values("frame").annotate(latest=Max("pk")).values("latest")
+    latest = _in_force(project).values("frame").annotate(latest=Max("pk")).values("latest")
     return Guideline.objects.filter(pk__in=latest, frame__removed=False).exclude(text="")
 
 
@@ -43,7 +43,8 @@ def write_guideline(actor: Actor, frame: Frame | None, text: str, base: int | No
         return
     if latest and latest.pk != base:
         raise Outdated(f"{latest.event.user.username} has changed these guidelines meanwhile.")
-    event = actor.record("guideline", f"Edited the guidelines for {_name(frame)}.")
+    name = frame.name if frame else "the project"
+    event = actor.record("guideline", f"Edited the guidelines for {name}.")
     Guideline.objects.create(project=project, frame=frame, text=text, event=event)
     if frame:
         stamp_lexicon(project)  # the editor gets it with the frame
@@ -56,7 +57,3 @@ def carry_guideline(journal: Journal, source: Frame, destination: Frame) -> None
     if carried and carried != present:
         text = f"{present}\n\nFrom {source.name}:\n{carried}" if present else carried
         Guideline.objects.create(project=project, frame=destination, text=text, event=journal.event)
-
-
-def _name(frame: Frame | None) -> str:
-    return frame.name if frame else "the project"

@@ -1,4 +1,4 @@
-"""Changes to the lexicon, written down so that they can be undone.
+"""Write down changes to the lexicon, so that they can be undone.
 
 An entry is [model, id, the changed fields before, the same fields after]. A row that is added has
 nothing before, and one that is deleted nothing after.
@@ -50,10 +50,6 @@ class Journal:
             self._write(row, _fields(row), None)
             row.delete()
 
-    def stamp(self) -> None:
-        """Renew the lexicon's stamp, so that the rest of this change sees it as it is now."""
-        stamp_lexicon(self.actor.project)
-
     def _write(self, row: Model, before: object, after: object) -> None:
         self.event.journal.append([row._meta.label, row.pk, before, after])
 
@@ -76,6 +72,7 @@ def changing(
 
 
 def stamp_lexicon(project: Project) -> None:
+    """Drop what is cached of the lexicon, so that later reads see it as it is now."""
     project.lexicon_stamp = uuid4()
     project.save(update_fields=["lexicon_stamp"])
 

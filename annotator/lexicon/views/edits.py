@@ -1,4 +1,4 @@
-"""Forms that change the lexicon. Each leads to a page that offers to undo it."""
+"""Handle the forms that change the lexicon. Each leads to a page that offers to undo it."""
 
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -13,12 +13,11 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from annotator.annotations.models import Revision
 from annotator.annotations.services.editor import line_data
-from annotator.annotations.services.moves import relations_of
 from annotator.annotations.services.reshaping_plans import frame_named, plan_of, role_mapping
 from annotator.annotations.services.reshapings import Entry, Move, Rename, remove_entry
 from annotator.annotations.services.usage import annotations_using
 from annotator.db.locks import project_lock
-from annotator.lexicon.models import CoreType, Frame
+from annotator.lexicon.models import CoreType, Frame, RoleRule
 from annotator.lexicon.services import definitions
 from annotator.lexicon.services.frame_data import outlines
 from annotator.lexicon.services.loader import unit_of
@@ -41,21 +40,15 @@ def on_frame(
 ) -> Callable[..., HttpResponse]:
     """Load a view's frame, under a lock for a POST. Bad input leads back to the frame's page."""
 
-    def loading(
-        request: HttpRequest, project_id: int, frame_id: int, *args: Ids.args, **ids: Ids.kwargs
-    ) -> HttpResponse:
-        actor = actor_of(request, project_id)
-        return view(
-            request, actor, get_object_or_404(actor.project.frames, pk=frame_id), *args, **ids
-        )
-
     @wraps(view)
     def guarded(
         request: HttpRequest, project_id: int, frame_id: int, *args: Ids.args, **ids: Ids.kwargs
     ) -> HttpResponse:
         try:
             with project_lock(project_id) if request.method == "POST" else nullcontext():
-                return loading(request, project_id, frame_id, *args, **ids)
+                actor = actor_of(request, project_id)
+                frame = get_object_or_404(actor.project.frames, pk=frame_id)
+                return view(request, actor, frame, *args, **ids)
         except InputError as error:
             messages.error(request, str(error))
             return redirect("frame", project_id, frame_id)
@@ -86,17 +79,12 @@ def role(request: HttpRequest, actor: Actor, frame: Frame, role_id: int) -> Http
             for kind in ("requires", "excludes", "set")
         }
         texts = {name: form.get(name, "") for name in ("definition", "example", "core_type")}
-        return _done(
-            definitions.define_role(actor, shown, related=related, **texts), "frame", frame.pk
-        )
+        event = definitions.define_role(actor, shown, related=related, **texts)
+        return _done(event, "frame", frame.pk)
+    ticked = [("set", "In one core set with", definitions.core_set_partners(shown))]
     rules = list(shown.rules.values_list("kind", "other"))
-    ticked = [
-        ("set", "In one core set with", definitions.core_set_partners(shown)),
-        *(
-            (k, k.capitalize(), {pk for its, pk in rules if its == k})
-            for k in ("requires", "excludes")
-        ),
-    ]
+    for kind in RoleRule.Kind.values:
+        ticked.append((kind, kind.capitalize(), {pk for its, pk in rules if its == kind}))
     return project_page(
         request,
         actor,
@@ -139,7 +127,7 @@ def relate(request: HttpRequest, actor: Actor, frame: Frame) -> HttpResponse:
 @get_or_post
 @on_frame
 def relation(request: HttpRequest, actor: Actor, frame: Frame, relation_id: int) -> HttpResponse:
-    shown = get_object_or_404(relations_of(frame), pk=relation_id)
+    shown = get_object_or_404(frame.relations(), pk=relation_id)
     if "remove" in request.POST:
         return _done(definitions.unrelate(actor, shown), "frame", frame.pk)
     above, below = list(shown.parent.roles.all()), list(shown.child.roles.all())

@@ -12,8 +12,8 @@ from django.views.decorators.http import require_GET, require_POST
 from annotator.lexicon.models import CoreType, Frame
 from annotator.lexicon.services import entries
 from annotator.lexicon.services.berkeley import adopt_frame, missing_frames
+from annotator.lexicon.services.entries import matching_frames
 from annotator.lexicon.services.frame_data import frame_data, frames_data
-from annotator.lexicon.services.lookup import matching_frames
 from annotator.projects.services.access import Actor, actor_of
 from expansion.errors import InputError
 
@@ -93,11 +93,8 @@ def _answer(
         if is_script:
             return JsonResponse({"error": str(error)}, status=400)
         messages.error(request, str(error))
-        return (
-            redirect("frame", back.project_id, back.pk)
-            if back
-            else redirect("lexicon", actor.project.pk)
-        )
+        project_id = actor.project.pk
+        return redirect("frame", project_id, back.pk) if back else redirect("lexicon", project_id)
     if is_script:
         return JsonResponse(frame_data(actor.project, back.pk))
     address = reverse("frame", args=[actor.project.pk, back.pk])

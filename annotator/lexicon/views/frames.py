@@ -1,4 +1,4 @@
-"""The lexicon's pages."""
+"""Serve the list of frames and the page of a frame."""
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -6,8 +6,7 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_GET
 
 from annotator.annotations.services.coverage import Coverage, listed_frames
-from annotator.annotations.services.moves import relations_of
-from annotator.lexicon.models import CoreType
+from annotator.lexicon.models import CoreType, Frame, FrameRelation
 from annotator.lexicon.services.berkeley import missing_frames
 from annotator.lexicon.services.definitions import RELATIONS
 from annotator.lexicon.services.frame_data import frame_data, role_names
@@ -46,7 +45,7 @@ def frame(request: HttpRequest, project_id: int, frame_id: int) -> HttpResponse:
     shown = get_object_or_404(project.frames, pk=frame_id)
     data, cover = frame_data(project, frame_id), Coverage(project)
     names, types = role_names(data), dict(shown.roles.values_list("pk", "core_type"))
-    related = relations_of(shown).select_related("parent", "child").order_by("kind", "pk")
+    related = shown.relations().select_related("parent", "child").order_by("kind", "pk")
     relations = list(related.only("kind", "parent__name", "child__name"))
     units = sorted(cover.units([frame_id]), key=lambda unit: unit.name.lower())
     roles = [
@@ -68,16 +67,14 @@ def frame(request: HttpRequest, project_id: int, frame_id: int) -> HttpResponse:
         units=units,
         counted_units=[(unit, cover.by_unit[unit.pk]) for unit in units],
         annotations=cover.by_frame[frame_id],
-        relations=[
-            (
-                r,
-                RELATIONS.get(r.kind, (r.kind, r.kind))[is_parent],
-                r.child if is_parent else r.parent,
-            )
-            for r in relations
-            for is_parent in [r.parent_id == frame_id]
-        ],
+        relations=[_seen_from(shown, relation) for relation in relations],
         graph=relation_graph(shown, relations),
         kinds=RELATIONS.items(),
         core_types=CoreType.choices,
     )
+
+
+def _seen_from(frame: Frame, relation: FrameRelation) -> tuple[FrameRelation, str, Frame]:
+    is_parent, kind = relation.parent_id == frame.pk, relation.kind
+    other = relation.child if is_parent else relation.parent
+    return relation, RELATIONS.get(kind, (kind, kind))[is_parent], other

@@ -1,4 +1,4 @@
-"""The pages on which guidelines are read and written."""
+"""Serve the pages on which guidelines are read and written."""
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_http_methods
 
 from annotator.lexicon.services import guidelines
+from annotator.lib.json_requests import typed_id
 from annotator.projects.services.access import actor_of
 from annotator.web.pages import project_page
 from expansion.errors import InputError
@@ -21,9 +22,8 @@ def guideline(request: HttpRequest, project_id: int, frame_id: int | None = None
     project = actor.project
     frame = None if frame_id is None else get_object_or_404(project.frames, pk=frame_id)
     if request.method == "POST":
-        typed, number = request.POST.get("text", ""), request.POST.get("base", "")
+        typed, base = request.POST.get("text", ""), typed_id(request.POST.get("base", ""))
         try:
-            base = int(number[:18]) if number.isdecimal() else None
             guidelines.write_guideline(actor, frame, typed, base)
             return redirect(request.path)
         except InputError as error:

@@ -33,11 +33,9 @@ def after_reshaping(request: HttpRequest, frame: Frame, news: str) -> HttpRespon
 def _removed_entry(request: HttpRequest) -> Entry | None:
     """Return the removed entry that the address names, if a member of its project asks."""
     match = request.resolver_match
-    ids = (
-        match.kwargs
-        if match and ("lexicon/" in match.route or "guidelines/" in match.route)
-        else {}
-    )
+    if not match or not ("lexicon/" in match.route or "guidelines/" in match.route):
+        return None
+    ids = match.kwargs
     if "project_id" not in ids or max(ids.values()) > MAX_ID:
         return None
     frames = Frame.with_removed.filter(

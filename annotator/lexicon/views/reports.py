@@ -1,4 +1,4 @@
-"""FrameNet's two reports on a lexical unit: its annotated sentences and its valence patterns."""
+"""Serve FrameNet's two reports on a lexical unit: its sentences and its valence patterns."""
 
 from collections import defaultdict
 
@@ -8,12 +8,7 @@ from django.views.decorators.http import require_GET
 
 from annotator.annotations.models import Revision
 from annotator.annotations.services.editor import line_data
-from annotator.annotations.services.valence_reports import (
-    Valence,
-    by_valence,
-    realisations,
-    valences,
-)
+from annotator.annotations.services.valence import Valence, by_valence, realisations, valences
 from annotator.lexicon.services.frame_data import frame_data
 from annotator.lexicon.services.loader import unit_of
 from annotator.projects.services.access import actor_of

@@ -1,5 +1,4 @@
 from types import SimpleNamespace
-from typing import Any
 
 from rest_framework import serializers as s
 
@@ -8,7 +7,7 @@ from annotator.api.routes import Call, operation
 from annotator.api.shapes import Input, Output, Paged, page_of, text
 from annotator.members.services import invitations, roles
 from annotator.members.services.placeholders import placeholders_in
-from annotator.projects.api.projects import ProjectSerializer, projects_of
+from annotator.projects.api.projects import ProjectSerializer, RankField, projects_of
 from annotator.projects.models import Rank
 from annotator.web.middleware import address_for_others
 
@@ -16,10 +15,7 @@ _RANKS = {rank.label.lower(): rank for rank in Rank}
 
 
 class _Ranked(Output):
-    rank = s.SerializerMethodField(help_text="Viewer, annotator, curator or manager.")
-
-    def get_rank(self, row: Any) -> str:
-        return Rank(row.rank).label.lower()
+    rank = RankField(read_only=True, help_text="Viewer, annotator, curator or manager.")
 
 
 class MemberSerializer(_Ranked):

@@ -8,12 +8,17 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils import timezone
 
-from annotator.accounts.services.links import DeadLink, digest_of, new_secret, opened, unexpired
+from annotator.accounts.services.links import (
+    DeadLink,
+    digest_of,
+    link_with_secret,
+    new_secret,
+    unexpired,
+)
 from annotator.db.locks import installation_lock
 from annotator.members.models import Invitation
-from annotator.members.services.borrowed import forget_borrowed
 from annotator.members.services.placeholders import placeholder_to_hand_over
-from annotator.members.services.roles import as_manager
+from annotator.members.services.roles import as_manager, drop_inaccessible_labelers
 from annotator.projects.models import Rank
 from annotator.projects.services.access import Actor
 from expansion.errors import InputError
@@ -31,7 +36,7 @@ def open_invitations(actor: Actor) -> QuerySet[Invitation]:
 
 
 def invitation_at(secret: str, address: str) -> Invitation:
-    return opened(_with_places(), secret, address)
+    return link_with_secret(_with_places(), secret, address)
 
 
 def joined_by(user_id: int | None, secret: str) -> int | None:
@@ -106,6 +111,6 @@ def accept(invitation: Invitation, user: User) -> None:
         user.save()
     rank = Rank(invitation.rank)
     project.memberships.create(user=user, rank=rank)
-    forget_borrowed(user)
+    drop_inaccessible_labelers(user)
     summary = f"{user.username} joined as {rank.with_article}, by a link of {invitation.maker}."
     Actor(user, project, rank).record("members", summary)

@@ -1,4 +1,4 @@
-"""The names that a restored archive brought, and who may hand one to its owner."""
+"""Find the names that a restored archive brought, and who may hand one to its owner."""
 
 from collections import defaultdict
 

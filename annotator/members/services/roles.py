@@ -1,12 +1,16 @@
 """Change roles and remove members. People's work stays, under their names."""
 
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from annotator.db.fields import ByCodePoint
 from annotator.db.locks import installation_lock
 from annotator.jobs.models import UNFINISHED
-from annotator.members.services.borrowed import forget_borrowed
+from annotator.jobs.services.queue import retrain_soon
+from annotator.labelers.models import latest_version, model_path
+from annotator.labelers.services.examples import teachers_of
+from annotator.labelers.services.options import possible_source_projects
 from annotator.projects.models import Membership, Project, Rank
 from annotator.projects.services.access import Actor, a_manager_of, member
 from annotator.teams.services.leases import release
@@ -52,8 +56,17 @@ def remove_member(actor: Actor, user_id: int) -> None:
     membership.delete()
     _pass_jobs_on(membership)
     release(actor.project, [user_id])
-    forget_borrowed(membership.user)
+    drop_inaccessible_labelers(membership.user)
     actor.record("members", f"{name} left." if is_leaving else f"Removed {name}.")
+
+
+def drop_inaccessible_labelers(user: User) -> None:
+    """Drop each labeler in the user's projects that has learned from a project closed to them."""
+    for project in Project.objects.filter(memberships__user=user):
+        used = set(teachers_of(latest_version(project))) - {project.pk}
+        if used and possible_source_projects(project).filter(pk__in=used).count() < len(used):
+            model_path(project).unlink(missing_ok=True)
+            retrain_soon(a_manager_of(project))
 
 
 def _step_down(membership: Membership) -> None:

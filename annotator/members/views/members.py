@@ -1,5 +1,6 @@
-"""The Members page, and the page behind an invitation link."""
+"""Serve the Members page, and the page behind an invitation link."""
 
+from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import SetPasswordForm, UserCreationForm
@@ -9,11 +10,11 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
 from annotator.accounts.services import limits
-from annotator.accounts.services.logins import let_in
-from annotator.accounts.views.accounts import explaining_refusals
+from annotator.accounts.services.logins import log_in
+from annotator.accounts.views.accounts import with_refusal_pages
 from annotator.members.services import invitations, roles
+from annotator.members.services.invitations import MAX_DAYS, MAX_NOTE, MAX_PLACES, USUAL_DAYS
 from annotator.members.services.placeholders import placeholders_in
-from annotator.members.views.forms import InvitationForm, RankForm
 from annotator.projects.models import Rank
 from annotator.projects.services.access import actor_of, user_of
 from annotator.teams.services.leases import unsubmitted_items
@@ -26,8 +27,21 @@ from expansion.errors import InputError
 _SIGN_UPS = limits.Limit("attempts to sign up from an address", 100, 5)
 
 
+class RankForm(forms.Form):
+    rank = forms.TypedChoiceField(
+        choices=Rank.choices, coerce=lambda value: Rank(int(value)), initial=Rank.ANNOTATOR
+    )
+
+
+class InvitationForm(RankForm):
+    places = forms.IntegerField(min_value=1, max_value=MAX_PLACES, initial=1)
+    days = forms.IntegerField(min_value=1, max_value=MAX_DAYS, initial=USUAL_DAYS)
+    note = forms.CharField(max_length=MAX_NOTE, required=False)
+    name = forms.CharField(max_length=150, required=False)
+
+
 @require_http_methods(["GET", "POST"])
-@explaining_refusals
+@with_refusal_pages
 def members(request: HttpRequest, project_id: int) -> HttpResponse:
     """List members and make invitations. A redirect would have to keep a link in the session."""
     actor, form = actor_of(request, project_id), InvitationForm(request.POST or None)
@@ -91,7 +105,7 @@ def revoke(request: HttpRequest, project_id: int, invitation_id: int) -> HttpRes
 
 @login_not_required
 @require_http_methods(["GET", "POST"])
-@explaining_refusals
+@with_refusal_pages
 def join(request: HttpRequest, secret: str) -> HttpResponse:
     """Accept an invitation. A GET does not use it up, since chat programs fetch pasted links."""
     address = limits.address_of(request)
@@ -113,7 +127,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
         user = form.save(commit=False)
         try:
             invitations.accept(invitation, user)
-            return let_in(request, user, arrival)
+            return log_in(request, user, arrival)
         except InputError as error:
             form.add_error(None, str(error))
     context = {

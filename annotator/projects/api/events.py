@@ -15,11 +15,8 @@ class EventSerializer(Output):
     kind, summary = s.CharField(), s.CharField()
     user = s.CharField(source="user.username")
     created = s.DateTimeField()
-    can_be_undone = s.SerializerMethodField()
+    can_be_undone = s.BooleanField(read_only=True)
     is_undone = s.BooleanField()
-
-    def get_can_be_undone(self, event: Event) -> bool:
-        return event.token is not None and not event.is_undone
 
 
 class WholeEventSerializer(EventSerializer):
@@ -61,7 +58,7 @@ def preview_undo(call: Call, event_id: int) -> object:
     """What undoing an import would take away, and what would stay"""
     event = get_object_or_404(call.project.events, pk=event_id)
     call.actor.require(Rank.MANAGER)
-    if event.kind != "import" or event.token is None or event.is_undone:
+    if event.kind != "import" or not event.can_be_undone:
         raise InputError("That event is no import that can be undone.")
     return preview_retraction(call.actor, event)
 

@@ -5,8 +5,7 @@ from rest_framework import serializers as s
 from annotator.annotations.services.coverage import ENOUGH, Coverage
 from annotator.api.routes import Call, operation
 from annotator.api.shapes import Output
-from annotator.projects.views.activity import Activity
-from annotator.projects.views.figures import counts_of, next_step
+from annotator.projects.views.figures import Activity, counts_of, next_step
 
 _NEEDS = 20
 _STEPS = ("texts", "rechecks", "review", "unit", "label", "expand", "suggested", "export")

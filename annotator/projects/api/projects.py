@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db.models import F, QuerySet
 from rest_framework import serializers as s
 
@@ -7,7 +9,7 @@ from annotator.jobs.api.jobs import JobSerializer
 from annotator.lexicon.services.entries import MAX_NAME
 from annotator.projects.models import Project, Rank
 from annotator.projects.services import projects
-from annotator.projects.views.forms import ProjectForm
+from annotator.projects.views.start import ProjectForm
 from annotator.transfer.services import demo
 from annotator.transfer.services.lexicons import request_lexicon
 from annotator.transfer.views.forms import LexiconForm
@@ -15,15 +17,17 @@ from annotator.transfer.views.forms import LexiconForm
 _CHOSEN = "With `chosen`, the names of FrameNet’s frames."
 
 
+class RankField(s.CharField):
+    def to_representation(self, value: Any) -> str:
+        return Rank(value).label.lower()
+
+
 class ProjectSerializer(Output):
     id = s.IntegerField()
     name, language = s.CharField(), s.CharField()
     created = s.DateTimeField()
     flags = lines(help_text="Those that an annotation can be given.")
-    rank = s.SerializerMethodField(help_text="Yours: viewer, annotator, curator or manager.")
-
-    def get_rank(self, project: Project) -> str:
-        return Rank(vars(project)["rank"]).label.lower()
+    rank = RankField(read_only=True, help_text="Yours: viewer, annotator, curator or manager.")
 
 
 class ProjectFilter(Paged):

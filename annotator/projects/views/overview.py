@@ -1,4 +1,4 @@
-"""A project at a glance, and its history."""
+"""Serve a project's overview and its history."""
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -11,8 +11,7 @@ from annotator.labelers.models import latest_version
 from annotator.lexicon.services.frame_data import outlines
 from annotator.projects.models import Rank
 from annotator.projects.services.access import actor_of
-from annotator.projects.views.activity import DAYS, Activity
-from annotator.projects.views.figures import counts_of, next_step
+from annotator.projects.views.figures import DAYS, Activity, counts_of, next_step
 from annotator.proposals.services.job_requests import chosen_per_seed
 from annotator.proposals.services.undo import undo_event
 from annotator.transfer.services.retraction import preview_retraction
@@ -28,10 +27,8 @@ def overview(request: HttpRequest, project_id: int) -> HttpResponse:
     project = actor.project
     cover = Coverage(project)
     counts = counts_of(cover)
-    needs, largest = (
-        cover.needs(ROWS, counts["frames"]),
-        list(dict(cover.by_frame.most_common(ROWS))),
-    )
+    needs = cover.needs(ROWS, counts["frames"])
+    largest = [pk for pk, _ in cover.by_frame.most_common(ROWS)]
     frames = outlines(project, [*largest, *(need.unit.frame_id for need in needs)])
     return project_page(
         request,

@@ -1,4 +1,4 @@
-"""The index of sentences by their text and, once parsed, by lemma and one-word unit."""
+"""Index sentences by their text and, once they are parsed, by lemma and one-word unit."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,7 @@ from annotator.db.dialects import unique_text
 from annotator.db.word_index import SENTENCES, Phrase, Query
 from annotator.projects.models import Project
 from annotator.texts.models import Sentence, arriving_documents
-from annotator.texts.services.segments import Typed, terms_of, token_edges
+from annotator.texts.services.segments import SearchText, terms_of, token_edges
 from expansion.syntax import first_tokens, lemmas, plain_units, read_pattern, unit_key
 
 
@@ -73,7 +73,7 @@ def _count_units(project: Project, counts: Counter[str]) -> None:
 
 
 def by_form(typed: str) -> Query:
-    return Typed(typed).query("forms")
+    return SearchText(typed).query("forms")
 
 
 def by_lemma(typed: str) -> Query:

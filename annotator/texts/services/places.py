@@ -3,17 +3,16 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 
-from django.db import connection
-
 from annotator.db.batches import many
 from annotator.db.dialects import is_postgresql
+from annotator.db.sql import fetch
 from annotator.texts.models import Sentence
 from annotator.texts.services.tokens import holds
 from expansion.errors import InputError
 from expansion.sentences import Mention, Spans, shifted
 
 Place = tuple[int, int]  # a document's id, and an offset in it
-Homes = Mapping[Place, Sentence]
+Homes = Mapping[Place, Sentence]  # the sentence that holds each place
 
 # Once for the sentences up to a place, and once for those after it.
 _NEAREST = """(SELECT {gathering} FROM (SELECT id FROM texts_sentence
@@ -46,9 +45,8 @@ def windows_around(
     """Return each place's sentence with its neighbours, in order. The windows share rows."""
     if not places:
         return []
-    with connection.cursor() as cursor:
-        cursor.execute(_around(), [before + 1, after, json.dumps(places)])
-        found = [json.loads(earlier) + json.loads(later) for earlier, later in cursor.fetchall()]
+    ids_around = fetch(_around(), before + 1, after, json.dumps(places))
+    found = [json.loads(earlier) + json.loads(later) for earlier, later in ids_around]
     wanted = Sentence.objects.filter(pk__in=many({pk for ids in found for pk in ids}))
     rows = {row.pk: row for row in wanted.defer("tree", *leaving_out)}
     return [

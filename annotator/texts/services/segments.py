@@ -98,7 +98,7 @@ def terms_within(text: str, spans: Spans, tokens: Iterable[Token]) -> list[str]:
     return terms_of("".join(kept), [edge - low for edge in token_edges([*tokens, *spans])])
 
 
-class Typed:
+class SearchText:
     """A word or phrase from a search box, which can be looked up and found in a text."""
 
     def __init__(self, typed: str) -> None:

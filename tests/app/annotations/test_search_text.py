@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from annotator.texts.models import Sentence as Row
 from annotator.texts.models import UnitCount
 from annotator.texts.services import index
-from annotator.texts.services.segments import MAX_PHRASE, Typed
+from annotator.texts.services.segments import MAX_PHRASE, SearchText
 from annotator.transfer.services.indexes import rebuild_indexes
 from expansion.errors import MissingResource
 from expansion.progress import silent
@@ -211,7 +211,7 @@ def test_any_run_of_tokens_is_found_however_the_sentence_is_cut(new_bench):
         with transaction.atomic():
             index.index_sentences(project, [row])
             for typed in (shown, unicodedata.normalize("NFD", shown), other):
-                spans = Typed(typed).spans_in(row.text, row.parse)
+                spans = SearchText(typed).spans_in(row.text, row.parse)
                 assert index.find_sentences(project, index.by_form(typed)) == [row.pk] * bool(spans)
                 assert all(squeezed(row.text[a:b]) == squeezed(typed) for a, b in spans)
                 assert typed == other or any(a < end and start < b for a, b in spans)

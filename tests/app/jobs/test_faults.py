@@ -11,8 +11,8 @@ from django.db import OperationalError, transaction
 
 from annotator.jobs.services import full_disk, precedence, runner
 from annotator.jobs.services.queue import start_job
-from annotator.jobs.services.recovery import resume_jobs
-from annotator.jobs.services.worker_locks import Post
+from annotator.jobs.services.worker_locks import WorkerSlot
+from annotator.jobs.services.worker_loop import resume_jobs
 from annotator.labelers.models import model_path
 from annotator.labelers.services.suggestions import _labeler
 
@@ -63,9 +63,9 @@ def test_a_job_names_a_full_disk_and_a_purge_goes_on_once_there_is_room(
 def test_the_worker_waits_for_room_but_not_for_other_failures(monkeypatch):
     monkeypatch.setattr(runner, "_TRY_AGAIN_AFTER", 0)
     writes = iter([fill_the_database, fill_the_database, lambda: "written"])
-    assert runner.once_there_is_room(lambda: next(writes)()) == "written"
+    assert runner.retry_on_full_disk(lambda: next(writes)()) == "written"
     with pytest.raises(OperationalError):
-        runner.once_there_is_room(Mock(side_effect=OperationalError("locked")))
+        runner.retry_on_full_disk(Mock(side_effect=OperationalError("locked")))
 
 
 def test_a_damaged_model_suggests_nothing_until_it_has_made_itself_again(bench):
@@ -84,7 +84,7 @@ def test_what_a_killed_process_was_writing_is_swept_but_no_upload_under_way(db, 
     for name in names:
         (tmp_path / name).mkdir(parents=True)
     os.utime(tmp_path / names[1], (0, 0))
-    resume_jobs(Post(0, 1))
+    resume_jobs(WorkerSlot(0, 1))
     assert [(tmp_path / name).exists() for name in names] == [False, False, True]
 
 
@@ -92,8 +92,8 @@ def test_what_a_killed_process_was_writing_is_swept_but_no_upload_under_way(db, 
 def test_the_worker_lets_a_waiting_save_pass_but_not_for_ever(tmp_path, monkeypatch):
     pauses = []
     monkeypatch.setattr(time, "sleep", pauses.append)
-    precedence._let_others_pass(tmp_path)
+    precedence._wait_for_requests(tmp_path)
     assert not pauses
     with precedence.waiting_to_write(tmp_path):
-        precedence._let_others_pass(tmp_path)
+        precedence._wait_for_requests(tmp_path)
     assert sum(pauses) == pytest.approx(0.25)

@@ -7,10 +7,10 @@ from django.utils import timezone
 
 from annotator.jobs.models import IRREVOCABLE, Job
 from annotator.jobs.services.queue import cancel_job, start_job
-from annotator.jobs.services.recovery import MAX_ATTEMPTS, resume_jobs
 from annotator.jobs.services.runner import Reporter, run_job
 from annotator.jobs.services.scheduler import next_job
-from annotator.jobs.services.worker_locks import Post, note_stop
+from annotator.jobs.services.worker_locks import WorkerSlot, note_stop
+from annotator.jobs.services.worker_loop import MAX_ATTEMPTS, resume_jobs
 from annotator.projects.models import Rank
 from expansion.errors import InputError
 
@@ -59,7 +59,7 @@ def test_a_failure_is_shown_until_it_is_dismissed(new_bench):
 def test_a_job_whose_worker_died_is_resumed_but_not_for_ever(bench, attempts, outcome):
     job = Job.objects.filter(kind="expand")
     job.update(state="running", attempts=attempts)
-    resume_jobs(Post(0, 1))
+    resume_jobs(WorkerSlot(0, 1))
     bench.work()
     assert job.get().state == outcome
 
@@ -99,7 +99,7 @@ def interrupt(job, stopped_in=None):
         run_job(job.pk)
     if stopped_in:
         note_stop(stopped_in, 0)
-    resume_jobs(Post(0, 1))
+    resume_jobs(WorkerSlot(0, 1))
     job.refresh_from_db()
 
 

@@ -9,12 +9,12 @@ from filelock import FileLock
 from annotator.annotations.services import parses
 from annotator.jobs.models import Job
 from annotator.jobs.services.queue import start_job
-from annotator.jobs.services.recovery import MAX_ATTEMPTS, resume_jobs
 from annotator.jobs.services.resources import if_free, once_free
 from annotator.jobs.services.runner import Cancelled, run_job
 from annotator.jobs.services.scheduler import next_job
 from annotator.jobs.services.time_slices import give_way, is_awaited
-from annotator.jobs.services.worker_locks import Post, lock_file
+from annotator.jobs.services.worker_locks import WorkerSlot, lock_file
+from annotator.jobs.services.worker_loop import MAX_ATTEMPTS, resume_jobs
 from annotator.labelers.models import latest_version
 from annotator.proposals.services import runs
 from annotator.proposals.services.job_requests import request_expansion, request_training
@@ -86,7 +86,7 @@ def test_a_job_passes_another_only_once_that_has_proved_long(queue, settings):
 def test_a_worker_takes_no_job_that_is_not_due_or_not_free(queue, new_bench):
     later = start_job(new_bench().actor, "train", "Retraining", delay=timedelta(hours=1))
     taken, behind = queue("import* expand")
-    assert [run_job(job.pk, Post(1, 3)) for job in (later, taken, behind)] == [False] * 3
+    assert [run_job(job.pk, WorkerSlot(1, 3)) for job in (later, taken, behind)] == [False] * 3
 
 
 def test_only_the_jobs_of_dead_workers_are_queued_again(queue, settings):
@@ -94,7 +94,7 @@ def test_only_the_jobs_of_dead_workers_are_queued_again(queue, settings):
     for number, job in enumerate(jobs):
         Job.objects.filter(pk=job.pk).update(worker=number)
     with FileLock(lock_file(settings.HOME, 0)), FileLock(lock_file(settings.HOME, 1)):
-        resume_jobs(Post(1, 3))
+        resume_jobs(WorkerSlot(1, 3))
     assert [job.state for job in Job.objects.order_by("pk")] == ["running", "waiting", "waiting"]
 
 
@@ -110,7 +110,7 @@ def one_turn(actor, progress):
 def test_a_job_in_turns_steps_aside_if_need_be(queue, settings, workers, waiting, steps_aside):
     settings.JOB_STEPS = {"corpus": f"{__name__}.one_turn"}
     corpus, other = queue(f"corpus {waiting}")
-    run_job(corpus.pk, Post(0, workers))
+    run_job(corpus.pk, WorkerSlot(0, workers))
     corpus.refresh_from_db()
     assert corpus.state == ("waiting" if steps_aside else "done")
     assert corpus.project.events.get(kind="turn").summary == str(steps_aside)
@@ -128,7 +128,7 @@ def test_interruptions_do_not_add_up_for_a_job_that_gets_on(queue, settings):
     for _ in range(MAX_ATTEMPTS + 1):
         with pytest.raises(SystemExit):
             run_job(job.pk)
-        resume_jobs(Post(0, 3))
+        resume_jobs(WorkerSlot(0, 3))
     assert next_job(3) == job
 
 
@@ -137,7 +137,7 @@ def test_parsing_lets_an_import_in_and_misses_no_sentence(new_bench, monkeypatch
     bench.upload("pool.jsonl", sales("pool", 10))
     sentences = sentences_of(bench.project)
     sentences.update(is_parsed=False)
-    monkeypatch.setattr(parses, "_A_TURN", 4)
+    monkeypatch.setattr(parses, "_SLICE_SIZE", 4)
     monkeypatch.setattr(
         parses,
         "parse_sentences",
@@ -147,7 +147,7 @@ def test_parsing_lets_an_import_in_and_misses_no_sentence(new_bench, monkeypatch
     importer.request_import(bench.actor, "new.jsonl", [sales("new", 1)], confirmed=True)
     seen = []
     while job := next_job(3):
-        run_job(job.pk, Post(0, 3))
+        run_job(job.pk, WorkerSlot(0, 3))
         seen.append((job.kind, sentences.filter(is_parsed=False).count()))
     assert seen == [("parse", 4), ("import", 4), ("parse", 0)]
 
