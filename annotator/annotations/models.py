@@ -62,9 +62,8 @@ class Instance(Anchored):
     def clashes_with(self, status: str, frame_id: int | None) -> bool:
         """Say whether such a decision cannot share its word. Only different frames can."""
         statuses = {self.status, status}
-        return statuses <= {*SETTLED} and (
-            Status.NO_TARGET in statuses or self.frame_id == frame_id
-        )
+        are_settled = statuses.issubset(SETTLED)
+        return are_settled and (Status.NO_TARGET in statuses or self.frame_id == frame_id)
 
 
 class Hold(Anchored):

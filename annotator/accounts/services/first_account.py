@@ -1,4 +1,4 @@
-"""Make and check the link that creates the first account. It dies once any account exists."""
+"""Make and check the link that creates the first account. It ends once any account exists."""
 
 from django.contrib.auth.models import User
 from django.utils.crypto import constant_time_compare, salted_hmac

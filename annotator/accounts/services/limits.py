@@ -34,6 +34,8 @@ class Limit(NamedTuple):
 
 
 class Bucket(NamedTuple):
+    """The attempts that count against one limit, for one address, account or browser."""
+
     limit: Limit
     key: str
 

@@ -42,9 +42,8 @@ def with_refusal_pages(
         except DeadLink as error:
             return render(request, "accounts/link_used.html", {"reason": error}, status=404)
         except TooOften as error:
-            return _with_retry_after(
-                render(request, "accounts/wait.html", {"reason": error}), error
-            )
+            page = render(request, "accounts/wait.html", {"reason": error})
+            return _with_retry_after(page, error)
 
     return wrapper
 

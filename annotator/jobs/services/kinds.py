@@ -17,7 +17,7 @@ class Part(Flag):
 
 
 class Duration(IntEnum):
-    """How long a kind of job runs. One worker is kept free for each shorter kind."""
+    """How long a kind of job runs. One worker is kept free for each shorter duration."""
 
     SHORT = 0
     LONG = 1
