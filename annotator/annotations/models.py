@@ -1,4 +1,4 @@
-"""Spans are lists of [start, end] in code points of the document, end exclusive."""
+"""Stored annotations have spans of [start, end] in the document's code points, end exclusive."""
 
 import uuid
 from typing import Any
@@ -9,6 +9,7 @@ from django.db.models import Exists, F, Max, OuterRef, Q
 
 from annotator.db import fields
 from annotator.db.layouts import Derived
+from annotator.db.models import Ordered
 from annotator.lexicon.models import Frame, FrameId, FrameRole, LexicalUnit
 from annotator.projects.models import Event, Project
 from annotator.texts.models import Document, Sentence, in_ready_documents
@@ -17,7 +18,7 @@ _COPIED: dict[str, Any] = {"null": True, "db_index": False, "related_name": "+"}
 
 
 class Anchored(models.Model):
-    """`start` and `end` are the span with the target's head. The sentence is only an index."""
+    """A row at the span with a target's head, from `start` to `end`. Its sentence is an index."""
 
     sentence = models.ForeignKey(Sentence, models.CASCADE)
     start = models.PositiveIntegerField()
@@ -42,7 +43,7 @@ class Instance(Anchored):
         "Revision", models.SET_NULL, null=True, related_name="current_of"
     )
 
-    # From the current revision, so that lists and counts read one narrow table. See indexing.py.
+    # From the current revision, so that lists and counts read one narrow table. See index.py.
     status = models.CharField(max_length=10, blank=True)
     origin = models.CharField(max_length=10, blank=True)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, **_COPIED)
@@ -59,14 +60,14 @@ class Instance(Anchored):
         ]
 
     def clashes_with(self, status: str, frame_id: int | None) -> bool:
-        """On the same word. Only different frames can share a target."""
+        """Say whether such a decision cannot share its word. Only different frames can."""
         statuses = {self.status, status}
-        is_standing = statuses <= {Status.APPROVED, Status.NO_TARGET}
-        return is_standing and (Status.NO_TARGET in statuses or self.frame_id == frame_id)
+        are_settled = statuses.issubset(SETTLED)
+        return are_settled and (Status.NO_TARGET in statuses or self.frame_id == frame_id)
 
 
 class Hold(Anchored):
-    """Words that have been handed out. Nobody decides on them here, and no guess shows."""
+    """A lock on words that have been handed out: nobody else decides, and no suggestion shows."""
 
 
 class Status(models.TextChoices):
@@ -79,6 +80,7 @@ class Status(models.TextChoices):
 
 
 SHOWN = (Status.APPROVED, Status.UNFINISHED, Status.NO_TARGET)
+SETTLED = (Status.APPROVED, Status.NO_TARGET)  # their word is no candidate target any more
 DECIDED = (Status.APPROVED, Status.REJECTED, Status.NO_TARGET, Status.SKIPPED)
 
 
@@ -90,7 +92,7 @@ class Origin(models.TextChoices):
 
 
 class Reason(models.TextChoices):
-    """For a rejection. That a word is no target is a status of its own."""
+    """The reason for a rejection. That a word is no target is a status of its own."""
 
     FRAME = "frame", "wrong frame"
     PARSE = "parse", "bad parse"
@@ -106,7 +108,7 @@ class Way(models.IntegerChoices):
 
 
 def token_of(change: uuid.UUID, number: int) -> uuid.UUID:
-    """For each row of a change that appends several."""
+    """Derive a token for one of the rows of a change that appends several."""
     return uuid.uuid5(change, str(number))
 
 
@@ -153,7 +155,7 @@ class Revision(AppendOnly):
         indexes = [models.Index(fields=["created"], condition=Q(way__isnull=False), name="decided")]
 
 
-class Filling(models.Model):
+class Filling(Ordered):
     """A role in a revision: spans, or a null type, or neither."""
 
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="fillings")
@@ -162,9 +164,6 @@ class Filling(models.Model):
     null_type = models.CharField(max_length=10, blank=True)
     antecedent = fields.JSONField(default=list)  # spans anywhere in the document
     flags = fields.JSONField(default=list)
-
-    class Meta:
-        ordering = ["pk"]
 
 
 class OpenRole(models.Model):
@@ -182,7 +181,7 @@ class OpenRole(models.Model):
         indexes = [models.Index(fields=["project", "-worth", "id"], name="worth_linking")]
 
 
-class Completion(AppendOnly):
+class Completion(Ordered, AppendOnly):
     """The decision that a stretch of text has no further targets, or the end of that decision."""
 
     document = models.ForeignKey(Document, models.CASCADE)
@@ -190,23 +189,17 @@ class Completion(AppendOnly):
     end = models.PositiveIntegerField()
     complete = models.BooleanField()
 
-    class Meta:
-        ordering = ["pk"]
 
-
-class CoreferenceChain(AppendOnly):
+class CoreferenceChain(Ordered, AppendOnly):
     """The mentions of one entity, after a change. See chains.py."""
 
     document = models.ForeignKey(Document, models.CASCADE)
     previous = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
     mentions = fields.JSONField()  # a list of spans for each
 
-    class Meta:
-        ordering = ["pk"]
-
 
 def corpus_revisions(project: Project, *statuses: Status) -> models.QuerySet[Revision]:
-    """The corpus's version of each instance that has one of these statuses."""
+    """Return the corpus's version of each instance that has one of these statuses."""
     return Revision.objects.filter(
         current_of__project=project, current_of__document__ready=True, status__in=statuses
     )
@@ -233,5 +226,5 @@ def open_roles(project: Project) -> models.QuerySet[OpenRole]:
 
 
 def is_current(revision: str, project: Project) -> Exists:
-    """Unlike a join, this keeps the database from going through all of the project's instances."""
+    """Test that a revision is current. A join would go through all of the project's instances."""
     return Exists(Instance.objects.filter(current=OuterRef(revision), project=project))

@@ -8,7 +8,7 @@ import base64
 import hashlib
 import json
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from django.shortcuts import resolve_url
 from django.utils.crypto import salted_hmac
 from filelock import FileLock
 
-View = Callable[[HttpRequest], HttpResponse]
+from annotator.web.middleware import View
 
 # Reloading after a redirect sends nothing again. A page that shows a secret stays open for long.
 _KEEP_REDIRECT, _KEEP_PAGE = 600, 30 * 24 * 3600  # seconds
@@ -35,7 +35,7 @@ def showing_secret(page: HttpResponse) -> HttpResponse:
 
 
 def answering_once(get_response: View) -> View:
-    """It comes before sessions and CSRF checks: a first request may have changed both cookies."""
+    """Answer a repeated form as before. It runs first: the session or CSRF cookie may be old."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if not _is_form(request):
@@ -67,7 +67,7 @@ def _asks_for_login(redirect: HttpResponse) -> bool:
 
 
 class _Submission:
-    """Its answer may hold a login or a secret, so it is encrypted by the request's own fields."""
+    """One sending of a form. Its answer may hold a secret, so the form's fields encrypt it."""
 
     def __init__(self, request: HttpRequest) -> None:
         files = [
@@ -75,15 +75,13 @@ class _Submission:
         ]
         sent = json.dumps([request.get_full_path(), [*request.POST.lists()], files])
         key = salted_hmac("submission", sent, algorithm="sha256").digest()
-        self._name, self._cipher = (
-            hashlib.sha256(key).hexdigest(),
-            Fernet(base64.urlsafe_b64encode(key)),
-        )
+        self._name = hashlib.sha256(key).hexdigest()
+        self._cipher = Fernet(base64.urlsafe_b64encode(key))
         self._session = request.COOKIES.get(settings.SESSION_COOKIE_NAME)
 
     @contextmanager
     def alone(self) -> Iterator[None]:
-        """The twin of a double click waits here, whichever web worker has it."""
+        """Make the second request of a double click wait, whichever web worker has it."""
         path = Path(settings.HOME, "locks", f"form-{self._name}.lock")
         with ExitStack() as stack:
             with suppress(OSError):  # a full disk must not stop a form that would free some of it
@@ -92,10 +90,9 @@ class _Submission:
             yield
 
     def earlier_answer(self) -> HttpResponse | None:
+        sealed = caches["forms"].get(self._name, b"")
         try:
-            session, response = pickle.loads(
-                self._cipher.decrypt(caches["forms"].get(self._name, b""))
-            )
+            session, response = pickle.loads(self._cipher.decrypt(sealed))
         except InvalidToken:
             return None
         # After a logout, Back and a reload must not bring a secret back.

@@ -1,4 +1,4 @@
-"""What invitations and password resets share: a secret that is shown once."""
+"""Make and check the secret links that invitations and password resets share."""
 
 import hashlib
 import secrets
@@ -26,12 +26,12 @@ class DeadLink(InputError):
 
 
 def digest_of(secret: bytes) -> str:
-    """A slow hash would add nothing to 192 random bits."""
+    """Hash a secret. A slow hash would add nothing to its 192 random bits."""
     return hashlib.sha256(secret).hexdigest()
 
 
 def new_secret(maker_id: int | None) -> tuple[str, str]:
-    """With its digest. The command line has no maker, and no limit."""
+    """Return a secret and its digest. The command line has no maker, and no rate limit."""
     if maker_id is not None:
         limits.spend(_NEW_LINKS.on(maker_id))
     secret = secrets.token_hex(24)
@@ -42,10 +42,10 @@ def unexpired(links: QuerySet[Kind]) -> QuerySet[Kind]:
     return links.filter(expires__gt=timezone.now())
 
 
-def opened(links: QuerySet[Kind], secret: str, address: str) -> Kind:
-    allowance = _WRONG_LINKS.on(address)
-    limits.check(allowance)
+def link_with_secret(links: QuerySet[Kind], secret: str, address: str) -> Kind:
+    bucket = _WRONG_LINKS.on(address)
+    limits.check(bucket)
     if link := unexpired(links).filter(digest=digest_of(secret.encode())).first():
         return link
-    limits.spend(allowance)
+    limits.spend(bucket)
     raise DeadLink

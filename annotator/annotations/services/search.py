@@ -1,4 +1,4 @@
-"""A search as its address spells it, and what it finds."""
+"""Search a project's sentences and annotations, by the filters in an address."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,7 +20,7 @@ from annotator.projects.models import Project
 from annotator.texts.models import Sentence
 from annotator.texts.services import index
 from annotator.texts.services.editions import TextOrder
-from annotator.texts.services.segments import MAX_PHRASE, Typed
+from annotator.texts.services.segments import MAX_PHRASE, SearchText
 from expansion.sentences import Spans
 from expansion.syntax import UnitIndex, lemmas, unit_key
 
@@ -54,23 +54,20 @@ class Search:
         self.project, self.given = project, given
         self.word, self.lemma = given["word"], given["lemma"]
         # Words alone find sentences, labelled or not.
-        self.is_for_words = {name for name in given if given[name]} in (
-            {"word"},
-            {"lemma"},
-            {"word", "lemma"},
-        )
+        filled = {name for name in given if given[name]}
+        self.is_for_words = bool(filled) and filled <= {"word", "lemma"}
 
     @property
     def is_exact(self) -> bool:
-        """Otherwise the index only knows that all of the words are somewhere in a sentence."""
+        """Say whether all sentences from the index have a hit, not just the words somewhere."""
         return not self.lemma or (not self.word and len(unit_key(self.lemma).words) == 1)
 
     def sentence_ids(self) -> list[int]:
         return TextOrder(self.project).sorted(index.find_sentences(self.project, self._words()))
 
     def hits_in(self, sentences: Sequence[Sentence]) -> Iterator[list[Spans]]:
-        """With a word and a lemma, the word must have that lemma."""
-        typed = Typed(self.word)
+        """Yield each sentence's hits. Given a word and a lemma, the word must have that lemma."""
+        typed = SearchText(self.word)
         for sentence in sentences:
             if not self.word:
                 yield self._lemmas_in(sentence)
@@ -122,7 +119,7 @@ class Search:
 
 
 def facets_of(found: AnnotationTable) -> list[Facet]:
-    """How they divide."""
+    """Count the found annotations by frame, unit, annotator, status and origin."""
 
     def by_row(parameter: str, column: str, rows: Manager[Any], field: str) -> Facet:
         counts = found.counts(column)

@@ -1,13 +1,13 @@
-"""Which annotations, and what work on its way to the corpus, use an entry of the lexicon."""
+"""Find the annotations, and the work on its way to the corpus, that use an entry of the lexicon."""
 
 from collections import Counter
 from collections.abc import Iterator
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from annotator.annotations.models import DECIDED, Instance, Status
 from annotator.annotations.services.hooks import PendingWork, find_pending_work
-from annotator.lexicon.models import Entry, Frame, FrameRelation, FrameRole, LexicalUnit
+from annotator.lexicon.models import Entry, Frame, FrameRole, LexicalUnit
 
 ANNOTATED = (Status.APPROVED, Status.UNFINISHED)
 
@@ -29,7 +29,7 @@ def decisions_on(frame: Frame) -> QuerySet[Instance]:
 
 
 def further_ranks(chosen: QuerySet[Instance]) -> Counter[str]:
-    """How often each role stands on a further rank, where FrameNet's layers give it by name."""
+    """Count how often each role stands on a further rank, where FrameNet gives it by name."""
     ranked = chosen.filter(current__labels__icontains='["FE"').values_list(
         "current__labels", flat=True
     )
@@ -41,12 +41,12 @@ def pending_work(frame: Frame) -> Iterator[PendingWork]:
 
 
 def is_annotated(entry: Entry) -> bool:
-    """Whether annotations use the entry, or work that may become some."""
+    """Say whether annotations use the entry, or work that may become some."""
     if annotations_using(entry).exists():
         return True
     if isinstance(entry, FrameRole):
-        is_awaited = any(entry.pk in work.role_ids for work in pending_work(entry.frame))
-        return is_awaited or entry.name in further_ranks(annotations_using(entry.frame))
+        is_pending = any(entry.pk in work.role_ids for work in pending_work(entry.frame))
+        return is_pending or entry.name in further_ranks(annotations_using(entry.frame))
     if isinstance(entry, LexicalUnit):
         return any(work.unit == entry.name for work in pending_work(entry.frame))
     assert isinstance(entry, Frame)
@@ -54,10 +54,9 @@ def is_annotated(entry: Entry) -> bool:
 
 
 def is_in_use(entry: Entry) -> bool:
-    """Whether annotations or other entries use the entry."""
+    """Say whether annotations or other entries use the entry."""
     if isinstance(entry, Frame):
-        related = FrameRelation.objects.filter(Q(parent=entry) | Q(child=entry))
-        if entry.roles.exists() or entry.units.exists() or related.exists():
+        if entry.roles.exists() or entry.units.exists() or entry.relations().exists():
             return True
     elif isinstance(entry, FrameRole) and any(links.exists() for links in entry.links()):
         return True

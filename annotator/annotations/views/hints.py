@@ -1,4 +1,4 @@
-"""What the lexicon, the queue and the labeler have to say about words that are still open."""
+"""Ask the lexicon, the queue and the labeler about words that are still open."""
 
 from collections.abc import Sequence
 
@@ -20,18 +20,18 @@ _WORTH_SHOWING = 0.05  # confidence
 def targets_at(
     project: Project, sentence: Sentence, node: int
 ) -> tuple[Target, list[tuple[LexicalUnit, Spans]]]:
-    """The likeliest target at a word, and each unit that it could be, with that unit's target."""
+    """Return the likeliest target at a word, and each unit that it could be, with its spans."""
     graph = sentence.graph
-    readings = index_for(project, [graph]).readings(graph, node)
-    target = readings[0] if readings else default_target(graph, node, project.language)
+    targets = index_for(project, [graph]).readings(graph, node)
+    target = targets[0] if targets else default_target(graph, node, project.language)
     units = some_units(project).order_by("frame__name", "pk")
-    return target, [(unit, r.spans) for r in readings for unit in spellings_of(r.unit, units)]
+    return target, [(unit, t.spans) for t in targets for unit in spellings_of(t.unit, units)]
 
 
 def hints_in(
     project: Project, sentences: Sequence[Sentence]
 ) -> tuple[list[Proposal], list[Suggestion]]:
-    """What waits in the queue, and for the other open words the labeler's guess."""
+    """Return the waiting proposals, and the labeler's suggestions for the other open words."""
     decided = Revision.objects.filter(current_of__sentence__in=sentences, status__in=DECIDED)
     settled = targets_by_sentence(decided.exclude(status=Status.SKIPPED))
     queued = waiting(project, "review").filter(sentence__in=sentences)

@@ -1,4 +1,4 @@
-"""Locks for what two jobs of one project both write, such as an expansion and a retraining."""
+"""Lock what two jobs of one project both write, such as an expansion and a retraining."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -15,9 +15,9 @@ _REPORT_EVERY = 0.25  # seconds
 
 
 @contextmanager
-def if_free(project: Project, shared: Shared, patience: float = 0) -> Iterator[bool]:
-    """Whether this job now has it to itself."""
-    lock = FileLock(settings.HOME / "locks" / f"{project.pk} {shared}.lock", patience)
+def if_free(project: Project, shared: Shared, timeout: float = 0) -> Iterator[bool]:
+    """Try to take the lock, and yield whether this job now holds it."""
+    lock = FileLock(settings.HOME / "locks" / f"{project.pk} {shared}.lock", timeout)
     with ExitStack() as stack:
         with suppress(Timeout):
             stack.enter_context(lock)
@@ -26,7 +26,7 @@ def if_free(project: Project, shared: Shared, patience: float = 0) -> Iterator[b
 
 @contextmanager
 def once_free(project: Project, shared: Shared, progress: Progress) -> Iterator[None]:
-    """The job can be cancelled while it waits."""
+    """Wait for the lock and hold it. The job can be cancelled while it waits."""
     while True:
         with if_free(project, shared, _REPORT_EVERY) as is_ours:
             if is_ours:

@@ -1,4 +1,4 @@
-"""Which of the waiting jobs may start. The table of jobs is the queue."""
+"""Choose which of the waiting jobs may start. The table of jobs is the queue."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -8,15 +8,15 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotator.jobs.models import UNFINISHED, Job, State
-from annotator.jobs.services.kinds import Length, kind_of
+from annotator.jobs.services.kinds import Duration, kind_of
 
 
 def next_job(workers: int) -> Job | None:
     return next(iter(_startable(_queue(), workers)), None)
 
 
-def is_in_the_way(job: Job, workers: int) -> bool:
-    """Whether another job could start if this running one were not there."""
+def blocks_another_job(job: Job, workers: int) -> bool:
+    """Say whether another job could start if this running one were not there."""
     queue = _queue()
     anyway = _startable(queue, workers)
     return any(
@@ -44,9 +44,9 @@ def _startable(queue: Sequence[Job], workers: int) -> list[Job]:
 
 def _has_room(job: Job, running: Sequence[Job], workers: int) -> bool:
     return all(
-        sum(kind_of(other).length >= length for other in running) < max(1, workers - length)
-        for length in Length
-        if length <= kind_of(job).length
+        sum(kind_of(other).duration >= duration for other in running) < max(1, workers - duration)
+        for duration in Duration
+        if duration <= kind_of(job).duration
     )
 
 

@@ -16,10 +16,11 @@ from annotator.lexicon.models import (
     RoleRule,
     unit_naming,
 )
+from annotator.lexicon.services.frame_data import frames_called
 from annotator.lexicon.services.guidelines import carry_guideline
 from annotator.lexicon.services.journal import Journal, changing
 from annotator.lexicon.services.loader import spellings_of
-from annotator.projects.models import Rank
+from annotator.projects.models import Project, Rank
 from annotator.projects.services.access import Actor, under_project_lock
 from expansion.errors import InputError
 from expansion.syntax import has_word, unit_key
@@ -40,7 +41,7 @@ def add_frame(actor: Actor, name: str, definition: str = "") -> Frame:
 
 @under_project_lock
 def add_proto_frame(actor: Actor, unit: str) -> Frame:
-    """For a sense of one word that no frame covers, with roles to be named later."""
+    """Add a frame for a sense of one word that no frame covers, with roles to be named later."""
     unit = checked_name(unit, "lexical unit")
     lemma = "_".join(unit_key(unit).words)[: MAX_NAME - 10]
     names = (f"{lemma}{number}-salsa" for number in count(1))
@@ -85,7 +86,7 @@ def clone_frame(actor: Actor, frame: Frame, name: str) -> Frame:
 
 
 def copy_frame(journal: Journal, frame: Frame, name: str) -> tuple[Frame, dict[int, FrameRole]]:
-    """With its roles and their rules, without units and relations. Also each role's copy."""
+    """Copy a frame without units and relations. Return it, and its roles by the originals' ids."""
     if namesake(frame.project.frames, name):
         raise InputError(f"There is a frame called {name} already.")
     copy = journal.add(
@@ -110,8 +111,22 @@ def copy_role(journal: Journal, role: FrameRole, frame: Frame, name: str) -> Fra
     return journal.add(FrameRole(frame=frame, name=name, **facts))
 
 
+def matching_frames(project: Project, query: str) -> list[int]:
+    """Find frames by a part of the name or by a word that evokes them, the closest first."""
+    query = query[:MAX_NAME]
+    wanted, units = name_key(query), LexicalUnit.objects.filter(first_word=unit_key(query).words[0])
+    evoked = set(units.values_list("frame", flat=True))
+    found = sorted(
+        (name != wanted, not name.startswith(wanted), len(name), name, pk)
+        for name, ids in frames_called(project).items()
+        for pk in ids
+        if wanted in name or pk in evoked
+    )
+    return [pk for *_, pk in found]
+
+
 def namesake(entries: Manager[Named], name: str) -> Named | None:
-    """Not by the database, which knows the letter case of ASCII alone."""
+    """Find the entry of this name in any letter case, which the database knows only for ASCII."""
     same = [
         (its != name, pk)
         for pk, its in entries.values_list("pk", "name")

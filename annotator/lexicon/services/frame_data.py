@@ -1,4 +1,4 @@
-"""Frames as pages need them: core roles first, each with a colour and a key.
+"""Give frames as pages need them: core roles first, each with a colour and a key.
 
 What is returned is cached until the lexicon changes, and shared: do not change it.
 """
@@ -31,12 +31,12 @@ _BRACKETED = re.compile(r"([^[]*)\[([^]]*)\](.*)", re.DOTALL)
 
 
 def outlines(project: Project, ids: Iterable[int | None]) -> dict[int, FrameData]:
-    """Enough to draw an annotation. Frames that the project's lexicon lacks are left out."""
+    """Return enough of each frame to draw an annotation. Unknown frames are left out."""
     return _cached(project, ids, _outlines)
 
 
 def frames_data(project: Project, ids: Iterable[int | None]) -> dict[int, FrameData]:
-    """Outlines with what the editor shows: definitions, guidelines, core sets and rules."""
+    """Return outlines with what the editor shows: definitions, guidelines, core sets and rules."""
     return _cached(project, ids, _frames)
 
 
@@ -49,7 +49,7 @@ def unit_ids(project: Project, frame_id: int) -> dict[str, int]:
 
 
 def frames_called(project: Project) -> dict[str, list[int]]:
-    """The ids of all frames, by the `name_key` of their names."""
+    """Return the ids of all frames, by the `name_key` of their names."""
     return _cached(project, [project.pk], _frame_names)[project.pk]
 
 
@@ -63,14 +63,14 @@ def _cached(
     load: Callable[[Project, set[int]], dict[int, Value]],
 ) -> dict[int, Value]:
     wanted = {pk for pk in ids if pk is not None}
-    known = _shelf(project.key, project.lexicon_stamp, load)
+    known = _cache_of(project.key, project.lexicon_stamp, load)
     if missing := wanted - known.keys():
         known |= load(project, missing)
     return {pk: known[pk] for pk in wanted if pk in known}
 
 
 @lru_cache(maxsize=32)
-def _shelf(project_key: UUID, stamp: UUID, kind: object) -> dict[int, Any]:
+def _cache_of(project_key: UUID, stamp: UUID, kind: object) -> dict[int, Any]:
     return {}
 
 
@@ -144,7 +144,7 @@ def _details(role: FrameRole, examples: list[Any]) -> dict[str, Any]:
 
 
 def _example(role: FrameRole, examples: list[Any]) -> list[str] | None:
-    """What stands before the role, its words, and what follows."""
+    """Cut a role's example into what stands before the role, its words, and what follows."""
     if role.example:
         parts = _BRACKETED.fullmatch(role.example)
         return list(parts.groups()) if parts else [role.example, "", ""]

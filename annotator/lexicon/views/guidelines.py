@@ -1,4 +1,4 @@
-"""The pages on which guidelines are read and written."""
+"""Serve the pages on which guidelines are read and written."""
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_http_methods
 
 from annotator.lexicon.services import guidelines
+from annotator.lib.json_requests import typed_id
 from annotator.projects.services.access import actor_of
 from annotator.web.pages import project_page
 from expansion.errors import InputError
@@ -16,14 +17,13 @@ VERSIONS_SHOWN = 20
 
 @require_http_methods(["GET", "POST"])
 def guideline(request: HttpRequest, project_id: int, frame_id: int | None = None) -> HttpResponse:
-    """What cannot be saved stays in the form, below the text as it is now."""
+    """Show and edit guidelines. What cannot be saved stays in the form, below the present text."""
     actor, typed = actor_of(request, project_id), None
     project = actor.project
     frame = None if frame_id is None else get_object_or_404(project.frames, pk=frame_id)
     if request.method == "POST":
-        typed, number = request.POST.get("text", ""), request.POST.get("base", "")
+        typed, base = request.POST.get("text", ""), typed_id(request.POST.get("base", ""))
         try:
-            base = int(number[:18]) if number.isdecimal() else None
             guidelines.write_guideline(actor, frame, typed, base)
             return redirect(request.path)
         except InputError as error:
@@ -45,6 +45,6 @@ def guideline(request: HttpRequest, project_id: int, frame_id: int | None = None
 
 @require_GET
 def project_text(request: HttpRequest, project_id: int) -> HttpResponse:
-    """For the editor, which has each frame's with the frame."""
+    """Send the editor the project's own guidelines. It gets each frame's with the frame."""
     project = actor_of(request, project_id).project
     return JsonResponse({"text": guidelines.guideline_text(project, None)})

@@ -31,13 +31,11 @@ def after_reshaping(request: HttpRequest, frame: Frame, news: str) -> HttpRespon
 
 
 def _removed_entry(request: HttpRequest) -> Entry | None:
-    """The one that the address names, for a member of its project."""
+    """Return the removed entry that the address names, if a member of its project asks."""
     match = request.resolver_match
-    ids = (
-        match.kwargs
-        if match and ("lexicon/" in match.route or "guidelines/" in match.route)
-        else {}
-    )
+    if not match or not ("lexicon/" in match.route or "guidelines/" in match.route):
+        return None
+    ids = match.kwargs
     if "project_id" not in ids or max(ids.values()) > MAX_ID:
         return None
     frames = Frame.with_removed.filter(
@@ -54,7 +52,7 @@ def _removed_entry(request: HttpRequest) -> Entry | None:
 
 
 def _successor(entry: Entry) -> Frame:
-    """The frame that has its annotations now, or else its own."""
+    """Return the frame that has the entry's annotations now, or else the entry's own."""
     assert isinstance(entry, Frame | FrameRole | LexicalUnit)
     frame = entry if isinstance(entry, Frame) else entry.frame
     steps = Forwarding.objects.filter(frame=frame, event__is_undone=False).order_by("-pk")

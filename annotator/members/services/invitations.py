@@ -8,12 +8,17 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils import timezone
 
-from annotator.accounts.services.links import DeadLink, digest_of, new_secret, opened, unexpired
+from annotator.accounts.services.links import (
+    DeadLink,
+    digest_of,
+    link_with_secret,
+    new_secret,
+    unexpired,
+)
 from annotator.db.locks import installation_lock
 from annotator.members.models import Invitation
-from annotator.members.services.borrowed import forget_borrowed
 from annotator.members.services.placeholders import placeholder_to_hand_over
-from annotator.members.services.roles import as_manager
+from annotator.members.services.roles import as_manager, drop_inaccessible_labelers
 from annotator.projects.models import Rank
 from annotator.projects.services.access import Actor
 from expansion.errors import InputError
@@ -31,11 +36,11 @@ def open_invitations(actor: Actor) -> QuerySet[Invitation]:
 
 
 def invitation_at(secret: str, address: str) -> Invitation:
-    return opened(_with_places(), secret, address)
+    return link_with_secret(_with_places(), secret, address)
 
 
 def joined_by(user_id: int | None, secret: str) -> int | None:
-    """The project of a used-up link, for a member who comes back to it."""
+    """Return the project of a used-up link, for a member who comes back to it."""
     used = Invitation.objects.filter(digest=digest_of(secret.encode()), places=0)
     own = used.filter(project__memberships__user=user_id or 0)
     return own.values_list("project", flat=True).first()
@@ -50,7 +55,7 @@ def invite(
     note: str = "",
     name: str = "",
 ) -> tuple[Invitation, str]:
-    """Also returns its path, which nobody can learn afterwards. `name` is a placeholder's."""
+    """Return a new invitation and its secret path. `name` is a placeholder to hand over."""
     actor.require(Rank.MANAGER)
     if not (1 <= places <= MAX_PLACES and 1 <= days <= MAX_DAYS):
         raise InputError(f"A link is for 1 to {MAX_PLACES} people, and 1 to {MAX_DAYS} days.")
@@ -84,7 +89,7 @@ def revoke(actor: Actor, invitation_id: int) -> None:
 
 @installation_lock()
 def accept(invitation: Invitation, user: User) -> None:
-    """`user` is saved here if they are new, or the placeholder with a password.
+    """Add the user to the project, and save them if they are new or take over a placeholder.
 
     Somebody who is a member already keeps their role, and uses up no place.
     """
@@ -106,6 +111,6 @@ def accept(invitation: Invitation, user: User) -> None:
         user.save()
     rank = Rank(invitation.rank)
     project.memberships.create(user=user, rank=rank)
-    forget_borrowed(user)
+    drop_inaccessible_labelers(user)
     summary = f"{user.username} joined as {rank.with_article}, by a link of {invitation.maker}."
     Actor(user, project, rank).record("members", summary)

@@ -1,12 +1,16 @@
-"""Changing roles, removing people and leaving. People's work stays, under their names."""
+"""Change roles and remove members. People's work stays, under their names."""
 
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from annotator.db.fields import ByCodePoint
 from annotator.db.locks import installation_lock
 from annotator.jobs.models import UNFINISHED
-from annotator.members.services.borrowed import forget_borrowed
+from annotator.jobs.services.queue import retrain_soon
+from annotator.labelers.models import latest_version, model_path
+from annotator.labelers.services.examples import teachers_of
+from annotator.labelers.services.options import possible_source_projects
 from annotator.projects.models import Membership, Project, Rank
 from annotator.projects.services.access import Actor, a_manager_of, member
 from annotator.teams.services.leases import release
@@ -20,7 +24,7 @@ def members_of(project: Project) -> QuerySet[Membership]:
 
 
 def as_manager(actor: Actor) -> None:
-    """Within the transaction: two managers must not be able to remove each other at once."""
+    """Check the rank again under the lock, or two managers could remove each other at once."""
     member(actor.user, actor.project.pk).require(Rank.MANAGER)
 
 
@@ -42,7 +46,7 @@ def set_rank(actor: Actor, user_id: int, rank: Rank) -> Membership:
 
 @installation_lock()
 def remove_member(actor: Actor, user_id: int) -> None:
-    """Anybody may remove themselves."""
+    """Remove a member. That takes a manager, unless they remove themselves."""
     is_leaving = user_id == actor.user.pk
     if not is_leaving:
         as_manager(actor)
@@ -52,8 +56,17 @@ def remove_member(actor: Actor, user_id: int) -> None:
     membership.delete()
     _pass_jobs_on(membership)
     release(actor.project, [user_id])
-    forget_borrowed(membership.user)
+    drop_inaccessible_labelers(membership.user)
     actor.record("members", f"{name} left." if is_leaving else f"Removed {name}.")
+
+
+def drop_inaccessible_labelers(user: User) -> None:
+    """Drop each labeler in the user's projects that has learned from a project closed to them."""
+    for project in Project.objects.filter(memberships__user=user):
+        used = set(teachers_of(latest_version(project))) - {project.pk}
+        if used and possible_source_projects(project).filter(pk__in=used).count() < len(used):
+            model_path(project).unlink(missing_ok=True)
+            retrain_soon(a_manager_of(project))
 
 
 def _step_down(membership: Membership) -> None:
@@ -67,6 +80,6 @@ def _step_down(membership: Membership) -> None:
 
 
 def _pass_jobs_on(membership: Membership) -> None:
-    """A job runs with the rank of whoever started it, and a purge must not stop halfway."""
+    """Give a member's jobs to a manager: they run with their owner's rank, and must not stop."""
     jobs = membership.project.jobs.filter(user=membership.user, state__in=UNFINISHED)
     jobs.update(user=a_manager_of(membership.project).user)
