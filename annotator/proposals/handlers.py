@@ -47,9 +47,8 @@ def find_prediction(message: SaveMessage, seen: Sentence) -> Source | None:
         " WHERE p.id = %s AND s.document_id = %s",
         [message.proposal, seen.document_id],
     ):
-        proposal.run = Run.objects.raw("SELECT * FROM review_run WHERE id = %s", [proposal.run_id])[
-            0
-        ]
+        runs = Run.objects.raw("SELECT * FROM review_run WHERE id = %s", [proposal.run_id])
+        proposal.run = runs[0]
         return proposal_source(proposal)
     origin = message.origin or Origin.LABELER
     provenance = model_provenance(message.model) if message.model else Provenance(origin)

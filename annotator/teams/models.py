@@ -108,6 +108,20 @@ class Item(models.Model):
             models.Index(fields=["assignment", "phase"]),
         ]
 
+    @property
+    def intact_sentence(self) -> Sentence | None:
+        """The sentence is None once it is corrected, since the offsets no longer fit it."""
+        row = self.sentence
+        return row if row and (row.start, row.text) == (self.offset, self.text) else None
+
+    @property
+    def all_guesses(self) -> list[Guess]:
+        return [Guess(*stored) for stored in self.guesses]
+
+    @property
+    def shown_guesses(self) -> list[Guess]:
+        return self.all_guesses if self.is_aided else []
+
 
 class LeaseState(models.TextChoices):
     HELD = "held"

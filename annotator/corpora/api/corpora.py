@@ -7,7 +7,7 @@ from annotator.corpora.models import corpora_of
 from annotator.corpora.services import uploads
 from annotator.jobs.api.jobs import JobSerializer
 from annotator.transfer.api.imports import CreditSerializer
-from annotator.transfer.services.corpus_removal import remove_corpus
+from annotator.transfer.services.retraction import remove_corpus
 from expansion.formats import LAYOUTS
 
 

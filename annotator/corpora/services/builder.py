@@ -1,23 +1,16 @@
-"""Make a corpus's shards from its upload, again if need be, and delete those of removed ones."""
+"""Make a corpus's shards from its upload, and make damaged ones again."""
 
 import shutil
-from contextlib import suppress
 from typing import cast
 
-from annotator.corpora.models import Corpus, folder_of
+from annotator.corpora.models import Corpus
 from annotator.db.locks import project_lock
 from annotator.jobs.services.full_disk import is_full_disk
 from annotator.lib.wording import counted
-from annotator.projects.models import Event, Project
+from annotator.projects.models import Event
 from annotator.projects.services.access import Actor, capped
 from annotator.texts.services.sources import add_credits
-from expansion.corpus import (
-    CorpusFolder,
-    DamagedShard,
-    OtherText,
-    ReadSummary,
-    index_file,
-)
+from expansion.corpus import CorpusFolder, DamagedShard, OtherText, ReadSummary, index_file
 from expansion.errors import InputError
 from expansion.formats import Layout, Options
 from expansion.progress import Progress
@@ -47,14 +40,6 @@ def indexed(actor: Actor, corpus: Corpus, progress: Progress) -> CorpusFolder | 
             Event.objects.filter(pk=corpus.event_id).update(details=capped(reading.remarks()))
             add_credits(corpus.source, reading.findings.credits)
     return shards
-
-
-def delete_removed(project: Project) -> None:
-    """Delete the folders of removed corpora. Call it only while no job is writing shards."""
-    with suppress(FileNotFoundError):
-        folders = set(folder_of(project.pk).iterdir())
-        for path in folders - {corpus.folder for corpus in project.corpora.all()}:
-            shutil.rmtree(path)
 
 
 def note_damage(actor: Actor, corpus: str, shards: int) -> None:

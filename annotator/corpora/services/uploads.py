@@ -1,13 +1,15 @@
-"""Add a corpus, and ask for the job that indexes and parses."""
+"""Add a corpus, ask for the job that indexes and parses it, and delete removed corpora's shards."""
 
+import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import count
 
-from annotator.corpora.models import Corpus
+from annotator.corpora.models import Corpus, folder_of
 from annotator.db.locks import project_lock
 from annotator.jobs.models import Job
 from annotator.jobs.services.queue import start_job
-from annotator.projects.models import Rank
+from annotator.projects.models import Project, Rank
 from annotator.projects.services.access import Actor
 from annotator.texts.services.sources import set_credit, store_source
 from expansion.errors import InputError
@@ -48,6 +50,14 @@ def request_tending(actor: Actor) -> Job:
     """Start the job that indexes and parses corpora. One that is running hands over to it."""
     actor.require(Rank.ANNOTATOR)
     return start_job(actor, "corpus", "Preparing the corpus")
+
+
+def delete_removed(project: Project) -> None:
+    """Delete the folders of removed corpora. Call it only while no job is writing shards."""
+    with suppress(FileNotFoundError):
+        folders = set(folder_of(project.pk).iterdir())
+        for path in folders - {corpus.folder for corpus in project.corpora.all()}:
+            shutil.rmtree(path)
 
 
 def drawn_name(corpus: str, number: int | str = "") -> str:

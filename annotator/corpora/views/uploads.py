@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 from annotator.corpora.services.uploads import add_corpus, request_tending
 from annotator.projects.models import Rank
 from annotator.projects.services.access import actor_of
-from annotator.transfer.services.corpus_removal import remove_corpus
+from annotator.transfer.services.retraction import remove_corpus
 from expansion.errors import InputError
 from expansion.formats import LAYOUTS
 

@@ -10,7 +10,7 @@ from annotator.crowds.models import Campaign, Design, Stage
 from annotator.crowds.services import campaigns
 from annotator.crowds.services.items import TEMPLATES
 from annotator.crowds.services.links import link_of
-from annotator.crowds.services.previews import preview_tasks, templates_of
+from annotator.crowds.services.tasks import preview_tasks, templates_of
 from annotator.crowds.views import forms
 from annotator.web.middleware import address_for_others
 from expansion.crowd import AFTER, POSITIONS

@@ -11,7 +11,6 @@ from django.db.models import Count
 
 from annotator.annotations.models import DECIDED, Status, instances_of
 from annotator.annotations.services.corpus import plain_sentence, sentences_in_order
-from annotator.annotations.services.occurrences import Occurrences
 from annotator.annotations.services.parses import parse_rest
 from annotator.crowds.models import Campaign, Item, Question, Stage
 from annotator.db.batches import batches, many
@@ -24,7 +23,9 @@ from annotator.lib.wording import counted
 from annotator.projects.models import Project
 from annotator.projects.services.access import Actor
 from annotator.proposals.services.restarts import restarted_on_change
+from annotator.teams.services.assignments import uses_of
 from annotator.texts.models import Sentence, sentences_of
+from expansion import domains
 from expansion.crowd import (
     Way,
     draft_template,
@@ -111,25 +112,15 @@ def _of_units(project: Project, chosen: Choice, _: Lexicon, progress: Progress) 
     units = _by_use(project, LexicalUnit.objects.filter(pk__in=many(chosen.unit_ids)))
     for done, unit in enumerate(units):
         progress("Finding the items", done, len(units))
-        occurrences = Occurrences(project, unit, only_open=False)
-        for batch in batches(occurrences.ids):
-            rows = list(sentences_in_order(batch))
-            for row, targets in zip(rows, occurrences.in_sentences(rows), strict=True):
-                for target in targets:
-                    yield Found(row.pk, shifted(target, row.start), unit.frame_id, unit.name)
+        for pk, target in uses_of(project, unit, only_open=False):
+            yield Found(pk, target, unit.frame_id, unit.name)
 
 
 def _in_domain(
     project: Project, chosen: Choice, lexicon: Lexicon, progress: Progress
 ) -> Iterator[Found]:
-    from expansion.domains import (
-        PRESETS,
-        Domain,
-        find_predicates,  # too slow to load in the server
-    )
-
-    preset, frames = PRESETS.get(chosen.preset, Domain()), Ids(project).frames
-    domain = Domain((*preset.synsets, *chosen.synsets), (*preset.frames, *chosen.frames))
+    preset, frames = domains.PRESETS.get(chosen.preset, domains.Domain()), Ids(project).frames
+    domain = domains.Domain((*preset.synsets, *chosen.synsets), (*preset.frames, *chosen.frames))
     own = [pk for name in domain.frames for pk in frames_called(project).get(name_key(name), ())]
     if not own and not chosen.frame_id:
         raise InputError(
@@ -141,7 +132,7 @@ def _in_domain(
     ids = list(sentences_of(project).order_by("pk").values_list("pk", flat=True))
     rows = [(row.pk, row.start, plain_sentence(row)) for row in sentences_in_order(ids)]
     plain = [sentence for _, _, sentence in rows]
-    for at, found in find_predicates(plain, domain, chosen.strategy, lexicon, progress):
+    for at, found in domains.find_predicates(plain, domain, chosen.strategy, lexicon, progress):
         pk, start, _ = rows[at]
         unit = found.lu or ""
         if frame_id := frames.get(found.frame or "") or usual.get(unit) or chosen.frame_id:

@@ -27,16 +27,16 @@ _ID = re.compile(r"[\w.@-]{1,64}", re.ASCII)
 _CODE_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
 
 
-class Closed(Exception):
-    pass
-
-
 class Forbidden(Exception):
-    pass
+    status = 403
+
+
+class Closed(Exception):
+    status = 410
 
 
 class TooMany(Exception):
-    pass
+    status = 429
 
 
 def join(campaign: Campaign, parameters: Mapping[str, str], earlier: Sequence[UUID]) -> Worker:

@@ -1,7 +1,7 @@
 """From an item's judgments to its canonical answers, and from those to a proposal."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from statistics import fmean
@@ -14,10 +14,11 @@ from annotator.db.batches import many
 from annotator.lexicon.services.frame_data import outlines, role_names
 from annotator.proposals.models import CROWD, Proposal
 from annotator.proposals.services.outside import outside_run, ranked_proposal
+from annotator.proposals.services.upkeep import clipped
 from annotator.texts.models import Sentence
 from annotator.texts.services.editions import sentence_at
 from expansion.crowd import EVIDENCE, Canonical, Filler, canonical, with_lead
-from expansion.sentences import Span, Spans, shifted
+from expansion.sentences import Span, shifted
 
 
 @dataclass
@@ -95,7 +96,8 @@ def _proposal(
         for question, filler, _ in found
         if filler
     )
-    asked = Content(_within(sentence, item.target), item.frame_id, fills=fills)
+    # The sentence may have been split since the workers saw it.
+    asked = Content(clipped(sentence, item.target), item.frame_id, fills=fills)
     content, unit = forwarder.forward(asked, item.unit, campaign.created)
     # A closed campaign does not keep its frames and roles from being removed.
     if not (frame := outlines(campaign.project, [content.frame_id]).get(content.frame_id or 0)):
@@ -113,16 +115,10 @@ def _proposal(
 
 
 def _fill(sentence: Sentence, role_id: int, span: Span) -> Fill:
-    if inside := _within(sentence, [span]):
+    if inside := clipped(sentence, [span]):
         return Fill(role_id, inside)
     other = sentence_at(sentence.document_id, span[0])
-    return Fill(role_id, null_type="DNI", antecedent=_within(other, [span]))
-
-
-def _within(sentence: Sentence, spans: Iterable[Sequence[int]]) -> Spans:
-    """It may have been split since the workers saw it."""
-    cut = ((max(start, sentence.start), min(end, sentence.end)) for start, end in spans)
-    return tuple((start, end) for start, end in cut if start < end)
+    return Fill(role_id, null_type="DNI", antecedent=clipped(other, [span]))
 
 
 def _claim(proposal: Proposal | None) -> object:

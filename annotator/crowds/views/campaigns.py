@@ -16,8 +16,8 @@ from annotator.crowds.models import Campaign
 from annotator.crowds.services import campaigns, downloads
 from annotator.crowds.services.leases import PROLIFIC
 from annotator.crowds.services.links import link_of
-from annotator.crowds.services.previews import preview_tasks, templates_of, unasked_questions
 from annotator.crowds.services.reports import report_of, workers_of
+from annotator.crowds.services.tasks import preview_tasks, templates_of, unasked_questions
 from annotator.crowds.views.forms import CampaignForm, ChangeForm, QuestionForms
 from annotator.crowds.views.workers import task_page
 from annotator.projects.models import Rank
@@ -52,7 +52,7 @@ def _of_campaign(view: Callable[..., HttpResponse | None]) -> Callable[..., Http
 def _page(
     request: HttpRequest, actor: Actor, campaign: Campaign, name: str, **context: Any
 ) -> HttpResponse:
-    return project_page(request, actor, f"crowd/{name}.html", campaign=campaign, **context)
+    return project_page(request, actor, f"crowds/{name}.html", campaign=campaign, **context)
 
 
 @require_GET

@@ -7,11 +7,10 @@ from annotator.crowds.models import Campaign, Design, Stage
 from annotator.crowds.services.campaigns import FIXED_BY_OPENING
 from annotator.crowds.services.items import TEMPLATES, Choice
 from annotator.db.fulltext import name_key
-from annotator.lexicon.models import LexicalUnit
 from annotator.lexicon.services.frame_data import frames_called
-from annotator.lexicon.services.loader import units_called
 from annotator.lib.wording import listed
 from annotator.projects.models import Project
+from annotator.teams.views.forms import unit_ids_called
 from annotator.transfer.views.forms import Names
 from expansion.crowd import EVIDENCE, POSITIONS
 
@@ -134,11 +133,7 @@ class CampaignForm(SettingsForm):
         return data
 
     def _units(self, data: dict[str, Any]) -> Choice:
-        """A frame stands for all of its units."""
-        found = {}
-        for name in data["names"]:
-            in_frames = LexicalUnit.objects.filter(frame__in=self._frames_called(name))
-            found[name] = [unit.pk for unit in in_frames or units_called(self.project, name)]
+        found = {name: unit_ids_called(self.project, name) for name in data["names"]}
         if not found:
             raise forms.ValidationError("Name the frames or lexical units to ask about.")
         if unknown := [name for name, ids in found.items() if not ids]:

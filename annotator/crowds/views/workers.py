@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET, require_POST
+from rest_framework import serializers as s
 from rest_framework.serializers import Serializer
 from rest_framework.throttling import SimpleRateThrottle
 
@@ -15,17 +16,30 @@ from annotator.crowds.models import Campaign, Stage
 from annotator.crowds.services import leases
 from annotator.crowds.services.leases import Closed, Forbidden, TooMany
 from annotator.crowds.services.links import key_in, pass_of, secret_of
-from annotator.crowds.views.worker_requests import Joining, Working
 from annotator.db.locks import project_lock
-from annotator.lib.json_requests import json_object, validated
+from annotator.lib.json_requests import Shape, json_object, validated
 from annotator.web.middleware import answering_in_json
 
 MAX_BYTES = 4096
 REQUESTS_A_MINUTE = 120
 _NO_LINK = "This link does not work, or no longer. Ask whoever gave it to you for a new one."
-_STATUSES = {Forbidden: 403, Closed: 410, TooMany: 429}
-
 _Step = Callable[[Campaign, dict[str, Any]], dict[str, Any]]
+
+
+class Joining(Shape):
+    parameters = s.DictField(child=s.CharField(allow_blank=True))  # those of the link
+    passes = s.ListField(child=s.CharField(), default=list)  # that this browser was given before
+
+
+class Working(Shape):
+    """An answer is a lease and, for each question, its first and last word or null."""
+
+    worker = s.CharField()
+    lease = s.UUIDField(required=False)
+    marks = s.ListField(
+        child=s.ListField(child=s.IntegerField(), min_length=2, max_length=2, allow_null=True),
+        default=list,
+    )
 
 
 class _Pace(SimpleRateThrottle):
@@ -82,7 +96,7 @@ def _respond(
                 return _refusal(404, _NO_LINK)
             return JsonResponse(step(campaign, message))
     except (Forbidden, Closed, TooMany) as error:
-        return _refusal(_STATUSES[type(error)], str(error))
+        return _refusal(error.status, str(error))
 
 
 def _join(campaign: Campaign, message: dict[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,6 @@ from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
 
-from django.http import FileResponse, Http404
 from rest_framework import serializers as s
 
 from annotator.annotations.api.record_shapes import AnnotationSerializer, MarkedSerializer
@@ -11,9 +10,10 @@ from annotator.annotations.models import Revision
 from annotator.annotations.services.content import Content
 from annotator.api.routes import Call, operation
 from annotator.api.shapes import Input, Output, Paged, identifiers, page_of
-from annotator.labelers.models import latest_version, model_path, training_options_of
+from annotator.labelers.models import latest_version, training_options_of
 from annotator.labelers.services import options
 from annotator.labelers.services.examples import source_projects_of
+from annotator.labelers.views.training import model_download
 from annotator.proposals.services import quality
 from expansion.errors import InputError
 
@@ -64,7 +64,7 @@ class LenderSerializer(Output):
 class RegimenSerializer(Output):
     uses_framenet, tries_proposals = s.BooleanField(), s.BooleanField()
     lenders = s.ListField(child=s.IntegerField())
-    possible_source_projects = LenderSerializer(many=True)
+    possible_lenders = LenderSerializer(many=True)
 
 
 class RegimenChangeSerializer(Input):
@@ -84,13 +84,12 @@ def _test_set(call: Call) -> dict[str, int]:
 
 def _regimen(call: Call) -> dict[str, Any]:
     regimen = training_options_of(call.project)
+    possible = options.possible_source_projects(call.project)
     return {
         "uses_framenet": regimen.uses_framenet,
         "tries_proposals": regimen.tries_proposals,
         "lenders": [lender.pk for lender in source_projects_of(regimen)],
-        "possible_source_projects": list(
-            options.possible_source_projects(call.project).values("id", "name")
-        ),
+        "possible_lenders": list(possible.values("id", "name")),
     }
 
 
@@ -136,7 +135,7 @@ def get_regimen(call: Call) -> object:
 def change_regimen(call: Call) -> object:
     """Change what the labeler learns from"""
     wanted = _regimen(call) | call.body
-    if not set(wanted["lenders"]) <= {other["id"] for other in wanted["possible_source_projects"]}:
+    if not set(wanted["lenders"]) <= {other["id"] for other in wanted["possible_lenders"]}:
         raise InputError("A lender has this project’s language, and all of its members.")
     if wanted["uses_framenet"] and call.project.language != "en":
         raise InputError("FrameNet’s examples are English, and this project is not.")
@@ -155,6 +154,4 @@ def download_model(call: Call) -> object:
 
     404 until one has been trained.
     """
-    if not (path := model_path(call.project)).exists():
-        raise Http404
-    return FileResponse(path.open("rb"), as_attachment=True, filename="labeler.model")
+    return model_download(call.project)

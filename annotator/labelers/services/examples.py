@@ -1,18 +1,23 @@
-"""A project's human work as the labeler's lessons and as its test."""
+"""A project's annotations and rejections as training and test examples for the engine."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from django.db.models import Max
 
 from annotator.annotations.models import (
     Completion,
     CoreferenceChain,
+    Instance,
     Reason,
     Revision,
     Status,
     corpus_revisions,
+    instances_of,
 )
+from annotator.annotations.services.chains import Coreference
 from annotator.annotations.services.corpus import (
     approved_instances,
     plain_sentence,
@@ -20,13 +25,17 @@ from annotator.annotations.services.corpus import (
     targets_by_sentence,
 )
 from annotator.annotations.services.defects import defect_of, has_sound_parse
+from annotator.annotations.services.discourse import in_discourse, is_running_text
+from annotator.db.batches import batches
 from annotator.labelers.models import Regimen, Version
 from annotator.labelers.services.options import possible_source_projects
-from annotator.labelers.services.rejections import refusals
+from annotator.lexicon.models import LexicalUnit, unit_naming
+from annotator.lexicon.services.loader import index_for
 from annotator.projects.models import Project
 from annotator.texts.models import Sentence, sentences_of, texts_under_test, unparsed
+from annotator.texts.services.places import windows_around
+from expansion import implicit, settings_of
 from expansion import sentences as plain
-from expansion import settings_of
 from expansion.progress import Progress
 
 
@@ -88,17 +97,70 @@ def state_of(regimen: Regimen) -> str:
         project.events.filter(kind__in=("lexicon", "training", "import", "correction")),
     )
     latest = [log.aggregate(latest=Max("pk"))["latest"] for log in logs]
-    return repr(
-        (
-            [each.pk for each in projects],
-            latest,
-            unparsed(project).exists(),
-            settings_of(project.language),
-        )
-    )
+    ids, has_unparsed = [each.pk for each in projects], unparsed(project).exists()
+    return repr((ids, latest, has_unparsed, settings_of(project.language)))
 
 
 def teachers_of(version: Version | None) -> list[int]:
     """The ids of the projects that it has learned from, with which its state begins."""
     listed = version.state.partition("]")[0] if version else ""
     return [int(number) for number in re.findall(r"\d+", listed)]
+
+
+def link_examples(work: Work) -> list[plain.Sentence]:
+    """In document order. A neighbour in the test set comes without its annotations."""
+    rows, frames, decided = {}, {}, []
+    for sentence in (sentence for sentence in work.training if sentence.frames):
+        row = work.sentences[sentence.frames[0].provenance["revision"]]
+        rows[row.pk], frames[row.pk] = row, sentence.frames
+        roles = (role for instance in sentence.frames for role in instance.roles)
+        is_decided = any(role.antecedent or plain.NOT_RECOVERABLE in role.flags for role in roles)
+        if is_decided and is_running_text(row.document.name):
+            decided.append((row.document_id, row.start))
+    for places in batches(decided):
+        for window in windows_around(places, implicit.BEFORE, implicit.AFTER):
+            new = (row for row in window if row.pk not in rows and has_sound_parse(row))
+            rows |= {row.pk: row for row in new if row.parse}
+    coreference = Coreference(row.document_id for row in rows.values())
+    in_order = sorted(rows.values(), key=lambda row: (row.document_id, row.start))
+    return [in_discourse(row, frames.get(row.pk, ()), coreference) for row in in_order]
+
+
+class Refusal(NamedTuple):
+    instance: Instance
+    marked: plain.Instance  # the target, its unit, and the frames that are ruled out
+    has_other_frame: bool
+    reason: str  # the latest
+    bad_editions: list[int]  # of the sentence, one for each time that its parse was blamed
+
+    @property
+    def sentence(self) -> Sentence:
+        return self.instance.sentence
+
+
+def refusals(project: Project) -> Iterator[Refusal]:
+    rejected = instances_of(project, Status.REJECTED).filter(retry__gt=0)
+    instances = list(rejected.select_related("current", "sentence").order_by("pk"))
+    instances = [instance for instance in instances if has_sound_parse(instance.sentence)]
+    if not instances:
+        return
+    index = index_for(project, (instance.sentence.graph for instance in instances))
+    senses: dict[str, dict[int, str]] = {}
+    units = LexicalUnit.objects.filter(frame__project=project)
+    for key, frame_id, name in units.values_list("key", "frame", "frame__name"):
+        senses.setdefault(key, {})[frame_id] = name
+    for instance in instances:
+        assert instance.current
+        reasons, sentence = instance.current.reasons, instance.sentence
+        target = plain.shifted(instance.current.target, -sentence.start)
+        unit = index.of_instance(sentence.graph, plain.Instance(target)).unit
+        listed = senses.get(unit_naming(unit)["key"], {})
+        wrong = {frame_id for reason, frame_id, _ in reasons if reason == Reason.FRAME}
+        refused = tuple(name for frame_id, name in listed.items() if frame_id in wrong)
+        yield Refusal(
+            instance,
+            plain.Instance(target, lu=unit, refused_frames=refused),
+            len(refused) < len(listed),
+            reasons[-1][0],
+            [edition for reason, _, edition in reasons if reason == Reason.PARSE],
+        )

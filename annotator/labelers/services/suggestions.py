@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from django.core import signing
 from django.db.models import Q
 
+import expansion
 from annotator.annotations.models import Origin
 from annotator.annotations.services.content import Content, Provenance, stored_content
 from annotator.annotations.services.corpus import plain_sentence
@@ -25,10 +26,6 @@ from expansion import sentences as plain
 from expansion.errors import InputError
 from expansion.sentences import overlap, shifted
 
-if TYPE_CHECKING:
-    from expansion import DefaultLabeler, Model
-
-
 Stored = tuple[plain.Spans, int, list[Any]]  # as `stored_content` takes it
 
 
@@ -41,10 +38,10 @@ class Suggestion(NamedTuple):
 
 
 def suggestion_for(project: Project, sentence: Sentence, node: int) -> Suggestion | None:
-    version = _sound_version(project)
-    if version is None or sentence.text in texts_under_test(project):
+    latest = latest_labeler(project)
+    if latest is None or sentence.text in texts_under_test(project):
         return None
-    readings = _labeler(model_path(project), version.pk).index.readings(sentence.graph, node)
+    readings = latest[0].index.readings(sentence.graph, node)
     if not readings or overlap(_held(sentence), readings[0].spans):
         return None
     marked = (plain.Instance(readings[0].spans, lu=readings[0].unit),)
@@ -71,9 +68,10 @@ def guesses_for(
     project: Project, asked: Sequence[tuple[Sentence, plain.Sentence]]
 ) -> list[list[tuple[Stored, plain.Instance, int]]]:
     """Return each sentence's guesses: as they are stored, as they came, and their version."""
-    if (version := _sound_version(project)) is None:
+    if not (latest := latest_labeler(project)):
         return [[] for _ in asked]
-    labelled = _labeler(model_path(project), version.pk).label([each for _, each in asked])
+    labeler, version = latest
+    labelled = labeler.label([each for _, each in asked])
     ids = Ids(project, only={guess.frame or "" for each in labelled for guess in each.frames})
     return [
         [
@@ -116,36 +114,22 @@ def _salt(sentence: Sentence) -> str:
     return f"suggestion {sentence.pk}"
 
 
-def latest_model(project: Project) -> "Model | None":
-    version = _sound_version(project)
-    return _labeler(model_path(project), version.pk).model if version else None
-
-
-def latest_labeler(project: Project) -> "tuple[DefaultLabeler, Version] | None":
-    version = _sound_version(project)
-    return (_labeler(model_path(project), version.pk), version) if version else None
-
-
-def _sound_version(project: Project) -> Version | None:
+def latest_labeler(project: Project) -> "tuple[expansion.DefaultLabeler, Version] | None":
     """If its file is damaged, people work without suggestions while that is made again."""
     if version := latest_version(project):
         try:
-            _labeler(model_path(project), version.pk)
+            return _labeler(model_path(project), version.pk), version
         except InputError:
             # Not again after a failure that is still shown: a training queues jobs that come here.
             tried = Q(state__in=UNFINISHED) | Q(state=State.FAILED, dismissed=False)
             if not project.jobs.filter(tried, kind="train").exists():
                 title = "Retraining the labeler, whose file is damaged"
                 start_job(a_manager_of(project), "train", title)
-            return None
-    return version
+    return None
 
 
 @lru_cache(maxsize=3)
-def _labeler(path: Path, version_id: int) -> "DefaultLabeler":
-    # Not before the first suggestion: the server starts a second sooner without the engine.
-    from expansion import DefaultLabeler, load_labeler
-
-    labeler = load_labeler(path)
-    assert isinstance(labeler, DefaultLabeler)  # the app trains no other kind
+def _labeler(path: Path, version_id: int) -> "expansion.DefaultLabeler":
+    labeler = expansion.load_labeler(path)
+    assert isinstance(labeler, expansion.DefaultLabeler)  # the app trains no other kind
     return labeler

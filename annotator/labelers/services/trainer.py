@@ -17,8 +17,13 @@ from annotator.labelers.models import (
     model_path,
     training_options_of,
 )
-from annotator.labelers.services.examples import Work, source_projects_of, state_of, work_of
-from annotator.labelers.services.link_examples import link_examples
+from annotator.labelers.services.examples import (
+    Work,
+    link_examples,
+    source_projects_of,
+    state_of,
+    work_of,
+)
 from annotator.lexicon.services.loader import Ids, load_lexicon
 from annotator.projects.models import Project
 from annotator.texts.models import sentences_of

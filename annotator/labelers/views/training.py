@@ -6,6 +6,7 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from annotator.labelers.models import latest_version, model_path, training_options_of
 from annotator.labelers.services import options
 from annotator.labelers.services.examples import source_projects_of
+from annotator.projects.models import Project
 from annotator.projects.services.access import actor_of
 from annotator.web.pages import project_page
 from expansion import settings_file, settings_of
@@ -47,10 +48,9 @@ def training(request: HttpRequest, project_id: int) -> HttpResponse:
 @require_POST
 def draw_test_set(request: HttpRequest, project_id: int) -> HttpResponse:
     sizes = {str(size): size for size in options.TEST_SIZES}
+    size = sizes.get(request.POST.get("size", ""), 100)
     try:
-        options.draw_test_set(
-            actor_of(request, project_id), sizes.get(request.POST.get("size", ""), 100)
-        )
+        options.draw_test_set(actor_of(request, project_id), size)
     except InputError as error:
         messages.error(request, str(error))
     return redirect("quality", project_id)
@@ -58,7 +58,10 @@ def draw_test_set(request: HttpRequest, project_id: int) -> HttpResponse:
 
 @require_GET
 def model(request: HttpRequest, project_id: int) -> FileResponse:
-    path = model_path(actor_of(request, project_id).project)
-    if not path.exists():
+    return model_download(actor_of(request, project_id).project)
+
+
+def model_download(project: Project) -> FileResponse:
+    if not (path := model_path(project)).exists():
         raise Http404
     return FileResponse(path.open("rb"), as_attachment=True, filename="labeler.model")

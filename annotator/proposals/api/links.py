@@ -39,7 +39,7 @@ from annotator.projects.models import Rank
 from annotator.proposals.services import links
 from annotator.proposals.services.antecedents import MOST_AROUND, USUALLY_BEFORE, answers_to
 from annotator.proposals.services.link_queue import entries_of, in_order
-from annotator.proposals.views.link_queries import question_about
+from annotator.proposals.views.link_data import question_about
 from annotator.texts.api.documents import documents_of
 from annotator.texts.services.places import Homes, homes_of
 from annotator.texts.services.tokens import words_of

@@ -164,12 +164,8 @@ def decide_in_bulk(call: Call) -> object:
     """
     token, items = call.body["token"], call.body["decisions"]
     proposals = _published(call).in_bulk([item["proposal"] for item in items])
-    parts = [
-        partial(
-            _decision, call, proposals.get(item["proposal"]), item | {"token": uuid5(token, str(n))}
-        )
-        for n, item in enumerate(items)
-    ]
+    tokened = [item | {"token": uuid5(token, str(n))} for n, item in enumerate(items)]
+    parts = [partial(_decision, call, proposals.get(item["proposal"]), item) for item in tokened]
     return decide_together(call.actor, token, parts)
 
 
@@ -190,8 +186,8 @@ def post_proposals(call: Call) -> object:
             try:
                 row = named_sentence(call.project, row, item, **_named(item))
                 content = read_content(call.project, row, item)
-                posted = outside.Posted(row, content, item.get("lu") or "", item["confidence"])
-                new.append(outside.unsaved_outside_proposal(call.actor, posted))
+                unit, confidence = item.get("lu") or "", item["confidence"]
+                new.append(outside.checked_proposal(call.project, row, content, unit, confidence))
             except InputError as error:
                 kind = Outdated if isinstance(error, Outdated) else InputError
                 raise kind(f"proposals.{number}: {error}") from None

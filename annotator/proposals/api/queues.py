@@ -16,9 +16,8 @@ from annotator.api.shapes import Output, Paged, identifier, page_of, text
 from annotator.lexicon.api.units import SlotSerializer
 from annotator.lexicon.services.frame_data import outlines
 from annotator.proposals.models import Proposal
-from annotator.proposals.services.groups import in_groups
 from annotator.proposals.services.job_requests import bring_back_skipped
-from annotator.proposals.services.queues import narrowing, waiting
+from annotator.proposals.services.queues import in_groups, narrowing, waiting
 from annotator.proposals.services.rechecks import open_rechecks
 
 

@@ -7,14 +7,12 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import expansion
 from annotator.lexicon.services.loader import Ids
 from annotator.proposals.models import Node
-
-if TYPE_CHECKING:
-    from expansion import Match
-    from expansion.syntax import Graph
+from expansion.syntax import Graph
 
 _LETTER = 8  # pixels, like the rest
 _LONGEST_WORD = 18
@@ -26,7 +24,7 @@ _MARGIN = 12
 _DESCRIPTION = "The seed’s dependency subgraph above the new sentence’s, with aligned words linked"
 
 
-def alignment_record(match: "Match", graph: "Graph", ids: Ids) -> dict[str, Any]:
+def alignment_record(match: "expansion.Match", ids: Ids) -> dict[str, Any]:
     """Record all that the picture needs, so that it outlives the parses that it came from."""
     alignment, mapping = match.alignment, match.seed.mapping
     frame = match.seed.instance.frame or ""
@@ -36,7 +34,7 @@ def alignment_record(match: "Match", graph: "Graph", ids: Ids) -> dict[str, Any]
     return {
         "seed": _row(mapping.graph, alignment.domain, roles, [e for e, _ in alignment.edges]),
         "new": _row(
-            graph,
+            match.graph,
             alignment.range,
             {partners[node]: role for node, role in roles.items() if node in partners},
             [edge for _, edge in alignment.edges],
@@ -49,7 +47,7 @@ def alignment_record(match: "Match", graph: "Graph", ids: Ids) -> dict[str, Any]
 
 
 def _row(
-    graph: "Graph", nodes: Sequence[int], roles: Mapping[int, int], matched: Iterable[int]
+    graph: Graph, nodes: Sequence[int], roles: Mapping[int, int], matched: Iterable[int]
 ) -> list[Node]:
     positions = {node: position for position, node in enumerate(sorted(nodes))}
     return [

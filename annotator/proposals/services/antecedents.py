@@ -1,22 +1,20 @@
 """Ask the project's linker about missing roles, several at a time."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from annotator.annotations.services.content import Content, Fill
 from annotator.annotations.services.conversion import Names, to_instance
 from annotator.annotations.services.discourse import as_the_corpus_has_them, is_running_text
 from annotator.annotations.services.parses import ensure_parsed
-from annotator.labelers.services.suggestions import latest_model
+from annotator.labelers.services.suggestions import latest_labeler
 from annotator.lexicon.services.frame_data import outlines, role_names
 from annotator.projects.models import Project
 from annotator.texts.models import Sentence
 from annotator.texts.services.places import windows_around
+from expansion import implicit
 from expansion import sentences as plain
 from expansion.sentences import Spans, shifted
-
-if TYPE_CHECKING:
-    from expansion.implicit import Linker
 
 USUALLY_BEFORE, MOST_AROUND, CANDIDATES = 2, 50, 5
 
@@ -47,28 +45,19 @@ class Answer(NamedTuple):
 
 
 def answers_to(
-    project: Project,
-    questions: Sequence[Question],
-    before: int = USUALLY_BEFORE,
-    after: int = 0,
+    project: Project, questions: Sequence[Question], before: int = USUALLY_BEFORE, after: int = 0
 ) -> list[Answer]:
     """Rank candidates from the sentences around each question, in a fixed number of queries."""
-    # Not before the first question: the server starts a second sooner without the engine.
-    from expansion.implicit import AFTER, BEFORE, Linker
-
     places = [(q.sentence.document_id, q.sentence.start) for q in questions]
+    reach = max(implicit.BEFORE, before + 1), max(implicit.AFTER, after + 1)
     windows = [
         window if is_running_text(q.sentence.document.name) else [q.sentence]
-        for q, window in zip(
-            questions,
-            windows_around(places, max(BEFORE, before + 1), max(AFTER, after + 1)),
-            strict=True,
-        )
+        for q, window in zip(questions, windows_around(places, *reach), strict=True)
     ]
-    rows = {row for window in windows for row in window}
-    ensure_parsed([row for window in windows for row in window])
-    sentences, model = as_the_corpus_has_them(rows), latest_model(project)
-    linker = (model and model.linker) or Linker(project.language)
+    rows = [row for window in windows for row in window]
+    ensure_parsed(rows)
+    sentences, latest = as_the_corpus_has_them(set(rows)), latest_labeler(project)
+    linker = (latest[0].model.linker if latest else None) or implicit.Linker(project.language)
     answers = []
     for question, window in zip(questions, windows, strict=True):
         position = window.index(question.sentence)
@@ -82,30 +71,19 @@ def answers_to(
         answer = Answer(seen, chains, shown.start > 0, shown.stop < len(window))
         if question.is_aided and window[position].parse:
             text = [sentences[row.pk] for row in window]
-            answer = _ranked(answer, linker, text, position, shown, *_asked(project, question))
+            instance, role = _asked(project, question)
+            ranking = linker.rank(text, position, instance, role, shown=shown, limit=CANDIDATES)
+            starts = {row.key: row.start for row in seen}
+            answer = answer._replace(
+                candidates=tuple(
+                    Candidate(shifted(mention.spans, starts[mention.sentence]), float(probability))
+                    for mention, probability in ranking.candidates
+                ),
+                recoverable=float(ranking.recoverable),
+                informativeness=float(ranking.informativeness),
+            )
         answers.append(answer)
     return answers
-
-
-def _ranked(
-    answer: Answer,
-    linker: "Linker",
-    window: Sequence[plain.Sentence],
-    position: int,
-    shown: range,
-    instance: plain.Instance,
-    role: str,
-) -> Answer:
-    ranking = linker.rank(window, position, instance, role, shown=shown, limit=CANDIDATES)
-    starts = {row.key: row.start for row in answer.shown}
-    return answer._replace(
-        candidates=tuple(
-            Candidate(shifted(mention.spans, starts[mention.sentence]), float(probability))
-            for mention, probability in ranking.candidates
-        ),
-        recoverable=float(ranking.recoverable),
-        informativeness=float(ranking.informativeness),
-    )
 
 
 def _asked(project: Project, question: Question) -> tuple[plain.Instance, str]:

@@ -6,8 +6,8 @@ from functools import partial
 
 from annotator.annotations.models import Status, instances_of
 from annotator.corpora.models import Corpus
-from annotator.corpora.services.builder import delete_removed, indexed, note_damage
-from annotator.corpora.services.uploads import request_tending
+from annotator.corpora.services.builder import indexed, note_damage
+from annotator.corpora.services.uploads import delete_removed, request_tending
 from annotator.jobs.models import State
 from annotator.jobs.services.runner import Cancelled
 from annotator.jobs.services.time_slices import give_way

@@ -67,9 +67,8 @@ def order_links(actor: Actor, progress: Progress) -> None:
     ids += oldest.exclude(pk__in=many(ids)).values_list("pk", flat=True)[:_A_TURN]
     worths = dict.fromkeys(ids, _TEACHES_NOTHING)
     ids.sort()  # neighbours share their sentences
-    for at in range(0, len(ids), _AT_ONCE):
-        progress("Ranking antecedents", at, len(ids))
-        entries = [e for e in entries_of(project, ids[at : at + _AT_ONCE]) if _would_teach(e)]
+    for batch in batches(ids, progress, "Ranking antecedents", size=_AT_ONCE):
+        entries = [entry for entry in entries_of(project, batch) if _would_teach(entry)]
         answers = answers_to(project, [entry.question for entry in entries])
         worths |= {e.row.pk: a.informativeness for e, a in zip(entries, answers, strict=True)}
     for batch in batches(ids):

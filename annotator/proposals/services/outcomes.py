@@ -114,9 +114,8 @@ def follow_carried(revisions: Sequence[Revision]) -> None:
     for batch in batches(revisions):
         successors = {revision.previous_id: revision for revision in batch}
         for model in (Verdict, Recheck):
-            for pk, old in model.objects.filter(revision__in=successors).values_list(
-                "pk", "revision"
-            ):
+            rows = model.objects.filter(revision__in=successors)
+            for pk, old in rows.values_list("pk", "revision"):
                 model.objects.filter(pk=pk).update(revision=successors[old])
 
 
@@ -145,6 +144,5 @@ def _offer_descendants(change: Revision, only_of: Revision | None = None) -> Non
         seen.update(generation)
         found += [pk for pk, _ in children]
     Recheck.objects.bulk_create(
-        (Recheck(revision_id=pk, caused_by=change) for pk in found),
-        ignore_conflicts=True,
+        (Recheck(revision_id=pk, caused_by=change) for pk in found), ignore_conflicts=True
     )

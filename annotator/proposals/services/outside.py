@@ -5,7 +5,6 @@ Each model has one run, with the origin of imported proposals: neither can be ma
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from annotator.annotations.models import Origin
 from annotator.annotations.services.content import Content, stored_roles
@@ -25,16 +24,10 @@ MAX_POSTED = 1000
 _RANKS = 1_000_000
 
 
-class Posted(NamedTuple):
-    sentence: Sentence
-    content: Content
-    unit: str
-    confidence: float
-
-
-def unsaved_outside_proposal(actor: Actor, posted: Posted) -> Proposal:
-    sentence, content, unit, confidence = posted
-    check_content(actor.project, sentence, content)
+def checked_proposal(
+    project: Project, sentence: Sentence, content: Content, unit: str, confidence: float
+) -> Proposal:
+    check_content(project, sentence, content)
     if content.flags or content.labels or content.note:
         raise InputError("A proposal has no flags, further labels or note.")
     if any(fill.antecedent or fill.flags for fill in content.fills):

@@ -14,7 +14,7 @@ from annotator.annotations.services.corpus import (
 )
 from annotator.annotations.services.defects import has_sound_parse
 from annotator.db.batches import many
-from annotator.labelers.services.rejections import Refusal, refusals
+from annotator.labelers.services.examples import Refusal, refusals
 from annotator.lexicon.models import LexicalUnit
 from annotator.lexicon.services.loader import unit_index
 from annotator.projects.models import Project

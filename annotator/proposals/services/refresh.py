@@ -131,7 +131,7 @@ def _card(
         frame = found.instance.frame or ""
         card.seed_id = seed_ids[id(match.seed)]
         card.score = round(match.alignment.similarity, 4)
-        card.alignment = alignment_record(match, match.graph, ids)
+        card.alignment = alignment_record(match, ids)
         card.projected = [
             [ids.roles[frame, role.name], shifted(role.spans, row.start)] for role in match.roles
         ]

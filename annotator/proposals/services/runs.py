@@ -93,16 +93,15 @@ def replace_some(
         retired, _ = Run.objects.update_or_create({"retired": timezone.now()}, **facts, live=False)
         if units:
             names = run.proposals.values_list("unit", flat=True).distinct()
-            replaced = run.proposals.filter(
-                unit__in=[n for n in names if str(unit_key(n)) in units]
-            )
+            names_in_units = [name for name in names if str(unit_key(name)) in units]
+            replaced = run.proposals.filter(unit__in=names_in_units)
         else:
             words = {(each.sentence_id, each.start) for each in proposals}
             near = run.proposals.filter(sentence__in=many(pk for pk, _ in words))
-            places = near.values_list("pk", "sentence", "start")
-            replaced = run.proposals.filter(
-                pk__in=many(row[0] for row in places if row[1:] in words)
-            )
+            ids = [
+                row[0] for row in near.values_list("pk", "sentence", "start") if row[1:] in words
+            ]
+            replaced = run.proposals.filter(pk__in=many(ids))
         replaced.update(run=retired)
         for proposal in proposals:
             proposal.run, proposal.labeler = run, labeler

@@ -15,7 +15,7 @@ from annotator.lib.wording import counted
 from annotator.proposals.models import Proposal, ProposedUnit, SeedCheck
 from annotator.texts.models import Sentence
 from annotator.texts.services.tokens import holds, is_cut
-from expansion.sentences import Span
+from expansion.sentences import Spans
 
 
 def _imported_proposals(frame_id: int) -> QuerySet[Proposal]:
@@ -70,20 +70,19 @@ def _mend_proposals(proposals: QuerySet[Proposal]) -> int:
     for proposal in proposals.select_related("sentence"):
         row = proposal.sentence
 
-        def clipped(spans: Sequence[Span], row: Sentence = row) -> list[Span]:
-            return [
-                (max(a, row.start), min(b, row.end))
-                for a, b in spans
-                if a < row.end and row.start < b
-            ]
-
         trimmed += not holds(row, proposal.content.spans())
-        proposal.target, proposal.end = clipped(proposal.target), min(proposal.end, row.end)
-        roles = [(role, clipped(spans), *rest) for role, spans, *rest in proposal.roles]
+        proposal.target, proposal.end = clipped(row, proposal.target), min(proposal.end, row.end)
+        roles = [(role, clipped(row, spans), *rest) for role, spans, *rest in proposal.roles]
         proposal.roles = [role for role in roles if role[1] or role[2]]
         proposal.pattern = pattern_of(row, proposal.content)
         proposal.save()
     return trimmed
+
+
+def clipped(sentence: Sentence, spans: Iterable[Sequence[int]]) -> Spans:
+    """Return the parts of the spans that lie within the sentence."""
+    cut = ((max(start, sentence.start), min(end, sentence.end)) for start, end in spans)
+    return tuple((start, end) for start, end in cut if start < end)
 
 
 def _unlink_proposals(sentence: Sentence, halves: Sequence[Sentence]) -> int:

@@ -14,8 +14,7 @@ from annotator.lexicon.services.frame_data import outlines
 from annotator.projects.models import Project
 from annotator.projects.services.access import actor_of
 from annotator.proposals.models import Proposal
-from annotator.proposals.services.groups import in_groups
-from annotator.proposals.services.queues import narrowing, proposal_data, waiting
+from annotator.proposals.services.queues import in_groups, narrowing, proposal_data, waiting
 from annotator.web.pages import project_page
 
 ROWS = 60

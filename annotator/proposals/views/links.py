@@ -16,11 +16,10 @@ from annotator.annotations.services.saves import revision_called
 from annotator.lib.json_requests import Options, json_object, parsed
 from annotator.projects.services.access import actor_of
 from annotator.proposals.services.antecedents import MOST_AROUND, USUALLY_BEFORE, answers_to
-from annotator.proposals.services.link_handlers import ChainMessage, LinkMessage, shown_document
 from annotator.proposals.services.link_queue import in_order
-from annotator.proposals.views.link_data import cards_data, context_data
-from annotator.proposals.views.link_queries import question_about
-from annotator.proposals.views.queues import MAX_HELD_CARDS
+from annotator.proposals.services.links import ChainMessage, LinkMessage, shown_document
+from annotator.proposals.views.link_data import cards_data, context_data, question_about
+from annotator.proposals.views.queues import cards_wanted
 from annotator.texts.models import Sentence
 from annotator.texts.services.editions import sentence_as_seen, sentence_at
 from annotator.web.middleware import answering_in_json
@@ -59,10 +58,8 @@ def queue(request: HttpRequest, project_id: int) -> HttpResponse:
 
 @require_GET
 def cards(request: HttpRequest, project_id: int) -> HttpResponse:
-    """`without` holds the places of the cards that the browser has, decided or not."""
     project = actor_of(request, project_id).project
-    without = set(request.GET.get("without", "").split(",")[:MAX_HELD_CARDS]) - {""}
-    count = 1 if request.GET.get("count") == "1" else CARDS_AT_ONCE
+    count, without = cards_wanted(request, CARDS_AT_ONCE)
     waiting = in_order(project)
     first = waiting.values_list("pk", "instance", "role")[: count + len(without)]
     ids = [pk for pk, instance_id, role_id in first if f"{instance_id}-{role_id}" not in without]

@@ -1,5 +1,6 @@
 """The page that says how good the labeler and its confidence are."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -7,9 +8,8 @@ from django.views.decorators.http import require_GET
 
 from annotator.annotations.services.content import fillings_of
 from annotator.annotations.services.editor import annotation_data, revision_data
-from annotator.labelers.models import latest_version
+from annotator.labelers.models import Version, latest_version
 from annotator.labelers.services.options import TEST_SIZES
-from annotator.labelers.views.curve import learning_curve
 from annotator.lexicon.services.frame_data import outlines
 from annotator.projects.services.access import actor_of
 from annotator.proposals.services.quality import acceptance, disputes, progress_of_test_set
@@ -18,6 +18,8 @@ from annotator.web.pages import project_page
 
 VERSIONS_SHOWN = 8
 DISPUTES_SHOWN = 10
+_LEFT, _RIGHT, _TOP, _BOTTOM = 40, 500, 10, 190
+_SERIES = {"held_out": "Held out", "test": "Test set"}
 
 
 @require_GET
@@ -61,3 +63,34 @@ def quality(request: HttpRequest, project_id: int) -> HttpResponse:
         ],
         data={"frames": frames, "lines": lines},
     )
+
+
+def learning_curve(versions: Sequence[Version]) -> dict[str, Any] | None:
+    """Role F1 against the number of the project's own annotations; the latest for each number."""
+    scores = {
+        name: {v.instances: report["f1"] for v in versions if (report := getattr(v, name))}
+        for name in _SERIES
+    }
+    if not any(scores.values()):
+        return None
+    most = max(1, *(count for points in scores.values() for count in points))
+
+    def x(count: float) -> int:
+        return round(_LEFT + (_RIGHT - _LEFT) * count / most)
+
+    def y(f1: float) -> int:
+        return round(_BOTTOM - (_BOTTOM - _TOP) * f1 / 100)
+
+    return {
+        "levels": [(y(f1), f1) for f1 in range(0, 101, 25)],
+        "counts": [(x(count), count) for count in sorted({round(most * n / 4) for n in range(5)})],
+        "series": [
+            {
+                "name": name,
+                "title": _SERIES[name],
+                "points": [(x(n), y(points[n])) for n in sorted(points)],
+            }
+            for name, points in scores.items()
+            if points
+        ],
+    }

@@ -4,7 +4,6 @@ from django.views.decorators.http import require_GET, require_POST
 
 from annotator.annotations.models import Origin, Status, instances_of
 from annotator.labelers.models import latest_version
-from annotator.projects.models import Project
 from annotator.projects.services.access import actor_of
 from annotator.proposals.models import Proposal
 from annotator.proposals.services import job_requests
@@ -25,6 +24,7 @@ def queue(request: HttpRequest, project_id: int, name: str) -> HttpResponse:
     actor = actor_of(request, project_id)
     project = actor.project
     origin = Origin.PROJECTION if name == "review" else Origin.LABELER
+    suggestions = Proposal.objects.filter(run__project=project, run__origin=Origin.LABELER)
     skipped = instances_of(project, Status.SKIPPED).filter(author=actor.user)
     return project_page(
         request,
@@ -39,7 +39,7 @@ def queue(request: HttpRequest, project_id: int, name: str) -> HttpResponse:
             for key, words in _FILTERS.items()
             if request.GET.get(key)
         ],
-        has_had_cards=name == "suggested" and _has_suggested(project),
+        has_had_cards=name == "suggested" and suggestions.exists(),
         per_seed=job_requests.chosen_per_seed(project),
         by_score=request.GET.get("sort") == "score",
         rechecks=open_rechecks(project).count(),
@@ -49,15 +49,16 @@ def queue(request: HttpRequest, project_id: int, name: str) -> HttpResponse:
     )
 
 
-def _has_suggested(project: Project) -> bool:
-    return Proposal.objects.filter(run__project=project, run__origin=Origin.LABELER).exists()
+def cards_wanted(request: HttpRequest, usual_count: int) -> tuple[int, set[str]]:
+    """Return how many cards to send, and the places of those that the browser has already."""
+    without = set(request.GET.get("without", "").split(",")[:MAX_HELD_CARDS]) - {""}
+    return 1 if request.GET.get("count") == "1" else usual_count, without
 
 
 @require_GET
 def cards(request: HttpRequest, project_id: int, name: str) -> HttpResponse:
     project = actor_of(request, project_id).project
-    without = set(request.GET.get("without", "").split(",")[:MAX_HELD_CARDS]) - {""}
-    count = 1 if request.GET.get("count") == "1" else CARDS_AT_ONCE
+    count, without = cards_wanted(request, CARDS_AT_ONCE)
     if name == "recheck":
         return JsonResponse(recheck_cards(project, count, without))
     return JsonResponse(next_cards(project, name, count, without, request.GET))

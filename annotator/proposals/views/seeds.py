@@ -65,15 +65,12 @@ def seed(request: HttpRequest, project_id: int, instance_id: int) -> HttpRespons
         [pk for _, fate, pk in page if fate == WAITING]
     )
     rows = [
-        (
-            score,
-            fate,
-            proposal_data(proposals[pk]) if fate == WAITING else line_data(revisions[pk]),
-        )
+        (score, fate, proposal_data(proposals[pk]) if fate == WAITING else line_data(revisions[pk]))
         for score, fate, pk in page
         if fate != WAITING or pk in proposals
     ]
     lines = [line_data(shown), *(line for _, _, line in rows)]
+    frames = outlines(project, (line["annotation"]["frame"] for line in lines))
     fates = Counter(fate for _, fate, _ in ranked)
     return project_page(
         request,
@@ -85,8 +82,5 @@ def seed(request: HttpRequest, project_id: int, instance_id: int) -> HttpRespons
         is_waited_for=fates[WAITING],
         page=page,
         rows=rows,
-        data={
-            "frames": outlines(project, (n["annotation"]["frame"] for n in lines)),
-            "lines": lines,
-        },
+        data={"frames": frames, "lines": lines},
     )

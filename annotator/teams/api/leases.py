@@ -20,13 +20,11 @@ from annotator.lib.errors import Outdated
 from annotator.projects.models import Rank
 from annotator.teams.api.team import assignment_of
 from annotator.teams.models import Dispute, Item, Lease, LeaseState
-from annotator.teams.services.guesses import guesses_of
 from annotator.teams.services.leases import AT_A_TIME, hand_in, take
 from annotator.teams.services.marks import replace_version
 from annotator.teams.services.rulings import disputes_of, reopen, rule
 from annotator.teams.services.settlement import versions_at
 from annotator.teams.services.versions import current_marks, is_finished, versions_of
-from annotator.texts.models import Sentence
 from expansion.sentences import shifted
 
 MAX_ANNOTATIONS = 100
@@ -73,17 +71,11 @@ class DisputeFilter(Paged):
     ruled = s.BooleanField(default=False)
 
 
-def _sentence_of(item: Item) -> Sentence | None:
-    """Return None once the sentence is corrected, since the item's offsets no longer fit it."""
-    row = item.sentence
-    return row if row and (row.start, row.text) == (item.offset, item.text) else None
-
-
 def _named(groups: Sequence[tuple[Item, Sequence[Any]]]) -> list[list[Any]]:
     """Make records of marks or guesses, with one look into the lexicon for all."""
     marked = [
         [Marked(row, each.content, each.unit or None) for each in some if each.frame_id]
-        if (row := _sentence_of(item))
+        if (row := item.intact_sentence)
         else []
         for item, some in groups
     ]
@@ -94,14 +86,14 @@ def _named(groups: Sequence[tuple[Item, Sequence[Any]]]) -> list[list[Any]]:
 def _lease_records(leases: list[Lease]) -> list[dict[str, Any]]:
     marks = current_marks(lease.pk for lease in leases)
     own = _named([(lease.item, marks[lease.pk]) for lease in leases])
-    guessed = _named([(each.item, guesses_of(each.item) * each.item.is_aided) for each in leases])
+    guessed = _named([(each.item, each.item.shown_guesses) for each in leases])
     return [
         {
             "id": lease.pk,
             "assignment": item.assignment_id,
             "standing": lease.standing,
             "until": lease.until,
-            "sentence": (row := _sentence_of(item)) and sentence_record(row),
+            "sentence": (row := item.intact_sentence) and sentence_record(row),
             "target": item.target and shifted(item.target, -item.offset),
             "is_finished": is_finished(lease, marks[lease.pk]),
             "annotations": annotations,
@@ -120,7 +112,7 @@ def _dispute_records(disputes: list[Dispute]) -> list[dict[str, Any]]:
     return [
         {
             "id": dispute.pk,
-            "sentence": (row := _sentence_of(dispute.item)) and sentence_record(row),
+            "sentence": (row := dispute.item.intact_sentence) and sentence_record(row),
             "target": shifted(dispute.target, -dispute.item.offset),
             "versions": [{"annotator": name, "annotations": next(named)} for name in here],
             "curator": dispute.curator and dispute.curator.username,
@@ -131,7 +123,7 @@ def _dispute_records(disputes: list[Dispute]) -> list[dict[str, Any]]:
 
 
 def _given(call: Call, item: Item) -> list[Draft]:
-    if not (sentence := _sentence_of(item)):
+    if not (sentence := item.intact_sentence):
         raise Outdated("The sentence has been corrected since.")
     return [read_draft(call.project, sentence, record) for record in call.body["annotations"]]
 
@@ -141,10 +133,6 @@ def _own(call: Call, lease_id: int) -> Lease:
     leases = Lease.objects.select_related("item__sentence__document", "item__assignment")
     own = {"user": call.user, "item__assignment__project": call.project}
     return get_object_or_404(leases, pk=lease_id, item__document__ready=True, **own)
-
-
-def _own_record(call: Call, lease_id: int) -> dict[str, Any]:
-    return _lease_records([_own(call, lease_id)])[0]
 
 
 @operation(LeasesSerializer, body=TakingSerializer)
@@ -165,16 +153,11 @@ def save_version(call: Call, lease_id: int) -> object:
     item: your version is kept, but does not count.
     """
     lease, body = _own(call, lease_id), call.body
-    replace_version(
-        call.actor,
-        lease,
-        _given(call, lease.item),
-        token=body["token"],
-        seconds=body.get("seconds", -1),
-    )
+    drafts, seconds = _given(call, lease.item), body.get("seconds", -1)
+    replace_version(call.actor, lease, drafts, token=body["token"], seconds=seconds)
     if body["hand_in"]:
         hand_in(call.actor, Lease.objects.filter(pk=lease.pk))
-    return _own_record(call, lease_id)
+    return _lease_records([_own(call, lease_id)])[0]
 
 
 @operation(LeaseSerializer)
@@ -182,7 +165,7 @@ def end_lease(call: Call, lease_id: int) -> object:
     """Hand an item in if it is finished, or else leave it to others"""
     own = Lease.objects.filter(pk=_own(call, lease_id).pk)
     hand_in(call.actor, own, returning_the_rest=True)
-    return _own_record(call, lease_id)
+    return _lease_records([_own(call, lease_id)])[0]
 
 
 @operation(page_of(TeamDisputeSerializer), query=DisputeFilter)
@@ -199,13 +182,8 @@ def rule_on_dispute(call: Call, dispute_id: int) -> object:
     """Say what the corpus gets; without annotations, the word is no target"""
     call.actor.require(Rank.CURATOR)
     dispute, body = get_object_or_404(disputes_of(call.project), pk=dispute_id), call.body
-    rule(
-        call.actor,
-        dispute,
-        _given(call, dispute.item),
-        token=body["token"],
-        seconds=body.get("seconds", -1),
-    )
+    drafts, seconds = _given(call, dispute.item), body.get("seconds", -1)
+    rule(call.actor, dispute, drafts, token=body["token"], seconds=seconds)
     return _dispute_records([dispute])[0]
 
 

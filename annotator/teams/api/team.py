@@ -9,8 +9,8 @@ from annotator.api.routes import Call, operation
 from annotator.api.shapes import Input, Output, Paged, filled, identifier, lines, page_of, text
 from annotator.projects.models import Rank
 from annotator.teams.models import Assignment, Kind
-from annotator.teams.services import closure, figures
-from annotator.teams.services.assignments import MAX_COPIES, MAX_ITEMS, assign, reassign
+from annotator.teams.services import figures
+from annotator.teams.services.assignments import MAX_COPIES, MAX_ITEMS, assign, close, reassign
 from annotator.teams.services.leases import end_expired
 from annotator.teams.views.forms import MAX_NAMES, AssignmentForm, PeopleForm
 
@@ -132,7 +132,7 @@ def close_assignment(call: Call, assignment_id: int) -> object:
 
     Labels that were not handed in go to adjudication.
     """
-    closure.close(call.actor, assignment_of(call, assignment_id))
+    close(call.actor, assignment_of(call, assignment_id))
     return _records([assignment_of(call, assignment_id)])[0]
 
 

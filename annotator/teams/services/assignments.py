@@ -1,10 +1,14 @@
 """Hand out lexical units, documents or a queue, and end such an assignment."""
 
 import random
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from annotator.annotations.models import Hold, Instance, Status
 from annotator.annotations.services.corpus import sentences_in_order
@@ -20,14 +24,14 @@ from annotator.projects.models import Project, Rank
 from annotator.projects.services.access import Actor, under_project_lock
 from annotator.proposals.services.queues import waiting
 from annotator.proposals.services.restarts import restarted_on_change
-from annotator.teams.models import Assignee, Assignment, Item, Kind
+from annotator.teams.models import Assignee, Assignment, Item, Kind, Lease, LeaseState, Mark, Phase
 from annotator.teams.services.guesses import guess_of_proposal, renew_guesses
-from annotator.teams.services.leases import annotators_of, release
+from annotator.teams.services.leases import annotators_of, end_leases, release
+from annotator.teams.services.settlement import settle, unsaved_hold
 from annotator.texts.models import Sentence, sentences_of
-from annotator.texts.services.tokens import anchor_of
 from expansion.errors import InputError
 from expansion.progress import Progress
-from expansion.sentences import Spans, overlap, shifted
+from expansion.sentences import Span, Spans, overlap, shifted
 
 MAX_COPIES, MAX_ITEMS = 9, 100_000  # each version has a digit for its key
 
@@ -132,6 +136,15 @@ def fill(
     actor.record("assignment", f"Handed out {count} as “{assignment.title}”.")
 
 
+def uses_of(project: Project, unit: LexicalUnit, *, only_open: bool) -> Iterator[tuple[int, Spans]]:
+    """Yield the sentence's id and the target, in the document, of each use of a lexical unit."""
+    occurrences = Occurrences(project, unit, only_open=only_open)
+    for batch in batches(occurrences.ids):
+        rows = list(sentences_in_order(batch))
+        for row, targets in zip(rows, occurrences.in_sentences(rows), strict=True):
+            yield from ((row.pk, shifted(target, row.start)) for target in targets)
+
+
 def _candidates(project: Project, kind: str, ids: list[int]) -> Iterator[Candidate]:
     if kind == Kind.DOCUMENTS:
         open_ = sentences_of(project).filter(document__in=many(ids), complete=False)
@@ -139,38 +152,27 @@ def _candidates(project: Project, kind: str, ids: list[int]) -> Iterator[Candida
         yield from ((pk, None, []) for pk, text in rows if text.strip())
     elif kind == Kind.UNITS:
         for unit in LexicalUnit.objects.filter(frame__project=project, pk__in=many(ids)):
-            occurrences = Occurrences(project, unit, only_open=True)
-            for batch in batches(occurrences.ids):
-                sentences = list(sentences_in_order(batch))
-                for row, targets in zip(
-                    sentences, occurrences.in_sentences(sentences), strict=True
-                ):
-                    yield from ((row.pk, shifted(target, row.start), []) for target in targets)
+            yield from ((pk, spans, []) for pk, spans in uses_of(project, unit, only_open=True))
     else:
         for proposal in waiting(project, kind).select_related("run").defer("alignment"):
             yield proposal.sentence_id, shifted(proposal.target, 0), [guess_of_proposal(proposal)]
 
 
 def _free(candidates: Iterator[Candidate]) -> Iterator[Candidate]:
-    """Those that are not handed out, that nobody has decided on, and each only once."""
-    taken: dict[int, list[tuple[int, int]]] = {}
+    """Yield, each only once, the candidates that are neither handed out nor decided."""
+    taken: dict[int, list[Span]] = defaultdict(list)
     while batch := list(islice(candidates, 500)):
         ids = [pk for pk, _, _ in batch]
-        decided: dict[int, list[tuple[int, int]]] = {}
-        for pk, start, end in Hold.objects.filter(sentence__in=ids).values_list(
-            "sentence", "start", "end"
-        ):
-            taken.setdefault(pk, []).append((start, end))
-        standing = Instance.objects.filter(
-            sentence__in=ids, status__in=(Status.APPROVED, Status.NO_TARGET)
-        )
-        for pk, start, end in standing.values_list("sentence", "start", "end"):
-            decided.setdefault(pk, []).append((start, end))
+        holds = Hold.objects.filter(sentence__in=ids)
+        settled = Instance.objects.filter(status__in=(Status.APPROVED, Status.NO_TARGET))
+        decided: dict[int, list[Span]] = defaultdict(list)
+        for rows, spans in ((holds, taken), (settled.filter(sentence__in=ids), decided)):
+            for pk, start, end in rows.values_list("sentence", "start", "end"):
+                spans[pk].append((start, end))
         for candidate in batch:
             pk, target, _ = candidate
-            spans = taken.setdefault(pk, [])
-            if not (overlap([*spans, *decided.get(pk, ())], target) if target else spans):
-                spans += target or ()
+            if not (overlap([*taken[pk], *decided[pk]], target) if target else taken[pk]):
+                taken[pk] += target or ()
                 yield candidate
 
 
@@ -178,7 +180,6 @@ def _item(
     assignment: Assignment, row: Sentence, found: Candidate, is_twice: bool, is_aided: bool
 ) -> Item:
     _, target, guesses = found
-    start, end = anchor_of(row, target) if target else (row.start, row.end)
     wanted = max(assignment.copies, 2 if is_twice else 1)
     return Item(
         assignment=assignment,
@@ -187,9 +188,61 @@ def _item(
         offset=row.start,
         text=row.text,
         target=target,
-        hold=Hold(sentence=row, start=start, end=end),
+        hold=unsaved_hold(row, target),
         wanted=wanted,
         free=wanted,
         is_aided=is_aided,
         guesses=[] if row.is_test else guesses,  # it may have been drawn since they were found
     )
+
+
+class OpenItems(NamedTuple):
+    """An assignment's open items, by what closing it would do to them."""
+
+    answered: int  # they are settled, or go to adjudication
+    untouched: int  # they are free again
+    holders: list[str]
+
+
+def open_items(actor: Actor, assignment: Assignment) -> OpenItems:
+    actor.require(Rank.MANAGER)
+    leases = Lease.objects.filter(item__assignment=assignment, item__phase=Phase.OPEN)
+    done = leases.filter(standing=LeaseState.HANDED_IN) | _begun(actor, assignment)
+    answered = done.values("item").distinct().count()
+    holders = leases.filter(standing=LeaseState.HELD).values_list("user__username", flat=True)
+    untouched = assignment.items.filter(phase=Phase.OPEN).count() - answered
+    return OpenItems(answered, untouched, sorted(set(holders)))
+
+
+@under_project_lock
+def close(actor: Actor, assignment: Assignment) -> None:
+    """All answers are handed in. Items that lack a finished version go to adjudication."""
+    actor.require(Rank.MANAGER)
+    if not Assignment.objects.filter(pk=assignment.pk, is_closed=False).update(is_closed=True):
+        return
+    held = Lease.objects.filter(item__assignment=assignment, standing=LeaseState.HELD)
+    end_leases(actor.project, held)
+    now = timezone.now()
+    _begun(actor, assignment).update(standing=LeaseState.HANDED_IN, until=now, is_collected=True)
+    open_ = assignment.items.filter(phase=Phase.OPEN)
+    for item in open_.filter(leases__standing=LeaseState.HANDED_IN).distinct():
+        settle(actor.project, item)
+    Hold.objects.filter(pk__in=many(open_.values_list("hold", flat=True))).delete()
+    dropped = open_.update(phase=Phase.DROPPED)
+    assignment.items.update(free=0)
+    actor.record(
+        "assignment", f"Closed “{assignment.title}”, with {counted(dropped, 'item')} not done."
+    )
+
+
+def _begun(actor: Actor, assignment: Assignment) -> QuerySet[Lease]:
+    """The leases of open items that hold work which has not been handed in."""
+    marks = Mark.objects.filter(lease=OuterRef("pk"), following=None)
+    leases = Lease.objects.filter(
+        Exists(marks.exclude(status=Status.WITHDRAWN)) | Q(is_complete=True),
+        item__assignment=assignment,
+        item__phase=Phase.OPEN,
+        item__document__ready=True,
+        user__in=annotators_of(actor.project),
+    )
+    return leases.exclude(standing=LeaseState.HANDED_IN)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from statistics import median
-from typing import TYPE_CHECKING
 
 from django.db.models import Count, Max, QuerySet, Sum
 
@@ -15,11 +14,8 @@ from annotator.db.fields import ByCodePoint
 from annotator.projects.models import Rank
 from annotator.projects.services.access import Actor
 from annotator.teams.models import Assignment, Dispute, Item, Lease, LeaseState, Mark, Phase
-from annotator.teams.services.guesses import guesses_of
 from annotator.teams.services.versions import Naming, Versions, finished, versions_of
-
-if TYPE_CHECKING:
-    from expansion.evaluation.agreement import Agreement
+from expansion.evaluation.agreement import Agreement, agreement
 
 
 @dataclass
@@ -86,9 +82,7 @@ def people_of(actor: Actor) -> list[Person]:
     return list(people.values())
 
 
-def agreement_of(actor: Actor, assignment: Assignment | None) -> "Agreement":
-    from expansion.evaluation.agreement import agreement
-
+def agreement_of(actor: Actor, assignment: Assignment | None) -> Agreement:
     items = list(
         _finished(actor, assignment).filter(wanted__gt=1).only("text", "offset", "document")
     )
@@ -104,7 +98,7 @@ def arms_of(actor: Actor, assignment: Assignment | None) -> list[Arm]:
     items = {item.pk: item for item in mixed.exclude(guesses=[]).defer("text")}
     arms, versions = {aided: Arm(aided) for aided in (True, False)}, _compared(items)
     for pk, item in items.items():
-        guessed = [guess.content.overt for guess in guesses_of(item)]
+        guessed = [guess.content.overt for guess in item.all_guesses]
         said = [[m.content.overt for m in marks if m.frame_id] for marks in versions[pk].values()]
         arm = arms[item.is_aided]
         arm.versions += len(said)

@@ -12,6 +12,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from annotator.annotations.models import Origin
 from annotator.annotations.services.corpus import plain_sentence
 from annotator.annotations.services.parses import ensure_parsed
+from annotator.db.batches import batches
 from annotator.db.locks import project_lock
 from annotator.jobs.services.queue import start_job
 from annotator.labelers.models import latest_version
@@ -27,10 +28,6 @@ _AHEAD = 300  # items of each assignment
 _AT_ONCE = 50
 
 
-def guesses_of(item: Item) -> list[Guess]:
-    return [Guess(*stored) for stored in item.guesses]
-
-
 def guess_of_proposal(proposal: Proposal) -> Guess:
     run, facts = proposal.run, (proposal.roles, proposal.unit, proposal.confidence)
     origin = Origin.LABELER if run.model else run.origin
@@ -41,7 +38,7 @@ def guess_of_proposal(proposal: Proposal) -> Guess:
 
 def model_behind(item: Item, mark: Mark) -> dict[str, Any]:
     """For the provenance of what a version becomes."""
-    guesses = guesses_of(item) if mark.origin != Origin.HAND else []
+    guesses = item.all_guesses if mark.origin != Origin.HAND else []
     return next(({"model": guess.model} for guess in guesses if guess.model), {})
 
 
@@ -64,9 +61,7 @@ def renew_guesses(actor: Actor, progress: Progress) -> None:
     ):
         coming = _untaken(assignment).select_related("sentence")[:_AHEAD]
         items = [item for item in coming if item.guessed_by != version.number]
-        for at in range(0, len(items), _AT_ONCE):
-            progress("Preparing suggestions", at, len(items))
-            some = items[at : at + _AT_ONCE]
+        for some in batches(items, progress, "Preparing suggestions", size=_AT_ONCE):
             found = _guessed(actor, [item for item in some if item.text not in under_test])
             with project_lock(actor.project.pk):
                 for item in some:
@@ -86,16 +81,10 @@ def _guessed(actor: Actor, items: Sequence[Item]) -> dict[int, list[Guess]]:
     for item, row in pairs:
         marked = (plain.Instance(plain.shifted(item.target, -row.start)),) if item.target else ()
         asked.append((row, replace(plain_sentence(row), frames=marked)))
-    found: dict[int, list[Guess]] = {}
-    for (item, _), guesses in zip(pairs, guesses_for(actor.project, asked), strict=True):
-        found[item.pk] = [
-            Guess(
-                *stored,
-                guess.lu or "",
-                guess.confidence,
-                score=guess.confidence,
-                labeler_version=number,
-            )
-            for stored, guess, number in guesses
+    return {
+        item.pk: [
+            Guess(*stored, i.lu or "", i.confidence, score=i.confidence, labeler_version=number)
+            for stored, i, number in guesses
         ]
-    return found
+        for (item, _), guesses in zip(pairs, guesses_for(actor.project, asked), strict=True)
+    }

@@ -26,11 +26,13 @@ def assignments_for(actor: Actor) -> QuerySet[Assignment]:
     return open_ if actor.rank >= Rank.ANNOTATOR else open_.none()
 
 
+def _held(project: Project) -> QuerySet[Lease]:
+    return Lease.objects.filter(standing=LeaseState.HELD, item__assignment__project=project)
+
+
 def held_by(actor: Actor) -> QuerySet[Lease]:
-    leases = Lease.objects.filter(
-        user=actor.user, standing=LeaseState.HELD, item__document__ready=True
-    )
-    return leases.filter(item__assignment__project=actor.project).order_by("item_id")
+    held = _held(actor.project).filter(user=actor.user, item__document__ready=True)
+    return held.order_by("item_id")
 
 
 def on_offer(actor: Actor, assignment: Assignment) -> QuerySet[Item]:
@@ -66,37 +68,30 @@ def take(actor: Actor, assignment: Assignment, count: int = AT_A_TIME) -> QueryS
 
 
 @under_project_lock
-def hand_in(actor: Actor, leases: QuerySet[Lease], *, returning_the_rest: bool = False) -> int:
+def hand_in(actor: Actor, leases: QuerySet[Lease], *, returning_the_rest: bool = False) -> None:
     """Those of this person's that are finished. Returns how many they were."""
     actor.require(Rank.ANNOTATOR)
     own = leases.filter(user=actor.user, standing=LeaseState.HELD)
     otherwise = LeaseState.RETURNED if returning_the_rest else None
-    return end_leases(actor.project, own, otherwise=otherwise, now=timezone.now(), by_owner=True)
+    end_leases(actor.project, own, otherwise, by_owner=True)
 
 
 def end_expired(project: Project) -> None:
     """What somebody has finished counts, even if they walked away without handing it in."""
-    now = timezone.now()
-    expired = Lease.objects.filter(
-        standing=LeaseState.HELD, until__lt=now, item__assignment__project=project
-    )
+    expired = _held(project).filter(until__lt=timezone.now())
     if expired.exists():
         with project_lock(project.pk):
-            end_leases(project, expired, otherwise=LeaseState.LAPSED, now=now)
+            end_leases(project, expired)
 
 
-def release(project: Project, user_ids: Iterable[int], **narrowing: object) -> None:
+def release(project: Project, user_ids: Iterable[int], **filters: object) -> None:
     """End these people's leases now, so that others can take the items."""
-    held = Lease.objects.filter(
-        user__in=user_ids, standing=LeaseState.HELD, item__assignment__project=project, **narrowing
-    )
-    end_leases(project, held, otherwise=LeaseState.LAPSED, now=timezone.now())
+    end_leases(project, _held(project).filter(user__in=user_ids, **filters))
 
 
 def unsubmitted_items(project: Project) -> Counter[int]:
     """For each person's id, how many items they hold with labels that are not handed in."""
-    held = Lease.objects.filter(standing=LeaseState.HELD, item__assignment__project=project)
-    owners = dict(held.values_list("pk", "user"))
+    owners = dict(_held(project).values_list("pk", "user"))
     return Counter(owners[pk] for pk in current_marks(owners))
 
 
@@ -108,28 +103,26 @@ def annotators_of(project: Project) -> QuerySet[Membership, int]:
 def end_leases(
     project: Project,
     held: QuerySet[Lease],
+    otherwise: LeaseState | None = LeaseState.LAPSED,
     *,
-    otherwise: LeaseState | None,
-    now: datetime,
     by_owner: bool = False,
-) -> int:
-    """Nothing is handed in for somebody who may no longer annotate."""
+) -> None:
+    """Hand in the finished leases of people who may annotate. The rest become `otherwise`."""
     leases = list(held.filter(item__document__ready=True).select_related("item__sentence"))
     marks = current_marks(lease.pk for lease in leases)
     finished = [lease for lease in leases if is_finished(lease, marks[lease.pk])]
     if not by_owner:
         able = set(annotators_of(project))
         finished = [lease for lease in finished if lease.user_id in able]
-    _set(finished, LeaseState.HANDED_IN, now, is_collected=not by_owner)
+    _set(finished, LeaseState.HANDED_IN, is_collected=not by_owner)
     if otherwise:
-        for lease in _set([each for each in leases if each not in finished], otherwise, now):
+        for lease in _set([each for each in leases if each not in finished], otherwise):
             Item.objects.filter(pk=lease.item_id).update(free=F("free") + 1)
     handed_in = Count("leases", filter=Q(leases__standing=LeaseState.HANDED_IN))
     items = Item.objects.filter(pk__in=[lease.item_id for lease in finished], phase=Phase.OPEN)
     whole = items.alias(versions=handed_in).filter(versions__gte=F("wanted"))
     for item in whole.select_related("sentence").order_by("pk"):
         settle(project, item)
-    return len(finished)
 
 
 def prolong(lease: Lease) -> bool:
@@ -137,7 +130,7 @@ def prolong(lease: Lease) -> bool:
     if lease.standing != LeaseState.HELD:
         if not Item.objects.filter(pk=lease.item_id, free__gt=0).update(free=F("free") - 1):
             return False
-        _set([lease], LeaseState.HELD, timezone.now())
+        _set([lease], LeaseState.HELD)
     assignment = lease.item.assignment
     held = Lease.objects.filter(
         user=lease.user_id, standing=LeaseState.HELD, item__assignment=assignment
@@ -150,9 +143,9 @@ def expiry_of(assignment: Assignment) -> datetime:
     return timezone.now() + timedelta(minutes=assignment.lease_minutes)
 
 
-def _set(leases: list[Lease], standing: LeaseState, now: datetime, **more: bool) -> Iterable[Lease]:
+def _set(leases: list[Lease], standing: LeaseState, **more: bool) -> Iterable[Lease]:
     rows = Lease.objects.filter(pk__in=[lease.pk for lease in leases])
-    rows.update(standing=standing, until=now, **more)
+    rows.update(standing=standing, until=timezone.now(), **more)
     for lease in leases:
         lease.standing = standing
     return leases
@@ -161,7 +154,7 @@ def _set(leases: list[Lease], standing: LeaseState, now: datetime, **more: bool)
 def put_down(actor: Actor, leases: QuerySet[Lease]) -> None:
     """Others may take them at once. Unlike a returned item, it may come back to this person."""
     own = leases.filter(user=actor.user, standing=LeaseState.HELD)
-    end_leases(actor.project, own, otherwise=LeaseState.LAPSED, now=timezone.now(), by_owner=True)
+    end_leases(actor.project, own, by_owner=True)
 
 
 def workload(actor: Actor, assignment: Assignment) -> tuple[int, int]:

@@ -16,7 +16,6 @@ from annotator.lib.errors import Outdated
 from annotator.projects.models import Rank
 from annotator.projects.services.access import Actor, under_project_lock
 from annotator.teams.models import Item, Lease, LeaseState, Mark
-from annotator.teams.services.guesses import guesses_of
 from annotator.teams.services.leases import prolong
 from annotator.teams.services.versions import current_marks, forwarded
 from annotator.texts.models import Sentence
@@ -89,10 +88,10 @@ def set_complete(actor: Actor, lease: Lease, is_complete: bool) -> bool:
 @under_project_lock
 def replace_version(
     actor: Actor, lease: Lease, drafts: Sequence[Draft], *, token: UUID, seconds: float
-) -> bool:
+) -> None:
     """Save and finish a whole version. Without drafts, there is no target in the item."""
     if Mark.objects.filter(token=token_of(token, 0)).exists():
-        return lease.standing != LeaseState.LAPSED  # sent twice
+        return  # sent twice
     _check_is_open(actor, lease)
     item = lease.item
     saves: list[tuple[str, Content, str, Mark | None]] = [
@@ -102,11 +101,11 @@ def replace_version(
         saves.append((Status.APPROVED, *validated_on(actor, item, Status.APPROVED, draft), None))
     if item.target and not drafts:
         saves.append((Status.NO_TARGET, Content(shifted(item.target, 0)), "", None))
-    counts = True
     for number, (status, content, unit, base) in enumerate(saves):
         own, took = token_of(token, number), seconds if number == len(saves) - 1 else -1
-        counts = _append(lease, status, content, unit, own, base, seconds=took)
-    return counts if item.target else set_complete(actor, lease, True)
+        _append(lease, status, content, unit, own, base, seconds=took)
+    if not item.target:
+        set_complete(actor, lease, True)
 
 
 def _append(
@@ -166,8 +165,8 @@ def _check_is_open(actor: Actor, lease: Lease) -> None:
 
 
 def _check_place(lease: Lease, status: str, content: Content, base: Mark | None) -> None:
-    item, sentence = lease.item, lease.item.sentence
-    if sentence is None or (sentence.start, sentence.text) != (item.offset, item.text):
+    item = lease.item
+    if not (sentence := item.intact_sentence):
         raise Outdated("The sentence has been corrected since your time for it ran out.")
     if item.target and not overlap(shifted(item.target, 0), content.target):
         raise InputError("The target must take in the word that has been handed to you.")
@@ -186,7 +185,7 @@ def _check_place(lease: Lease, status: str, content: Content, base: Mark | None)
 
 def _provenance(lease: Lease, content: Content) -> Provenance:
     """A guess that was on the screen counts as its origin, whether or not it was clicked."""
-    guesses = guesses_of(lease.item) if lease.item.is_aided else []
+    guesses = lease.item.shown_guesses
     guess = next((g for g in guesses if overlap(g.content.target, content.target)), None)
     if guess is None:
         return Provenance(Origin.HAND)

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotator.annotations.models import Hold, Origin, Revision, Status, Way, token_of
+from annotator.annotations.models import Origin, Revision, Status, Way, token_of
 from annotator.annotations.services.content import Content, Draft, Provenance
 from annotator.annotations.services.decisions import Occasion, is_stored, mark_complete
 from annotator.annotations.services.saves import is_corrected, time_taken, undo_revision
@@ -16,11 +16,10 @@ from annotator.lib.errors import Outdated
 from annotator.projects.models import Project, Rank
 from annotator.projects.services.access import Actor, under_project_lock
 from annotator.teams.models import Dispute, Item, Phase
-from annotator.teams.services.guesses import guesses_of, model_behind
+from annotator.teams.services.guesses import model_behind
 from annotator.teams.services.marks import validated_on
-from annotator.teams.services.settlement import conclude, enter, versions_at
+from annotator.teams.services.settlement import conclude, enter, unsaved_hold, versions_at
 from annotator.teams.services.versions import versions_of
-from annotator.texts.services.tokens import anchor_of
 from expansion.errors import InputError
 from expansion.sentences import overlap, shifted
 
@@ -54,7 +53,7 @@ def rule(
     provenance = replace(origin, corrected=False, imported_provenance=facts)
     outcome = []
     for content, unit in annotations or [(Content(target), "")]:
-        guessed = (guess.content for guess in guesses_of(item))
+        guessed = (guess.content for guess in item.all_guesses)
         is_changed = origin.origin != Origin.HAND and all(is_corrected(g, content) for g in guessed)
         outcome.append((content, unit, replace(provenance, corrected=is_changed)))
     enter(
@@ -69,10 +68,10 @@ def rule(
 def reopen(actor: Actor, dispute: Dispute, *, token: UUID) -> None:
     """Take a ruling back, unless somebody has changed its annotations since."""
     actor.require(Rank.CURATOR)
-    item, sentence = dispute.item, dispute.item.sentence
+    item, sentence = dispute.item, dispute.item.intact_sentence
     if not dispute.token:
         return
-    if sentence is None or (sentence.start, sentence.text) != (item.offset, item.text):
+    if sentence is None:
         raise Outdated(
             "The sentence has been corrected since. Change the annotation in the editor."
         )
@@ -85,10 +84,6 @@ def reopen(actor: Actor, dispute: Dispute, *, token: UUID) -> None:
     if item.phase == Phase.SETTLED:
         if not item.target:
             mark_complete(actor, sentence, False, token=token)
-        start, end = (
-            anchor_of(sentence, shifted(item.target, 0))
-            if item.target
-            else (sentence.start, sentence.end)
-        )
-        hold = Hold.objects.create(sentence=sentence, start=start, end=end)
+        hold = unsaved_hold(sentence, item.target)
+        hold.save()
         Item.objects.filter(pk=item.pk).update(phase=Phase.DISPUTED, hold=hold)

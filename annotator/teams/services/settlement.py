@@ -29,8 +29,9 @@ from annotator.projects.models import Project, Rank
 from annotator.projects.services.access import Actor
 from annotator.teams.models import Dispute, Item, LeaseState, Mark, Phase
 from annotator.teams.services.guesses import model_behind
-from annotator.teams.services.links import Entities
-from annotator.teams.services.versions import Versions, finished, versions_of
+from annotator.teams.services.versions import Entities, Versions, finished, versions_of
+from annotator.texts.models import Sentence
+from annotator.texts.services.tokens import anchor_of
 from expansion.errors import InputError
 from expansion.sentences import Spans, overlap, shifted, united
 
@@ -53,12 +54,9 @@ def settle(project: Project, item: Item) -> None:
 
 def conclude(project: Project, item: Item) -> None:
     """Let go of its words, unless a dispute is left."""
-    is_disputed = bool(
-        fetch("SELECT 1 FROM team_dispute WHERE item_id = %s AND ruled IS NULL", item.pk)
-    )
-    Item.objects.filter(pk=item.pk).update(
-        phase=Phase.DISPUTED if is_disputed else Phase.SETTLED, free=0
-    )
+    is_disputed = fetch("SELECT 1 FROM team_dispute WHERE item_id = %s AND ruled IS NULL", item.pk)
+    phase = Phase.DISPUTED if is_disputed else Phase.SETTLED
+    Item.objects.filter(pk=item.pk).update(phase=phase, free=0)
     if not is_disputed:
         Hold.objects.filter(item=item).delete()
     if item.sentence and not (is_disputed or item.target):
@@ -68,6 +66,14 @@ def conclude(project: Project, item: Item) -> None:
         if len(leases) >= item.wanted:
             first = Actor(leases[0].user, project, Rank.ANNOTATOR)
             mark_complete(first, item.sentence, True, token=uuid4())
+
+
+def unsaved_hold(sentence: Sentence, target: Spans | None) -> Hold:
+    """Make the hold that reserves an item's target or, without one, its whole sentence."""
+    start, end = (
+        anchor_of(sentence, shifted(target, 0)) if target else (sentence.start, sentence.end)
+    )
+    return Hold(sentence=sentence, start=start, end=end)
 
 
 def versions_at(versions: Versions, target: Spans) -> Versions:
@@ -84,7 +90,7 @@ def enter(
     annotations: Sequence[tuple[Content, str, Provenance]],
     versions: Versions,
     occasion: Occasion,
-) -> list[Revision]:
+) -> None:
     """Save the outcome on one target. One without a frame says that the word is none."""
     assert item.sentence
     saved, is_ruling = [], occasion.way == Way.RULING
@@ -96,17 +102,12 @@ def enter(
             content = replace(content, unit_id=unit_id)
         status = Status.APPROVED if content.frame_id else Status.NO_TARGET
         check_content(actor.project, item.sentence, content, status)
-        own = replace(
-            occasion,
-            token=token_of(occasion.token, number),
-            is_further_frame=number > 0,
-            ends_hold=True,
-        )
+        token = token_of(occasion.token, number)
+        own = replace(occasion, token=token, is_further_frame=number > 0, ends_hold=True)
         saved.append(save_decision(actor, item.sentence, status, content, provenance, own))
         occasion = replace(occasion, seconds=None, way=None)
     if len(versions) > 1 or is_ruling:
         _keep_originals(saved[0], versions)
-    return saved
 
 
 def _targets(item: Item, versions: Versions) -> list[Spans]:
@@ -144,15 +145,10 @@ def _merge(project: Project, item: Item, versions: Versions) -> bool:
     # With several versions, the originals count as the decisions that people made.
     is_alone = len(versions) == 1
     occasion = Occasion(uuid4(), seconds=marks[0].seconds, way=Way.TEAM if is_alone else None)
+    author = Actor(marks[0].author, project, Rank.ANNOTATOR)
     try:
         with project_lock(project.pk):
-            enter(
-                Actor(marks[0].author, project, Rank.ANNOTATOR),
-                item,
-                annotations,
-                versions,
-                occasion,
-            )
+            enter(author, item, annotations, versions, occasion)
     except (Conflict, InputError):
         project.refresh_from_db(fields=["lexicon_stamp"])
         return False

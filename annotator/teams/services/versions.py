@@ -1,19 +1,21 @@
-"""What each person's version of an item says."""
+"""What each person's version of an item says, and when two of them say the same."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 from annotator.annotations.models import Status
-from annotator.annotations.services.chains import chains_in, in_document
+from annotator.annotations.services.chains import Chain, chains_in, in_document
+from annotator.annotations.services.content import Content
 from annotator.annotations.services.conversion import names_in, to_instance
 from annotator.annotations.services.forwardings import Forwarder
 from annotator.db.dialects import among, packed
 from annotator.db.sql import fetch
 from annotator.teams.models import Item, Lease, LeaseState, Mark
-from annotator.teams.services.links import plain_chains
 from expansion import sentences as plain
 from expansion.evaluation import with_coreferents
+from expansion.implicit import same_link
+from expansion.sentences import Mention, Spans
 
 Versions = dict[str, list[Mark]]  # by the annotators' names
 
@@ -85,3 +87,25 @@ class Naming:
 
     def _instance(self, mark: Mark, item: Item) -> plain.Instance:
         return to_instance(mark.content, mark.unit or None, item.offset, self._names, in_document)
+
+
+def plain_chains(chains: Iterable[Chain]) -> list[list[Mention]]:
+    return [[*map(in_document, chain)] for chain in chains]
+
+
+class Entities:
+    """Lets the first of several antecedents that are the same link stand for all of them."""
+
+    def __init__(self, chains: Sequence[Chain]) -> None:
+        self._chains = plain_chains(chains)
+        self._first: list[Spans] = []
+
+    def of(self, antecedent: Spans) -> Spans:
+        for other in self._first if antecedent else ():
+            if same_link(in_document(other), in_document(antecedent), self._chains):
+                return other
+        self._first += [antecedent] * bool(antecedent)
+        return antecedent
+
+    def fills(self, content: Content) -> frozenset[object]:
+        return frozenset(replace(f, antecedent=self.of(f.antecedent)) for f in content.fills)

@@ -21,6 +21,12 @@ def _number(least: int, most: int, usual: int) -> forms.IntegerField:
     return forms.IntegerField(min_value=least, max_value=most, initial=usual, required=False)
 
 
+def unit_ids_called(project: Project, name: str) -> list[int]:
+    """Return the ids of a frame's units or, if that gives none, of the units with this name."""
+    in_frames = LexicalUnit.objects.filter(frame__in=frames_called(project).get(name_key(name), ()))
+    return [unit.pk for unit in in_frames or units_called(project, name)]
+
+
 class PeopleForm(forms.Form):
     people = Names(required=False)
 
@@ -71,25 +77,15 @@ class AssignmentForm(PeopleForm):
             for name in ("copies", "twice", "unaided", "lease_minutes")
         }
         title = data["title"] or listed(data["names"])[:100] or Kind(data["kind"]).label
-        return Plan(
-            title,
-            data["kind"],
-            self.ids,
-            data["people"],
-            **numbers,
-            at_most=data["at_most"] or MAX_ITEMS,
-        )
+        at_most = data["at_most"] or MAX_ITEMS
+        return Plan(title, data["kind"], self.ids, data["people"], **numbers, at_most=at_most)
 
     @cached_property
     def _documents(self) -> list[tuple[str, int]]:
         return list(self.project.documents.filter(ready=True).values_list("name", "pk"))
 
     def _ids_of(self, kind: str, name: str) -> list[int]:
-        """A frame stands for all of its units."""
         if kind == Kind.DOCUMENTS:
             exact = [pk for its, pk in self._documents if its == name]
             return exact or [pk for its, pk in self._documents if folded(its) == folded(name)]
-        in_frames = LexicalUnit.objects.filter(
-            frame__in=frames_called(self.project).get(name_key(name), ())
-        )
-        return list((in_frames or units_called(self.project, name)).values_list("pk", flat=True))
+        return unit_ids_called(self.project, name)

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from annotator.projects.models import Rank
 from annotator.projects.services.access import actor_of
-from annotator.teams.services import assignments, closure
+from annotator.teams.services import assignments
 from annotator.teams.services.figures import agreement_of, arms_of, people_of, phases_of
 from annotator.teams.services.leases import annotators_of, end_expired
 from annotator.teams.services.rulings import disputes_of
@@ -72,19 +72,17 @@ def close(request: HttpRequest, project_id: int, assignment_id: int) -> HttpResp
     actor.require(Rank.MANAGER)
     assignment = get_object_or_404(actor.project.assignments, pk=assignment_id)
     if request.method == "GET" and not assignment.is_closed:
-        items = closure.open_items(actor, assignment)
+        items = assignments.open_items(actor, assignment)
         return project_page(request, actor, "teams/close.html", assignment=assignment, items=items)
-    closure.close(actor, assignment)
+    assignments.close(actor, assignment)
     return redirect("team", project_id)
 
 
 @require_GET
 def agreement(request: HttpRequest, project_id: int) -> HttpResponse:
     actor = actor_of(request, project_id)
-    listed, number = (
-        actor.project.assignments.order_by("-pk"),
-        request.GET.get("assignment", ""),
-    )
+    listed = actor.project.assignments.order_by("-pk")
+    number = request.GET.get("assignment", "")
     chosen = listed.filter(pk=int(number[:18])).first() if number.isdecimal() else None
     figures = {"agreement": agreement_of(actor, chosen), "arms": arms_of(actor, chosen)}
     return project_page(

@@ -10,10 +10,8 @@ from annotator.annotations.views.passages import passages
 from annotator.lexicon.services.frame_data import FrameData, frames_data, outlines, role_names
 from annotator.projects.models import Project
 from annotator.teams.models import Dispute, Item, Lease, Mark
-from annotator.teams.services.guesses import guesses_of
-from annotator.teams.services.links import Entities
 from annotator.teams.services.settlement import versions_at
-from annotator.teams.services.versions import current_marks, versions_of
+from annotator.teams.services.versions import Entities, current_marks, versions_of
 from annotator.texts.models import Sentence
 from annotator.texts.services.tokens import runs_of, sentence_data
 from expansion.sentences import shifted
@@ -23,22 +21,16 @@ _CONTEXT = 2  # sentences
 
 def work_data(project: Project, leases: Sequence[Lease]) -> dict[str, Any]:
     """Shaped like a document's page for sentences, and like a concordance for words."""
-    rows = {
-        row.pk: row
-        for row in sentences_in_order(
-            list(dict.fromkeys(lease.item.sentence_id or 0 for lease in leases))
-        )
-    }
+    ids = dict.fromkeys(lease.item.sentence_id or 0 for lease in leases)
+    rows = {row.pk: row for row in sentences_in_order(list(ids))}
     are_words = any(lease.item.target for lease in leases)
     data = passages(project, list(rows.values()), with_known=not are_words, for_holder=True)
-    shown, marks = (
-        {row["id"]: row for row in data["sentences"]},
-        current_marks(lease.pk for lease in leases),
-    )
+    shown = {row["id"]: row for row in data["sentences"]}
+    marks = current_marks(lease.pk for lease in leases)
     hits, frame_ids = [], set[int | None]()
     for lease in leases:
         item, row = lease.item, rows[lease.item.sentence_id or 0]
-        guesses = guesses_of(item) if item.is_aided else []
+        guesses = item.shown_guesses
         line = shown[row.pk]
         line["complete"] = lease.is_complete
         line["annotations"] += (_mark_data(row, mark) for mark in marks[lease.pk])

@@ -9,15 +9,7 @@ from annotator.db.locks import project_lock
 from annotator.projects.models import Rank
 from annotator.projects.services.access import actor_of
 from annotator.teams.models import Kind
-from annotator.teams.services.leases import (
-    assignments_for,
-    end_expired,
-    hand_in,
-    held_by,
-    put_down,
-    take,
-    workload,
-)
+from annotator.teams.services import leases
 from annotator.teams.views.page_data import context_of, work_data
 from annotator.web.pages import project_page
 from expansion.errors import InputError
@@ -26,14 +18,9 @@ from expansion.errors import InputError
 @require_GET
 def my_work(request: HttpRequest, project_id: int) -> HttpResponse:
     actor = actor_of(request, project_id)
-    end_expired(actor.project)
-    rows = [(each, *workload(actor, each)) for each in assignments_for(actor)]
-    return project_page(
-        request,
-        actor,
-        "teams/my_work.html",
-        assignments=rows,
-    )
+    leases.end_expired(actor.project)
+    rows = [(each, *leases.workload(actor, each)) for each in leases.assignments_for(actor)]
+    return project_page(request, actor, "teams/my_work.html", assignments=rows)
 
 
 @require_http_methods(["GET", "POST"])
@@ -42,30 +29,30 @@ def work(request: HttpRequest, project_id: int, assignment_id: int) -> HttpRespo
     actor = actor_of(request, project_id)
     actor.require(Rank.ANNOTATOR)
     assignment = get_object_or_404(actor.project.assignments, pk=assignment_id)
-    held = held_by(actor).filter(item__assignment=assignment)
+    held = leases.held_by(actor).filter(item__assignment=assignment)
     if request.method == "POST":
         try:
             with project_lock(project_id):
                 actor = actor_of(request, project_id)
-                hand_in(actor, held, returning_the_rest="pass" in request.POST)
+                leases.hand_in(actor, held, returning_the_rest="pass" in request.POST)
                 if "stop" in request.POST:
-                    put_down(actor, held)
+                    leases.put_down(actor, held)
                     return redirect("my_work", project_id)
-                take(actor, assignment)
+                leases.take(actor, assignment)
         except InputError as error:
             messages.error(request, str(error))
             return redirect("my_work", project_id)
         return redirect("work", project_id, assignment_id)
-    leases = list(held.select_related("item"))
-    done, left = workload(actor, assignment)
-    is_running_text = leases and assignment.kind == Kind.DOCUMENTS
+    shown = list(held.select_related("item"))
+    done, left = leases.workload(actor, assignment)
+    is_running_text = shown and assignment.kind == Kind.DOCUMENTS
     return project_page(
         request,
         actor,
         "teams/work.html",
         assignment=assignment,
-        data=work_data(actor.project, leases),
-        context=context_of(leases[0].item) if is_running_text else "",
+        data=work_data(actor.project, shown),
+        context=context_of(shown[0].item) if is_running_text else "",
         handed_in=done,
         left=left,
     )

@@ -6,10 +6,16 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Q
 from django.utils import timezone
 
-from annotator.annotations.models import Completion, Hold, Instance, Origin, Revision, Status
+from annotator.annotations.models import (
+    Completion,
+    CoreferenceChain,
+    Instance,
+    Origin,
+    Revision,
+    Status,
+)
 from annotator.annotations.services.content import (
     Content,
     Fill,
@@ -22,7 +28,7 @@ from annotator.annotations.services.corpus import sentences_by_id
 from annotator.annotations.services.decisions import held_spans, unsaved_completion
 from annotator.annotations.services.index import index_fillers, mirror
 from annotator.annotations.services.parses import ensure_parsed
-from annotator.db.batches import batches
+from annotator.db.batches import batches, many
 from annotator.db.rows import give_ids, insert_all
 from annotator.lexicon.services.loader import Ids
 from annotator.projects.models import Event
@@ -31,14 +37,14 @@ from annotator.proposals.models import Proposal
 from annotator.proposals.services.runs import unsaved_proposal
 from annotator.texts.models import Sentence
 from annotator.texts.services.tokens import anchor_of
-from annotator.transfer.services.chains import ChainWriter
-from annotator.transfer.services.placement import Place, identity
+from annotator.transfer.services.placement import Place, identity, taken_spans
 from expansion import sentences as plain
 from expansion.sentences import overlap, shifted
 
 Batch = Sequence[tuple[Place, plain.Sentence]]
 Mark = tuple[plain.Instance, Status | None]  # None for a proposal
 
+Starts = Mapping[str, int]  # each sentence's offset in its document, by its id
 _DECIDED = "Annotations left out, since the project has decided on their words"
 
 
@@ -47,10 +53,10 @@ class AnnotationWriter:
         self.actor, self.ids = actor, ids
         self.proposals: list[Proposal] = []
         self.approved = 0
-        self._chains = ChainWriter()
+        self._chains: dict[tuple[int, str], set[plain.Spans]] = defaultdict(set)
         self._role_names = {pk: name for (_, name), pk in ids.roles.items()}
         self._pending: list[tuple[Instance, Revision, Content]] = []
-        self._for_known: list[tuple[int, list[Mark], bool, Mapping[str, int]]] = []
+        self._for_known: list[tuple[int, list[Mark], bool, Starts]] = []
         self._remarks: Counter[str] = Counter()
 
     def remarks(self) -> list[str]:
@@ -59,7 +65,7 @@ class AnnotationWriter:
     def add_to_new(self, batch: Batch, rows: Sequence[Sentence]) -> None:
         """In a transaction."""
         for (place, sentence), row in zip(batch, rows, strict=True):
-            self._chains.note(row.document_id, sentence, place.starts)
+            self._note_mentions(row.document_id, sentence, place.starts)
             for instance, status in _marks(sentence):
                 if status:
                     self._add_revision(row, instance, status, place.starts)
@@ -76,7 +82,7 @@ class AnnotationWriter:
                 self._remarks["Sentences left out, since their bounds have been corrected"] += 1
                 continue
             self._remarks["Sentences that were in the project already"] += 1
-            self._chains.note(place.known.pk, sentence, place.known.starts)
+            self._note_mentions(place.known.pk, sentence, place.known.starts)
             if sentence.frames or sentence.non_targets or sentence.complete:
                 wanted[pk] = sentence, place.known.starts
         taken = taken_spans(list(wanted))
@@ -84,7 +90,7 @@ class AnnotationWriter:
             sentence__in=wanted, run__origin=Origin.IMPORT, run__live=True
         )
         known = waiting.values_list("sentence", "frame", "target", "roles")
-        proposed = {_proposal_key(*row) for row in known}
+        proposed = set(map(json.dumps, known))
         for row in sentences_by_id(wanted):
             sentence, starts = wanted[row.pk]
             marks = self._undecided(row, list(_marks(sentence)), taken)
@@ -123,11 +129,27 @@ class AnnotationWriter:
         return [[Completion._meta.label, each.pk, None, {}] for each in completions]
 
     def add_chains(self, event: Event) -> list[list[Any]]:
-        """Returns entries for the journal."""
-        journal = self._chains.write(event)
+        """Store the chains whose mentions nobody has chained yet, and return journal entries."""
+        earlier = CoreferenceChain.objects.filter(document__in=many({d for d, _ in self._chains}))
+        decided: dict[int, set[plain.Spans]] = defaultdict(set)
+        for document_id, mentions in earlier.values_list("document", "mentions"):
+            decided[document_id].update(shifted(spans, 0) for spans in mentions)
+        made = {"author_id": event.user_id, "created": event.created}
+        rows = [
+            CoreferenceChain(**made, document_id=document_id, mentions=sorted(mentions))
+            for (document_id, _), mentions in self._chains.items()
+            if mentions.isdisjoint(decided[document_id])
+        ]
+        give_ids(rows)
+        insert_all(rows)
         remark = "Chains left out, since the project has decided on their mentions"
-        self._remarks[remark] += self._chains.left_out
-        return journal
+        self._remarks[remark] += len(self._chains) - len(rows)
+        return [[CoreferenceChain._meta.label, row.pk, None, {}] for row in rows]
+
+    def _note_mentions(self, document_id: int, sentence: plain.Sentence, starts: Starts) -> None:
+        for mention in sentence.coreference:
+            spans = shifted(mention.spans, starts[sentence.id])
+            self._chains[document_id, mention.chain].add(spans)
 
     def _undecided(
         self, row: Sentence, marks: list[Mark], taken: Mapping[int, list[plain.Span]]
@@ -138,16 +160,12 @@ class AnnotationWriter:
         return free
 
     def _propose(
-        self,
-        row: Sentence,
-        instance: plain.Instance,
-        starts: Mapping[str, int],
-        known: Collection[str] = (),
+        self, row: Sentence, instance: plain.Instance, starts: Starts, known: Collection[str] = ()
     ) -> None:
         new = unsaved_proposal(row, instance, self.ids)
         if any(role.antecedent or role.flags for role in instance.roles):
             new.roles = stored_roles(self._content(instance, row.start, starts))
-        if _proposal_key(row.pk, new.frame_id, new.target, new.roles) in known:
+        if json.dumps([row.pk, new.frame_id, new.target, new.roles]) in known:
             self._remarks["Proposals that were in the queue already"] += 1
             return
         details = instance.labels or instance.flags or instance.note
@@ -181,7 +199,7 @@ class AnnotationWriter:
         return completions
 
     def _add_revision(
-        self, row: Sentence, given: plain.Instance, status: Status, starts: Mapping[str, int]
+        self, row: Sentence, given: plain.Instance, status: Status, starts: Starts
     ) -> None:
         content = self._content(given, row.start, starts)
         start, end = anchor_of(row, content.target)
@@ -200,7 +218,7 @@ class AnnotationWriter:
             status == Status.UNFINISHED
         )
 
-    def _content(self, given: plain.Instance, offset: int, starts: Mapping[str, int]) -> Content:
+    def _content(self, given: plain.Instance, offset: int, starts: Starts) -> Content:
         frame = given.frame or ""
         fills = []
         for role in given.roles:
@@ -238,22 +256,6 @@ class AnnotationWriter:
 def _marks(sentence: plain.Sentence) -> Iterator[Mark]:
     yield from ((instance, _status(instance)) for instance in sentence.frames)
     yield from ((plain.Instance(spans), Status.NO_TARGET) for spans in sentence.non_targets)
-
-
-def taken_spans(sentence_ids: Sequence[int]) -> dict[int, list[plain.Span]]:
-    """Removing an annotation is a decision too, unless an import was undone."""
-    taken = defaultdict(list)
-    is_removed = Q(current__previous__status=Status.APPROVED, current__event=None)
-    is_free = Q(status=Status.SKIPPED) | Q(~is_removed, status=Status.WITHDRAWN)
-    standing = Instance.objects.filter(~is_free, sentence__in=sentence_ids)
-    for rows in (standing, Hold.objects.filter(sentence__in=sentence_ids)):
-        for sentence_id, start, end in rows.values_list("sentence", "start", "end"):
-            taken[sentence_id].append((start, end))
-    return taken
-
-
-def _proposal_key(*parts: object) -> str:
-    return json.dumps(parts)
 
 
 def _status(instance: plain.Instance) -> Status | None:

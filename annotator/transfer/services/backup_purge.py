@@ -26,7 +26,7 @@ from annotator.db.dialects import is_postgresql
 from annotator.db.scrub import scrub
 from annotator.db.word_index import WORD_INDEXES
 from annotator.texts.models import Document
-from annotator.transfer.services import backups, postgresql, redaction, traces, uploads
+from annotator.transfer.services import backups, postgresql, redaction, traces
 from annotator.transfer.services.database_copy import APPLIED, Migrations, models_after
 from annotator.transfer.services.fingerprints import is_same_text, shares_a_sentence
 from annotator.transfer.services.project_data import ProjectData
@@ -140,7 +140,7 @@ def _purge_documents(data: ProjectData, order: Order, project_key: UUID) -> None
     with transaction.atomic(_COPY):
         for some in batches(ids):
             data.update("texts.Document", Q(pk__in=some), ready=False)
-        sources = {*same_files, *uploads.holding(data, ids), *uploads.failed(data)}
+        sources = {*same_files, *traces.uploads_holding(data, ids), *traces.failed_uploads(data)}
         traces.forget_mentions(data, replace(order, documents=purged), sources)
     _erase(data, ids)
     traces.forget_derived(data)

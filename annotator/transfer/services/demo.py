@@ -14,7 +14,7 @@ from annotator.projects.models import Project
 from annotator.projects.services.access import Actor
 from annotator.projects.services.projects import create_project
 from annotator.transfer.services import importer
-from annotator.transfer.services.manifests import FRAMENET_CREDIT
+from annotator.transfer.services.exporter import FRAMENET_CREDIT
 from expansion import formats, resources
 from expansion.formats import exemplars_of
 from expansion.lexicon import Lexicon

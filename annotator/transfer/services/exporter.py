@@ -3,30 +3,26 @@
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from django.contrib.auth.models import User
 from django.utils import timezone
 
 from annotator.annotations.services.parses import parse_sentences, request_parsing
 from annotator.db.batches import many
 from annotator.db.dialects import snapshot
 from annotator.db.locks import project_lock
+from annotator.lexicon.services.berkeley import framenet_frames
 from annotator.lexicon.services.loader import load_lexicon
 from annotator.lib.errors import Outdated
 from annotator.lib.wording import counted, listed
-from annotator.projects.models import Rank
+from annotator.projects.models import Project, Rank
 from annotator.projects.services.access import Actor, under_project_lock
-from annotator.texts.models import unparsed
-from annotator.transfer.models import Export
-from annotator.transfer.services.manifests import (
-    credits_of,
-    narrowing_record,
-    sources_of,
-    without_names,
-)
+from annotator.texts.models import OF_A_CORPUS, Document, unparsed
+from annotator.transfer.models import Export, Stage
 from annotator.transfer.services.selection import Narrowing, Selection
 from annotator.transfer.services.splits import split_selection
 from expansion import collecting_seldom, formats, masked
@@ -44,6 +40,9 @@ from expansion.sentences import Sentence
 
 _PARSED_WHILE_WAITING = 2000
 _HELD_IN_MEMORY = 25_000  # sentences, or some 250 MB
+FRAMENET_CREDIT = (
+    "FrameNet 1.7, by the International Computer Science Institute, Berkeley; CC BY 3.0"
+)
 
 
 @dataclass(frozen=True)
@@ -166,14 +165,8 @@ def _pack(file: IO[bytes], paths: list[Path], manifest: dict[str, Any] | None, n
     with zipfile.ZipFile(file, "a") as archive:
         archive.writestr(zip_entry(MANIFEST), manifest_bytes(manifest))
         for path in paths:
-            with (
-                path.open("rb") as part,
-                archive.open(
-                    zip_entry(path.name),
-                    "w",
-                    force_zip64=path.stat().st_size >= zipfile.ZIP64_LIMIT,
-                ) as member,
-            ):
+            entry, is_large = zip_entry(path.name), path.stat().st_size >= zipfile.ZIP64_LIMIT
+            with path.open("rb") as part, archive.open(entry, "w", force_zip64=is_large) as member:
                 shutil.copyfileobj(part, member)
     return name if name.endswith(".zip") else f"{name}.zip"
 
@@ -199,3 +192,55 @@ def _extent(part: Mapping[str, Any], whole: Mapping[str, Any]) -> str:
     lacking = [frame for frame in whole["frames"] if frame not in part["frames"]]
     lacking.sort(key=lambda frame: -whole["frames"][frame])
     return counted(part["sentences"], "sentence") + f", without {listed(lacking)}" * bool(lacking)
+
+
+def narrowing_record(project: Project, narrowing: Narrowing) -> dict[str, Any]:
+    def names(rows: Any, ids: Collection[int], column: str = "name") -> list[str]:
+        return sorted(rows.filter(pk__in=ids).values_list(column, flat=True))
+
+    facts = {
+        "statuses": sorted(narrowing.statuses),
+        "least_confidence": narrowing.least_confidence,
+        "frames": names(project.frames, narrowing.frames),
+        "documents": names(project.documents, narrowing.documents),
+        "annotators": names(User.objects, narrowing.annotators, "username"),
+        "by_search": narrowing.instances is not None,
+        "with_unlabelled": narrowing.with_unlabelled,
+    }
+    return {name: value for name, value in facts.items() if value}
+
+
+def without_names(manifest: dict[str, Any]) -> dict[str, Any]:
+    """Remove annotators' and files' names, which often are people's. The digests stay."""
+    choices = dict(manifest["narrowed_to"])
+    if choices.pop("annotators", None):
+        choices["by_annotator"] = True
+    sources = [{key: each[key] for key in ("sha256", "credits")} for each in manifest["sources"]]
+    return manifest | {"narrowed_to": choices, "sources": sources}
+
+
+def sources_of(project: Project, documents: Collection[str]) -> list[dict[str, Any]]:
+    """Describe the files that hold these documents, and those that brought only a lexicon."""
+    rows = project.documents.filter(ready=True).values_list("name", "pk", "source")
+    chosen = {pk: source_id for name, pk, source_id in rows if name in documents}
+    used, label = set(chosen.values()), Document._meta.label
+    others = project.imports.filter(outcome=Stage.DONE).exclude(source__in=used).exclude(event=None)
+    for source_id, journal in others.values_list("source", "event__journal"):
+        held = {pk for its, pk, *_ in journal if its == label}
+        used.update([source_id] if not held or held & chosen.keys() else [])
+    return [
+        {
+            "name": source.name,
+            "sha256": None if source.is_purged else source.digest.removesuffix(OF_A_CORPUS),
+            "credits": source.credits,
+        }
+        for source in project.sources.order_by("pk")
+        if source.pk in used
+    ]
+
+
+def credits_of(project: Project, sources: list[dict[str, Any]]) -> Iterator[str]:
+    yield from (credit for source in sources for credit in source["credits"])
+    adopted = project.frames.exclude(source_id=None).values_list("name", flat=True)
+    if not set(adopted).isdisjoint(framenet_frames()):
+        yield FRAMENET_CREDIT

@@ -16,8 +16,7 @@ from annotator.projects.models import Project, Rank
 from annotator.projects.services.access import Actor, under_project_lock
 from annotator.texts.services.sources import forget_source, set_credit, store_source
 from annotator.transfer.models import Import, Stage
-from annotator.transfer.services.placement import Placing
-from annotator.transfer.services.previews import preview_of
+from annotator.transfer.services.placement import Placing, preview_of
 from annotator.transfer.services.storage import store
 from expansion import collecting_seldom, formats
 from expansion.errors import InputError
@@ -102,14 +101,8 @@ def keep_as_corpus(actor: Actor, coming: Import, credit: str = "") -> None:
     choices = Choices(**coming.options)
     with coming.source.path.open("rb") as file:
         chunks = iter(partial(file.read, BLOCK), b"")
-        add_corpus(
-            actor,
-            coming.name,
-            chunks,
-            text_column=choices.text_column,
-            layout=choices.layout,
-            credit=credit,
-        )
+        column, layout = choices.text_column, choices.layout
+        add_corpus(actor, coming.name, chunks, text_column=column, layout=layout, credit=credit)
     discard_import(actor, coming)
 
 

@@ -1,22 +1,32 @@
-"""Decide whether a file's sentences belong in new documents, or in those that the project has."""
+"""Decide which documents a file's sentences belong in, and preview what the import would add."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from typing import Any
 
+from django.db.models import Q
+
+from annotator.annotations.models import Hold, Instance, Status
+from annotator.db.batches import batches
+from annotator.lexicon.services.loader import Ids
 from annotator.projects.models import Project
+from annotator.projects.services.access import MAX_DETAILS
 from annotator.texts.models import FormerSentence, Sentence
+from expansion import formats
 from expansion import sentences as plain
 from expansion.formats import Spool
 from expansion.progress import Progress
+from expansion.sentences import overlap, shifted
 from expansion.syntax import check_parsable, needs_parse
 
 _SAMPLES = 5
 _NUMBERED = re.compile(r" \(\d+\)$")
 
 Identity = tuple[str, int]  # a sentence's id, and the hash of its text
+_ANNOTATIONS_SHOWN = 3
 
 
 @dataclass
@@ -117,3 +127,87 @@ def _known(document_id: int) -> Known:
     formers = FormerSentence.objects.filter(document=document_id).values_list("key", "text")
     known.former = {(key, hash(text)) for key, text in formers}
     return known
+
+
+def preview_of(placing: Placing, report: formats.Report) -> dict[str, Any]:
+    new, frames, ids = placing.new(), report.lexicon.frames, Ids(placing.project)
+    renamed = (
+        f"{placing.name}: the project's “{name}” lacks some of these sentences, so all of them"
+        f" become a new document, “{place.name}”"
+        for name, place in placing.places.items()
+        if place.name != name
+    )
+    defects = [*renamed, *report.defects]
+    counts = {
+        "documents": len(placing.places),
+        "sentences": len(placing.spool),
+        "known_sentences": len(placing.spool) - sum(place.size for place in new),
+        "parsed_sentences": placing.counts["parsed"],
+        **{status: placing.counts[status] for status in ("approved", "proposed", "unfinished")},
+        "new_frames": sum(frame.name not in ids.frames for frame in frames),
+        "new_roles": sum((f.name, r.name) not in ids.roles for f in frames for r in f.roles),
+        "new_units": sum((f.name, u.name) not in ids.units for f in frames for u in f.units),
+        "left_out": _left_out(placing),
+        "defects": len(defects),
+    }
+    found = [formats.FORMATS[name] for name in report.format.split("+") if name in formats.FORMATS]
+    return {
+        "format": report.format,
+        "title": ", ".join(format.title for format in found) or report.format.title(),
+        "has_prose": bool(report.columns) or any(format.is_prose for format in found),
+        "counts": counts,
+        "samples": [_sample(sentence) for sentence in placing.samples],
+        "defects": defects[:MAX_DETAILS],
+        "credits": report.credits,
+        "columns": report.columns,
+        "text_column": report.text_column,
+    }
+
+
+def _left_out(placing: Placing) -> int:
+    """Count the file's annotations of words on which the project has decided already."""
+    found = [
+        (
+            known.present.get(identity(s), 0),
+            [shifted(i.target, known.starts.get(s.id, 0)) for i in s.frames],
+        )
+        for place, s in placing.sentences(known=True)
+        if s.frames and (known := place.known)
+    ]
+    count = 0
+    for batch in batches(found):
+        taken = taken_spans([pk for pk, _ in batch])
+        count += sum(
+            not pk or overlap(taken.get(pk, ()), t) for pk, targets in batch for t in targets
+        )
+    return count
+
+
+def _sample(sentence: plain.Sentence) -> dict[str, Any]:
+    return {
+        "document": sentence.document,
+        "id": sentence.id,
+        "text": sentence.text,
+        "annotations": [
+            {
+                "frame": instance.frame,
+                "target": sentence.words(instance.target),
+                "roles": [
+                    [r.name, sentence.words(r.spans) or r.null or ""] for r in instance.roles
+                ],
+            }
+            for instance in sorted(sentence.frames, key=lambda i: not i.roles)[:_ANNOTATIONS_SHOWN]
+        ],
+    }
+
+
+def taken_spans(sentence_ids: Sequence[int]) -> dict[int, list[plain.Span]]:
+    """Removing an annotation is a decision too, unless an import was undone."""
+    taken = defaultdict(list)
+    is_removed = Q(current__previous__status=Status.APPROVED, current__event=None)
+    is_free = Q(status=Status.SKIPPED) | Q(~is_removed, status=Status.WITHDRAWN)
+    standing = Instance.objects.filter(~is_free, sentence__in=sentence_ids)
+    for rows in (standing, Hold.objects.filter(sentence__in=sentence_ids)):
+        for sentence_id, start, end in rows.values_list("sentence", "start", "end"):
+            taken[sentence_id].append((start, end))
+    return taken

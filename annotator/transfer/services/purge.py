@@ -7,8 +7,10 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+import expansion
 from annotator.annotations.models import SHOWN, instances_of
 from annotator.corpora.models import folder_of
+from annotator.corpora.services.uploads import delete_removed
 from annotator.db.locks import installation_lock
 from annotator.db.scrub import outwait_readers, scrub
 from annotator.db.word_index import WORD_INDEXES
@@ -18,14 +20,13 @@ from annotator.lib.wording import counted
 from annotator.projects.models import Project, Rank
 from annotator.projects.services.access import Actor
 from annotator.texts.models import PURGED, Document
-from annotator.transfer.services import redaction, traces, uploads
+from annotator.transfer.services import redaction, traces
 from annotator.transfer.services.backup_purge import copies, purge_copies
-from annotator.transfer.services.corpus_removal import remove_corpus
 from annotator.transfer.services.deletion import erase_hidden
 from annotator.transfer.services.fingerprints import fingerprint_of
 from annotator.transfer.services.importer import forget_scans, undecided_imports
 from annotator.transfer.services.project_data import ProjectData
-from annotator.transfer.services.retraction import hide_documents
+from annotator.transfer.services.retraction import hide_documents, remove_corpus
 from annotator.transfer.services.traces import Order
 from expansion.progress import Progress, silent
 
@@ -52,10 +53,10 @@ class Preview:
 def preview_purge(actor: Actor, document: Document) -> Preview:
     actor.require(Rank.MANAGER)
     project, data = actor.project, ProjectData(actor.project.pk)
-    holding = uploads.holding(data, [document.pk]) | uploads.lexicons_holding(document)
-    failed = uploads.failed(data) - holding
+    holding = traces.uploads_holding(data, [document.pk]) | traces.lexicons_holding(document)
+    failed = traces.failed_uploads(data) - holding
     doomed, files = holding | failed, project.sources.exclude(digest__startswith=PURGED)
-    names = {document.name, *uploads.names_of(data, doomed)}
+    names = {document.name, *traces.upload_names(data, doomed)}
     titles = redaction.titles_with(data, redaction.Names(data, names, are_hidden=False))
     return Preview(
         annotations=instances_of(project, *SHOWN).filter(document=document).count(),
@@ -84,14 +85,14 @@ def purge_document(actor: Actor, document: Document, preview: Preview | None = N
     with installation_lock():
         if job := purge_of(actor, document.pk):
             return job
-        sources = preview.source_ids | uploads.holding(data, [document.pk])
+        sources = preview.source_ids | traces.uploads_holding(data, [document.pk])
         digests = project.sources.filter(pk__in=sources).values_list("digest", flat=True)
         summary = f"{_BEGAN} a document of {counted(document.sentence_count, 'sentence')}."
         order = Order(
             document_id=document.pk,
             event_id=actor.record("import", summary, is_upheaval=True).pk,
             documents=[document.name],
-            files=sorted(uploads.names_of(data, sources)),
+            files=sorted(traces.upload_names(data, sources)),
             digests=list(digests),
             fingerprint=fingerprint_of(document.documenttext.text),
         )
@@ -126,13 +127,10 @@ def purge_project(actor: Actor) -> Job:
 
 def purge(actor: Actor, progress: Progress, **arguments: Any) -> None:
     """The job. It starts when no job that has read the text can still write."""
-    from annotator.corpora.services.builder import delete_removed
-    from expansion import Store  # only the worker needs the encoder's libraries
-
     project, order = actor.project, Order(**arguments)
     forget_scans()
     traces.forget_labelers(ProjectData(project.pk))
-    Store().clear()
+    expansion.Store().clear()
     delete_removed(project)
     if order.whole:
         _purge_project(project, order, progress)

@@ -1,4 +1,4 @@
-"""Undo an import. What people have built on it since stays."""
+"""Undo an import, or remove a corpus. What people have built on it since stays."""
 
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
@@ -27,6 +27,8 @@ from annotator.annotations.services.chains import latest_rows
 from annotator.annotations.services.content import content_of
 from annotator.annotations.services.decisions import mark_complete
 from annotator.annotations.services.usage import ANNOTATED
+from annotator.corpora.models import Corpus
+from annotator.corpora.services.uploads import request_tending
 from annotator.db.batches import many
 from annotator.jobs.services.queue import retrain_soon, start_job
 from annotator.lexicon.models import LexicalUnit
@@ -37,6 +39,7 @@ from annotator.proposals.models import Proposal, Run
 from annotator.proposals.services import outcomes
 from annotator.texts.models import Document, FormerSentence, Sentence, sentences_of
 from annotator.texts.services.index import stamp_texts
+from annotator.texts.services.sources import purge_file
 from annotator.transfer.models import Stage
 from annotator.transfer.services.additions import withdraw_additions
 
@@ -229,3 +232,25 @@ def _withdraw_completions(actor: Actor, event: Event, kept: set[int]) -> None:
         is_ours, document__in=brought.values("document"), document__ready=True, complete=True
     ).order_by("pk"):
         mark_complete(actor, sentence, False, token=uuid4())
+
+
+@under_project_lock
+def remove_corpus(actor: Actor, corpus: Corpus) -> str:
+    actor.require(Rank.MANAGER)
+    source = corpus.source
+    drawn = set(source.documents.filter(ready=True).values_list("pk", flat=True))
+    labelled = Instance.objects.filter(document__source=source).exclude(status=Status.WITHDRAWN)
+    kept = worked_on(corpus.event, drawn, []) | {*labelled.values_list("document", flat=True)}
+    kept &= drawn
+    hide_documents(actor.project, drawn - kept)
+    summary = f"Removed the corpus {corpus.name}."
+    if kept:
+        summary += f" Kept {counted(len(kept), 'sentence')} that people have worked on."
+    actor.record("corpus", summary, is_upheaval=True)
+    corpus.delete()
+    source.digest = purge_file(source.path)
+    source.save(update_fields=["digest"])
+    request_tending(actor)  # which deletes the shards
+    start_job(actor, "tidy", "Deleting what was drawn")
+    retrain_soon(actor)
+    return summary

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Coalesce
 
 from annotator.annotations.models import Filling, Instance, Revision, Status, instances_of
 from annotator.annotations.services.chains import Coreference
 from annotator.annotations.services.content import stored_content
+from annotator.annotations.services.conversion import Stored, to_instances
 from annotator.annotations.services.corpus import plain_instances, targets_by_sentence
 from annotator.db.batches import batches, many
 from annotator.projects.models import Project
 from annotator.proposals.models import Proposal
-from annotator.proposals.services.plain_proposals import plain_proposals
 from annotator.proposals.services.queues import waiting
 from annotator.texts.models import Sentence, sentences_of
 from annotator.texts.services.places import homes_of
@@ -121,7 +122,7 @@ class Selection:
         for pk, found in plain_instances(Revision.objects.filter(pk__in=many(revisions))).items():
             frames[pk] += (instance for _, instance in found)
         if proposals := [pk for each in ids for pk in self._proposal_ids.get(each, ())]:
-            for pk, instance in plain_proposals(Proposal.objects.filter(pk__in=many(proposals))):
+            for pk, instance in _plain_proposals(Proposal.objects.filter(pk__in=many(proposals))):
                 frames[pk].append(instance)
         return frames
 
@@ -172,3 +173,35 @@ def _parses(rows: QuerySet[Sentence], with_parses: bool) -> dict[int, plain.Pars
     own = Q(parse_supplied=True) | Q(edition__gt=0)
     stored = (rows if with_parses else rows.filter(own)).values_list("pk", "tokens")
     return {pk: tuple(map(_token, tokens)) for pk, tokens in stored}
+
+
+def _plain_proposals(proposals: QuerySet[Proposal]) -> Iterator[tuple[int, plain.Instance]]:
+    """Return pairs of a sentence's id and a proposal in it."""
+    rows = list(
+        proposals.order_by("pk").values(
+            *("sentence", "target", "frame", "unit", "roles", "confidence", "score"),
+            brought=F("imported_provenance"),
+            offset=F("sentence__start"),
+            document=F("sentence__document"),
+            origin=F("run__origin"),
+            model=F("run__model"),
+            labeler_version=Coalesce("labeler", "run__labeler"),
+            seed_key=F("seed__instance__sentence__key"),
+            seed_document=F("seed__instance__document__name"),
+        )
+    )
+    instances = to_instances([_stored(row) for row in rows])
+    return zip((row["sentence"] for row in rows), instances, strict=True)
+
+
+def _stored(row: Any) -> Stored:
+    own = {
+        "origin": row["origin"],
+        "model": row["model"] or None,
+        "seed": row["seed_key"],
+        **{name: row[name] for name in ("seed_document", "score", "labeler_version")},
+    }
+    provenance = row["brought"] or {name: value for name, value in own.items() if value is not None}
+    facts = {"status": "proposed", "confidence": row["confidence"], "provenance": provenance}
+    content = stored_content(row["target"], row["frame"], row["roles"])
+    return Stored(row["document"], row["offset"], content, row["unit"] or None, facts)

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+import expansion
 from annotator.texts.models import sentences_of
 from annotator.transfer.services.selection import Selection
-from expansion import near_duplicates, wording, wording_of
 
 _Pairs = list[tuple[Hashable, Hashable]]
 
@@ -23,12 +23,6 @@ def split_selection(
     selection: Selection, shares: Mapping[str, int], *, by_document: bool
 ) -> dict[str, list[int]]:
     """Return the ids of each part's sentences. The project's own test set goes to `test`."""
-    from expansion import (
-        Member,
-        Ties,
-        split,  # SciPy would slow the server's start
-    )
-
     columns = "pk", "text", "start", "document__name", "key", "is_test"
     everything = sentences_of(selection.project).order_by("pk").values_list(*columns)
     seeds = list(selection.proposal_seeds())
@@ -42,33 +36,35 @@ def split_selection(
         if pk in wanted or row.is_test or (row.document, row.key) in named
     }
     frames: dict[int, set[str]] = defaultdict(set)
-    alike: _Pairs = [*near_duplicates((pk, row.text) for pk, row in rows.items())]
+    alike: _Pairs = [*expansion.near_duplicates((pk, row.text) for pk, row in rows.items())]
     for pk, frame, start, end in selection.targets():
         if row := rows.get(pk):
             frames[pk].update([frame] if frame else [])
-            around = wording(row.text, ((start - row.start, end - row.start),))
+            around = expansion.wording(row.text, ((start - row.start, end - row.start),))
             alike.append((pk, ("around", hash(around))))
-    wordings = {pk: wording_of(row.text) for pk, row in rows.items()}
+    wordings = {pk: expansion.wording_of(row.text) for pk, row in rows.items()}
     ties = [
-        Ties(
+        expansion.Ties(
             "each document stays in one part",
             [(pk, rows[pk].document) for pk in selection.ids if by_document],
             "Split it without keeping documents whole, or annotate more documents",
         ),
-        Ties(
+        expansion.Ties(
             "unreviewed proposals stay with their seeds",
             [*seeds, *_named_seeds(named, rows, selection.annotated_ids())],
             "Leave the proposals out, or review them first",
         ),
-        Ties("copies and near-duplicates stay together", [*wordings.items(), *alike]),
-        Ties(
+        expansion.Ties("copies and near-duplicates stay together", [*wordings.items(), *alike]),
+        expansion.Ties(
             "a sentence stays with those that its roles link to",
             selection.links,
             "Annotate more documents",
         ),
     ]
-    members = {pk: Member(wordings[pk], frames[pk]) for pk in selection.ids}
-    assigned = split(members, ties, shares, [pk for pk, row in rows.items() if row.is_test])
+    members = {pk: expansion.Member(wordings[pk], frames[pk]) for pk in selection.ids}
+    assigned = expansion.split(
+        members, ties, shares, [pk for pk, row in rows.items() if row.is_test]
+    )
     parts = (part for part, share in shares.items() if share)
     return {part: [pk for pk in selection.ids if assigned[pk] == part] for part in parts}
 

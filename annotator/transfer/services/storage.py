@@ -1,8 +1,8 @@
 """Write a file's contents in short transactions, and show all of it in the last."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
-from typing import TypeVar
+from typing import Any
 from uuid import uuid4
 
 from django.db import IntegrityError
@@ -11,29 +11,27 @@ from annotator.annotations.models import Origin, Status, instances_of
 from annotator.annotations.services.parses import request_parsing
 from annotator.db.batches import many
 from annotator.db.locks import project_lock
+from annotator.db.rows import give_ids, insert_all
 from annotator.jobs.services.queue import retrain_soon
 from annotator.lexicon.services.merge import Merge
 from annotator.lib.wording import counted
-from annotator.projects.models import Event
 from annotator.projects.services.access import Actor, capped
 from annotator.proposals.models import Run
 from annotator.proposals.services.restarts import last_breaking_change
 from annotator.proposals.services.runs import store_run
-from annotator.texts.models import Document
+from annotator.texts.models import Document, DocumentText, Sentence, Source
+from annotator.texts.services.index import index_sentences
 from annotator.texts.services.sources import add_credits
 from annotator.transfer.models import Import, Stage
-from annotator.transfer.services.annotations import AnnotationWriter
+from annotator.transfer.services.annotations import AnnotationWriter, Batch
 from annotator.transfer.services.deletion import erase_unfinished
-from annotator.transfer.services.documents import DocumentWriter
-from annotator.transfer.services.placement import Placing
+from annotator.transfer.services.placement import Place, Placing
 from expansion import formats
+from expansion import sentences as plain
 from expansion.errors import InputError
 from expansion.formats import to_be_parsed
 from expansion.progress import Progress
-from expansion.sentences import Parse, Sentence
 from expansion.syntax import Words, needs_parse, parse_texts
-
-Item = TypeVar("Item")
 
 PARSED_AT_ONCE = 100  # enough to start labelling while the rest is parsed
 _STORED_AT_ONCE = 250  # with their annotations, while saves wait
@@ -47,112 +45,144 @@ class _Overtaken(Exception):
 def store(
     actor: Actor, coming: Import, placing: Placing, report: formats.Report, progress: Progress
 ) -> None:
+    """Store an import, and begin again if the lexicon or a sentence changes under it."""
     for _ in range(_ATTEMPTS):
+        erase_unfinished(actor.project)
         try:
-            return _Storing(actor, coming, placing, report, progress).run()
-        except (_Overtaken, IntegrityError):
-            actor.project.refresh_from_db()
-            placing = Placing(actor.project, placing.spool, placing.name, progress)
+            return _store_once(actor, coming, placing, report, progress)
+        except BaseException as error:
+            erase_unfinished(actor.project)
+            if not isinstance(error, _Overtaken | IntegrityError):
+                raise
+        actor.project.refresh_from_db()
+        placing = Placing(actor.project, placing.spool, placing.name, progress)
     raise InputError(f"{coming.name}: the lexicon kept changing during the import; try again.")
 
 
-class _Storing:
-    def __init__(
-        self,
-        actor: Actor,
-        coming: Import,
-        placing: Placing,
-        report: formats.Report,
-        progress: Progress,
-    ) -> None:
-        self.actor, self.coming, self.placing = actor, coming, placing
-        self.report, self.progress = report, progress
-        self.documents = DocumentWriter(coming.source)
-        self.count = sum(place.size for place in placing.new())
-
-    def run(self) -> None:
-        project = self.actor.project
-        erase_unfinished(project)
-        upheaval = last_breaking_change(project)
-        self.progress("Storing the lexicon", 0, 0)
-        additions = Merge(self.actor, self.report.lexicon)
-        writer = AnnotationWriter(self.actor, additions.ids)
-        try:
-            additions.store_hidden(self.progress)
-            self._add_new_documents(writer)
-            for batch in _in_batches(self.placing.sentences(known=True)):
-                self.progress("Comparing with the project", 0, 0)
-                writer.keep_for_known(batch)
-            run = self._unpublished_run(writer)
-            self.progress("Finishing", 0, 0)
-            with project_lock(self.actor.project.pk):
-                if last_breaking_change(project) != upheaval:
-                    raise _Overtaken
-                self._finish(writer, additions, run)
-        except BaseException:
-            erase_unfinished(project)
-            raise
-
-    def _add_new_documents(self, writer: AnnotationWriter) -> None:
-        done = 0
-        for batch in _in_batches(self.placing.sentences(known=False)):
-            self.progress("Storing sentences", done, self.count)
-            parses = self._urgent_parses([sentence for _, sentence in batch], done)
-            with project_lock(self.actor.project.pk):
-                writer.add_to_new(batch, self.documents.add(batch, parses))
-            done += len(batch)
-
-    def _urgent_parses(self, sentences: list[Sentence], before: int) -> dict[str | Words, Parse]:
-        """A proposal is stored by the head of its target, and its card may come at any time."""
-        texts = [
-            to_be_parsed(sentence)
-            for number, sentence in enumerate(sentences, before)
-            if needs_parse(sentence)
-            and (number < PARSED_AT_ONCE or any(i.status == "proposed" for i in sentence.frames))
-        ]
-        return dict(zip(texts, parse_texts(texts, self.actor.project.language), strict=True))
-
-    def _unpublished_run(self, writer: AnnotationWriter) -> Run | None:
-        ranked = sorted(writer.proposals, key=lambda proposal: -(proposal.confidence or 0))
-        return (
-            store_run(self.actor.project, Origin.IMPORT, ranked, self.progress) if ranked else None
-        )
-
-    def _finish(self, writer: AnnotationWriter, additions: Merge, run: Run | None) -> None:
-        actor, coming = self.actor, self.coming
+def _store_once(
+    actor: Actor, coming: Import, placing: Placing, report: formats.Report, progress: Progress
+) -> None:
+    project, last_change = actor.project, last_breaking_change(actor.project)
+    progress("Storing the lexicon", 0, 0)
+    additions, documents = Merge(actor, report.lexicon), DocumentWriter(coming.source)
+    writer = AnnotationWriter(actor, additions.ids)
+    additions.store_hidden(progress)
+    done, total = 0, sum(place.size for place in placing.new())
+    for batch in _in_batches(placing, known=False):
+        progress("Storing sentences", done, total)
+        parses = _urgent_parses(batch, done, project.language)
+        with project_lock(project.pk):
+            writer.add_to_new(batch, documents.add(batch, parses))
+        done += len(batch)
+    for batch in _in_batches(placing, known=True):
+        progress("Comparing with the project", 0, 0)
+        writer.keep_for_known(batch)
+    ranked = sorted(writer.proposals, key=lambda proposal: -(proposal.confidence or 0))
+    run = store_run(project, Origin.IMPORT, ranked, progress) if ranked else None
+    progress("Finishing", 0, 0)
+    with project_lock(project.pk):
+        if last_breaking_change(project) != last_change:
+            raise _Overtaken
         journal = additions.finish(coming.name)
         event = actor.record("import", "")
         journal += writer.add_to_known(event)
         journal += writer.add_chains(event)
-        new = [document.pk for document in self.documents.documents.values()]
-        Document.objects.filter(pk__in=many(new)).update(ready=True)
-        journal += ([Document._meta.label, pk, None, {}] for pk in new)
+        journal += documents.show()
         if run:
-            actor.project.runs.filter(pk=run.pk).update(live=True)
+            project.runs.filter(pk=run.pk).update(live=True)
             journal.append([Run._meta.label, run.pk, None, {}])
-        has_added = bool(journal) or event.revisions.exists()
+        event.token = uuid4() if journal or event.revisions.exists() else None
         # A purge must find every file that holds a document's text.
-        known = (place.known for place in self.placing.places.values())
-        journal += ([Document._meta.label, each.pk, {}, {}] for each in known if each)
-        self._describe(event, writer)
-        event.journal, event.token = journal, uuid4() if has_added else None
+        known = (place.known for place in placing.places.values())
+        event.journal = journal + [[Document._meta.label, k.pk, {}, {}] for k in known if k]
+        event.summary = _summary(coming.name, placing, writer, report)
+        event.details = capped([*writer.remarks(), *report.defects])
         event.save()
         Import.objects.filter(pk=coming.pk).update(outcome=Stage.DONE, event=event)
-        add_credits(coming.source, self.report.credits)
+        add_credits(coming.source, report.credits)
         request_parsing(actor)
-        if instances_of(actor.project, Status.APPROVED).exists():
+        if instances_of(project, Status.APPROVED).exists():
             retrain_soon(actor)
 
-    def _describe(self, event: Event, writer: AnnotationWriter) -> None:
-        added = [counted(self.count, "sentence"), counted(writer.approved, "annotation")]
-        if writer.proposals:
-            added.append(f"{counted(len(writer.proposals), 'machine proposal')} to review")
-        if not len(self.placing.spool):
-            added = [f"a lexicon of {counted(len(self.report.lexicon.frames), 'frame')}"]
-        event.summary = f"Imported {self.coming.name}: {', '.join(added)}."
-        event.details = capped([*writer.remarks(), *self.report.defects])
 
-
-def _in_batches(items: Iterable[Item]) -> Iterator[list[Item]]:
-    remaining = iter(items)
+def _in_batches(placing: Placing, *, known: bool) -> Iterator[Batch]:
+    remaining = placing.sentences(known=known)
     return iter(lambda: list(islice(remaining, _STORED_AT_ONCE)), [])
+
+
+def _urgent_parses(batch: Batch, before: int, language: str) -> dict[str | Words, plain.Parse]:
+    """Parse the first sentences and those with proposals, which are stored by a target's head."""
+    texts = [
+        to_be_parsed(sentence)
+        for number, (_, sentence) in enumerate(batch, before)
+        if needs_parse(sentence)
+        and (number < PARSED_AT_ONCE or any(i.status == "proposed" for i in sentence.frames))
+    ]
+    return dict(zip(texts, parse_texts(texts, language), strict=True))
+
+
+def _summary(name: str, placing: Placing, writer: AnnotationWriter, report: formats.Report) -> str:
+    sentences = sum(place.size for place in placing.new())
+    added = [counted(sentences, "sentence"), counted(writer.approved, "annotation")]
+    if writer.proposals:
+        added.append(f"{counted(len(writer.proposals), 'machine proposal')} to review")
+    if not len(placing.spool):
+        added = [f"a lexicon of {counted(len(report.lexicon.frames), 'frame')}"]
+    return f"Imported {name}: {', '.join(added)}."
+
+
+class DocumentWriter:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self.documents: dict[str, Document] = {}
+        self._lines: dict[str, list[str]] = {}
+
+    def add(self, batch: Batch, parses: dict[str | Words, plain.Parse]) -> list[Sentence]:
+        """In a transaction. `parses` has those that cannot wait, by their texts."""
+        project = self._source.project
+        self._begin({place.name: place for place, _ in batch if place.name not in self.documents})
+        rows, finished = [], []
+        for place, sentence in batch:
+            row = Sentence(
+                project_id=project.pk,
+                document=self.documents[place.name],
+                start=place.starts[sentence.id],
+                key=sentence.id,
+                complete=sentence.complete,
+                parse_supplied=bool(sentence.tokens),
+                text=sentence.text,
+                tree=sentence.tree,
+                metadata=sentence.metadata,
+            )
+            if not needs_parse(sentence):
+                row.set_parse(sentence.tokens)
+            elif parses and (parse := parses.get(to_be_parsed(sentence))):
+                row.set_parse(parse)
+            rows.append(row)
+            self._lines[place.name].append(sentence.text)
+            if len(self._lines[place.name]) == place.size:
+                # A document's text is its sentences, one a line.
+                text = "\n".join(self._lines.pop(place.name))
+                finished.append(DocumentText(document=row.document, text=text))
+        give_ids(rows)
+        insert_all(rows)
+        insert_all(finished)
+        index_sentences(project, rows)
+        return rows
+
+    def show(self) -> list[list[Any]]:
+        """Make the new documents visible, and return their entries for the journal."""
+        ids = [document.pk for document in self.documents.values()]
+        Document.objects.filter(pk__in=many(ids)).update(ready=True)
+        return [[Document._meta.label, pk, None, {}] for pk in ids]
+
+    def _begin(self, places: dict[str, Place]) -> None:
+        source = self._source
+        new = [
+            Document(project=source.project, source=source, name=name, sentence_count=place.size)
+            for name, place in places.items()
+        ]
+        give_ids(new)
+        insert_all(new)
+        self.documents |= {document.name: document for document in new}
+        self._lines |= {name: [] for name in places}

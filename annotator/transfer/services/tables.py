@@ -1,12 +1,6 @@
 """Which rows belong to a project, and which of them its archive holds."""
 
-from typing import Any
-
-from django.apps import apps
-from django.db.models import QuerySet
-
 from annotator.db.layouts import Derived
-from annotator.projects.models import Project
 from annotator.texts.models import SentenceId
 
 # Each model's way to its project. A row points to nothing later in this list, but for an
@@ -61,11 +55,6 @@ ARCHIVED = {
     "exchange.Import": "project",
     "exchange.Export": "event__project",
 }
-# They belong to one installation, or are made anew from the rest.
-LEFT_OUT = (
-    *("projects.Membership", "members.Invitation", "jobs.Job"),
-    *("texts.UnitCount", "annotations.OpenRole"),
-)
 # These may hold ids of rows that have been deleted, which need new ids too.
 MENTIONING = ("texts.FormerSentence", "review.ProposedUnit", "team.Item", "projects.Event")
 # The labeler is trained anew, and a former sentence's number is no foreign key.
@@ -74,8 +63,3 @@ LAYOUTS = {
     "learning.Version.disputes": Derived,
     "texts.FormerSentence.number": SentenceId,
 }
-
-
-def rows_of(project: Project, label: str) -> QuerySet[Any]:
-    rows: QuerySet[Any] = apps.get_model(label)._base_manager.filter(**{ARCHIVED[label]: project})
-    return rows.order_by("pk")

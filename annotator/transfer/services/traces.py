@@ -1,17 +1,27 @@
 """What a purge deletes beside the documents themselves, in the installation and in its copies."""
 
 import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 from django.db.models import Q
 
+from annotator.jobs.models import State
 from annotator.labelers.models import Version
 from annotator.labelers.services.examples import teachers_of
-from annotator.texts.models import OF_A_CORPUS
-from annotator.transfer.services import redaction, uploads
+from annotator.texts.models import OF_A_CORPUS, PURGED, Document, Source
+from annotator.texts.services.sources import purge_file
+from annotator.transfer.services import redaction
+from annotator.transfer.services.fingerprints import Sentences
 from annotator.transfer.services.project_data import ProjectData
 from annotator.transfer.services.tables import ARCHIVED
+from expansion.errors import InputError
+from expansion.formats import Findings, Options, read_path
+from expansion.progress import silent
+
+_GONE = "a purged file"
 
 
 @dataclass(frozen=True)
@@ -29,8 +39,8 @@ class Order:
 
 def forget_mentions(data: ProjectData, order: Order, source_ids: Collection[int]) -> None:
     """In a transaction, and once the documents are hidden."""
-    files = {*order.files, *uploads.names_of(data, source_ids)}
-    uploads.delete_uploads(data, source_ids)
+    files = {*order.files, *upload_names(data, source_ids)}
+    delete_uploads(data, source_ids)
     redaction.forget_seeds_in(data, order.documents)
     redaction.forget_corrections(data, order.documents)
     redaction.redact(data, order.documents, files)
@@ -52,7 +62,7 @@ def forget_derived(data: ProjectData) -> None:
     data.delete("review.ProposedUnit", Q(refused_by=None))
     data.update("review.ProposedUnit", examples=[], reasons={})
     data.delete("texts.UnitCount", Q(sentences__lte=0))
-    uploads.drop_unused_credits(data)
+    drop_unused_credits(data)
 
 
 def forget_order(data: ProjectData, order: Order) -> None:
@@ -72,3 +82,83 @@ def empty(data: ProjectData) -> None:
         data.delete(label)
     if data.uploads.exists():
         shutil.rmtree(data.uploads)
+
+
+def uploads_holding(data: ProjectData, document_ids: Collection[int]) -> set[int]:
+    """The ids of the uploads whose imports brought or met these documents."""
+    ids = set(document_ids)
+    found = {source for pk, source in data.values("texts.Document", "pk", "source") if pk in ids}
+    imports = data.values("exchange.Import", "source", "event__journal", where=~Q(event=None))
+    return found | {source for source, journal in imports if ids & _documents_in(journal)}
+
+
+def failed_uploads(data: ProjectData) -> set[int]:
+    """Those of which nothing could be imported, and which may hold anything."""
+    has_failed = Q(outcome="") & (~Q(problem="") | Q(job__state=State.FAILED))
+    return set(data.values("exchange.Import", "source", where=has_failed)) - {
+        *data.values("exchange.Import", "source", where=~has_failed),
+        *data.values("texts.Document", "source"),
+    }
+
+
+def lexicons_holding(document: Document) -> set[int]:
+    """A lexicon may have been taken from an annotated corpus, so these are read and compared."""
+    project = document.project
+    done = project.imports.filter(outcome="done").values_list("source", "options")
+    ids = [source for source, options in done if options.get("lexicon_only")]
+    # Before imports had rows of their own, a lexicon's upload left only its source.
+    unread = project.sources.filter(Q(pk__in=ids) | Q(imports=None), documents=None, corpus=None)
+    if not (sources := [source for source in unread.distinct() if not source.is_purged]):
+        return set()
+    texts = Sentences(document.documenttext.text)
+    return {source.pk for source in sources if _has_any(source, texts, project.language)}
+
+
+def _has_any(source: Source, texts: Sentences, language: str) -> bool:
+    sentences = read_path(source.path, source.name, Options(language), silent, Findings())
+    with suppress(InputError), closing(sentences):  # type: ignore[type-var]
+        return any(texts.overlap(sentence.text) for sentence in sentences)
+    return False  # it is nothing but a lexicon
+
+
+def upload_names(data: ProjectData, source_ids: Collection[int]) -> set[str]:
+    """With those of undone imports, whose files are gone and may have been earlier copies."""
+    theirs = Q(source__in=source_ids)
+    undone = data.values("projects.Event", "summary", where=Q(kind="import", is_undone=True))
+    return {
+        *data.values("texts.Source", "name", where=Q(pk__in=source_ids)),
+        *data.values("exchange.Import", "name", where=theirs),
+        *data.values("corpora.Corpus", "name", where=theirs),
+        *(summary.removeprefix("Imported ").rpartition(": ")[0] for summary in undone),
+    } - {_GONE, ""}
+
+
+def delete_uploads(data: ProjectData, source_ids: Collection[int]) -> None:
+    """With what was quoted from them. Their rows stay for now, with the credits."""
+    theirs = Q(source__in=source_ids)
+    events = [
+        *data.values("exchange.Import", "event", where=theirs & ~Q(event=None)),
+        *data.values("corpora.Corpus", "event", where=theirs),
+    ]
+    data.update("projects.Event", Q(pk__in=events), details=[])
+    data.update("projects.Event", Q(kind="import", is_undone=True), details=[])
+    data.delete("corpora.Corpus", theirs)
+    data.delete("exchange.Import", theirs & Q(event=None))
+    data.update("exchange.Import", theirs, name=_GONE, preview=None, problem="")
+    for pk, digest in data.values("texts.Source", "pk", "digest", where=Q(pk__in=source_ids)):
+        data.update("texts.Source", Q(pk=pk), name=_GONE, digest=purge_file(data.uploads / digest))
+
+
+def drop_unused_credits(data: ProjectData) -> None:
+    """Exports still owe credit to a deleted upload that gave a lexicon or other documents."""
+    is_unused = Q(digest__startswith=PURGED, documents=None)
+    standing = set(data.values("texts.Document", "pk"))
+    for pk in data.values("texts.Source", "pk", where=is_unused):
+        done = Q(source=pk, outcome="done") & ~Q(event=None)
+        held = map(_documents_in, data.values("exchange.Import", "event__journal", where=done))
+        if not any(not some or some & standing for some in held):
+            data.delete("texts.Source", Q(pk=pk))
+
+
+def _documents_in(journal: Iterable[Any]) -> set[int]:
+    return {pk for label, pk, *_ in journal if label == Document._meta.label}

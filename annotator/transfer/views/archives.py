@@ -10,8 +10,7 @@ from annotator.annotations.models import SHOWN, instances_of
 from annotator.projects.models import Rank
 from annotator.projects.services.access import Actor, actor_of, user_of
 from annotator.transfer.services import purge
-from annotator.transfer.services.archives import write_archive
-from annotator.transfer.services.authors import Namesakes
+from annotator.transfer.services.archives import Namesakes, write_archive
 from annotator.transfer.services.backup_purge import copies
 from annotator.transfer.services.restore import restore_archive
 from annotator.web.pages import project_page

@@ -10,9 +10,8 @@ from django.test.utils import CaptureQueriesContext
 from annotator.annotations.models import CoreferenceChain, OpenRole
 from annotator.annotations.services import chains
 from annotator.labelers.models import model_path
-from annotator.labelers.services.examples import work_of
-from annotator.labelers.services.link_examples import link_examples
-from annotator.labelers.services.suggestions import _labeler, latest_model
+from annotator.labelers.services.examples import link_examples, work_of
+from annotator.labelers.services.suggestions import _labeler, latest_labeler
 from annotator.proposals.services import link_queue
 from annotator.texts.models import DocumentText, Sentence
 from expansion.progress import silent
@@ -258,11 +257,11 @@ def test_undoing_an_import_spares_a_document_in_which_somebody_made_a_chain(stor
 def test_the_linker_retrains_with_the_labeler_on_links_in_their_context(new_bench):
     bench = new_bench()
     bench.add(*market("Buyer", "Money"))
-    assert latest_model(bench.project).linker.links == 0
+    assert latest_labeler(bench.project)[0].model.linker.links == 0
     link(bench, bench.cards("links")[0], "The 🌞 baker")
     join(bench, "He", "The 🌞 baker")
     bench.work()
-    assert latest_model(bench.project).linker.links == 1
+    assert latest_labeler(bench.project)[0].model.linker.links == 1
     assert OpenRole.objects.get().ranked_by == 2
     lessons = link_examples(work_of(bench.project, silent))
     assert [len(sentence.coreference) for sentence in lessons] == [0, 0, 1, 1, 0, 0]

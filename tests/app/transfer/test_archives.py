@@ -12,7 +12,7 @@ from django.utils import timezone
 from annotator.annotations.models import Revision
 from annotator.lexicon.services.loader import load_lexicon
 from annotator.projects.models import Project
-from annotator.transfer.services.tables import ARCHIVED, LEFT_OUT, rows_of
+from annotator.transfer.services.tables import ARCHIVED
 from tests.writing import labelled_sale
 
 
@@ -40,6 +40,13 @@ def changed(data, member, change):
         for name in old.namelist():
             new.writestr(name, change(old.read(name)) if member in name else old.read(name))
     return file.getvalue()
+
+
+# These tables belong to one installation, or are made anew from the rest.
+LEFT_OUT = (
+    *("projects.Membership", "members.Invitation", "jobs.Job"),
+    *("texts.UnitCount", "annotations.OpenRole"),
+)
 
 
 def test_every_table_of_a_project_is_archived_or_knowingly_left_out():
@@ -73,9 +80,9 @@ def test_a_restored_project_has_the_same_corpus_queue_and_history_and_can_undo(b
         assert other.hits(filler="bike") == ["sold"]
         history = [
             list(
-                rows_of(b.project, "annotations.Revision").values_list(
-                    "status", "created", "author"
-                )
+                Revision.objects.filter(instance__project=b.project)
+                .order_by("pk")
+                .values_list("status", "created", "author")
             )
             for b in (bench, other)
         ]
