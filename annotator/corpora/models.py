@@ -10,7 +10,7 @@ from annotator.texts.models import Source
 
 
 class Corpus(models.Model):
-    """One upload. Each sentence that is drawn from it becomes a document of its source."""
+    """An uploaded corpus. Each sentence that is drawn from it becomes a document of its source."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="corpora")
     source = models.OneToOneField(Source, models.CASCADE, related_name="corpus")
@@ -35,7 +35,7 @@ class Corpus(models.Model):
 
     @property
     def parses(self) -> int:
-        """A restored corpus has none."""
+        """Count the parsed sentences. A corpus that was restored without shards has none."""
         return self.parsed if self.folder.exists() else 0
 
     @property
@@ -44,11 +44,11 @@ class Corpus(models.Model):
 
 
 def corpora_of(project: Project) -> models.QuerySet[Corpus]:
-    """For showing: with their notes, and the number of sentences that were `drawn`."""
+    """Return the project's corpora with their notes and the number of sentences `drawn`."""
     rows = project.corpora.select_related("event").order_by("pk")
     return rows.annotate(drawn=models.Count("source__documents"))
 
 
 def folder_of(project_id: int) -> Path:
-    """Not in backups: the shards can be made again from the uploads."""
+    """Return the folder of a project's shards. Backups omit it, since shards can be remade."""
     return Path(settings.HOME, "corpora", str(project_id))

@@ -1,4 +1,4 @@
-"""What crowds answer when a reshaping asks for the work that uses a frame."""
+"""Tell a reshaping of the lexicon which roles the unclosed campaigns ask about."""
 
 from collections.abc import Iterator
 

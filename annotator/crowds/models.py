@@ -48,7 +48,7 @@ class Campaign(models.Model):
 
 
 class Question(models.Model):
-    """A frame's questions are its template. None changes once the campaign has been opened."""
+    """A question on one role of a frame. None changes once the campaign has been opened."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="questions")
     frame = models.ForeignKey(Frame, models.RESTRICT)
@@ -90,7 +90,7 @@ class Item(models.Model):
 
     @property
     def own_sentence(self) -> Span:
-        """In the text."""
+        """Return the span of the target's sentence within `text`."""
         return self.sentences[-1][0][0], len(self.text)
 
 
@@ -125,12 +125,12 @@ JUDGED = (LeaseState.ANSWERED, LeaseState.LATE)
 
 
 class Lease(models.Model):
-    """An item in a worker's hands. With its answers, it is a judgment."""
+    """A worker's claim on an item. Together with its answers, it is a judgment."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="leases", db_index=False)
     worker = models.ForeignKey(Worker, models.CASCADE, related_name="leases")
     token = models.UUIDField(default=uuid.uuid4, unique=True)
-    standing = models.CharField(max_length=10, choices=LeaseState, default=LeaseState.HELD)
+    standing = models.CharField(max_length=10, choices=LeaseState, default=LeaseState.HELD)  # state
     handed = models.DateTimeField()
     expires = models.DateTimeField(null=True)  # only while it is held
     answered = models.DateTimeField(null=True)
@@ -142,7 +142,7 @@ class Lease(models.Model):
 
 
 class Answer(models.Model):
-    """To one question. "Not stated" has no start and no end."""
+    """A worker's answer to one question. "Not stated" has no start and no end."""
 
     lease = models.ForeignKey(Lease, models.CASCADE, related_name="answers")
     role = models.ForeignKey(FrameRole, models.RESTRICT, related_name="+")

@@ -8,7 +8,7 @@ from annotator.projects.models import Project
 
 
 class Regimen(models.Model):
-    """What a project's labeler learns from beside the project's own annotations."""
+    """A project's training options. `lenders` are the other projects whose annotations it uses."""
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="+")
     uses_framenet = models.BooleanField(default=False)
@@ -17,7 +17,7 @@ class Regimen(models.Model):
 
 
 class Version(models.Model):
-    """One training. Only the latest keeps its model file, its breakdowns and its disputes."""
+    """One training of a labeler. Only the latest keeps its model file, breakdowns and disputes."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
@@ -44,5 +44,5 @@ def model_path(project: Project) -> Path:
 
 
 def latest_version(project: Project) -> Version | None:
-    """None if the project has no labeler now."""
+    """Return the version of the project's labeler, or None if it has no labeler now."""
     return project.versions.order_by("-number").first() if model_path(project).exists() else None

@@ -34,7 +34,7 @@ class StoredAlignment(TypedDict):
 
 
 class Run(models.Model):
-    """One expansion, one round of suggestions, one imported file's proposals, or a model's."""
+    """A batch of proposals from an expansion, a round of suggestions, an import or a model."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="runs")
     origin = models.CharField(max_length=10, choices=Origin)
@@ -63,7 +63,7 @@ class Proposal(Anchored):
     alignment = fields.JSONField(null=True, layout=StoredAlignment)
     score = models.FloatField(null=True)  # the alignment's
     projected = fields.JSONField(default=list, layout=StoredRoles)  # before the labeler's changes
-    grounds = fields.JSONField(null=True)  # of the confidence
+    grounds = fields.JSONField(null=True)  # the features from which the confidence came
     imported_provenance = fields.JSONField(null=True)  # what its file said of it
     reason = fields.TextField(blank=True)  # why the labeler asks
     labeler = models.PositiveIntegerField(null=True)  # if it joined its run later
@@ -87,7 +87,7 @@ class Proposal(Anchored):
 
     @property
     def is_blank(self) -> bool:
-        """Picked before there was a labeler, it only names a word for somebody to label."""
+        """Say whether this only names a word to label, as it was picked without a labeler."""
         return self.run.origin == Origin.LABELER and self.labeler_version is None
 
     @property
@@ -108,11 +108,11 @@ class SeedCheck(models.Model):
 
 
 class Verdict(models.Model):
-    """What became of a proposal. It counts for as long as its revision is the current one."""
+    """The outcome of a proposal's review. It counts while its revision is the current one."""
 
     revision = models.OneToOneField(Revision, models.CASCADE, related_name="verdict")
     confidence = models.FloatField()
-    grounds = fields.JSONField(null=True)
+    grounds = fields.JSONField(null=True)  # the proposal's confidence features
     is_right = models.BooleanField()  # accepted without a change of target, frame or overt roles
 
 

@@ -87,7 +87,7 @@ def _own_marks(actor: Actor, *tokens: UUID | None) -> list[Mark | None]:
 
 
 def _lease_for(actor: Actor, message: SaveMessage | CompletionMessage) -> Lease | None:
-    """A page of handed-out work names its leases, so that a late save never reaches the corpus."""
+    """Find the lease that a save belongs to, so that even a late one never reaches the corpus."""
     if message.base:
         return None
     for (pk,) in fetch(

@@ -1,4 +1,4 @@
-"""People's versions lie here, apart from the corpus, so nothing that reads it can show them."""
+"""Assignments and people's versions, stored apart from the corpus so that they stay blind."""
 
 from typing import Annotated, Any, NamedTuple
 
@@ -39,7 +39,7 @@ class Assignment(models.Model):
 
 
 class Assignee(models.Model):
-    """An assignment without any is open to all who may annotate."""
+    """A person who was given an assignment. One without assignees is open to all annotators."""
 
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="assignees")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
@@ -56,7 +56,7 @@ class Phase(models.TextChoices):
 
 
 class Guess(NamedTuple):
-    """The machine's annotation of an item."""
+    """The predicted annotation of an item, from the labeler or from a proposal."""
 
     target: Any
     frame_id: FrameId
@@ -81,7 +81,7 @@ class Guess(NamedTuple):
 
 
 class Item(models.Model):
-    """A word or, without a `target`, a whole sentence. Spans count in the document."""
+    """A handed-out word or, without a `target`, a whole sentence. Spans count in the document."""
 
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="items")
     document = models.ForeignKey(Document, models.CASCADE)
@@ -110,7 +110,7 @@ class Item(models.Model):
 
     @property
     def intact_sentence(self) -> Sentence | None:
-        """The sentence is None once it is corrected, since the offsets no longer fit it."""
+        """Return the sentence, or None once it is corrected and the offsets no longer fit."""
         row = self.sentence
         return row if row and (row.start, row.text) == (self.offset, self.text) else None
 
@@ -133,7 +133,7 @@ class LeaseState(models.TextChoices):
 class Lease(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="leases")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
-    standing = models.CharField(max_length=10, choices=LeaseState, default=LeaseState.HELD)
+    standing = models.CharField(max_length=10, choices=LeaseState, default=LeaseState.HELD)  # state
     until = models.DateTimeField()  # when it expires, or when it ended
     is_complete = models.BooleanField(default=False)  # of a sentence: no further word is a target
     is_collected = models.BooleanField(default=False)  # it was handed in for them, not by them
@@ -145,7 +145,7 @@ class Lease(models.Model):
 
 
 class Mark(AppendOnly):
-    """Like a revision, within one person's version of an item."""
+    """One save of an annotation within one person's version of an item, much like a revision."""
 
     lease = models.ForeignKey(Lease, models.CASCADE, related_name="marks")
     previous = models.OneToOneField("self", models.CASCADE, null=True, related_name="following")

@@ -37,9 +37,9 @@ class Import(models.Model):
     source = models.ForeignKey(Source, models.CASCADE, related_name="imports")
     name = fields.TextField()
     created = models.DateTimeField(auto_now_add=True)
-    options = fields.JSONField(default=dict)  # as `Choices` in importing.py
+    options = fields.JSONField(default=dict)  # the fields of `ImportOptions`
     is_confirmed = models.BooleanField(default=False)
-    preview = fields.JSONField(null=True)  # see previewing.py
+    preview = fields.JSONField(null=True)  # see `preview_of`
     problem = fields.TextField(blank=True)  # why the file cannot be imported
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")  # the latest
     event = models.OneToOneField(Event, models.SET_NULL, null=True, related_name="+")

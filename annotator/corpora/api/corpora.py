@@ -48,7 +48,7 @@ def add_corpus(call: Call) -> object:
 @operation(JobSerializer, status=202)
 def resume_corpora(call: Call) -> object:
     """Go on with the corpora, after their job was cancelled or has failed"""
-    return uploads.request_tending(call.actor)
+    return uploads.request_preparation(call.actor)
 
 
 @operation(None)

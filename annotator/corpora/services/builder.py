@@ -21,11 +21,11 @@ def indexed(actor: Actor, corpus: Corpus, progress: Progress) -> CorpusFolder | 
     row = Corpus.objects.filter(pk=corpus.pk)
     try:
         try:
-            shards, reading = _index(actor, corpus, progress)
+            shards, read = _index(actor, corpus, progress)
         except (OtherText, DamagedShard) as error:
             if isinstance(error, OtherText):  # such as after an upgrade that splits otherwise
                 shutil.rmtree(corpus.folder)
-            shards, reading = _index(actor, corpus, progress)
+            shards, read = _index(actor, corpus, progress)
     except InputError as error:
         if is_full_disk(error) or corpus.sentences is not None:
             raise  # nothing is wrong with the file, and its parses have taken long
@@ -34,11 +34,11 @@ def indexed(actor: Actor, corpus: Corpus, progress: Progress) -> CorpusFolder | 
         return None
     total, parsed = shards.header.sentences or 0, shards.count_parsed()
     with project_lock(actor.project.pk):
-        if reading or parsed < corpus.expanded_at:  # what was lost is news when it is back
+        if read or parsed < corpus.expanded_at:  # what was lost is news when it is back
             row.update(expanded_at=0, finished_words=[])
-        if row.update(sentences=total, parsed=parsed) and reading:
-            Event.objects.filter(pk=corpus.event_id).update(details=capped(reading.remarks()))
-            add_credits(corpus.source, reading.findings.credits)
+        if row.update(sentences=total, parsed=parsed) and read:
+            Event.objects.filter(pk=corpus.event_id).update(details=capped(read.remarks()))
+            add_credits(corpus.source, read.findings.credits)
     return shards
 
 

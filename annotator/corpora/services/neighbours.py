@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from annotator.annotations.models import DECIDED, Instance
 from annotator.corpora.models import Corpus
 from annotator.corpora.services.builder import note_damage
-from annotator.corpora.services.uploads import drawn_name, request_tending
+from annotator.corpora.services.uploads import drawn_name, request_preparation
 from annotator.db import fulltext
 from annotator.db.batches import many, short_transaction
 from annotator.jobs.models import UNFINISHED
@@ -58,7 +58,7 @@ def draw_neighbours(
         found = proposer.search(
             shards, per_seed=most, units=units, settled=settled, progress=progress
         )
-        _adopt(project, corpora, found.read(), len(found.hits), texts, progress)
+        _store_as_documents(project, corpora, found.read(), len(found.hits), texts, progress)
         return found
 
     return _searched(corpora, search)
@@ -82,7 +82,7 @@ def draw_examples(project: Project, progress: Progress) -> None:
         found = _searched(corpora, lambda shards: first_sentences(shards, _WITHOUT_A_LEXICON))
     words = index.first_words_of({key for key, count in lacking.items() if count > 0})
     present = Sentence.objects.filter(pk__in=many(sentences_with_any(project, words)))
-    _adopt(
+    _store_as_documents(
         project, corpora, found, len(found), set(present.values_list("text", flat=True)), progress
     )
 
@@ -98,21 +98,21 @@ def _searched(corpora: list[Corpus], search: Callable[[list[CorpusFolder]], Resu
             opened = {c: CorpusFolder(c.folder) for c in corpora if is_corpus(c.folder)}
             for corpus in corpora:
                 if corpus not in opened or not opened[corpus].holds(corpus.parsed):
-                    _mend(corpus.project)
+                    _request_repair(corpus.project)
             corpora[:] = opened
             return search(list(opened.values()))
         except DamagedShard as error:
             damaged = next(each for each in corpora if each.folder == error.folder)
             note_damage(manager := a_manager_of(damaged.project), damaged.name, 1)
-            request_tending(manager)
+            request_preparation(manager)
         except FileNotFoundError as error:
             if not any(each.key.hex in str(error) for each in corpora):
                 raise  # else the corpus has been removed meanwhile
 
 
-def _mend(project: Project) -> None:
+def _request_repair(project: Project) -> None:
     if not project.jobs.filter(kind="corpus", state__in=UNFINISHED).exists():
-        request_tending(a_manager_of(project))
+        request_preparation(a_manager_of(project))
 
 
 def _settled(present: QuerySet[Sentence], sources: set[int]) -> tuple[set[str], set[int]]:
@@ -130,7 +130,7 @@ def _settled(present: QuerySet[Sentence], sources: set[int]) -> tuple[set[str], 
     return {text for text, _ in places.values()}, keys
 
 
-def _adopt(
+def _store_as_documents(
     project: Project,
     corpora: Sequence[Corpus],
     found: Iterable[Neighbour],
@@ -138,7 +138,7 @@ def _adopt(
     texts: set[str],
     progress: Progress,
 ) -> None:
-    """Each is a document of its own, since its neighbours in the corpus do not come with it."""
+    """Store each sentence as a document of its own, since its context does not come with it."""
     remaining, done = iter(found), 0
     while batch := list(islice(remaining, _STORED_AT_ONCE)):
         progress("Drawing sentences", done, at_most)

@@ -42,11 +42,11 @@ def add_corpus(
             raise InputError(
                 f"{name}: it is a corpus already. Remove it, to read it in another way."
             )
-        request_tending(actor)
+        request_preparation(actor)
     return corpus
 
 
-def request_tending(actor: Actor) -> Job:
+def request_preparation(actor: Actor) -> Job:
     """Start the job that indexes and parses corpora. One that is running hands over to it."""
     actor.require(Rank.ANNOTATOR)
     return start_job(actor, "corpus", "Preparing the corpus")

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from annotator.corpora.services.uploads import add_corpus, request_tending
+from annotator.corpora.services.uploads import add_corpus, request_preparation
 from annotator.projects.models import Rank
 from annotator.projects.services.access import actor_of
 from annotator.transfer.services.retraction import remove_corpus
@@ -36,7 +36,7 @@ def add(request: HttpRequest, project_id: int) -> HttpResponse:
 
 @require_POST
 def resume(request: HttpRequest, project_id: int) -> HttpResponse:
-    request_tending(actor_of(request, project_id))
+    request_preparation(actor_of(request, project_id))
     return redirect("texts", project_id)
 
 

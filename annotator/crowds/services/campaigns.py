@@ -17,7 +17,7 @@ from annotator.crowds.models import (
     Stage,
     Worker,
 )
-from annotator.crowds.services.items import Choice
+from annotator.crowds.services.items import ItemSelection
 from annotator.crowds.services.leases import lapse, recount
 from annotator.crowds.services.results import publish
 from annotator.db.batches import batches
@@ -33,7 +33,7 @@ _WORDING = ("text", "lead", "position", "example")
 
 
 def campaigns_of(actor: Actor) -> QuerySet[Campaign]:
-    """Only managers see them: the link lets anybody in, and workers' ids are personal data."""
+    """List campaigns for managers only: the link lets anybody in, and workers' ids are private."""
     actor.require(Rank.MANAGER)
     return actor.project.campaigns.order_by("-pk")
 
@@ -58,8 +58,8 @@ def counts_of(campaign: Campaign) -> dict[str, int]:
 
 
 @under_project_lock
-def create_campaign(actor: Actor, settings: Mapping[str, Any], choice: Choice) -> Campaign:
-    """A job finds its items and drafts its templates."""
+def create_campaign(actor: Actor, settings: Mapping[str, Any], choice: ItemSelection) -> Campaign:
+    """Create a campaign, and start the job that finds its items and drafts its templates."""
     _check_title(campaigns_of(actor), settings["title"])
     campaign = actor.project.campaigns.create(**settings)
     actor.record("crowd", f"Created the campaign “{campaign.title}”.")
@@ -86,7 +86,7 @@ def change_campaign(actor: Actor, campaign: Campaign, settings: Mapping[str, Any
 def set_template(
     actor: Actor, campaign: Campaign, frame: Frame, questions: Sequence[Mapping[str, Any]]
 ) -> None:
-    """Each question names its role by id. They are asked in this order."""
+    """Replace a frame's questions, in the given order. Each names its role by id."""
     is_draft = campaigns_of(actor).filter(pk=campaign.pk, stage=Stage.DRAFT).exists()
     old = campaign.questions.filter(frame=frame)
     wanted = [{key: question[key] for key in ("role", *_WORDING)} for question in questions]
@@ -118,7 +118,7 @@ def set_template(
 
 @under_project_lock
 def set_open(actor: Actor, campaign: Campaign, is_open: bool) -> None:
-    """Closing proposes what two or more have judged. Opening again waits for the rest."""
+    """Open or close a campaign. Closing it proposes what two or more workers have judged."""
     actor.require(Rank.MANAGER)
     campaign.refresh_from_db()
     if campaign.stage == Stage.PREPARING:
@@ -133,7 +133,7 @@ def set_open(actor: Actor, campaign: Campaign, is_open: bool) -> None:
 
 @under_project_lock
 def replace_link(actor: Actor, campaign: Campaign) -> None:
-    """It replaces the link that the caller read, unless that has just been done."""
+    """Replace the link that the caller has read, unless somebody has just replaced it."""
     if campaigns_of(actor).filter(pk=campaign.pk, key=campaign.key).exists():
         _store(actor, campaign, "Replaced the link of", key=uuid4())
     campaign.refresh_from_db()
@@ -151,7 +151,7 @@ def delete_campaign(actor: Actor, campaign: Campaign) -> None:
 
 @under_project_lock
 def set_excluded(actor: Actor, worker: Worker, is_excluded: bool) -> None:
-    """Their answers stay, and count in nothing. Others get their items in their place."""
+    """Exclude or readmit a worker. An excluded worker's answers stay, but others redo the items."""
     actor.require(Rank.MANAGER)
     campaign = Campaign.objects.get(pk=worker.campaign_id)
     changing = Worker.objects.filter(pk=worker.pk, is_excluded=not is_excluded)

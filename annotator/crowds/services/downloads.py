@@ -23,7 +23,7 @@ _WORKER = """
 
 
 class JudgmentRecords:
-    """To be paged through, without reading the items of other pages."""
+    """A campaign's judgments as a sequence for a paginator, which reads only one page's items."""
 
     def __init__(self, campaign: Campaign) -> None:
         judged = Lease.objects.filter(
@@ -45,7 +45,7 @@ class JudgmentRecords:
 def _judgment_records(
     campaign: Campaign, item_ids: set[int] | None = None
 ) -> Iterator[dict[str, Any]]:
-    """Offsets count in the document."""
+    """Yield a record for each judgment, with offsets that count in the document."""
     for item, questions, judgments, _ in judged_items(campaign, item_ids):
         for judgment in judgments:
             answers = []

@@ -50,8 +50,8 @@ TEMPLATES = {
 
 
 @dataclass(frozen=True)
-class Choice:
-    """Either units, or a domain with a strategy and the frame for verbs that have none."""
+class ItemSelection:
+    """The words to ask about: units, or a domain with a strategy and a fallback frame."""
 
     at_most: int
     template: str
@@ -63,7 +63,7 @@ class Choice:
     frame_id: int | None = None
 
 
-class Found(NamedTuple):
+class FoundTarget(NamedTuple):
     sentence_id: int
     target: Spans
     frame_id: int
@@ -73,16 +73,16 @@ class Found(NamedTuple):
 
 @restarted_on_change
 def prepare(actor: Actor, progress: Progress, campaign_id: int, choice: dict[str, Any]) -> None:
-    project, chosen = actor.project, Choice(**choice)
+    project, chosen = actor.project, ItemSelection(**choice)
     unready = project.campaigns.filter(pk=campaign_id, stage=Stage.PREPARING)
     if not (campaign := unready.first()):
         return
     parse_rest(actor, progress)
-    lexicon, chance = load_lexicon(project), random.Random(campaign_id)
+    lexicon, rng = load_lexicon(project), random.Random(campaign_id)
     find = _in_domain if chosen.strategy else _of_units
     everything = list(find(project, chosen, lexicon, progress))
     open_ = _undecided(project, everything)
-    found = chance.sample(open_, min(len(open_), chosen.at_most))
+    found = rng.sample(open_, min(len(open_), chosen.at_most))
     questions = _questions(campaign, lexicon, {f.frame_id for f in found}, chosen, progress)
     asked = {question.frame_id for question in questions}
     if not (found := [each for each in found if each.frame_id in asked]):
@@ -91,8 +91,8 @@ def prepare(actor: Actor, progress: Progress, campaign_id: int, choice: dict[str
             " or their frames have no roles."
         )
     gold = _gold(project, everything, questions)
-    found += chance.sample(gold, min(len(gold), MAX_GOLD))
-    chance.shuffle(found)
+    found += rng.sample(gold, min(len(gold), MAX_GOLD))
+    rng.shuffle(found)
     campaign.items.all().delete()  # left by a job that was killed
     for batch in batches(found, progress, "Storing the items"):
         rows = Sentence.objects.in_bulk(each.sentence_id for each in batch)
@@ -108,17 +108,19 @@ def prepare(actor: Actor, progress: Progress, campaign_id: int, choice: dict[str
             actor.record("crowd", f"Found {count} for the campaign “{campaign.title}”.")
 
 
-def _of_units(project: Project, chosen: Choice, _: Lexicon, progress: Progress) -> Iterator[Found]:
+def _of_units(
+    project: Project, chosen: ItemSelection, _: Lexicon, progress: Progress
+) -> Iterator[FoundTarget]:
     units = _by_use(project, LexicalUnit.objects.filter(pk__in=many(chosen.unit_ids)))
     for done, unit in enumerate(units):
         progress("Finding the items", done, len(units))
         for pk, target in uses_of(project, unit, only_open=False):
-            yield Found(pk, target, unit.frame_id, unit.name)
+            yield FoundTarget(pk, target, unit.frame_id, unit.name)
 
 
 def _in_domain(
-    project: Project, chosen: Choice, lexicon: Lexicon, progress: Progress
-) -> Iterator[Found]:
+    project: Project, chosen: ItemSelection, lexicon: Lexicon, progress: Progress
+) -> Iterator[FoundTarget]:
     preset, frames = domains.PRESETS.get(chosen.preset, domains.Domain()), Ids(project).frames
     domain = domains.Domain((*preset.synsets, *chosen.synsets), (*preset.frames, *chosen.frames))
     own = [pk for name in domain.frames for pk in frames_called(project).get(name_key(name), ())]
@@ -136,18 +138,18 @@ def _in_domain(
         pk, start, _ = rows[at]
         unit = found.lu or ""
         if frame_id := frames.get(found.frame or "") or usual.get(unit) or chosen.frame_id:
-            yield Found(pk, shifted(found.target, start), frame_id, unit)
+            yield FoundTarget(pk, shifted(found.target, start), frame_id, unit)
 
 
 def _by_use(project: Project, units: Any) -> list[LexicalUnit]:
-    """The most annotated first: a word of several frames is asked about in its likeliest."""
+    """Sort units by their annotations, so that an ambiguous word gets its likeliest frame."""
     approved = instances_of(project, Status.APPROVED).values_list("unit")
     uses = dict(approved.annotate(Count("pk")))
     return sorted(units.filter(frame__project=project), key=lambda unit: -uses.get(unit.pk, 0))
 
 
-def _undecided(project: Project, found: list[Found]) -> list[Found]:
-    """Each word once, and only where the review queue would show a proposal."""
+def _undecided(project: Project, found: list[FoundTarget]) -> list[FoundTarget]:
+    """Keep each target once, and only where the review queue would show a proposal."""
     ids = many({each.sentence_id for each in found})
     open_ = Sentence.objects.filter(pk__in=ids, complete=False, is_test=False)
     taken: dict[int, list[Any]] = {pk: [] for pk in open_.values_list("pk", flat=True)}
@@ -162,8 +164,10 @@ def _undecided(project: Project, found: list[Found]) -> list[Found]:
     return kept
 
 
-def _gold(project: Project, found: list[Found], questions: list[Question]) -> list[Found]:
-    """Found as the items were, so that they look alike, and approved with a role that is asked."""
+def _gold(
+    project: Project, found: list[FoundTarget], questions: list[Question]
+) -> list[FoundTarget]:
+    """Pick gold items: targets found like the others, but approved with a role that is asked."""
     approved = instances_of(project, Status.APPROVED).filter(
         sentence__in=many({each.sentence_id for each in found}),
         current__fillings__role__in=many(question.role_id for question in questions),
@@ -184,7 +188,11 @@ def _gold(project: Project, found: list[Found], questions: list[Question]) -> li
 
 
 def _questions(
-    campaign: Campaign, lexicon: Lexicon, frame_ids: set[int], chosen: Choice, progress: Progress
+    campaign: Campaign,
+    lexicon: Lexicon,
+    frame_ids: set[int],
+    chosen: ItemSelection,
+    progress: Progress,
 ) -> list[Question]:
     project, ids = campaign.project, Ids(campaign.project)
     frames = [frame for frame in lexicon.frames if ids.frames[frame.name] in frame_ids]
@@ -205,7 +213,7 @@ def _questions(
 
 
 def _ways(project: Project, frame: Frame, frame_id: int) -> Counter[Way]:
-    """In the project's annotations, and in the examples of the frame's definitions."""
+    """Count how a frame's roles are realised in the annotations and in its example sentences."""
     ways = Counter(ways_in(parsed(frame.examples, "en")) if project.language == "en" else ())
     names = dict(FrameRole.with_removed.filter(frame=frame_id).values_list("pk", "name"))
     patterns = instances_of(project, Status.APPROVED).filter(frame=frame_id).values_list("pattern")
@@ -215,7 +223,7 @@ def _ways(project: Project, frame: Frame, frame_id: int) -> Counter[Way]:
     return ways
 
 
-def _item(campaign: Campaign, row: Sentence, found: Found) -> Item:
+def _item(campaign: Campaign, row: Sentence, found: FoundTarget) -> Item:
     earlier = Sentence.objects.filter(document=row.document_id, start__lt=row.start)
     context = [*reversed(earlier.order_by("-start")[:CONTEXT]), row]
     offset, text = context[0].start, ""

@@ -40,7 +40,7 @@ class TooMany(Exception):
 
 
 def join(campaign: Campaign, parameters: Mapping[str, str], earlier: Sequence[UUID]) -> Worker:
-    """Somebody who comes back with the same id is the same worker.
+    """Let a worker join. Somebody who comes back with the same id is the same worker.
 
     `earlier` has the keys of those who have joined from the same browser.
     """
@@ -62,7 +62,7 @@ def join(campaign: Campaign, parameters: Mapping[str, str], earlier: Sequence[UU
 
 
 def answer(worker: Worker, token: UUID, marks: Sequence[Any]) -> None:
-    """The first answer to a lease stands, so sending it twice stores it once."""
+    """Store the answer to a lease. Only the first counts, so sending it twice stores it once."""
     campaign, now = worker.campaign, timezone.now()
     if not (lease := worker.leases.select_related("item").filter(token=token).first()):
         raise InputError("That text is no longer part of the task.")
@@ -75,14 +75,14 @@ def answer(worker: Worker, token: UUID, marks: Sequence[Any]) -> None:
     if len(marks) != len(questions):
         raise InputError(f"The text has {len(questions)} questions, and each needs an answer.")
     fillers = [filler_of(item, marked) or (None, None) for marked in marks]
-    has_lapsed, standing = lease.standing == LeaseState.LAPSED, LeaseState.ANSWERED
+    has_lapsed, state = lease.standing == LeaseState.LAPSED, LeaseState.ANSWERED
     if has_lapsed and not item.is_gold and item.free <= 0:
-        standing = LeaseState.LATE
+        state = LeaseState.LATE
     Answer.objects.bulk_create(
         Answer(lease_id=lease.pk, role_id=question.role_id, start=start, end=end)
         for question, (start, end) in zip(questions, fillers, strict=True)
     )
-    Lease.objects.filter(pk=lease.pk).update(standing=standing, answered=now, expires=None)
+    Lease.objects.filter(pk=lease.pk).update(standing=state, answered=now, expires=None)
     if has_lapsed:
         recount(Item.objects.filter(pk=item.pk))
     counted = item.leases.filter(standing=LeaseState.ANSWERED, worker__is_excluded=False)
@@ -91,10 +91,10 @@ def answer(worker: Worker, token: UUID, marks: Sequence[Any]) -> None:
 
 
 def next_step(worker: Worker) -> dict[str, Any]:
-    """The item that they hold, or a new one, or else their completion code."""
+    """Return the item that the worker holds, or a new one, or else their completion code."""
     campaign = worker.campaign
     record = worker.leases.order_by("pk").values_list("standing", "item__is_gold")
-    judged = [is_gold for standing, is_gold in record if standing in JUDGED]
+    judged = [is_gold for state, is_gold in record if state in JUDGED]
     step: dict[str, Any] = {"done": len(judged), "of": campaign.per_worker}
     if worker.is_excluded:
         return step | {"task": None, "code": "", "is_excluded": True}
@@ -116,7 +116,7 @@ def lapse(leases: QuerySet[Lease]) -> None:
 
 
 def recount(items: QuerySet[Item]) -> None:
-    """Gold is for every worker, and never runs out."""
+    """Recount the judgments that each item still needs. Gold items never run out."""
     taking = Lease.objects.filter(
         item=OuterRef("pk"),
         standing__in=(LeaseState.HELD, LeaseState.ANSWERED),
@@ -152,13 +152,13 @@ def _unseen(worker: Worker, *, is_gold: bool) -> QuerySet[Item]:
 
 
 def _is_gold_due(worker: Worker, judged: list[bool]) -> bool:
-    """Once in each round of so many items, at a place that the worker cannot work out."""
+    """Say whether gold is due. It comes once a round, at a place that the worker cannot predict."""
     campaign = worker.campaign
     if not (every := campaign.gold_every):
         return False
     round_, place = divmod(len(judged), every)
-    chance = random.Random(f"{secret_of(campaign, 'gold')} {worker.pk} {round_}")
-    return place >= chance.randrange(every) and not any(judged[round_ * every :])
+    rng = random.Random(f"{secret_of(campaign, 'gold')} {worker.pk} {round_}")
+    return place >= rng.randrange(every) and not any(judged[round_ * every :])
 
 
 def _identity(parameters: Mapping[str, str]) -> dict[str, str]:

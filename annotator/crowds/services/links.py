@@ -11,7 +11,7 @@ _SEPARATOR = "~"
 
 
 def link_of(campaign: Campaign) -> str | None:
-    """A path. Nobody can join before the campaign has been opened."""
+    """Return the path at which workers join, or None if the campaign has never been opened."""
     if campaign.stage not in (Stage.OPEN, Stage.CLOSED):
         return None
     return reverse("crowd_task", args=[_signer("link").sign(campaign.key.hex)])
@@ -29,7 +29,7 @@ def key_in(signed: str, kind: str) -> UUID | None:
 
 
 def secret_of(campaign: Campaign, purpose: str) -> str:
-    """It outlasts a change of the link."""
+    """Derive a secret for the campaign that stays the same when its link is replaced."""
     return _signer(purpose).signature(f"{campaign.pk} {campaign.created.isoformat()}")
 
 

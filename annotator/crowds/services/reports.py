@@ -50,7 +50,7 @@ def judged_items(campaign: Campaign, among: set[int] | None = None) -> Iterator[
 
 
 def report_of(campaign: Campaign) -> dict[str, list[Figure]]:
-    """Gold and reviewed items are kept apart: a reviewer has seen the crowd's answer."""
+    """Compute agreement, and accuracy on gold and on reviewed items, whose reviewers saw answers."""
     cases: dict[str, list[tuple[str, Match]]] = defaultdict(list)
     for item, questions, judgments, approved in judged_items(campaign):
         counted = [judgment for judgment in judgments if judgment.counts]
@@ -73,7 +73,7 @@ def report_of(campaign: Campaign) -> dict[str, list[Figure]]:
 
 
 def workers_of(campaign: Campaign) -> list[dict[str, Any]]:
-    """Those with warnings first."""
+    """Return each worker's details and statistics, listing those with warnings first."""
     conduct: dict[int, Conduct] = defaultdict(Conduct)
     seconds: dict[int, list[float]] = defaultdict(list)
     agreement: dict[int, list[float]] = defaultdict(list)
@@ -113,7 +113,7 @@ def workers_of(campaign: Campaign) -> list[dict[str, Any]]:
 def _approved(
     items: list[Item], templates: dict[int, list[Question]]
 ) -> dict[int, dict[int, Spans]]:
-    """As the corpus has them now. An antecedent that workers could not see counts as none."""
+    """Return each item's approved spans by role, without antecedents that workers could not see."""
     instances = Instance.objects.filter(
         document__in=many({item.document_id for item in items}),
         start__in=many({start for item in items for start, _ in item.target}),
@@ -143,7 +143,7 @@ def _approved(
 def _role_ids(
     item: Item, questions: list[Question], instance: Instance, forwarder: Forwarder
 ) -> dict[int, int]:
-    """For each question's role, the instance's: by name if somebody gave it another frame."""
+    """Map the questions' roles to the instance's, by name if somebody gave it another frame."""
     own = dict(FrameRole.objects.filter(frame=instance.frame_id).values_list("name", "pk"))
     found = {}
     for question in questions:

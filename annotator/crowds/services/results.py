@@ -32,7 +32,7 @@ class Judgment:
 
 
 def judgments_of(campaign: Campaign, items: Sequence[Item]) -> dict[int, list[Judgment]]:
-    """By item, the oldest first."""
+    """Return each item's judgments, the oldest first."""
     offsets = {item.pk: item.offset for item in items}
     found: dict[int, list[Judgment]] = defaultdict(list)
     room = dict.fromkeys(offsets, campaign.judgments)
@@ -41,9 +41,9 @@ def judgments_of(campaign: Campaign, items: Sequence[Item]) -> dict[int, list[Ju
         *("lease__item", "lease__token", "lease__worker", "lease__worker__is_excluded"),
         *("lease__standing", "lease__handed", "lease__answered", "role", "start", "end"),
     ):
-        pk, token, worker_id, is_excluded, standing, handed, answered, role_id, start, end = row
+        pk, token, worker_id, is_excluded, state, handed, answered, role_id, start, end = row
         if not found[pk] or found[pk][-1].worker_id != worker_id:
-            counts = standing == LeaseState.ANSWERED and not is_excluded and room[pk] > 0
+            counts = state == LeaseState.ANSWERED and not is_excluded and room[pk] > 0
             room[pk] -= counts
             seconds = (answered - handed).total_seconds()
             found[pk].append(Judgment(str(token), worker_id, answered, seconds, counts))
@@ -53,7 +53,7 @@ def judgments_of(campaign: Campaign, items: Sequence[Item]) -> dict[int, list[Ju
 
 
 def has_result(campaign: Campaign, counted: Sequence[Judgment]) -> bool:
-    """Once the campaign is closed, there is nothing more to wait for."""
+    """Say whether an item has enough judgments. A closed campaign waits for no more."""
     return len(counted) >= (EVIDENCE if campaign.stage == Stage.CLOSED else campaign.judgments)
 
 

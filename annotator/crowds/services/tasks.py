@@ -21,7 +21,7 @@ def questions_of(item: Item) -> list[Question]:
 
 
 def task_data(campaign: Campaign, item: Item) -> dict[str, Any]:
-    """It holds no id, and nothing that stems from an annotation, so gold looks like the rest."""
+    """Describe a task without ids or traces of annotations, so that gold looks like the rest."""
     tokens = [token for sentence in item.sentences for token in sentence]
     following = [start for start, _ in tokens[1:]] + [len(item.text)]
     target, predicate = shifted(item.target, -item.offset), Predicate(*item.predicate)
@@ -43,7 +43,7 @@ def task_data(campaign: Campaign, item: Item) -> dict[str, Any]:
 
 
 def filler_of(item: Item, marked: Sequence[int] | None) -> Filler:
-    """From the numbers of the first and the last token, counted through the whole context."""
+    """Convert the first and last marked token, numbered through the context, to a document span."""
     if marked is None:
         return None
     first, last = marked
@@ -55,7 +55,7 @@ def filler_of(item: Item, marked: Sequence[int] | None) -> Filler:
 
 
 def templates_of(campaign: Campaign) -> list[dict[str, Any]]:
-    """The frame with the most items first."""
+    """Return each frame's questions, beginning with the frame that has the most items."""
     items = dict(campaign.items.filter(is_gold=False).values_list("frame").annotate(Count("pk")))
     by_frame: dict[Frame, list[Any]] = {}
     for question in campaign.questions.select_related("frame", "role"):
@@ -82,7 +82,7 @@ def templates_of(campaign: Campaign) -> list[dict[str, Any]]:
 
 
 def unasked_questions(campaign: Campaign, frame: Frame) -> list[dict[str, Any]]:
-    """A draft for each of the frame's other roles."""
+    """Draft a question for each of the frame's roles that the campaign does not ask about."""
     others = frame.roles.exclude(pk__in=campaign.questions.values("role"))
     return [
         asdict(plain_question(lexicon.Frame(frame.name), lexicon.RoleDefinition(role.name)))

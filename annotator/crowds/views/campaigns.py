@@ -1,4 +1,4 @@
-"""The manager's pages."""
+"""The pages on which a manager runs a campaign."""
 
 from collections.abc import Callable
 from dataclasses import asdict
@@ -31,7 +31,7 @@ _get_or_post = require_http_methods(["GET", "POST"])
 
 
 def _of_campaign(view: Callable[..., HttpResponse | None]) -> Callable[..., HttpResponse]:
-    """A view that returns nothing, or refuses, leads to the campaign's page."""
+    """Load the campaign for a view. If the view returns None or refuses, go to the campaign."""
 
     @wraps(view)
     def found(request: HttpRequest, project_id: int, campaign_id: int, **ids: int) -> HttpResponse:
@@ -110,7 +110,7 @@ def act(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponse 
 def _act(
     request: HttpRequest, actor: Actor, campaign: Campaign, frame_id: int | None = None
 ) -> HttpResponse | None:
-    """Does what the pressed button says. A page with a form has saved that first."""
+    """Do what the pressed button says. A page with a form has saved that form first."""
     action = request.POST.get("action")
     if action == "preview":
         query = {"frame": frame_id} if frame_id else None

@@ -5,7 +5,7 @@ from django import forms
 
 from annotator.crowds.models import Campaign, Design, Stage
 from annotator.crowds.services.campaigns import FIXED_BY_OPENING
-from annotator.crowds.services.items import TEMPLATES, Choice
+from annotator.crowds.services.items import TEMPLATES, ItemSelection
 from annotator.db.fulltext import name_key
 from annotator.lexicon.services.frame_data import frames_called
 from annotator.lib.wording import listed
@@ -96,7 +96,7 @@ class SettingsForm(forms.Form):
 
 
 class ChangeForm(SettingsForm):
-    """The page sends back what it showed, so that a stale one changes only what was edited."""
+    """A campaign's settings with hidden initial values, so that a stale page changes only edits."""
 
     def __init__(self, campaign: Campaign, data: Mapping[str, Any] | None) -> None:
         super().__init__(data, initial=vars(campaign))
@@ -132,7 +132,7 @@ class CampaignForm(SettingsForm):
             self.choice = (self._domain if data["source"] == "domain" else self._units)(data)
         return data
 
-    def _units(self, data: dict[str, Any]) -> Choice:
+    def _units(self, data: dict[str, Any]) -> ItemSelection:
         found = {name: unit_ids_called(self.project, name) for name in data["names"]}
         if not found:
             raise forms.ValidationError("Name the frames or lexical units to ask about.")
@@ -141,9 +141,9 @@ class CampaignForm(SettingsForm):
                 f"This project has no unit, and no frame with units, called {listed(unknown)}."
             )
         unit_ids = sorted({pk for ids in found.values() for pk in ids})
-        return Choice(data["at_most"], data["template"], unit_ids)
+        return ItemSelection(data["at_most"], data["template"], unit_ids)
 
-    def _domain(self, data: dict[str, Any]) -> Choice:
+    def _domain(self, data: dict[str, Any]) -> ItemSelection:
         if self.project.language != "en":
             raise forms.ValidationError("Domains come from WordNet, which is for English only.")
         synsets, frames, template = data["synsets"], data["frames"], data["template"]
@@ -156,7 +156,7 @@ class CampaignForm(SettingsForm):
         elif not synsets and not frames:
             raise forms.ValidationError("Choose a preset, or name synsets or frames.")
         domain = preset, synsets, frames, data["strategy"], next(iter(other), None)
-        return Choice(data["at_most"], template, (), *domain)
+        return ItemSelection(data["at_most"], template, (), *domain)
 
     def _frames_called(self, name: str) -> list[int]:
         return frames_called(self.project).get(name_key(name), [])
@@ -172,7 +172,7 @@ class QuestionForm(forms.Form):
 
 class _Questions(forms.BaseFormSet[QuestionForm]):
     def add_fields(self, form: QuestionForm, index: int | None) -> None:
-        """With what the page showed, a stale one that was not edited changes nothing."""
+        """Add hidden initial values, so that a stale page without edits changes nothing."""
         super().add_fields(form, index)
         for field in form.fields.values():
             field.show_hidden_initial = True

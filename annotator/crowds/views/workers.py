@@ -26,13 +26,13 @@ _NO_LINK = "This link does not work, or no longer. Ask whoever gave it to you fo
 _Step = Callable[[Campaign, dict[str, Any]], dict[str, Any]]
 
 
-class Joining(Shape):
+class JoinRequest(Shape):
     parameters = s.DictField(child=s.CharField(allow_blank=True))  # those of the link
     passes = s.ListField(child=s.CharField(), default=list)  # that this browser was given before
 
 
-class Working(Shape):
-    """An answer is a lease and, for each question, its first and last word or null."""
+class WorkRequest(Shape):
+    """A request for work. It may answer a lease with each question's first and last word."""
 
     worker = s.CharField()
     lease = s.UUIDField(required=False)
@@ -42,7 +42,7 @@ class Working(Shape):
     )
 
 
-class _Pace(SimpleRateThrottle):
+class _WorkerThrottle(SimpleRateThrottle):
     """Ask it within `project_lock`, so that no two processes count at once."""
 
     rate = f"{REQUESTS_A_MINUTE}/min"
@@ -71,14 +71,14 @@ def task(request: HttpRequest, link: str) -> HttpResponse:
 @csrf_exempt
 @require_POST
 def join(request: HttpRequest, link: str) -> HttpResponse:
-    return _respond(request, link, Joining, _join)
+    return _respond(request, link, JoinRequest, _join)
 
 
 @login_not_required
 @csrf_exempt
 @require_POST
 def work(request: HttpRequest, link: str) -> HttpResponse:
-    return _respond(request, link, Working, _work)
+    return _respond(request, link, WorkRequest, _work)
 
 
 @answering_in_json
@@ -105,11 +105,11 @@ def _join(campaign: Campaign, message: dict[str, Any]) -> dict[str, Any]:
 
 
 def _work(campaign: Campaign, message: dict[str, Any]) -> dict[str, Any]:
-    """Stores the answer, if there is one, and says what comes next."""
+    """Store the worker's answer, if there is one, and return their next step."""
     key = key_in(message["worker"], "pass")
     if not key or not (worker := campaign.workers.filter(key=key).first()):
         raise Forbidden("You have not joined this task.")
-    if not _Pace().allow_request(None, worker):  # type: ignore[arg-type]
+    if not _WorkerThrottle().allow_request(None, worker):  # type: ignore[arg-type]
         raise TooMany(f"A worker can send {REQUESTS_A_MINUTE} requests in a minute.")
     if "lease" in message:
         leases.answer(worker, message["lease"], message["marks"])

@@ -82,13 +82,13 @@ def _test_set(call: Call) -> dict[str, int]:
     return {"sentences": sentences, "labelled": labelled}
 
 
-def _regimen(call: Call) -> dict[str, Any]:
-    regimen = training_options_of(call.project)
+def _training_options(call: Call) -> dict[str, Any]:
+    config = training_options_of(call.project)
     possible = options.possible_source_projects(call.project)
     return {
-        "uses_framenet": regimen.uses_framenet,
-        "tries_proposals": regimen.tries_proposals,
-        "lenders": [lender.pk for lender in source_projects_of(regimen)],
+        "uses_framenet": config.uses_framenet,
+        "tries_proposals": config.tries_proposals,
+        "lenders": [source.pk for source in source_projects_of(config)],
         "possible_lenders": list(possible.values("id", "name")),
     }
 
@@ -128,13 +128,13 @@ def draw_test_set(call: Call) -> object:
 @operation(RegimenSerializer)
 def get_regimen(call: Call) -> object:
     """What the labeler learns from beside the project"""
-    return _regimen(call)
+    return _training_options(call)
 
 
 @operation(RegimenSerializer, body=RegimenChangeSerializer)
 def change_regimen(call: Call) -> object:
     """Change what the labeler learns from"""
-    wanted = _regimen(call) | call.body
+    wanted = _training_options(call) | call.body
     if not set(wanted["lenders"]) <= {other["id"] for other in wanted["possible_lenders"]}:
         raise InputError("A lender has this project’s language, and all of its members.")
     if wanted["uses_framenet"] and call.project.language != "en":
@@ -142,10 +142,10 @@ def change_regimen(call: Call) -> object:
     options.set_training_options(
         call.actor,
         uses_framenet=wanted["uses_framenet"],
-        lender_ids=map(str, wanted["lenders"]),
+        source_ids=map(str, wanted["lenders"]),
         tries_proposals=wanted["tries_proposals"],
     )
-    return _regimen(call)
+    return _training_options(call)
 
 
 @operation("application/octet-stream")

@@ -40,7 +40,7 @@ from expansion.progress import Progress
 
 
 @dataclass
-class Work:
+class ProjectExamples:
     training: list[plain.Sentence] = field(default_factory=list)
     test: list[plain.Sentence] = field(default_factory=list)
     test_texts: set[str] = field(default_factory=set)  # annotated or not
@@ -48,18 +48,21 @@ class Work:
     sentences: dict[int, Sentence] = field(default_factory=dict)
 
 
-def work_of(project: Project, progress: Progress) -> Work:
+def load_examples(project: Project, progress: Progress) -> ProjectExamples:
     instances = approved_instances(project)
     non_targets = targets_by_sentence(corpus_revisions(project, Status.NO_TARGET))
-    for refusal in refusals(project):
+    for rejection in rejections(project):
         # With all of its frames ruled out, the word has a sense that the lexicon lacks.
-        if refusal.reason == Reason.FRAME and not refusal.has_other_frame:
-            non_targets.setdefault(refusal.sentence.pk, []).append(refusal.marked.target)
+        if rejection.reason == Reason.FRAME and not rejection.has_other_frame:
+            non_targets.setdefault(rejection.sentence.pk, []).append(rejection.marked.target)
     # A word whose proposal was rejected or put off may still be a target.
     undecided = corpus_revisions(project, Status.REJECTED, Status.SKIPPED, Status.UNFINISHED)
     open_ids = set(undecided.values_list("instance__sentence", flat=True))
     complete = sentences_of(project).filter(complete=True).values_list("pk", flat=True)
-    work, ids = Work(test_texts=texts_under_test(project)), {*instances, *non_targets, *complete}
+    examples, ids = (
+        ProjectExamples(test_texts=texts_under_test(project)),
+        {*instances, *non_targets, *complete},
+    )
     for done, row in enumerate(sentences_by_id(ids)):
         progress("Reading annotations", done, len(ids))
         if not has_sound_parse(row):
@@ -72,24 +75,24 @@ def work_of(project: Project, progress: Progress) -> Work:
             complete=row.complete and row.pk not in open_ids and len(found) == len(stored),
             non_targets=tuple(non_targets.get(row.pk, ())),
         )
-        work.sentences |= {pk: row for pk, _ in found}
+        examples.sentences |= {pk: row for pk, _ in found}
         if row.is_test:
-            work.test += [sentence] if found else []
-        elif row.parse and row.text not in work.test_texts:
-            work.training.append(sentence)
-    return work
+            examples.test += [sentence] if found else []
+        elif row.parse and row.text not in examples.test_texts:
+            examples.training.append(sentence)
+    return examples
 
 
-def source_projects_of(regimen: Regimen) -> list[Project]:
-    """Asked anew each time, since members come and go."""
-    chosen = regimen.lenders.values_list("pk", flat=True) if regimen.pk else []
-    return list(possible_source_projects(regimen.project).filter(pk__in=chosen))
+def source_projects_of(config: Regimen) -> list[Project]:
+    """Return the chosen source projects that are still allowed, since members come and go."""
+    chosen = config.lenders.values_list("pk", flat=True) if config.pk else []
+    return list(possible_source_projects(config.project).filter(pk__in=chosen))
 
 
-def state_of(regimen: Regimen) -> str:
-    """It changes whenever a new training could give another labeler."""
-    project = regimen.project
-    projects = [project, *source_projects_of(regimen)]
+def state_of(config: Regimen) -> str:
+    """Return a string that changes whenever a new training could give another labeler."""
+    project = config.project
+    projects = [project, *source_projects_of(config)]
     logs = (
         *(Revision.objects.filter(instance__project=each) for each in projects),
         *(Completion.objects.filter(document__project=each) for each in projects),
@@ -102,16 +105,16 @@ def state_of(regimen: Regimen) -> str:
 
 
 def teachers_of(version: Version | None) -> list[int]:
-    """The ids of the projects that it has learned from, with which its state begins."""
+    """Return the ids of the projects that a version was trained on, which begin its `state`."""
     listed = version.state.partition("]")[0] if version else ""
     return [int(number) for number in re.findall(r"\d+", listed)]
 
 
-def link_examples(work: Work) -> list[plain.Sentence]:
-    """In document order. A neighbour in the test set comes without its annotations."""
+def link_examples(examples: ProjectExamples) -> list[plain.Sentence]:
+    """Return the linker's examples in document order. Test sentences come without annotations."""
     rows, frames, decided = {}, {}, []
-    for sentence in (sentence for sentence in work.training if sentence.frames):
-        row = work.sentences[sentence.frames[0].provenance["revision"]]
+    for sentence in (sentence for sentence in examples.training if sentence.frames):
+        row = examples.sentences[sentence.frames[0].provenance["revision"]]
         rows[row.pk], frames[row.pk] = row, sentence.frames
         roles = (role for instance in sentence.frames for role in instance.roles)
         is_decided = any(role.antecedent or plain.NOT_RECOVERABLE in role.flags for role in roles)
@@ -126,7 +129,7 @@ def link_examples(work: Work) -> list[plain.Sentence]:
     return [in_discourse(row, frames.get(row.pk, ()), coreference) for row in in_order]
 
 
-class Refusal(NamedTuple):
+class Rejection(NamedTuple):
     instance: Instance
     marked: plain.Instance  # the target, its unit, and the frames that are ruled out
     has_other_frame: bool
@@ -138,7 +141,7 @@ class Refusal(NamedTuple):
         return self.instance.sentence
 
 
-def refusals(project: Project) -> Iterator[Refusal]:
+def rejections(project: Project) -> Iterator[Rejection]:
     rejected = instances_of(project, Status.REJECTED).filter(retry__gt=0)
     instances = list(rejected.select_related("current", "sentence").order_by("pk"))
     instances = [instance for instance in instances if has_sound_parse(instance.sentence)]
@@ -157,7 +160,7 @@ def refusals(project: Project) -> Iterator[Refusal]:
         listed = senses.get(unit_naming(unit)["key"], {})
         wrong = {frame_id for reason, frame_id, _ in reasons if reason == Reason.FRAME}
         refused = tuple(name for frame_id, name in listed.items() if frame_id in wrong)
-        yield Refusal(
+        yield Rejection(
             instance,
             plain.Instance(target, lu=unit, refused_frames=refused),
             len(refused) < len(listed),

@@ -23,7 +23,7 @@ TEST_SIZES = (50, 100, 300)
 
 
 def possible_source_projects(project: Project) -> QuerySet[Project]:
-    """A labeler gives away what it has learned, so all who can use it must know the lender."""
+    """Return the projects that all members also belong to, since a labeler leaks its examples."""
     others = Project.objects.filter(language=project.language).exclude(pk=project.pk)
     is_in_other = Membership.objects.filter(project=OuterRef(OuterRef("pk")), user=OuterRef("user"))
     strangers = Membership.objects.filter(~Exists(is_in_other), project=project)
@@ -32,24 +32,24 @@ def possible_source_projects(project: Project) -> QuerySet[Project]:
 
 @under_project_lock
 def set_training_options(
-    actor: Actor, *, uses_framenet: bool, lender_ids: Iterable[str], tries_proposals: bool
+    actor: Actor, *, uses_framenet: bool, source_ids: Iterable[str], tries_proposals: bool
 ) -> None:
     actor.require(Rank.MANAGER)
-    project, wanted = actor.project, set(lender_ids)
-    lenders = [other for other in possible_source_projects(project) if str(other.pk) in wanted]
-    regimen = training_options_of(project)
-    regimen.uses_framenet = uses_framenet and project.language == "en"
-    regimen.tries_proposals = tries_proposals
-    regimen.save()
-    regimen.lenders.set(lenders)
-    sources = ["FrameNet"] * regimen.uses_framenet + [lender.name for lender in lenders]
+    project, wanted = actor.project, set(source_ids)
+    chosen = [other for other in possible_source_projects(project) if str(other.pk) in wanted]
+    config = training_options_of(project)
+    config.uses_framenet = uses_framenet and project.language == "en"
+    config.tries_proposals = tries_proposals
+    config.save()
+    config.lenders.set(chosen)
+    sources = ["FrameNet"] * config.uses_framenet + [source.name for source in chosen]
     sources += ["unreviewed proposals, where they help"] * tries_proposals
     actor.record("training", f"The labeler learns from {', '.join(['this project', *sources])}.")
     retrain_soon(actor)
 
 
 def draw_test_set(actor: Actor, size: int) -> None:
-    """Once, at random, from the untouched sentences that have a word of the lexicon."""
+    """Draw the test set once, at random, from untouched sentences with a word of the lexicon."""
     actor.require(Rank.MANAGER)
     project = actor.project
     if unparsed(project).exists():

@@ -34,17 +34,17 @@ class Suggestion(NamedTuple):
     content: Content
     unit: str
     confidence: float | None
-    receipt: str  # nothing is stored for a mere look; if it is taken, this says what it was
+    receipt: str  # suggestions are not stored, so a save says with this what was suggested
 
 
 def suggestion_for(project: Project, sentence: Sentence, node: int) -> Suggestion | None:
     latest = latest_labeler(project)
     if latest is None or sentence.text in texts_under_test(project):
         return None
-    readings = latest[0].index.readings(sentence.graph, node)
-    if not readings or overlap(_held(sentence), readings[0].spans):
+    targets = latest[0].index.readings(sentence.graph, node)
+    if not targets or overlap(_held(sentence), targets[0].spans):
         return None
-    marked = (plain.Instance(readings[0].spans, lu=readings[0].unit),)
+    marked = (plain.Instance(targets[0].spans, lu=targets[0].unit),)
     asked = replace(plain_sentence(sentence), frames=marked)
     return next(iter(_suggestions(project, {sentence: asked})), None)
 
@@ -115,7 +115,7 @@ def _salt(sentence: Sentence) -> str:
 
 
 def latest_labeler(project: Project) -> "tuple[expansion.DefaultLabeler, Version] | None":
-    """If its file is damaged, people work without suggestions while that is made again."""
+    """Load the project's labeler. If its file is damaged, return None and have it retrained."""
     if version := latest_version(project):
         try:
             return _labeler(model_path(project), version.pk), version

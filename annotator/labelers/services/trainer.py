@@ -18,11 +18,11 @@ from annotator.labelers.models import (
     training_options_of,
 )
 from annotator.labelers.services.examples import (
-    Work,
+    ProjectExamples,
     link_examples,
+    load_examples,
     source_projects_of,
     state_of,
-    work_of,
 )
 from annotator.lexicon.services.loader import Ids, load_lexicon
 from annotator.projects.models import Project
@@ -59,37 +59,38 @@ class Trained(NamedTuple):
 def current_labeler(
     project: Project, progress: Progress, proposals: Callable[[], Sequence[Sentence]]
 ) -> Trained | None:
-    """Train anew if something has changed. Return None if there is nothing to learn from."""
-    regimen = training_options_of(project)
-    state, version, path = state_of(regimen), latest_version(project), model_path(project)
+    """Return the labeler, retrained if anything has changed, or None if there are no examples."""
+    config = training_options_of(project)
+    state, version, path = state_of(config), latest_version(project), model_path(project)
     if version and version.state == state:
         with suppress(InputError):  # a damaged file is made again
             if isinstance(labeler := load_labeler(path), DefaultLabeler):
                 return Trained(labeler, version)
-    work, lexicon = work_of(project, progress), load_lexicon(project)
-    lent = {
-        f"project {lender.pk}": work_of(lender, progress) for lender in source_projects_of(regimen)
+    examples, lexicon = load_examples(project, progress), load_lexicon(project)
+    source_examples = {
+        f"project {source.pk}": load_examples(source, progress)
+        for source in source_projects_of(config)
     }
-    others = _others(regimen, work, lent, lexicon, progress)
+    others = _borrowed_examples(config, examples, source_examples, lexicon, progress)
     borrowed = sum(len(sentence.frames) for some in others.values() for sentence in some)
-    if not lexicon.frames or not (borrowed or any(s.frames for s in work.training)):
+    if not lexicon.frames or not (borrowed or any(s.frames for s in examples.training)):
         path.unlink(missing_ok=True)
         return None
 
     trainer = DefaultTrainer(project.language, lexicon, others, progress)
     text = _text_for_vectors(project)
-    training, trial = trainer.cross_validate(work.training, text), None
+    training, trial = trainer.cross_validate(examples.training, text), None
     labeler = DefaultLabeler(training.model)
-    is_testable = sum(len(sentence.frames) for sentence in work.test) >= MIN_TEST_INSTANCES
-    if regimen.tries_proposals and is_testable and (unreviewed := proposals()):
-        unreviewed = [s for s in unreviewed if s.text not in work.test_texts]
-        rival = trainer.train([*work.training, *unreviewed], corpus=text, with_proposals=True)
-        outcome = compare_labelers(labeler, rival, work.test)
+    is_testable = sum(len(sentence.frames) for sentence in examples.test) >= MIN_TEST_INSTANCES
+    if config.tries_proposals and is_testable and (unreviewed := proposals()):
+        unreviewed = [s for s in unreviewed if s.text not in examples.test_texts]
+        rival = trainer.train([*examples.training, *unreviewed], corpus=text, with_proposals=True)
+        outcome = compare_labelers(labeler, rival, examples.test)
         trial = {**outcome._asdict(), "used": outcome.shows_gain}
         labeler = rival if outcome.shows_gain else labeler
 
-    links = others | {name: link_examples(theirs) for name, theirs in lent.items()}
-    labeler = replace(trainer, others=links).with_linker(labeler, link_examples(work))
+    links = others | {name: link_examples(theirs) for name, theirs in source_examples.items()}
+    labeler = replace(trainer, others=links).with_linker(labeler, link_examples(examples))
 
     progress("Scoring the labeler", 0, 0)
     facts = {
@@ -97,23 +98,28 @@ def current_labeler(
         "instances": len(training.examined),
         "borrowed": borrowed,
         "held_out": held_out_report(training),
-        "test": report_on(labeler, work.test) if work.test else None,
+        "test": report_on(labeler, examples.test) if examples.test else None,
         "trial": trial,
-        "disputes": _disputes(project, training, work),
+        "disputes": _disputes(project, training, examples),
     }
     path.parent.mkdir(mode=0o700, exist_ok=True)
     save_labeler(labeler, path)
     return Trained(labeler, _new_version(project, facts))
 
 
-def _others(
-    regimen: Regimen, work: Work, lent: dict[str, Work], lexicon: Lexicon, progress: Progress
+def _borrowed_examples(
+    config: Regimen,
+    examples: ProjectExamples,
+    source_examples: dict[str, ProjectExamples],
+    lexicon: Lexicon,
+    progress: Progress,
 ) -> dict[str, list[Sentence]]:
-    others = {name: theirs.training for name, theirs in lent.items()}
-    if regimen.uses_framenet:
+    others = {name: theirs.training for name, theirs in source_examples.items()}
+    if config.uses_framenet:
         others["FrameNet"] = framenet_sample(lexicon, progress)
     return {
-        name: [s for s in some if s.text not in work.test_texts] for name, some in others.items()
+        name: [s for s in some if s.text not in examples.test_texts]
+        for name, some in others.items()
     }
 
 
@@ -125,11 +131,11 @@ def _text_for_vectors(project: Project) -> list[Sentence]:
     return [plain_sentence(row) for row in rows.iterator() if has_sound_parse(row)]
 
 
-def _disputes(project: Project, training: Training, work: Work) -> list[list[Any]]:
+def _disputes(project: Project, training: Training, examples: ProjectExamples) -> list[list[Any]]:
     found = disputes(training)[:_MAX_DISPUTES]
     ids = Ids(project) if found else None
     return [
-        [revision_id, *stored_annotation(work.sentences[revision_id], preferred, ids), strength]
+        [revision_id, *stored_annotation(examples.sentences[revision_id], preferred, ids), strength]
         for annotated, preferred, strength in found
         if ids and preferred.frame in ids.frames
         for revision_id in [annotated.provenance["revision"]]

@@ -21,12 +21,12 @@ def training(request: HttpRequest, project_id: int) -> HttpResponse:
         options.set_training_options(
             actor,
             uses_framenet="framenet" in request.POST,
-            lender_ids=request.POST.getlist("lender"),
+            source_ids=request.POST.getlist("lender"),
             tries_proposals="proposals" in request.POST,
         )
         messages.success(request, "Saved. The labeler will retrain in a moment.")
         return redirect("training", project_id)
-    regimen = training_options_of(project)
+    config = training_options_of(project)
     try:
         language, problem = settings_of(project.language), ""
     except InputError as error:
@@ -35,9 +35,9 @@ def training(request: HttpRequest, project_id: int) -> HttpResponse:
         request,
         actor,
         "labelers/training.html",
-        regimen=regimen,
+        config=config,
         possible=options.possible_source_projects(project),
-        lenders=source_projects_of(regimen),
+        source_projects=source_projects_of(config),
         version=latest_version(project),
         language=language,
         problem=problem,

@@ -37,9 +37,9 @@ from annotator.lexicon.services.frame_data import outlines, role_names
 from annotator.lib.errors import Outdated
 from annotator.projects.models import Rank
 from annotator.proposals.services import links
-from annotator.proposals.services.antecedents import MOST_AROUND, USUALLY_BEFORE, answers_to
+from annotator.proposals.services.antecedents import MOST_AROUND, USUALLY_BEFORE, find_antecedents
 from annotator.proposals.services.link_queue import entries_of, in_order
-from annotator.proposals.views.link_data import question_about
+from annotator.proposals.views.link_data import checked_query
 from annotator.texts.api.documents import documents_of
 from annotator.texts.services.places import Homes, homes_of
 from annotator.texts.services.tokens import words_of
@@ -124,14 +124,14 @@ def rank_antecedents(call: Call, sentence_id: int) -> object:
     sentence, body = sentence_of(call, sentence_id), call.body
     content = read_content(call.project, sentence, body)
     role_id = role_called(call.project, frame_called(call.project, body.get("frame")), body["role"])
-    question = question_about(call.actor, sentence, content, body.get("lu") or "", role_id)
-    [answer] = answers_to(call.project, [question], body["before"], body["after"])
-    homes = homes_of((sentence.document_id, spans) for spans, _ in answer.candidates)
+    query = checked_query(call.actor, sentence, content, body.get("lu") or "", role_id)
+    [result] = find_antecedents(call.project, [query], body["before"], body["after"])
+    homes = homes_of((sentence.document_id, spans) for spans, _ in result.candidates)
     candidates = [
         _quoted(homes, sentence.document_id, spans) | {"probability": probability}
-        for spans, probability in answer.candidates
+        for spans, probability in result.candidates
     ]
-    return {"candidates": candidates, "recoverable": answer.recoverable}
+    return {"candidates": candidates, "recoverable": result.recoverable}
 
 
 @operation(AnnotationSerializer, body=RoleLinkSerializer)

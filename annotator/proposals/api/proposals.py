@@ -90,7 +90,7 @@ class WithdrawnSerializer(Output):
 
 
 def _published(call: Call) -> QuerySet[Proposal]:
-    """Include the proposals of a run that has just been replaced, which a client may still show."""
+    """Return the live proposals and those just replaced, which a client may still show."""
     is_published = Q(run__live=True) | Q(run__retired__isnull=False)
     own = Proposal.objects.filter(
         is_published, run__project=call.project, sentence__document__ready=True

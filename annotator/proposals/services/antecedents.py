@@ -19,8 +19,8 @@ from expansion.sentences import Spans, shifted
 USUALLY_BEFORE, MOST_AROUND, CANDIDATES = 2, 50, 5
 
 
-class Question(NamedTuple):
-    """What a role of an annotation, saved or not, refers to."""
+class AntecedentQuery(NamedTuple):
+    """A request for the antecedent of a missing role. Its annotation need not be saved."""
 
     sentence: Sentence  # with its document
     content: Content
@@ -34,7 +34,7 @@ class Candidate(NamedTuple):
     probability: float
 
 
-class Answer(NamedTuple):
+class AntecedentResult(NamedTuple):
     shown: list[Sentence]
     chains: list[tuple[str, Spans]]  # the mentions in those, each after its chain's name
     has_earlier: bool
@@ -44,23 +44,26 @@ class Answer(NamedTuple):
     informativeness: float = 0.0
 
 
-def answers_to(
-    project: Project, questions: Sequence[Question], before: int = USUALLY_BEFORE, after: int = 0
-) -> list[Answer]:
-    """Rank candidates from the sentences around each question, in a fixed number of queries."""
-    places = [(q.sentence.document_id, q.sentence.start) for q in questions]
+def find_antecedents(
+    project: Project,
+    queries: Sequence[AntecedentQuery],
+    before: int = USUALLY_BEFORE,
+    after: int = 0,
+) -> list[AntecedentResult]:
+    """Rank candidates from the sentences around each role, in a fixed number of SQL queries."""
+    places = [(q.sentence.document_id, q.sentence.start) for q in queries]
     reach = max(implicit.BEFORE, before + 1), max(implicit.AFTER, after + 1)
     windows = [
         window if is_running_text(q.sentence.document.name) else [q.sentence]
-        for q, window in zip(questions, windows_around(places, *reach), strict=True)
+        for q, window in zip(queries, windows_around(places, *reach), strict=True)
     ]
     rows = [row for window in windows for row in window]
     ensure_parsed(rows)
     sentences, latest = as_the_corpus_has_them(set(rows)), latest_labeler(project)
     linker = (latest[0].model.linker if latest else None) or implicit.Linker(project.language)
-    answers = []
-    for question, window in zip(questions, windows, strict=True):
-        position = window.index(question.sentence)
+    results = []
+    for query, window in zip(queries, windows, strict=True):
+        position = window.index(query.sentence)
         shown = range(max(position - before, 0), min(position + after + 1, len(window)))
         seen = window[shown.start : shown.stop]
         chains = [
@@ -68,13 +71,13 @@ def answers_to(
             for row in seen
             for mention in sentences[row.pk].coreference
         ]
-        answer = Answer(seen, chains, shown.start > 0, shown.stop < len(window))
-        if question.is_aided and window[position].parse:
+        result = AntecedentResult(seen, chains, shown.start > 0, shown.stop < len(window))
+        if query.is_aided and window[position].parse:
             text = [sentences[row.pk] for row in window]
-            instance, role = _asked(project, question)
+            instance, role = _asked(project, query)
             ranking = linker.rank(text, position, instance, role, shown=shown, limit=CANDIDATES)
             starts = {row.key: row.start for row in seen}
-            answer = answer._replace(
+            result = result._replace(
                 candidates=tuple(
                     Candidate(shifted(mention.spans, starts[mention.sentence]), float(probability))
                     for mention, probability in ranking.candidates
@@ -82,16 +85,16 @@ def answers_to(
                 recoverable=float(ranking.recoverable),
                 informativeness=float(ranking.informativeness),
             )
-        answers.append(answer)
-    return answers
+        results.append(result)
+    return results
 
 
-def _asked(project: Project, question: Question) -> tuple[plain.Instance, str]:
-    content, start = question.content, question.sentence.start
+def _asked(project: Project, query: AntecedentQuery) -> tuple[plain.Instance, str]:
+    content, start = query.content, query.sentence.start
     frame = outlines(project, [content.frame_id])[content.frame_id or 0]
     names = Names({frame["id"]: frame["name"]}, role_names(frame))
-    others = (fill for fill in content.fills if fill.role_id != question.role_id)
+    others = (fill for fill in content.fills if fill.role_id != query.role_id)
     fills = [Fill(fill.role_id, fill.spans, fill.null_type) for fill in others]
-    asked = Content(content.target, frame["id"], fills=(*fills, Fill(question.role_id, (), "DNI")))
-    instance = to_instance(asked, question.unit or None, start, names, lambda _: None)
-    return instance, names.roles[question.role_id]
+    asked = Content(content.target, frame["id"], fills=(*fills, Fill(query.role_id, (), "DNI")))
+    instance = to_instance(asked, query.unit or None, start, names, lambda _: None)
+    return instance, names.roles[query.role_id]

@@ -7,7 +7,7 @@ from functools import partial
 from annotator.annotations.models import Status, instances_of
 from annotator.corpora.models import Corpus
 from annotator.corpora.services.builder import indexed, note_damage
-from annotator.corpora.services.uploads import delete_removed, request_tending
+from annotator.corpora.services.uploads import delete_removed, request_preparation
 from annotator.jobs.models import State
 from annotator.jobs.services.runner import Cancelled
 from annotator.jobs.services.time_slices import give_way
@@ -24,7 +24,7 @@ from expansion.corpus import CorpusFolder, DamagedShard, WantedWords, parse_corp
 from expansion.progress import Progress
 from expansion.syntax import unit_key
 
-_FIRST_HELPING, _GROWTH = 1000, 4  # sentences for the first queue, and the factor to each next
+_FIRST_QUEUE_AT, _GROWTH = 1000, 4  # sentences for the first queue, and the factor to each next
 
 
 def tend(actor: Actor, progress: Progress) -> None:
@@ -45,27 +45,27 @@ def tend(actor: Actor, progress: Progress) -> None:
                 raise
             except DamagedShard:
                 note_damage(actor, corpus.name, 1)
-                request_tending(actor)
+                request_preparation(actor)
                 return
 
 
 def _parse(
     actor: Actor, corpus: Corpus, shards: CorpusFolder, progress: Progress, only_wished: bool
 ) -> bool:
-    """Return False if a later job takes over, because the corpora or the wishes have changed."""
+    """Return False if a later job takes over, as the corpora or wanted words have changed."""
     project = actor.project
-    wishes = partial(_wishes, project)
-    seeded, others = wishes()
-    turns = parse_corpus(shards, wishes, progress, only_wished=only_wished)
-    with shards.writing(), closing(turns):
-        for turn in turns:
-            Corpus.objects.filter(pk=corpus.pk).update(parsed=turn.parsed)
-            if turn.has_new_wishes:
-                seeded, others = wishes()
+    wanted_words = partial(_wanted_words, project)
+    seeded, others = wanted_words()
+    steps = parse_corpus(shards, wanted_words, progress, only_wished=only_wished)
+    with shards.writing(), closing(steps):
+        for step in steps:
+            Corpus.objects.filter(pk=corpus.pk).update(parsed=step.parsed)
+            if step.has_new_wishes:
+                seeded, others = wanted_words()
                 if not only_wished:
-                    request_tending(actor)  # which begins with them, in every corpus
-            is_wanting = turn.has_new_wishes or turn.still_wished_for
-            _expand_if_due(actor, corpus, [] if is_wanting else seeded)
+                    request_preparation(actor)  # which begins with them, in every corpus
+            is_unfinished = step.has_new_wishes or step.still_wished_for
+            _expand_if_due(actor, corpus, [] if is_unfinished else seeded)
             if project.jobs.filter(kind="corpus", state=State.WAITING).exists():
                 return False
             give_way()
@@ -75,13 +75,13 @@ def _parse(
 
 @under_project_lock
 def _expand_if_due(actor: Actor, corpus: Corpus, finished_words: Sequence[str]) -> None:
-    """The corpus's row says what is due, since the job begins anew whenever it has given way."""
+    """Request an expansion if the corpus's row says that one is due. The row survives restarts."""
     project, row = actor.project, Corpus.objects.filter(pk=corpus.pk)
     if not (now := row.first()):
         return
     if new_words := set(finished_words).difference(now.finished_words):
         row.update(finished_words=sorted(new_words.union(now.finished_words)))
-    has_grown = now.parsed >= max(_FIRST_HELPING, _GROWTH * now.expanded_at)
+    has_grown = now.parsed >= max(_FIRST_QUEUE_AT, _GROWTH * now.expanded_at)
     if now.parsed == now.expanded_at or not (has_grown or new_words or now.is_complete):
         return
     row.update(expanded_at=now.parsed)
@@ -92,7 +92,7 @@ def _expand_if_due(actor: Actor, corpus: Corpus, finished_words: Sequence[str]) 
     request_training(actor)  # which draws examples
 
 
-def _wishes(project: Project) -> WantedWords:
+def _wanted_words(project: Project) -> WantedWords:
     """Return the words of the seeds' frames, then the lexicon's others."""
     seeded = set(instances_of(project, Status.APPROVED).values_list("frame", flat=True).distinct())
     units = list(LexicalUnit.objects.filter(frame__project=project).values_list("frame", "name"))

@@ -96,5 +96,5 @@ def check_has_roles(proposal: Proposal, status: str) -> None:
 
 
 def model_provenance(model: str) -> Provenance:
-    """An outside model's proposals, and a crowd's, wait in the queue like imported ones."""
+    """Return the provenance of a proposal from an outside model or a crowd."""
     return Provenance(Origin.LABELER, imported_provenance={"model": model})

@@ -125,13 +125,13 @@ def _suggest(project: Project, trained: Trained | None, progress: Progress) -> N
     if trained:
         units = units_of_interest(trained.labeler.model)
         rows, pool = open_sentences(project, units, progress, SENTENCES_CONSIDERED)
-        questions = ask(trained.labeler, pool, SUGGESTIONS, progress)
+        picked = ask(trained.labeler, pool, SUGGESTIONS, progress)
     else:
         lexicon = load_lexicon(project)
         rows, pool = open_sentences(project, lexicon.unit_names(), progress, SENTENCES_CONSIDERED)
-        questions = first_questions(pool, lexicon, project.language, SUGGESTIONS, progress)
+        picked = first_questions(pool, lexicon, project.language, SUGGESTIONS, progress)
     ids, proposals = Ids(project), []
-    for position, instance, reason in questions:
+    for position, instance, reason in picked:
         if instance.frame in ids.frames:
             proposals.append(unsaved_proposal(rows[position], instance, ids))
             proposals[-1].reason = reason

@@ -15,20 +15,20 @@ from annotator.labelers.models import latest_version
 from annotator.lexicon.services.frame_data import outlines
 from annotator.projects.models import Project, Rank
 from annotator.projects.services.access import Actor
-from annotator.proposals.services.antecedents import Question, answers_to
+from annotator.proposals.services.antecedents import AntecedentQuery, find_antecedents
 from annotator.proposals.services.restarts import restarted_on_change
 from annotator.texts.models import texts_under_test
 from expansion.progress import Progress
 
-# A turn of the job ranks the head of the queue again, and those that have waited longest for it.
-_HEAD, _A_TURN, _AT_ONCE = 200, 1000, 50
-_TEACHES_NOTHING = -1.0
+# Each job ranks the head of the queue again, and those that have waited longest for it.
+_HEAD, _PER_JOB, _AT_ONCE = 200, 1000, 50
+_UNINFORMATIVE = -1.0
 
 
 class Entry(NamedTuple):
     row: OpenRole
     revision: Revision
-    question: Question
+    query: AntecedentQuery
 
 
 def in_order(project: Project) -> QuerySet[OpenRole]:
@@ -49,8 +49,8 @@ def entries_of(project: Project, ids: Sequence[int]) -> list[Entry]:
             content = content_of(revision, fillings[revision.pk])
             unit = revision.unit.name if revision.unit else ""
             is_aided = sentence.text not in under_test
-            question = Question(sentence, content, unit, row.role_id, is_aided)
-            entries.append(Entry(row, revision, question))
+            query = AntecedentQuery(sentence, content, unit, row.role_id, is_aided)
+            entries.append(Entry(row, revision, query))
     return entries
 
 
@@ -64,13 +64,13 @@ def order_links(actor: Actor, progress: Progress) -> None:
     ready = in_order(project).filter(instance__sentence__is_parsed=True)
     oldest = ready.order_by(F("ranked_by").asc(nulls_first=True), "pk")
     ids = [*ready.values_list("pk", flat=True)[:_HEAD]]
-    ids += oldest.exclude(pk__in=many(ids)).values_list("pk", flat=True)[:_A_TURN]
-    worths = dict.fromkeys(ids, _TEACHES_NOTHING)
+    ids += oldest.exclude(pk__in=many(ids)).values_list("pk", flat=True)[:_PER_JOB]
+    worths = dict.fromkeys(ids, _UNINFORMATIVE)
     ids.sort()  # neighbours share their sentences
     for batch in batches(ids, progress, "Ranking antecedents", size=_AT_ONCE):
-        entries = [entry for entry in entries_of(project, batch) if _would_teach(entry)]
-        answers = answers_to(project, [entry.question for entry in entries])
-        worths |= {e.row.pk: a.informativeness for e, a in zip(entries, answers, strict=True)}
+        entries = [entry for entry in entries_of(project, batch) if _is_informative(entry)]
+        results = find_antecedents(project, [entry.query for entry in entries])
+        worths |= {e.row.pk: a.informativeness for e, a in zip(entries, results, strict=True)}
     for batch in batches(ids):
         with project_lock(actor.project.pk):
             for pk in batch:
@@ -79,6 +79,6 @@ def order_links(actor: Actor, progress: Progress) -> None:
         order_links_soon(actor)
 
 
-def _would_teach(entry: Entry) -> bool:
-    question = entry.question
-    return question.is_aided and is_running_text(question.sentence.document.name)
+def _is_informative(entry: Entry) -> bool:
+    query = entry.query
+    return query.is_aided and is_running_text(query.sentence.document.name)

@@ -29,8 +29,8 @@ _IS_CURRENT = (
 )
 
 
-class Record(NamedTuple):
-    """What reviewers made of a seed's proposals."""
+class SeedRecord(NamedTuple):
+    """The counts of a seed's proposals that reviewers have rejected and have decided."""
 
     refused: int
     decided: int
@@ -44,7 +44,9 @@ def verdicts(project: Project) -> QuerySet[Verdict]:
     return Verdict.objects.filter(is_current("revision", project))
 
 
-def flagged_seeds(project: Project, seeds: Iterable[int | None] | None = None) -> dict[int, Record]:
+def flagged_seeds(
+    project: Project, seeds: Iterable[int | None] | None = None
+) -> dict[int, SeedRecord]:
     """Find the seeds that mislead, by their revisions' ids, so that a correction clears one."""
     if seeds is None:
         refused = Instance.objects.filter(project=project, status__in=_REFUSALS)
@@ -60,7 +62,7 @@ def flagged_seeds(project: Project, seeds: Iterable[int | None] | None = None) -
         if not ((given := json.loads(reasons)) and given[-1][0] == Reason.PARSE):  # no seed's fault
             records[seed].append(status in _REFUSALS)
     return {
-        seed: Record(sum(refusals), len(refusals))
+        seed: SeedRecord(sum(refusals), len(refusals))
         for seed, refusals in records.items()
         if sum(refusals) >= max(_TOO_MANY_REFUSALS, len(refusals) / 2)
     }
@@ -74,7 +76,7 @@ def record_verdict(revision: Revision, proposal: Proposal, content: Content) -> 
 
 
 def note_changed_seed(revision: Revision) -> None:
-    """A card may have been open, or its decision unsent, while its seed was corrected."""
+    """Ask for a recheck if the seed was corrected while the card was open or its save unsent."""
     if revision.seed_id is None or revision.status != Status.APPROVED:
         return
     if fetch("SELECT 1 FROM annotations_instance WHERE current_id = %s", revision.seed_id):
@@ -110,7 +112,7 @@ def after_undo(undone: Revision, restored: Revision) -> None:
 
 
 def follow_carried(revisions: Sequence[Revision]) -> None:
-    """A change to the lexicon is no new decision: what was known of the old revision holds."""
+    """Move verdicts and rechecks to the revisions that a change to the lexicon has made."""
     for batch in batches(revisions):
         successors = {revision.previous_id: revision for revision in batch}
         for model in (Verdict, Recheck):

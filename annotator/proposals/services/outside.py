@@ -61,7 +61,7 @@ def outside_run(project: Project, model: str) -> Run:
 def post_proposals(
     actor: Actor, model: str, new: Sequence[Proposal]
 ) -> tuple[list[int], Counter[str]]:
-    """A model has one proposal for a word and a frame. Returns their ids, and what changed."""
+    """Store a model's proposals, one for each word and frame. Return their ids and the changes."""
     actor.require(Rank.ANNOTATOR)
     model = _model_name(model)
     if model.casefold().startswith(CROWD.strip()):
@@ -72,23 +72,23 @@ def post_proposals(
     nearby = Proposal.objects.filter(sentence__in=many(p.sentence_id for p in new))
     known = {_place(proposal): proposal for proposal in nearby if proposal.run_id == run.pk}
     outcome = Counter({"added": 0, "replaced": 0, "unchanged": 0})
-    standing, replaced = [], []
+    existing, replaced = [], []
     for proposal in new:
         proposal.run, old = run, known.get(_place(proposal))
         is_same = old is not None and _claim(old) == _claim(proposal)
         outcome["unchanged" if is_same else "replaced" if old else "added"] += 1
-        standing.append(old if old and is_same else proposal)
+        existing.append(old if old and is_same else proposal)
         replaced += [old.pk] if old and not is_same else []
     # A new row, since a card that is open shows the old one, and is judged against its id.
     Proposal.objects.filter(pk__in=many(replaced)).delete()
-    if stored := Proposal.objects.bulk_create(p for p in standing if p.pk is None):
+    if stored := Proposal.objects.bulk_create(p for p in existing if p.pk is None):
         actor.record("proposals", f"Posted {counted(len(stored), 'proposal')} of {model}.")
-    return [proposal.pk for proposal in standing], outcome
+    return [proposal.pk for proposal in existing], outcome
 
 
 @under_project_lock
 def withdraw_proposals(actor: Actor, model: str) -> int:
-    """What people have made of them stays. Returns how many there were."""
+    """Delete a model's proposals and return their number. People's decisions on them stay."""
     actor.require(Rank.CURATOR)
     model = _model_name(model)
     runs = actor.project.runs.filter(model=model)

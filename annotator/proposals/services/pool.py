@@ -14,7 +14,7 @@ from annotator.annotations.services.corpus import (
 )
 from annotator.annotations.services.defects import has_sound_parse
 from annotator.db.batches import many
-from annotator.labelers.services.examples import Refusal, refusals
+from annotator.labelers.services.examples import Rejection, rejections
 from annotator.lexicon.models import LexicalUnit
 from annotator.lexicon.services.loader import unit_index
 from annotator.projects.models import Project
@@ -24,7 +24,7 @@ from expansion import sentences as plain
 from expansion.progress import Progress
 from expansion.syntax import other_parse, unit_key
 
-_DECISIONS_A_TURN, _NEW_A_TURN = 10, 100
+_DECISIONS_PER_SHIFT, _NEW_PER_SHIFT = 10, 100
 
 logger = logging.getLogger(__name__)
 
@@ -46,9 +46,9 @@ def open_sentences(
     ids = sorted(incomplete.values_list("pk", flat=True))
     if at_most is not None and len(ids) > at_most:
         # Mostly the same sentences as last time, since those need no encoding.
-        turn = instances_of(project, *DECIDED).count() // _DECISIONS_A_TURN
+        shift = instances_of(project, *DECIDED).count() // _DECISIONS_PER_SHIFT
         ids.sort(key=lambda pk: zlib.crc32(pk.to_bytes(8)))
-        ids = (2 * ids)[turn * _NEW_A_TURN % len(ids) :][:at_most]
+        ids = (2 * ids)[shift * _NEW_PER_SHIFT % len(ids) :][:at_most]
     decided = targets_by_sentence(
         Revision.objects.filter(current_of__sentence__in=many(ids), status__in=DECIDED)
     )
@@ -74,26 +74,26 @@ class SecondTry(NamedTuple):
 
 def second_tries(project: Project, units: Collection[str] | None = None) -> Iterator[SecondTry]:
     """Yield the words whose proposal was rejected for a reason that another try can mend."""
-    for refusal in refusals(project):
-        row, unit = refusal.sentence, refusal.marked.lu
+    for rejection in rejections(project):
+        row, unit = rejection.sentence, rejection.marked.lu
         if unit and units is not None and str(unit_key(unit)) not in units:
             continue
-        if refusal.has_other_frame and not row.complete and not row.is_test:
-            sentence = replace(plain_sentence(row), frames=(refusal.marked,))
-            if found := _mended(refusal, sentence, project.language):
-                yield SecondTry(row, found[0], refusal.instance.retry, found[1])
+        if rejection.has_other_frame and not row.complete and not row.is_test:
+            sentence = replace(plain_sentence(row), frames=(rejection.marked,))
+            if found := _second_try(rejection, sentence, project.language):
+                yield SecondTry(row, found[0], rejection.instance.retry, found[1])
 
 
-def _mended(
-    refusal: Refusal, sentence: plain.Sentence, language: str
+def _second_try(
+    rejection: Rejection, sentence: plain.Sentence, language: str
 ) -> tuple[plain.Sentence, str] | None:
-    row, blamed = refusal.sentence, refusal.bad_editions
-    if refusal.reason == Reason.FRAME:
-        refused = " or ".join(refusal.marked.refused_frames) or "the frame that was rejected"
+    row, blamed = rejection.sentence, rejection.bad_editions
+    if rejection.reason == Reason.FRAME:
+        refused = " or ".join(rejection.marked.refused_frames) or "the frame that was rejected"
         return sentence, f"A second try: not {refused}"
     if row.edition not in blamed:
         return sentence, "A second try, now that the sentence has been corrected"
     if len(blamed) > 1 or row.has_own_tokens:
         return None
-    parse = other_parse(sentence, refusal.marked.target, language)
+    parse = other_parse(sentence, rejection.marked.target, language)
     return (replace(sentence, tokens=parse), "A second try, from another parse") if parse else None

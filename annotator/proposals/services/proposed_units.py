@@ -25,7 +25,7 @@ def proposed_units(project: Project, *, refused: bool = False) -> QuerySet[Propo
 def examples_of(
     project: Project, units: Sequence[ProposedUnit]
 ) -> list[list[tuple[Sentence, Content]]]:
-    """For each unit those that still fit: a correction may have moved a sentence's bounds."""
+    """Return each unit's examples, without those that a corrected sentence no longer holds."""
     sentences = sentences_of(project).select_related("document")
     rows = sentences.in_bulk([pk for unit in units for pk, *_ in unit.examples])
     return [
@@ -40,7 +40,7 @@ def examples_of(
 
 @under_project_lock
 def decide_unit(actor: Actor, unit: ProposedUnit, decision: str) -> str:
-    """Returns what happened, in words."""
+    """Add, reject or restore a proposed unit, and say in words what happened."""
     actor.require(Rank.ANNOTATOR)
     if decision == "add":
         add_unit(actor, unit.frame, unit.name)

@@ -38,7 +38,7 @@ def acceptance(project: Project) -> list[dict[str, float]]:
 
 
 def review_counts(project: Project) -> tuple[int, int, int]:
-    """The sums of `acceptance`: proposals reviewed, accepted, and accepted unchanged."""
+    """Count the proposals that were reviewed, accepted, and accepted unchanged."""
     counts = verdicts(project).aggregate(
         reviewed=Count("pk"),
         accepted=Count("pk", filter=Q(revision__status=Status.APPROVED)),
@@ -48,7 +48,7 @@ def review_counts(project: Project) -> tuple[int, int, int]:
 
 
 def progress_of_test_set(project: Project) -> tuple[int, int]:
-    """How many sentences the test set has, and how many are complete or have no word left open."""
+    """Count the test set's sentences, and those that are complete or have no word left open."""
     test_set = sentences_of(project).filter(is_test=True)
     decided = targets_by_sentence(
         Revision.objects.filter(
@@ -66,7 +66,7 @@ def progress_of_test_set(project: Project) -> tuple[int, int]:
 
 
 def disputes(project: Project, version: Version | None) -> list[tuple[Revision, Content]]:
-    """Annotations that nobody has revised since, each with the labeler's answer."""
+    """Return the unrevised annotations that the labeler disputes, each with its prediction."""
     stored = version.disputes if version else []
     current = Revision.objects.filter(is_current("pk", project), status=Status.APPROVED)
     current = current.select_related("frame", "unit", "instance__sentence__document")

@@ -17,7 +17,7 @@ from annotator.lexicon.services.loader import units_called
 from annotator.projects.models import Project
 from annotator.proposals.models import CROWD, Proposal, Run
 from annotator.proposals.services.alignment_svg import draw_alignment
-from annotator.proposals.services.outcomes import Record, flagged_seeds
+from annotator.proposals.services.outcomes import SeedRecord, flagged_seeds
 from annotator.texts.services.tokens import runs_of, sentence_data
 
 _ORIGINS = {"review": (Origin.PROJECTION, Origin.IMPORT), "suggested": (Origin.LABELER,)}
@@ -49,7 +49,7 @@ GROUPED = 5000  # the first of the queue
 
 
 def _live_runs(project: Project, queue: str) -> list[int]:
-    """One card decides a word, so a crowd's run comes before the engine's, and then the latest."""
+    """Return a queue's runs: a crowd's first, since one card decides a word, then the latest."""
     live = Run.objects.raw(_LIVE_RUNS, [project.pk, True])
     runs = [run for run in live if run.origin in _ORIGINS[queue]]
     return [run.pk for run in sorted(runs, key=lambda run: not run.model.startswith(CROWD))]
@@ -88,7 +88,7 @@ def waiting(project: Project, queue: str, *, by_score: bool = False) -> QuerySet
 
 
 def narrowing(project: Project, query: Mapping[str, Any]) -> dict[str, object]:
-    """The lookups for what a page's address says. Confidence is in percent there."""
+    """Return the queryset lookups for a page's filters, which give confidence in percent."""
     lookups: dict[str, object] = {}
     if frame := name_key(query.get("frame", "")):
         lookups["frame__in"] = frames_called(project).get(frame, [])
@@ -101,7 +101,7 @@ def narrowing(project: Project, query: Mapping[str, Any]) -> dict[str, object]:
 
 
 def place(sentence_id: int, start: int) -> str:
-    """Names a card across runs."""
+    """Return the key that identifies a card across runs."""
     return f"{sentence_id}:{start}"
 
 
@@ -126,7 +126,7 @@ def _first_open(run: int, by_score: bool, most: int, wanted: Mapping[str, Any]) 
 def next_cards(
     project: Project, queue: str, count: int, without: set[str], query: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """`without` holds the places of the cards that the browser has, decided or not.
+    """Return the next cards, but for those whose places the browser has listed in `without`.
 
     Whoever asks for a single card is waiting for it, so the others are not counted then.
     """
@@ -168,7 +168,10 @@ def proposal_data(proposal: Proposal) -> dict[str, Any]:
 
 
 def _card(
-    proposal: Proposal, frame: FrameData, flag: Record | None, fillings: Mapping[int, list[Filling]]
+    proposal: Proposal,
+    frame: FrameData,
+    flag: SeedRecord | None,
+    fillings: Mapping[int, list[Filling]],
 ) -> dict[str, Any]:
     sentence, model = proposal.sentence, proposal.run.model
     crowd = model.removeprefix(CROWD) if model.startswith(CROWD) else ""
@@ -194,7 +197,7 @@ def _card(
 def in_groups(
     proposals: QuerySet[Proposal], by_seed: bool
 ) -> tuple[list[tuple[Any, int]], dict[Any, int], bool]:
-    """Each proposal's group and id; the groups' sizes; and whether the queue goes on.
+    """Return each proposal's group and id, the groups' sizes, and whether the queue goes on.
 
     A group is a frame's id with a seed's revision, a unit or a pattern.
     """

@@ -17,7 +17,7 @@ def open_rechecks(project: Project) -> QuerySet[Recheck]:
 
 
 def recheck_cards(project: Project, count: int, without: set[str]) -> dict[str, Any]:
-    """In the shape of the other queues' cards."""
+    """Return the next rechecks in the shape that the other queues' cards have."""
     columns = "pk", "revision__instance__sentence", "revision__instance__start"
     places = {
         pk: place(sentence, start)

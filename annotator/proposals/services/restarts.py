@@ -1,4 +1,4 @@
-"""A job reads the lexicon and the sentences early, and stores its results minutes later."""
+"""Restart a job if the lexicon or the sentences change between its reading and its storing."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -17,10 +17,10 @@ Step = Callable[Concatenate[Actor, Arguments], None]
 
 
 def restarted_on_change(step: Step[Arguments]) -> Step[Arguments]:
-    """Run it again if names or sentences that it may have read were changed meanwhile."""
+    """Make a job run again if names or sentences that it may have read changed meanwhile."""
 
     @wraps(step)
-    def steady(actor: Actor, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+    def restarting(actor: Actor, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
         while True:
             began, before = timezone.now(), last_breaking_change(actor.project)
             try:
@@ -35,7 +35,7 @@ def restarted_on_change(step: Step[Arguments]) -> Step[Arguments]:
             made = actor.project.runs.filter(origin=Origin.PROJECTION, created__gt=began)
             made.update(created=began)
 
-    return steady
+    return restarting
 
 
 def last_breaking_change(project: Project) -> object:

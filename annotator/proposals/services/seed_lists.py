@@ -8,15 +8,15 @@ from annotator.annotations.services.defects import LEFT_OUT
 from annotator.annotations.services.history import outcome_of
 from annotator.projects.models import Project
 from annotator.proposals.models import SeedCheck
-from annotator.proposals.services.outcomes import Record, flagged_seeds
+from annotator.proposals.services.outcomes import SeedRecord, flagged_seeds
 from annotator.proposals.services.queues import waiting
 from annotator.texts.models import Sentence
 
 WAITING = "Waiting"
 
 
-def seed_lists(project: Project) -> tuple[dict[str, AnnotationTable], dict[int, Record]]:
-    """Also the records of those that are often rejected, by their revision's id."""
+def seed_lists(project: Project) -> tuple[dict[str, AnnotationTable], dict[int, SeedRecord]]:
+    """Return the seeds by kind, and the records of the often rejected ones by revision id."""
     under_test = Sentence.objects.filter(project=project, is_test=True).values_list("pk", flat=True)
     approved = annotation_table(project, Status.APPROVED).having(
         "sentence", under_test, wanted=False
@@ -37,7 +37,7 @@ def unusable_seeds(project: Project) -> QuerySet[SeedCheck]:
 
 
 def neighbours(project: Project, seed: Revision) -> list[tuple[float, str, int]]:
-    """From whichever of its revisions: score, fate, and the id of the proposal or revision."""
+    """Return the score, fate and id of each proposal or decision from any revision of a seed."""
     decided = Revision.objects.filter(
         seed__instance=seed.instance_id, current_of__isnull=False, status__in=DECIDED
     )

@@ -71,7 +71,7 @@ def _check(actor: Actor, back: Sequence[Carried]) -> None:
 
 
 def _keep_what_is_used(withdrawn: Sequence[Entry]) -> list[Entry]:
-    """A frame that stays keeps all that it came with."""
+    """Restore the withdrawn entries that are in use. A frame keeps all that it came with."""
     used = [entry for entry in withdrawn if is_in_use(entry)]
     frames = {entry.pk for entry in used if isinstance(entry, Frame)}
     kept = [e for e in withdrawn if e in used or getattr(e, "frame_id", None) in frames]

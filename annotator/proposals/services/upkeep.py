@@ -19,7 +19,7 @@ from expansion.sentences import Spans
 
 
 def _imported_proposals(frame_id: int) -> QuerySet[Proposal]:
-    """Give the frame's proposals that, unlike the engine's, cannot be made again."""
+    """Return the frame's imported proposals, which, unlike the engine's, cannot be made again."""
     return Proposal.objects.filter(frame=frame_id, run__origin=Origin.IMPORT)
 
 
@@ -58,12 +58,12 @@ def follow_correction(old: Sequence[Sentence], new: Sequence[Sentence]) -> str:
     for row in new:
         Proposal.objects.filter(sentence__in=old, start__gte=row.start).update(sentence=row)
     SeedCheck.objects.filter(revision__instance__sentence__in=new).delete()
-    trimmed = _mend_proposals(Proposal.objects.filter(sentence__in=new))
+    trimmed = _trim_proposals(Proposal.objects.filter(sentence__in=new))
     trimmed += _unlink_proposals(old[0], new) if len(new) > len(old) else 0
     return f" {counted(trimmed, 'imported proposal')} lost what lay beyond it." * bool(trimmed)
 
 
-def _mend_proposals(proposals: QuerySet[Proposal]) -> int:
+def _trim_proposals(proposals: QuerySet[Proposal]) -> int:
     """Delete the engine's, which came from the old parse, and trim the others. Count those."""
     proposals.exclude(run__origin=Origin.IMPORT).delete()
     trimmed = 0

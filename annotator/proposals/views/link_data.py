@@ -13,9 +13,9 @@ from annotator.projects.services.access import Actor
 from annotator.proposals.services.antecedents import (
     MOST_AROUND,
     USUALLY_BEFORE,
-    Answer,
-    Question,
-    answers_to,
+    AntecedentQuery,
+    AntecedentResult,
+    find_antecedents,
 )
 from annotator.proposals.services.link_queue import entries_of
 from annotator.teams.models import Lease, Phase
@@ -26,9 +26,9 @@ from expansion.sentences import Span, shifted
 from expansion.syntax import phrase
 
 
-def question_about(
+def checked_query(
     actor: Actor, sentence: Sentence, content: Content, unit: str, role_id: int
-) -> Question:
+) -> AntecedentQuery:
     frame = outlines(actor.project, [content.frame_id]).get(content.frame_id or 0)
     if not frame or role_id not in role_names(frame):
         raise InputError("That is no role of the annotation’s frame.")
@@ -36,11 +36,11 @@ def question_about(
         raise InputError("The sentence has been split since, and a role lies in its other half.")
     is_aided = sentence.text not in texts_under_test(actor.project)
     is_aided = is_aided and not _is_kept_from(actor, sentence, content)
-    return Question(sentence, content, unit, role_id, is_aided)
+    return AntecedentQuery(sentence, content, unit, role_id, is_aided)
 
 
 def _is_kept_from(actor: Actor, sentence: Sentence, content: Content) -> bool:
-    """On words that are handed out, guesses are for those whose item shows them, and the ruling."""
+    """Say whether the word is handed out, and this person may not see suggestions for it."""
     is_own = Exists(Lease.objects.filter(item__hold=OuterRef("pk"), user=actor.user))
     allowed = Q(is_own, item__is_aided=True)
     if actor.rank >= Rank.CURATOR:
@@ -51,55 +51,55 @@ def _is_kept_from(actor: Actor, sentence: Sentence, content: Content) -> bool:
 
 
 def context_data(
-    question: Question, answer: Answer, before: int = USUALLY_BEFORE, after: int = 0
+    query: AntecedentQuery, result: AntecedentResult, before: int = USUALLY_BEFORE, after: int = 0
 ) -> dict[str, Any]:
-    """The sentences are one passage, so that the editor's way of selecting works across them."""
-    passage, content = _joined(answer.shown), question.content
+    """Describe a role's context as one passage, so that a selection can cross its sentences."""
+    passage, content = _joined(result.shown), query.content
     roles = [{"id": f.role_id, "runs": runs_of(passage, f.spans)} for f in content.fills if f.spans]
     return {
-        "document": {"id": question.sentence.document_id, "name": question.sentence.document.name},
+        "document": {"id": query.sentence.document_id, "name": query.sentence.document.name},
         "passage": sentence_data(passage),
         "sentences": [
-            runs_of(passage, [(row.start, row.end)])[0] for row in answer.shown if row.parse
+            runs_of(passage, [(row.start, row.end)])[0] for row in result.shown if row.parse
         ],
         "annotation": {"target": runs_of(passage, content.target), "roles": roles},
-        "phrases": [run for row in answer.shown for run in runs_of(passage, _phrases(row))],
+        "phrases": [run for row in result.shown for run in runs_of(passage, _phrases(row))],
         "candidates": [
             {"runs": runs_of(passage, spans), "link": spans, "probability": probability}
-            for spans, probability in answer.candidates
+            for spans, probability in result.candidates
         ],
-        "recoverable": answer.recoverable,
+        "recoverable": result.recoverable,
         "mentions": [
             {"chain": name, "runs": runs_of(passage, spans), "link": spans}
-            for name, spans in answer.chains
+            for name, spans in result.chains
         ],
         "before": before,
         "after": after,
-        "hasEarlier": answer.has_earlier and before < MOST_AROUND,
-        "hasLater": answer.has_later and after < MOST_AROUND,
+        "hasEarlier": result.has_earlier and before < MOST_AROUND,
+        "hasLater": result.has_later and after < MOST_AROUND,
     }
 
 
 def cards_data(project: Project, ids: Sequence[int]) -> dict[str, Any]:
     entries = entries_of(project, ids)
-    answers = answers_to(project, [entry.question for entry in entries])
+    results = find_antecedents(project, [entry.query for entry in entries])
     cards = [
         {
             "place": f"{row.instance_id}-{row.role_id}",
             "base": revision.token,
-            "sentence": question.sentence.pk,
+            "sentence": query.sentence.pk,
             "frame": revision.frame_id,
-            "unit": question.unit,
+            "unit": query.unit,
             "role": row.role_id,
-            "context": context_data(question, answer),
+            "context": context_data(query, result),
         }
-        for (row, revision, question), answer in zip(entries, answers, strict=True)
+        for (row, revision, query), result in zip(entries, results, strict=True)
     ]
     return {"cards": cards, "frames": frames_data(project, (e.revision.frame_id for e in entries))}
 
 
 def _joined(rows: Sequence[Sentence]) -> Sentence:
-    """Each begins a line, and every character keeps its place in the document."""
+    """Join sentences, one a line, so that every character keeps its place in the document."""
     start, text, tokens = rows[0].start, "", []
     for row in rows:
         offset = row.start - start
@@ -109,7 +109,7 @@ def _joined(rows: Sequence[Sentence]) -> Sentence:
 
 
 def _phrases(row: Sentence) -> list[Span]:
-    """Those of nouns, by which a selection grows. Seen from the root, they are whole."""
+    """Return the spans of a sentence's whole noun phrases, by which a selection grows."""
     parse = row.parse
     root = next((node for node, token in enumerate(parse) if token.head == node), 0)
     nouns = (node for node, token in enumerate(parse) if token.pos in ("NOUN", "PROPN", "PRON"))

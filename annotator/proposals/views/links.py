@@ -15,10 +15,10 @@ from annotator.annotations.services.messages import EditedAnnotation
 from annotator.annotations.services.saves import revision_called
 from annotator.lib.json_requests import Options, json_object, parsed
 from annotator.projects.services.access import actor_of
-from annotator.proposals.services.antecedents import MOST_AROUND, USUALLY_BEFORE, answers_to
+from annotator.proposals.services.antecedents import MOST_AROUND, USUALLY_BEFORE, find_antecedents
 from annotator.proposals.services.link_queue import in_order
 from annotator.proposals.services.links import ChainMessage, LinkMessage, shown_document
-from annotator.proposals.views.link_data import cards_data, context_data, question_about
+from annotator.proposals.views.link_data import cards_data, checked_query, context_data
 from annotator.proposals.views.queues import cards_wanted
 from annotator.texts.models import Sentence
 from annotator.texts.services.editions import sentence_as_seen, sentence_at
@@ -76,7 +76,7 @@ def context(request: HttpRequest, project_id: int) -> HttpResponse:
     """
     actor = actor_of(request, project_id)
     given = request.GET.dict()
-    query = parsed(_ContextQuery, given)
+    params = parsed(_ContextQuery, given)
     if "base" in given:
         revision = revision_called(actor, parsed(_SavedQuery, given).base)
         document_id, content = revision.instance.document_id, content_of(revision)
@@ -89,14 +89,14 @@ def context(request: HttpRequest, project_id: int) -> HttpResponse:
         content = edited_draft(seen, sent, None, None).content
         check_entries(actor.project, content)
     sentence = sentence_at(shown_document(actor, document_id), content.target[0][0])
-    away = 0 if query.reaching is None else _sentences_up_to(sentence, query.reaching)
+    away = 0 if params.reaching is None else _sentences_up_to(sentence, params.reaching)
     before, after = (
         min(max(usual if asked is None else asked, 0), MOST_AROUND)
-        for asked, usual in ((query.before, max(USUALLY_BEFORE, -away)), (query.after, away))
+        for asked, usual in ((params.before, max(USUALLY_BEFORE, -away)), (params.after, away))
     )
-    question = question_about(actor, sentence, content, unit, query.role)
-    [answer] = answers_to(actor.project, [question], before, after)
-    return JsonResponse(context_data(question, answer, before, after))
+    query = checked_query(actor, sentence, content, unit, params.role)
+    [result] = find_antecedents(actor.project, [query], before, after)
+    return JsonResponse(context_data(query, result, before, after))
 
 
 @require_POST

@@ -66,7 +66,7 @@ def quality(request: HttpRequest, project_id: int) -> HttpResponse:
 
 
 def learning_curve(versions: Sequence[Version]) -> dict[str, Any] | None:
-    """Role F1 against the number of the project's own annotations; the latest for each number."""
+    """Compute the coordinates of role F1 against the number of the project's own annotations."""
     scores = {
         name: {v.instances: report["f1"] for v in versions if (report := getattr(v, name))}
         for name in _SERIES

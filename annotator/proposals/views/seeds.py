@@ -47,7 +47,7 @@ def seeds(request: HttpRequest, project_id: int) -> HttpResponse:
 
 @require_GET
 def seed(request: HttpRequest, project_id: int, instance_id: int) -> HttpResponse:
-    """Its neighbours, from whichever of its revisions, and what became of them."""
+    """Show the proposals from any revision of a seed, and what became of them."""
     actor = actor_of(request, project_id)
     project = actor.project
     shown = get_object_or_404(

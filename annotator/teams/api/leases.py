@@ -72,7 +72,7 @@ class DisputeFilter(Paged):
 
 
 def _named(groups: Sequence[tuple[Item, Sequence[Any]]]) -> list[list[Any]]:
-    """Make records of marks or guesses, with one look into the lexicon for all."""
+    """Make records of marks or guesses, with one query of the lexicon for all."""
     marked = [
         [Marked(row, each.content, each.unit or None) for each in some if each.frame_id]
         if (row := item.intact_sentence)

@@ -53,7 +53,7 @@ class Plan:
 
 @under_project_lock
 def assign(actor: Actor, plan: Plan) -> Assignment:
-    """A job finds its items."""
+    """Create an assignment, and start the job that finds its items."""
     actor.require(Rank.MANAGER)
     project = actor.project
     _check_people(project, plan.user_ids, plan.copies, plan.twice)
@@ -73,7 +73,7 @@ def assign(actor: Actor, plan: Plan) -> Assignment:
 
 @under_project_lock
 def reassign(actor: Actor, assignment: Assignment, user_ids: Collection[int]) -> None:
-    """Without anybody, to all who may annotate. Whoever is taken off lets go of their items."""
+    """Give an assignment to these people, or to all annotators. Others lose their leases."""
     actor.require(Rank.MANAGER)
     project = actor.project
     if Assignment.objects.filter(pk=assignment.pk, is_closed=True).exists():
@@ -101,7 +101,7 @@ def _check_people(project: Project, user_ids: Collection[int], copies: int, twic
 def fill(
     actor: Actor, progress: Progress, assignment_id: int, ids: list[int], at_most: int
 ) -> None:
-    """The job. What it stored before it was interrupted is held, and so is not found again."""
+    """Run the job that finds an assignment's items. After a restart it skips those it stored."""
     assignment = actor.project.assignments.get(pk=assignment_id)
     if assignment.kind == Kind.UNITS:
         parse_rest(actor, progress)
@@ -111,9 +111,9 @@ def fill(
     if not found and room == at_most:
         assignment.delete()
         raise InputError(f"“{assignment.title}” has nothing that is undecided and not handed out.")
-    chance, numbers = random.Random(assignment.pk), range(len(found))
+    rng, numbers = random.Random(assignment.pk), range(len(found))
     twice, unaided = (
-        set(chance.sample(numbers, round(len(found) * share / 100)))
+        set(rng.sample(numbers, round(len(found) * share / 100)))
         for share in (assignment.twice, assignment.unaided)
     )
     for batch in batches(numbers, progress, "Storing the items"):
@@ -216,7 +216,7 @@ def open_items(actor: Actor, assignment: Assignment) -> OpenItems:
 
 @under_project_lock
 def close(actor: Actor, assignment: Assignment) -> None:
-    """All answers are handed in. Items that lack a finished version go to adjudication."""
+    """Close an assignment and hand all work in. Items that lack versions go to adjudication."""
     actor.require(Rank.MANAGER)
     if not Assignment.objects.filter(pk=assignment.pk, is_closed=False).update(is_closed=True):
         return
@@ -236,7 +236,7 @@ def close(actor: Actor, assignment: Assignment) -> None:
 
 
 def _begun(actor: Actor, assignment: Assignment) -> QuerySet[Lease]:
-    """The leases of open items that hold work which has not been handed in."""
+    """Return the leases of open items that hold work which has not been handed in."""
     marks = Mark.objects.filter(lease=OuterRef("pk"), following=None)
     leases = Lease.objects.filter(
         Exists(marks.exclude(status=Status.WITHDRAWN)) | Q(is_complete=True),

@@ -14,7 +14,7 @@ from annotator.db.fields import ByCodePoint
 from annotator.projects.models import Rank
 from annotator.projects.services.access import Actor
 from annotator.teams.models import Assignment, Dispute, Item, Lease, LeaseState, Mark, Phase
-from annotator.teams.services.versions import Naming, Versions, finished, versions_of
+from annotator.teams.services.versions import VersionConverter, Versions, finished, versions_of
 from expansion.evaluation.agreement import Agreement, agreement
 
 
@@ -31,8 +31,8 @@ class Person:
 
 
 @dataclass
-class Arm:
-    """The items that had a guess, with it shown or with it hidden."""
+class ExperimentArm:
+    """The figures for the items whose guess was shown, or for those whose guess was hidden."""
 
     is_aided: bool
     versions: int = 0
@@ -56,19 +56,19 @@ def phases_of(assignments: Sequence[Assignment]) -> dict[int, dict[str, int]]:
 
 
 def people_of(actor: Actor) -> list[Person]:
-    """Below a curator, one sees only oneself."""
+    """Return each member's progress. A member below a curator sees only their own."""
     project = actor.project
     members = project.memberships.select_related("user").order_by(ByCodePoint("user__username"))
     shown = members if actor.rank >= Rank.CURATOR else members.filter(user=actor.user)
     people = {m.user_id: Person(m.user.username, m.get_rank_display().lower()) for m in shown}
     authors = annotation_table(project, Status.APPROVED).counts("author")
     leases = Lease.objects.filter(item__assignment__project=project, user__in=people)
-    for pk, standing, count, last in leases.values_list("user", "standing").annotate(
+    for pk, state, count, last in leases.values_list("user", "standing").annotate(
         Count("pk"), Max("until")
     ):
-        if standing == LeaseState.HANDED_IN:
+        if state == LeaseState.HANDED_IN:
             people[pk].handed_in, people[pk].last_handed_in = count, last
-        elif standing == LeaseState.HELD:
+        elif state == LeaseState.HELD:
             people[pk].held = count
     times = defaultdict(list)
     for user_id, _, seconds in _times(leases):
@@ -87,16 +87,16 @@ def agreement_of(actor: Actor, assignment: Assignment | None) -> Agreement:
         _finished(actor, assignment).filter(wanted__gt=1).only("text", "offset", "document")
     )
     versions = _compared(item.pk for item in items)
-    naming = Naming(versions.values(), items)
+    converter = VersionConverter(versions.values(), items)
     compared = (item for item in items if len(versions[item.pk]) > 1)
-    return agreement((item.text, naming.judged(item, versions[item.pk])) for item in compared)
+    return agreement((item.text, converter.judged(item, versions[item.pk])) for item in compared)
 
 
-def arms_of(actor: Actor, assignment: Assignment | None) -> list[Arm]:
-    """Only assignments with both kinds of item count, since only there chance has chosen."""
+def arms_of(actor: Actor, assignment: Assignment | None) -> list[ExperimentArm]:
+    """Compare aided with unaided items, in the assignments where chance has chosen between them."""
     mixed = _finished(actor, assignment).filter(assignment__unaided__range=(1, 99))
     items = {item.pk: item for item in mixed.exclude(guesses=[]).defer("text")}
-    arms, versions = {aided: Arm(aided) for aided in (True, False)}, _compared(items)
+    arms, versions = {aided: ExperimentArm(aided) for aided in (True, False)}, _compared(items)
     for pk, item in items.items():
         guessed = [guess.content.overt for guess in item.all_guesses]
         said = [[m.content.overt for m in marks if m.frame_id] for marks in versions[pk].values()]
@@ -112,7 +112,7 @@ def arms_of(actor: Actor, assignment: Assignment | None) -> list[Arm]:
 
 
 def _finished(actor: Actor, assignment: Assignment | None) -> QuerySet[Item]:
-    """No figure may tell a curator who is still annotating what the others have said."""
+    """Return only finished items, so that no figure tells an annotating curator others' answers."""
     actor.require(Rank.CURATOR)
     items = Item.objects.filter(assignment__project=actor.project, document__ready=True)
     items = items.filter(phase__in=(Phase.DISPUTED, Phase.SETTLED))
@@ -124,7 +124,7 @@ def _compared(item_ids: Iterable[int]) -> defaultdict[int, Versions]:
 
 
 def _times(leases: QuerySet[Lease]) -> Iterator[tuple[int, int, float]]:
-    """Each version's author, item and seconds."""
+    """Yield the author, the item and the seconds of each version that was handed in."""
     marks = Mark.objects.filter(
         lease__in=leases.filter(standing=LeaseState.HANDED_IN), seconds__isnull=False
     )

@@ -37,7 +37,7 @@ def guess_of_proposal(proposal: Proposal) -> Guess:
 
 
 def model_behind(item: Item, mark: Mark) -> dict[str, Any]:
-    """For the provenance of what a version becomes."""
+    """Return the provenance that names the outside model behind a mark, if there is one."""
     guesses = item.all_guesses if mark.origin != Origin.HAND else []
     return next(({"model": guess.model} for guess in guesses if guess.model), {})
 

@@ -1,4 +1,4 @@
-"""Who has which item. All of it happens under the database's lock for writing."""
+"""Leases say who has which item. They change only under the project's lock."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -36,7 +36,7 @@ def held_by(actor: Actor) -> QuerySet[Lease]:
 
 
 def on_offer(actor: Actor, assignment: Assignment) -> QuerySet[Item]:
-    """Oldest first, so that an item which somebody has done soon gets its second version."""
+    """Return the items a person may take, oldest first, so that begun ones are soon finished."""
     own = Lease.objects.filter(item=OuterRef("pk"), user=actor.user).exclude(
         standing=LeaseState.LAPSED
     )
@@ -69,7 +69,7 @@ def take(actor: Actor, assignment: Assignment, count: int = AT_A_TIME) -> QueryS
 
 @under_project_lock
 def hand_in(actor: Actor, leases: QuerySet[Lease], *, returning_the_rest: bool = False) -> None:
-    """Those of this person's that are finished. Returns how many they were."""
+    """Hand in those of the leases that this person holds and has finished."""
     actor.require(Rank.ANNOTATOR)
     own = leases.filter(user=actor.user, standing=LeaseState.HELD)
     otherwise = LeaseState.RETURNED if returning_the_rest else None
@@ -77,7 +77,7 @@ def hand_in(actor: Actor, leases: QuerySet[Lease], *, returning_the_rest: bool =
 
 
 def end_expired(project: Project) -> None:
-    """What somebody has finished counts, even if they walked away without handing it in."""
+    """End the expired leases. Finished work counts, even if its author never handed it in."""
     expired = _held(project).filter(until__lt=timezone.now())
     if expired.exists():
         with project_lock(project.pk):
@@ -90,13 +90,13 @@ def release(project: Project, user_ids: Iterable[int], **filters: object) -> Non
 
 
 def unsubmitted_items(project: Project) -> Counter[int]:
-    """For each person's id, how many items they hold with labels that are not handed in."""
+    """Count, by each person's id, the items that they hold with labels not yet handed in."""
     owners = dict(_held(project).values_list("pk", "user"))
     return Counter(owners[pk] for pk in current_marks(owners))
 
 
 def annotators_of(project: Project) -> QuerySet[Membership, int]:
-    """The ids of those who may annotate."""
+    """Return the ids of the members who may annotate."""
     return project.memberships.filter(rank__gte=Rank.ANNOTATOR).values_list("user", flat=True)
 
 
@@ -126,7 +126,7 @@ def end_leases(
 
 
 def prolong(lease: Lease) -> bool:
-    """False if it has ended and others have taken its place."""
+    """Renew a lease. Return False if it has ended and others have taken its place."""
     if lease.standing != LeaseState.HELD:
         if not Item.objects.filter(pk=lease.item_id, free__gt=0).update(free=F("free") - 1):
             return False
@@ -143,22 +143,22 @@ def expiry_of(assignment: Assignment) -> datetime:
     return timezone.now() + timedelta(minutes=assignment.lease_minutes)
 
 
-def _set(leases: list[Lease], standing: LeaseState, **more: bool) -> Iterable[Lease]:
+def _set(leases: list[Lease], state: LeaseState, **more: bool) -> Iterable[Lease]:
     rows = Lease.objects.filter(pk__in=[lease.pk for lease in leases])
-    rows.update(standing=standing, until=timezone.now(), **more)
+    rows.update(standing=state, until=timezone.now(), **more)
     for lease in leases:
-        lease.standing = standing
+        lease.standing = state
     return leases
 
 
 def put_down(actor: Actor, leases: QuerySet[Lease]) -> None:
-    """Others may take them at once. Unlike a returned item, it may come back to this person."""
+    """Let others take the items at once. Unlike returned ones, they may come back to this person."""
     own = leases.filter(user=actor.user, standing=LeaseState.HELD)
     end_leases(actor.project, own, by_owner=True)
 
 
 def workload(actor: Actor, assignment: Assignment) -> tuple[int, int]:
-    """How many items this person has handed in, and how many they could still do."""
+    """Count the items that this person has handed in, and those that they could still do."""
     own = Lease.objects.filter(user=actor.user, item__assignment=assignment)
     left = own.filter(standing=LeaseState.HELD).count() + on_offer(actor, assignment).count()
     return own.filter(standing=LeaseState.HANDED_IN).count(), left

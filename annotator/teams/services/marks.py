@@ -26,7 +26,7 @@ TOO_LATE = "Your time for this item ran out, and others have it now. This is kep
 _SAVED = (Status.APPROVED, Status.NO_TARGET, Status.WITHDRAWN)
 
 
-class Clash(Superseded, Outdated):
+class MarkConflict(Superseded, Outdated):
     """The same person has saved this word since, in another tab."""
 
     def __init__(self, current: Mark) -> None:
@@ -119,7 +119,7 @@ def _append(
     seconds: float = -1,
 ) -> bool:
     if base and (latest := latest_after(base)) != base:
-        raise Clash(latest)
+        raise MarkConflict(latest)
     if status != Status.WITHDRAWN:
         _check_place(lease, status, content, base)
     provenance = provenance or _provenance(lease, content)
@@ -180,11 +180,11 @@ def _check_place(lease: Lease, status: str, content: Content, base: Mark | None)
     for other in current_marks([lease.pk])[lease.pk]:
         is_rival = Status.NO_TARGET in (status, other.status) or other.frame_id == content.frame_id
         if other != base and is_rival and overlap(other.content.target, content.target):
-            raise Clash(other)
+            raise MarkConflict(other)
 
 
 def _provenance(lease: Lease, content: Content) -> Provenance:
-    """A guess that was on the screen counts as its origin, whether or not it was clicked."""
+    """Return a mark's provenance. A guess on the screen is its origin, clicked or not."""
     guesses = lease.item.shown_guesses
     guess = next((g for g in guesses if overlap(g.content.target, content.target)), None)
     if guess is None:

@@ -33,7 +33,7 @@ def disputes_of(project: Project) -> QuerySet[Dispute]:
 def rule(
     actor: Actor, dispute: Dispute, drafts: Sequence[Draft], *, token: UUID, seconds: float = -1
 ) -> None:
-    """Say what the corpus gets. Without drafts, the word is no target. The versions stay."""
+    """Enter a curator's ruling into the corpus. Without drafts, the word is no target."""
     actor.require(Rank.CURATOR)
     dispute.refresh_from_db(fields=["token", "curator", "ruled"])
     if is_stored(token_of(token, 0)):

@@ -53,7 +53,7 @@ def settle(project: Project, item: Item) -> None:
 
 
 def conclude(project: Project, item: Item) -> None:
-    """Let go of its words, unless a dispute is left."""
+    """Set an item's phase, and release its words unless a dispute is left."""
     is_disputed = fetch("SELECT 1 FROM team_dispute WHERE item_id = %s AND ruled IS NULL", item.pk)
     phase = Phase.DISPUTED if is_disputed else Phase.SETTLED
     Item.objects.filter(pk=item.pk).update(phase=phase, free=0)
@@ -91,7 +91,7 @@ def enter(
     versions: Versions,
     occasion: Occasion,
 ) -> None:
-    """Save the outcome on one target. One without a frame says that the word is none."""
+    """Save the outcome on one target. An annotation without a frame says that it is no target."""
     assert item.sentence
     saved, is_ruling = [], occasion.way == Way.RULING
     for number, (content, unit, provenance) in enumerate(annotations):
@@ -121,7 +121,7 @@ def _targets(item: Item, versions: Versions) -> list[Spans]:
 
 
 def _claim(marks: Sequence[Mark], entities: Entities) -> set[object]:
-    """Leaving a word of a complete sentence unmarked is the same as saying that it is no target."""
+    """Return what a version says of a target. An unmarked word equals one marked as no target."""
     contents = (mark.content for mark in marks if mark.frame_id)
     return {(c.target, c.frame_id, entities.fills(c), repr(sorted(c.labels))) for c in contents}
 

@@ -69,8 +69,8 @@ def finished(versions: Versions) -> Versions:
     return {name: marks for name, marks in versions.items() if not isinstance(marks, Unfinished)}
 
 
-class Naming:
-    """Converts versions to the engine's instances, for measuring agreement."""
+class VersionConverter:
+    """A converter of versions to the engine's instances, for measuring agreement."""
 
     def __init__(self, all_versions: Iterable[Versions], items: Iterable[Item]) -> None:
         chains = chains_in(item.document_id for item in items)
@@ -94,7 +94,7 @@ def plain_chains(chains: Iterable[Chain]) -> list[list[Mention]]:
 
 
 class Entities:
-    """Lets the first of several antecedents that are the same link stand for all of them."""
+    """A document's antecedents by entity. The first of several that corefer stands for them all."""
 
     def __init__(self, chains: Sequence[Chain]) -> None:
         self._chains = plain_chains(chains)

@@ -67,7 +67,7 @@ def reassign(request: HttpRequest, project_id: int, assignment_id: int) -> HttpR
 
 @require_http_methods(["GET", "POST"])
 def close(request: HttpRequest, project_id: int, assignment_id: int) -> HttpResponse:
-    """Asking shows what would happen, and posting does it."""
+    """Show on GET what closing an assignment would do, and close it on POST."""
     actor = actor_of(request, project_id)
     actor.require(Rank.MANAGER)
     assignment = get_object_or_404(actor.project.assignments, pk=assignment_id)
@@ -92,7 +92,7 @@ def agreement(request: HttpRequest, project_id: int) -> HttpResponse:
 
 @require_GET
 def adjudication(request: HttpRequest, project_id: int) -> HttpResponse:
-    """`after` is the last dispute that was skipped."""
+    """Show the open disputes that come after `after`, which is the last one that was skipped."""
     actor = actor_of(request, project_id)
     actor.require(Rank.CURATOR)
     end_expired(actor.project)

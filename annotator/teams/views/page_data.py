@@ -20,7 +20,7 @@ _CONTEXT = 2  # sentences
 
 
 def work_data(project: Project, leases: Sequence[Lease]) -> dict[str, Any]:
-    """Shaped like a document's page for sentences, and like a concordance for words."""
+    """Describe leases like a document's page for sentences, and like a concordance for words."""
     ids = dict.fromkeys(lease.item.sentence_id or 0 for lease in leases)
     rows = {row.pk: row for row in sentences_in_order(list(ids))}
     are_words = any(lease.item.target for lease in leases)
@@ -54,7 +54,7 @@ def work_data(project: Project, leases: Sequence[Lease]) -> dict[str, Any]:
 
 
 def _fits(suggestion: dict[str, Any], frames: Mapping[int, FrameData]) -> bool:
-    """A frame or a role may have left the lexicon since it was guessed."""
+    """Say whether a suggestion's frame and roles are still in the lexicon."""
     annotation = suggestion["annotation"]
     if not (frame := frames.get(annotation["frame"])):
         return False

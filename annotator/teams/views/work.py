@@ -25,7 +25,7 @@ def my_work(request: HttpRequest, project_id: int) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def work(request: HttpRequest, project_id: int, assignment_id: int) -> HttpResponse:
-    """Posting hands in what is finished and takes further items. Looking changes nothing."""
+    """Show a person's items. A POST hands in what is finished and takes further items."""
     actor = actor_of(request, project_id)
     actor.require(Rank.ANNOTATOR)
     assignment = get_object_or_404(actor.project.assignments, pk=assignment_id)

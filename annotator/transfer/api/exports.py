@@ -50,8 +50,8 @@ def export(call: Call) -> FileResponse:
     By default, the approved work as JSON Lines in a zip with its manifest.
     """
     order = filled(partial(ExportForm, call.project), call.body).order()
-    narrowing = replace(order.narrowing, least_confidence=call.body.get("min_confidence"))
-    return download(call.actor, replace(order, narrowing=narrowing))
+    filters = replace(order.filters, least_confidence=call.body.get("min_confidence"))
+    return download(call.actor, replace(order, filters=filters))
 
 
 @operation("*/*", query=SearchFilter, locks=False)

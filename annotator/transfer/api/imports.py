@@ -99,15 +99,15 @@ def paste(call: Call) -> object:
 @operation(PreviewedImportSerializer, body=ReadingOptionsSerializer, status=202)
 def change_import(call: Call, import_id: int) -> object:
     """Read the file again, in another way"""
-    coming = get_object_or_404(_imports(call), pk=import_id)
-    return importer.change_options(call.actor, coming, call.body)
+    pending = get_object_or_404(_imports(call), pk=import_id)
+    return importer.change_options(call.actor, pending, call.body)
 
 
 @operation(PreviewedImportSerializer, body=CreditSerializer, status=202)
 def confirm_import(call: Call, import_id: int) -> object:
     """Import what the preview shows"""
-    coming = get_object_or_404(_imports(call), pk=import_id)
-    return importer.confirm_import(call.actor, coming, call.body["credit"])
+    pending = get_object_or_404(_imports(call), pk=import_id)
+    return importer.confirm_import(call.actor, pending, call.body["credit"])
 
 
 @operation(None)

@@ -20,7 +20,7 @@ from annotator.proposals.services.upkeep import drop_machine_proposals
 
 
 def withdraw_additions(project: Project, event: Event) -> int:
-    """Returns the number of its frames that stay, since people use them or have changed them."""
+    """Withdraw an import's entries. Count its frames that stay, since people use or changed them."""
     added: dict[Any, set[int]] = defaultdict(set)
     for label, pk, before, after in event.journal:
         if (model := apps.get_model(label))._meta.app_label != "lexicon":
@@ -81,7 +81,7 @@ def _in_use(project: Project, event: Event, added: dict[Any, set[int]]) -> dict[
 
 
 def _withdraw_links(model: Any, ids: Iterable[int], kept: dict[Any, set[int]]) -> None:
-    """A link stays if it belongs to an entry that stays, and leads to none that has gone."""
+    """Delete an import's links, but for those of a kept entry that lead to no removed entry."""
     is_broken, is_needed = Q(pk=0), Q(pk=0)
     for link in _links_to_entries(model):
         is_broken |= Q(**{f"{link.name}__removed": True})

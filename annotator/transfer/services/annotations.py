@@ -63,7 +63,7 @@ class AnnotationWriter:
         return [f"{remark}: {count:,}" for remark, count in self._remarks.items() if count]
 
     def add_to_new(self, batch: Batch, rows: Sequence[Sentence]) -> None:
-        """In a transaction."""
+        """Store the annotations of newly stored sentences. Call it in a transaction."""
         for (place, sentence), row in zip(batch, rows, strict=True):
             self._note_mentions(row.document_id, sentence, place.starts)
             for instance, status in _marks(sentence):
@@ -74,7 +74,7 @@ class AnnotationWriter:
         self._write([row for row in rows if row.complete], timezone.now())
 
     def keep_for_known(self, batch: Batch) -> None:
-        """People can see these sentences, so what they gain waits for the last transaction."""
+        """Collect what existing sentences gain, which waits for the last transaction."""
         wanted = {}
         for place, sentence in batch:
             assert place.known
@@ -102,7 +102,7 @@ class AnnotationWriter:
                 self._for_known.append((row.pk, human, sentence.complete, starts))
 
     def add_to_known(self, event: Event) -> list[list[Any]]:
-        """Where the project has a decision, it stands. Returns entries for the journal."""
+        """Store what existing sentences gain, where undecided. Return journal entries."""
         completions = []
         for batch in batches(self._for_known):
             ids = [pk for pk, *_ in batch]

@@ -31,7 +31,7 @@ _ROOM_FOR_A_NAME = 130  # characters of a user name's 150, before the suffix
 
 
 def write_archive(actor: Actor, file: IO[bytes]) -> None:
-    """People may go on working meanwhile: it holds the project as it was at the start."""
+    """Write the project's archive as it was at the start, while people go on working."""
     actor.require(Rank.MANAGER)
     project = actor.project
     with snapshot(), zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -59,7 +59,7 @@ def write_archive(actor: Actor, file: IO[bytes]) -> None:
 def _write_table(
     archive: zipfile.ZipFile, project: Project, label: str, user_ids: set[int]
 ) -> list[str]:
-    """Returns the names of its columns."""
+    """Write a project's rows of one table, and return the names of its columns."""
     model = apps.get_model(label)
     rows = model._base_manager.filter(**{ARCHIVED[label]: project}).order_by("pk")
     fields = sorted(model._meta.concrete_fields, key=lambda field: not field.primary_key)
@@ -82,7 +82,7 @@ class Namesakes(Exception):
 
 
 def author_records(users: Collection[User]) -> dict[str, Any]:
-    """For an archive's header. A fingerprint finds the very account again, also after a backup."""
+    """Describe the authors for a header, with fingerprints that find their very accounts again."""
     return {
         "users": [(user.pk, user.username) for user in users],
         "fingerprints": [_fingerprint(user) for user in users],
@@ -94,7 +94,7 @@ def _fingerprint(user: User) -> str:
 
 
 class Authors:
-    """`same_people` names the authors who are their namesakes here. With None, it has to ask."""
+    """An archive's authors. `same_people` are their namesakes here; None raises `Namesakes`."""
 
     def __init__(self, header: Any, same_people: Collection[str] | None) -> None:
         self._names: dict[int, str] = dict(header["users"])
@@ -115,7 +115,7 @@ class Authors:
         self.notes: list[str] = []
 
     def accounts(self) -> dict[int, int]:
-        """From the archive's ids to ours. It makes the accounts that are lacking."""
+        """Map the archive's user ids to ours, and create the accounts that are lacking."""
         return {pk: self._account(name).pk for pk, name in self._names.items()}
 
     def _account(self, name: str) -> User:
@@ -138,6 +138,6 @@ class Authors:
 
 
 def _account_called(name: str) -> User | None:
-    """One that is somebody's. Names that differ only in case count as one, as at signing up."""
+    """Find a real person's account. Names that differ only in case count as one, as at sign-up."""
     accounts = User.objects.exclude(pk__in=placeholders())
     return accounts.filter(username=name).first() or accounts.filter(username__iexact=name).first()

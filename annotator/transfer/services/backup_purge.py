@@ -39,7 +39,7 @@ _COPY = "copy"  # the alias of its database
 
 
 def copies() -> dict[str, Callable[[UUID, Order], object]]:
-    """Each one's name, with the function that purges it."""
+    """Return the name of each copy of the installation, with the function that purges it."""
     home = settings.HOME
     found: dict[str, Callable[[UUID, Order], object]] = {
         f"backups/{path.name}": partial(_purge_backup, path)
@@ -56,7 +56,7 @@ def copies() -> dict[str, Callable[[UUID, Order], object]]:
 
 
 def purge_copies(project_key: UUID, order: Order, progress: Progress) -> list[str]:
-    """Returns the names of those that cannot be read, and stay as they are."""
+    """Purge every copy, and return the names of those that cannot be read and stay as they are."""
     home, unreadable = settings.HOME, []
     with FileLock(home / "copies.lock"):
         for left in (*home.glob(f"backups/{SCRATCH}*"), *home.glob(f"{backups.RESTORING}*")):
@@ -115,7 +115,7 @@ def _known() -> Migrations:
 
 
 def _purge(folder: Path, applied: Migrations, project_key: UUID, order: Order) -> bool:
-    """Returns whether the copy had the project. It can be interrupted and run again."""
+    """Purge one copy, and say whether it had the project. It can be interrupted and run again."""
     models = models_after(applied)
     projects = models.get_model("projects.Project")._base_manager.using(_COPY)
     if pk := projects.filter(key=project_key).values_list("pk", flat=True).first():
@@ -132,8 +132,8 @@ def _purge(folder: Path, applied: Migrations, project_key: UUID, order: Order) -
 
 def _purge_documents(data: ProjectData, order: Order, project_key: UUID) -> None:
     names = dict(data.values("texts.Document", "pk", "name"))
-    standing = Document.objects.filter(project__key=project_key, ready=True)
-    ids = _holding_the_text(data, order, names, set(standing.values_list("name", flat=True)))
+    existing = Document.objects.filter(project__key=project_key, ready=True)
+    ids = _holding_the_text(data, order, names, set(existing.values_list("name", flat=True)))
     others = {names[pk] for pk in names.keys() - ids}
     purged = sorted({*order.documents, *(names[pk] for pk in ids)} - others)
     same_files = data.values("texts.Source", "pk", where=Q(digest__in=order.digests))
@@ -148,9 +148,9 @@ def _purge_documents(data: ProjectData, order: Order, project_key: UUID) -> None
 
 
 def _holding_the_text(
-    data: ProjectData, order: Order, names: Mapping[int, str], standing: Collection[str]
+    data: ProjectData, order: Order, names: Mapping[int, str], existing: Collection[str]
 ) -> list[int]:
-    """A name may have passed to another text since the copy was made, and a text to another name.
+    """Find the purged documents in a copy, where names and texts may be paired differently.
 
     A twin that still stands in the project has not been purged.
     """
@@ -161,7 +161,7 @@ def _holding_the_text(
         for pk, text in data.values("texts.DocumentText", "pk", "text", where=Q(pk__in=some)):
             if names[pk] in order.documents:
                 found += [pk] * shares_a_sentence(text, order.fingerprint)
-            elif names[pk] not in standing:
+            elif names[pk] not in existing:
                 found += [pk] * is_same_text(text, order.fingerprint)
     return found
 
@@ -181,7 +181,7 @@ def _erase(data: ProjectData, document_ids: list[int]) -> None:
 
 
 def _clear_indexes(data: ProjectData) -> None:
-    """Each release lays them out in its own way, and rebuilds them at a start."""
+    """Empty a copy's search indexes, which any release rebuilds in its own way when it starts."""
     database = connections[_COPY]
     with transaction.atomic(_COPY), database.cursor() as cursor:
         if database.vendor == "postgresql":

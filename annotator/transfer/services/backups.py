@@ -35,7 +35,7 @@ class Unreadable(InputError):
 
 
 def back_up(home: Path, path: Path, progress: Progress) -> None:
-    """People may go on working meanwhile: it holds every save that came before its start."""
+    """Write a backup of every save that came before its start, while people go on working."""
     if not (database_url() or has_file(home)):
         raise InputError(
             f"{home}: there is no installation here; FRAMELOOM_HOME names its folder, and"
@@ -52,7 +52,7 @@ def back_up(home: Path, path: Path, progress: Progress) -> None:
 
 
 def pack(home: Path, database: Path, header: bytes, path: Path, progress: Progress) -> None:
-    """The zip is put together beside `database`, which must lie on the same disk as `path`."""
+    """Pack a backup's zip beside `database`, which must lie on the same disk as `path`."""
     files = (file.relative_to(home).as_posix() for file in home.rglob("*") if file.is_file())
     names = sorted(name for name in files if name != DATABASE and _MEMBER.fullmatch(name))
     (packed := database.with_name("backup.zip")).touch(mode=0o600)
@@ -89,7 +89,7 @@ def _copy_database(home: Path, copy: Path, progress: Progress) -> None:
 def restore(
     path: Path, home: Path, migrations: Migrations, progress: Progress, *, replace: bool
 ) -> list[str]:
-    """Only while nothing uses `home`. Returns where the data that was there has gone, if any.
+    """Restore a backup into `home`, which nothing may be using. Return where old data has gone.
 
     `migrations` are those that this version knows.
     """
@@ -142,7 +142,7 @@ def applied_migrations(home: Path) -> set[tuple[str, str]]:
 
 
 def holds_data(home: Path) -> bool:
-    """In the folder itself: uploads, or accounts in SQLite."""
+    """Say whether the folder itself holds uploads, or accounts in SQLite."""
     return any(home.glob("sources/*/*")) or (has_file(home) and _has_accounts(home / DATABASE))
 
 
@@ -151,7 +151,7 @@ def has_file(home: Path) -> bool:
 
 
 def _migrations_in(database: Path) -> set[tuple[str, str]]:
-    """Through a connection of its own, which has nothing cached and creates no file."""
+    """Read a file's migrations through a new connection, which has no cache and creates no file."""
     with closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=rw", uri=True)) as opened:
         tables = opened.execute("SELECT name FROM sqlite_master").fetchall()
         if ("django_migrations",) not in tables:
@@ -160,7 +160,7 @@ def _migrations_in(database: Path) -> set[tuple[str, str]]:
 
 
 def _has_accounts(database: Path) -> bool:
-    """A file that cannot be read may hold anything."""
+    """Say whether a file has accounts. One that cannot be read may hold anything, so it counts."""
     try:
         with closing(sqlite3.connect(database)) as opened:
             has_tables = opened.execute("SELECT 1 FROM sqlite_master").fetchone()
@@ -170,7 +170,7 @@ def _has_accounts(database: Path) -> bool:
 
 
 def unpack(path: Path, folder: Path, migrations: Migrations) -> Migrations:
-    """Returns the migrations that its database has had."""
+    """Unpack a backup into a folder, and return the migrations that its database has had."""
     try:
         with zipfile.ZipFile(path) as archive:
             if HEADER not in archive.namelist():
@@ -191,7 +191,7 @@ def unpack(path: Path, folder: Path, migrations: Migrations) -> Migrations:
 
 
 def checked_migrations(database: Path, known: Migrations, name: Path) -> Migrations:
-    """Those that a file of SQLite's has had, if it is sound. Errors speak of `name`."""
+    """Check an SQLite file and return the migrations that it has had. Errors speak of `name`."""
     try:
         if not (applied := _migrations_in(database)):
             raise _damaged(name)

@@ -30,7 +30,7 @@ _STAGE = "Copying the database"
 
 
 def copy_to_file(path: Path, progress: Progress) -> None:
-    """As it was at one moment, while people go on working."""
+    """Copy the database into an SQLite file as it was at one moment, while people go on working."""
     with snapshot(), closing(sqlite3.connect(path)) as file:
         file.executescript("PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF")  # only a scratch file
         tables = _models(MigrationRecorder(connection).applied_migrations())
@@ -51,7 +51,7 @@ def copy_to_file(path: Path, progress: Progress) -> None:
 
 
 def load_from_file(path: Path, applied: Migrations, progress: Progress) -> None:
-    """Into a database without tables. It is one transaction, or part of the caller's."""
+    """Load an SQLite file into a database without tables, in one transaction or the caller's."""
     tables = _models(applied)
     with closing(sqlite3.connect(path)) as file, connection.schema_editor() as editor:
         _create(editor, tables)
@@ -82,14 +82,14 @@ def _models(applied: Migrations) -> list[Any]:
 
 
 def _create(editor: Any, tables: Sequence[Any]) -> None:
-    """The editor makes indexes and foreign keys when it is left."""
+    """Create the tables. The editor makes indexes and foreign keys when its block is left."""
     for model in tables:
         if not model._meta.auto_created:  # those come with the model that has the relation
             editor.create_model(model)
 
 
 def _sqlite_schema(tables: Sequence[Any]) -> tuple[str, str]:
-    """The statements for before the rows, and those for after them."""
+    """Return the SQL to run before the rows are inserted, and the SQL to run after them."""
     unused = {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"}
     sqlite = ConnectionHandler({"default": unused})["default"]
     with sqlite.schema_editor(collect_sql=True, atomic=False) as editor:

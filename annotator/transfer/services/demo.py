@@ -47,8 +47,8 @@ def build(actor: Actor, progress: Progress) -> None:
         path = Path(folder, "demo.jsonl")
         formats.write(_seeds_and_pool(framenet, lexicon, progress), path, format="jsonl")
         name, data = "FrameNet 1.7 exemplars.jsonl", [path.read_bytes()]
-        coming = importer.request_import(actor, name, data, confirmed=True, credit=FRAMENET_CREDIT)
-    importer.load(actor, progress, coming.pk)  # now, so that its own job finds nothing to do
+        pending = importer.request_import(actor, name, data, confirmed=True, credit=FRAMENET_CREDIT)
+    importer.load(actor, progress, pending.pk)  # now, so that its own job finds nothing to do
     expand(actor, progress, per_seed=10)
 
 

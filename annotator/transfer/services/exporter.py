@@ -48,7 +48,7 @@ FRAMENET_CREDIT = (
 @dataclass(frozen=True)
 class Order:
     format: str
-    narrowing: Narrowing = field(default_factory=Narrowing)
+    filters: Narrowing = field(default_factory=Narrowing)
     shares: Mapping[str, int] | None = None  # of train, dev and test
     by_document: bool = False  # a split keeps each document whole
     offsets_only: bool = False
@@ -80,7 +80,7 @@ def export_corpus(actor: Actor, order: Order) -> Exported:
     with tempfile.TemporaryDirectory() as scratch:
         while True:
             with snapshot():
-                selection = Selection(project, order.narrowing)
+                selection = Selection(project, order.filters)
                 waiting = unparsed(project).filter(pk__in=many(selection.ids)).order_by("pk")
                 if not (ids := order.needs_parses and list(waiting.values_list("pk", flat=True))):
                     manifest = _write_parts(selection, order, Path(scratch), stem)
@@ -126,20 +126,20 @@ def _write_parts(selection: Selection, order: Order, folder: Path, stem: str) ->
         losses = formats.write(given, path, format=order.format, lexicon=lexicon)
         whole.add(tally)
         files.append(file_entry(path, tally, losses))
-    sources = sources_of(project, whole.documents)
+    sources = _sources_of(project, whole.documents)
     manifest = manifest_of(
         order.format,
         whole,
         files,
-        credits_of(project, sources),
+        _credits_of(project, sources),
         project=project.name,
         language=project.language,
-        narrowed_to=narrowing_record(project, order.narrowing),
+        narrowed_to=_filter_record(project, order.filters),
         split=order.shares and {**order.shares, "by_document": order.by_document},
         offsets_only=order.offsets_only,
         sources=sources,
     )
-    return without_names(manifest) if order.offsets_only else manifest
+    return _without_names(manifest) if order.offsets_only else manifest
 
 
 def _prepared(sentences: Iterable[Sentence], order: Order) -> Iterator[Sentence]:
@@ -194,23 +194,23 @@ def _extent(part: Mapping[str, Any], whole: Mapping[str, Any]) -> str:
     return counted(part["sentences"], "sentence") + f", without {listed(lacking)}" * bool(lacking)
 
 
-def narrowing_record(project: Project, narrowing: Narrowing) -> dict[str, Any]:
+def _filter_record(project: Project, filters: Narrowing) -> dict[str, Any]:
     def names(rows: Any, ids: Collection[int], column: str = "name") -> list[str]:
         return sorted(rows.filter(pk__in=ids).values_list(column, flat=True))
 
     facts = {
-        "statuses": sorted(narrowing.statuses),
-        "least_confidence": narrowing.least_confidence,
-        "frames": names(project.frames, narrowing.frames),
-        "documents": names(project.documents, narrowing.documents),
-        "annotators": names(User.objects, narrowing.annotators, "username"),
-        "by_search": narrowing.instances is not None,
-        "with_unlabelled": narrowing.with_unlabelled,
+        "statuses": sorted(filters.statuses),
+        "least_confidence": filters.least_confidence,
+        "frames": names(project.frames, filters.frames),
+        "documents": names(project.documents, filters.documents),
+        "annotators": names(User.objects, filters.annotators, "username"),
+        "by_search": filters.instances is not None,
+        "with_unlabelled": filters.with_unlabelled,
     }
     return {name: value for name, value in facts.items() if value}
 
 
-def without_names(manifest: dict[str, Any]) -> dict[str, Any]:
+def _without_names(manifest: dict[str, Any]) -> dict[str, Any]:
     """Remove annotators' and files' names, which often are people's. The digests stay."""
     choices = dict(manifest["narrowed_to"])
     if choices.pop("annotators", None):
@@ -219,7 +219,7 @@ def without_names(manifest: dict[str, Any]) -> dict[str, Any]:
     return manifest | {"narrowed_to": choices, "sources": sources}
 
 
-def sources_of(project: Project, documents: Collection[str]) -> list[dict[str, Any]]:
+def _sources_of(project: Project, documents: Collection[str]) -> list[dict[str, Any]]:
     """Describe the files that hold these documents, and those that brought only a lexicon."""
     rows = project.documents.filter(ready=True).values_list("name", "pk", "source")
     chosen = {pk: source_id for name, pk, source_id in rows if name in documents}
@@ -239,7 +239,7 @@ def sources_of(project: Project, documents: Collection[str]) -> list[dict[str, A
     ]
 
 
-def credits_of(project: Project, sources: list[dict[str, Any]]) -> Iterator[str]:
+def _credits_of(project: Project, sources: list[dict[str, Any]]) -> Iterator[str]:
     yield from (credit for source in sources for credit in source["credits"])
     adopted = project.frames.exclude(source_id=None).values_list("name", flat=True)
     if not set(adopted).isdisjoint(framenet_frames()):

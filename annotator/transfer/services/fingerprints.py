@@ -21,7 +21,7 @@ def _digest(text: str) -> str:
 
 
 def fingerprint_of(text: str) -> list[str]:
-    """The digest of the whole, and those of a sample of its sentences."""
+    """Return the digest of a whole text, and those of a sample of its sentences."""
     return [_digest(_squeezed(text)), *sorted(map(_digest, _telling_lines(text)))[:_SAMPLE]]
 
 
@@ -34,8 +34,8 @@ def shares_a_sentence(text: str, fingerprint: list[str]) -> bool:
     return is_same_text(text, fingerprint) or not set(fingerprint).isdisjoint(lines)
 
 
-class Sentences:
-    """A document's sentences. Another file may have joined or cut them in its own way."""
+class SentenceMatcher:
+    """A document's sentences, for recognising them in a file that joined or cut them otherwise."""
 
     def __init__(self, text: str) -> None:
         self._by_edge: dict[str, list[str]] = defaultdict(list)
@@ -44,7 +44,7 @@ class Sentences:
                 self._by_edge[edge].append(line)
 
     def overlap(self, sentence: str) -> bool:
-        """Whether it begins or ends with one of them, or one of them with it."""
+        """Say whether it begins or ends with one of the document's sentences, or the reverse."""
         other = _squeezed(sentence)
         edges = other[:_TELLING], other[-_TELLING:]
         near = (line for edge in edges for line in self._by_edge.get(edge, ()))

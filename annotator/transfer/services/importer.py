@@ -16,7 +16,7 @@ from annotator.projects.models import Project, Rank
 from annotator.projects.services.access import Actor, under_project_lock
 from annotator.texts.services.sources import forget_source, set_credit, store_source
 from annotator.transfer.models import Import, Stage
-from annotator.transfer.services.placement import Placing, preview_of
+from annotator.transfer.services.placement import ImportPlan, preview_of
 from annotator.transfer.services.storage import store
 from expansion import collecting_seldom, formats
 from expansion.errors import InputError
@@ -25,7 +25,7 @@ from expansion.progress import Progress
 
 
 @dataclass(frozen=True)
-class Choices:
+class ImportOptions:
     text_column: str = ""
     layout: Layout = "auto"
     pasted: bool = False
@@ -51,59 +51,62 @@ def request_import(
     credit: str = "",
 ) -> Import:
     """Store a file and read it with `Choices`. Unless `confirmed`, it stops at a preview."""
-    choices = asdict(Choices(**{"pasted": pasted, **(options or {})}))
+    choices = asdict(ImportOptions(**{"pasted": pasted, **(options or {})}))
     source = store_source(actor, name, chunks)
     with project_lock(actor.project.pk):
         set_credit(source, credit)
         same = undecided_imports(actor.project).filter(source=source)
-        coming = next((each for each in same if each.state != Stage.IMPORTING), None)
-        coming = coming or Import(project=actor.project, source=source)
-        coming.name, coming.options, coming.is_confirmed = name, choices, confirmed
-        return _start(actor, coming, preview=None)
+        pending = next((each for each in same if each.state != Stage.IMPORTING), None)
+        pending = pending or Import(project=actor.project, source=source)
+        pending.name, pending.options, pending.is_confirmed = name, choices, confirmed
+        return _start(actor, pending, preview=None)
 
 
 @under_project_lock
-def change_options(actor: Actor, coming: Import, options: Mapping[str, Any]) -> Import:
+def change_options(actor: Actor, pending: Import, options: Mapping[str, Any]) -> Import:
     """Read the file again, in another way."""
-    _check_is_at(actor, coming, Stage.PREVIEWED, Stage.FAILED)
-    coming.options, coming.is_confirmed = asdict(Choices(**coming.options | dict(options))), False
-    return _start(actor, coming, preview=None)
+    _check_is_at(actor, pending, Stage.PREVIEWED, Stage.FAILED)
+    pending.options, pending.is_confirmed = (
+        asdict(ImportOptions(**pending.options | dict(options))),
+        False,
+    )
+    return _start(actor, pending, preview=None)
 
 
 @under_project_lock
-def confirm_import(actor: Actor, coming: Import, credit: str = "") -> Import:
+def confirm_import(actor: Actor, pending: Import, credit: str = "") -> Import:
     """Start the import. `credit` names the file's maker and terms, for exports' manifests."""
-    _check_is_at(actor, coming, *set(Stage) - {Stage.UNDONE})
-    if coming.state in (Stage.IMPORTING, Stage.DONE):
-        return coming  # asked twice
-    if coming.problem:
-        raise InputError(coming.problem)
-    set_credit(coming.source, credit)
-    coming.is_confirmed = True
-    return _start(actor, coming, preview=coming.preview)
+    _check_is_at(actor, pending, *set(Stage) - {Stage.UNDONE})
+    if pending.state in (Stage.IMPORTING, Stage.DONE):
+        return pending  # asked twice
+    if pending.problem:
+        raise InputError(pending.problem)
+    set_credit(pending.source, credit)
+    pending.is_confirmed = True
+    return _start(actor, pending, preview=pending.preview)
 
 
 @under_project_lock
-def discard_import(actor: Actor, coming: Import) -> None:
-    _check_is_at(actor, coming, Stage.READING, Stage.PREVIEWED, Stage.FAILED)
-    if coming.job_id:
-        cancel_job(actor, coming.job_id)
-        actor.project.jobs.filter(pk=coming.job_id).update(dismissed=True)
-    source = coming.source
-    coming.delete()
+def discard_import(actor: Actor, pending: Import) -> None:
+    _check_is_at(actor, pending, Stage.READING, Stage.PREVIEWED, Stage.FAILED)
+    if pending.job_id:
+        cancel_job(actor, pending.job_id)
+        actor.project.jobs.filter(pk=pending.job_id).update(dismissed=True)
+    source = pending.source
+    pending.delete()
     if not source.imports.exists() and not source.documents.exists():
         forget_source(source)
 
 
-def keep_as_corpus(actor: Actor, coming: Import, credit: str = "") -> None:
+def keep_as_corpus(actor: Actor, pending: Import, credit: str = "") -> None:
     """Add an uploaded file as a corpus, and discard its import."""
-    _check_is_at(actor, coming, Stage.PREVIEWED, Stage.FAILED)
-    choices = Choices(**coming.options)
-    with coming.source.path.open("rb") as file:
+    _check_is_at(actor, pending, Stage.PREVIEWED, Stage.FAILED)
+    choices = ImportOptions(**pending.options)
+    with pending.source.path.open("rb") as file:
         chunks = iter(partial(file.read, BLOCK), b"")
         column, layout = choices.text_column, choices.layout
-        add_corpus(actor, coming.name, chunks, text_column=column, layout=layout, credit=credit)
-    discard_import(actor, coming)
+        add_corpus(actor, pending.name, chunks, text_column=column, layout=layout, credit=credit)
+    discard_import(actor, pending)
 
 
 @collecting_seldom()
@@ -113,32 +116,32 @@ def load(actor: Actor, progress: Progress, import_id: int, only_preview: bool = 
     row = undecided_imports(actor.project).filter(pk=import_id)
     if only_preview:  # it runs beside other jobs, so it leaves a confirmed import to its own
         row = row.filter(is_confirmed=False)
-    if not (coming := row.first()):
+    if not (pending := row.first()):
         return
     try:
-        if _is_known(coming):
+        if _is_known(pending):
             preview = {"is_known": True}
         else:
-            spool, report = _scanned(coming, progress)
-            placing = Placing(actor.project, spool, coming.name, progress)
-            preview = preview_of(placing, report)
+            spool, report = _scanned(pending, progress)
+            plan = ImportPlan(actor.project, spool, pending.name, progress)
+            preview = preview_of(plan, report)
     except InputError as error:
         if is_full_disk(error):
             raise  # nothing is wrong with the file
         columns = getattr(error, "columns", [])
         row.update(problem=str(error), preview={"columns": columns} if columns else None)
-        if coming.is_confirmed:
+        if pending.is_confirmed:
             raise
         return
     row.update(preview=preview)
-    if not coming.is_confirmed:
+    if not pending.is_confirmed:
         return
     if preview.get("is_known"):
         with project_lock(actor.project.pk):
-            actor.record("import", f"{coming.name} is in the project already; nothing was added.")
+            actor.record("import", f"{pending.name} is in the project already; nothing was added.")
             row.update(outcome=Stage.DONE)
         return
-    store(actor, coming, placing, report, progress)
+    store(actor, pending, plan, report, progress)
     forget_scans()
 
 
@@ -146,49 +149,49 @@ def forget_scans() -> None:
     _last_scan.cache_clear()
 
 
-def _check_is_at(actor: Actor, coming: Import, *stages: Stage) -> None:
+def _check_is_at(actor: Actor, pending: Import, *stages: Stage) -> None:
     actor.require(Rank.MANAGER)
-    coming.refresh_from_db()
-    if coming.state not in stages:
-        raise InputError(f"The import of {coming.name} is {Stage(coming.state).label.lower()}.")
+    pending.refresh_from_db()
+    if pending.state not in stages:
+        raise InputError(f"The import of {pending.name} is {Stage(pending.state).label.lower()}.")
 
 
-def _start(actor: Actor, coming: Import, preview: object) -> Import:
-    actor.project.jobs.filter(pk=coming.job_id or 0).update(dismissed=True)
-    coming.problem, coming.preview = "", preview
-    coming.save()
-    title = f"{'Importing' if coming.is_confirmed else 'Reading'} {coming.name}"
-    only_preview = not coming.is_confirmed
-    coming.job = start_job(actor, "import", title, import_id=coming.pk, only_preview=only_preview)
-    coming.save(update_fields=["job"])
-    return coming
+def _start(actor: Actor, pending: Import, preview: object) -> Import:
+    actor.project.jobs.filter(pk=pending.job_id or 0).update(dismissed=True)
+    pending.problem, pending.preview = "", preview
+    pending.save()
+    title = f"{'Importing' if pending.is_confirmed else 'Reading'} {pending.name}"
+    only_preview = not pending.is_confirmed
+    pending.job = start_job(actor, "import", title, import_id=pending.pk, only_preview=only_preview)
+    pending.save(update_fields=["job"])
+    return pending
 
 
-def _is_known(coming: Import) -> bool:
+def _is_known(pending: Import) -> bool:
     """Say whether the same part of this file, a column or its lexicon, was imported before."""
 
     def part(options: Mapping[str, Any]) -> object:
         return options["text_column"].casefold(), options["lexicon_only"]
 
-    earlier = coming.source.imports.exclude(event=None)
+    earlier = pending.source.imports.exclude(event=None)
     if not earlier.exists():  # as in projects from before imports had rows of their own
-        return coming.source.documents.filter(ready=True).exists()
+        return pending.source.documents.filter(ready=True).exists()
     # An undo or a purge since may have taken away what the file had in common with another.
-    last_loss = coming.project.events.filter(kind="import", is_upheaval=True).order_by("pk").last()
-    standing = earlier.filter(outcome=Stage.DONE, event__gt=last_loss.pk if last_loss else 0)
-    done = standing.values_list("options", flat=True)
-    return part(coming.options) in map(part, done)
+    last_loss = pending.project.events.filter(kind="import", is_upheaval=True).order_by("pk").last()
+    existing = earlier.filter(outcome=Stage.DONE, event__gt=last_loss.pk if last_loss else 0)
+    done = existing.values_list("options", flat=True)
+    return part(pending.options) in map(part, done)
 
 
 @lru_cache(maxsize=1)
-def _last_scan(path: Path, name: str, language: str, choices: Choices) -> list[Any]:
+def _last_scan(path: Path, name: str, language: str, choices: ImportOptions) -> list[Any]:
     """Cache the last scan, so that a large file is not read again when it is confirmed."""
     return []
 
 
-def _scanned(coming: Import, progress: Progress) -> tuple[Spool, formats.Report]:
-    path, name, language = coming.source.path, coming.name, coming.project.language
-    choices = Choices(**coming.options)
+def _scanned(pending: Import, progress: Progress) -> tuple[Spool, formats.Report]:
+    path, name, language = pending.source.path, pending.name, pending.project.language
+    choices = ImportOptions(**pending.options)
     if not (kept := _last_scan(path, name, language, choices)):
         progress("Reading", 0, 0)
         if choices.lexicon_only:

@@ -15,7 +15,7 @@ from expansion.progress import Progress
 
 
 def rebuild_indexes(progress: Progress) -> None:
-    """It can be interrupted and run again."""
+    """Index the projects that are not indexed. It can be interrupted and run again."""
     projects = Project.objects.filter(is_indexed=False)
     for project in projects:
         _rebuild(project, progress)
@@ -24,7 +24,7 @@ def rebuild_indexes(progress: Progress) -> None:
 
 
 def index_project(actor: Actor, progress: Progress) -> None:
-    """The job that follows the restoring of an archive."""
+    """Run the job that indexes a project after its archive has been restored."""
     if not actor.project.is_indexed:
         _rebuild(actor.project, progress)
 

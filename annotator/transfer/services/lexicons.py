@@ -53,10 +53,10 @@ def _add(actor: Actor, progress: Progress, lexicon: Lexicon, name: str) -> None:
     try:
         for _ in range(_ATTEMPTS):
             erase_unfinished(project)
-            upheaval, merge = last_breaking_change(project), Merge(actor, lexicon)
+            last_change, merge = last_breaking_change(project), Merge(actor, lexicon)
             merge.store_hidden(progress)
             with suppress(IntegrityError), project_lock(actor.project.pk):
-                if last_breaking_change(project) == upheaval:
+                if last_breaking_change(project) == last_change:
                     merge.finish(name)
                     return
         raise InputError(f"The lexicon kept changing while {name} was added; try again.")

@@ -31,7 +31,7 @@ _ANNOTATIONS_SHOWN = 3
 
 @dataclass
 class Known:
-    """This is a document of the project that may turn out to be one of the file's."""
+    """An existing document of the project that may turn out to be one of the file's."""
 
     pk: int
     present: dict[Identity, int]  # the sentences' ids in the database
@@ -53,8 +53,8 @@ class Place:
         return self.matches[0] if self.matches else None
 
 
-class Placing:
-    """This makes one pass over the sentences, keeps their ids and counts what they hold."""
+class ImportPlan:
+    """The documents that a file's sentences go into, with counts, found in one pass over them."""
 
     def __init__(self, project: Project, spool: Spool, name: str, progress: Progress) -> None:
         self.project, self.spool, self.name = project, spool, name
@@ -62,7 +62,7 @@ class Placing:
         self.counts: Counter[str] = Counter()
         self._plain: list[plain.Sentence] = []
         self._annotated: list[plain.Sentence] = []
-        self._survey(progress)
+        self._scan(progress)
         self._name_new_documents()
         check_parsable([p.unparsed for p in self.new() if p.unparsed], project.language, name)
 
@@ -79,7 +79,7 @@ class Placing:
                 if bool((place := self.places[sentence.document]).known) == known:
                     yield place, sentence
 
-    def _survey(self, progress: Progress) -> None:
+    def _scan(self, progress: Progress) -> None:
         namesakes = defaultdict(list)
         for pk, name in self.project.documents.filter(ready=True).values_list("pk", "name"):
             for each in {name, _NUMBERED.sub("", name)}:
@@ -129,25 +129,25 @@ def _known(document_id: int) -> Known:
     return known
 
 
-def preview_of(placing: Placing, report: formats.Report) -> dict[str, Any]:
-    new, frames, ids = placing.new(), report.lexicon.frames, Ids(placing.project)
+def preview_of(plan: ImportPlan, report: formats.Report) -> dict[str, Any]:
+    new, frames, ids = plan.new(), report.lexicon.frames, Ids(plan.project)
     renamed = (
-        f"{placing.name}: the project's “{name}” lacks some of these sentences, so all of them"
+        f"{plan.name}: the project's “{name}” lacks some of these sentences, so all of them"
         f" become a new document, “{place.name}”"
-        for name, place in placing.places.items()
+        for name, place in plan.places.items()
         if place.name != name
     )
     defects = [*renamed, *report.defects]
     counts = {
-        "documents": len(placing.places),
-        "sentences": len(placing.spool),
-        "known_sentences": len(placing.spool) - sum(place.size for place in new),
-        "parsed_sentences": placing.counts["parsed"],
-        **{status: placing.counts[status] for status in ("approved", "proposed", "unfinished")},
+        "documents": len(plan.places),
+        "sentences": len(plan.spool),
+        "known_sentences": len(plan.spool) - sum(place.size for place in new),
+        "parsed_sentences": plan.counts["parsed"],
+        **{status: plan.counts[status] for status in ("approved", "proposed", "unfinished")},
         "new_frames": sum(frame.name not in ids.frames for frame in frames),
         "new_roles": sum((f.name, r.name) not in ids.roles for f in frames for r in f.roles),
         "new_units": sum((f.name, u.name) not in ids.units for f in frames for u in f.units),
-        "left_out": _left_out(placing),
+        "left_out": _left_out(plan),
         "defects": len(defects),
     }
     found = [formats.FORMATS[name] for name in report.format.split("+") if name in formats.FORMATS]
@@ -156,7 +156,7 @@ def preview_of(placing: Placing, report: formats.Report) -> dict[str, Any]:
         "title": ", ".join(format.title for format in found) or report.format.title(),
         "has_prose": bool(report.columns) or any(format.is_prose for format in found),
         "counts": counts,
-        "samples": [_sample(sentence) for sentence in placing.samples],
+        "samples": [_sample(sentence) for sentence in plan.samples],
         "defects": defects[:MAX_DETAILS],
         "credits": report.credits,
         "columns": report.columns,
@@ -164,14 +164,14 @@ def preview_of(placing: Placing, report: formats.Report) -> dict[str, Any]:
     }
 
 
-def _left_out(placing: Placing) -> int:
+def _left_out(plan: ImportPlan) -> int:
     """Count the file's annotations of words on which the project has decided already."""
     found = [
         (
             known.present.get(identity(s), 0),
             [shifted(i.target, known.starts.get(s.id, 0)) for i in s.frames],
         )
-        for place, s in placing.sentences(known=True)
+        for place, s in plan.sentences(known=True)
         if s.frames and (known := place.known)
     ]
     count = 0
@@ -202,12 +202,12 @@ def _sample(sentence: plain.Sentence) -> dict[str, Any]:
 
 
 def taken_spans(sentence_ids: Sequence[int]) -> dict[int, list[plain.Span]]:
-    """Removing an annotation is a decision too, unless an import was undone."""
+    """Return the spans that are decided or handed out. A person's removal is a decision too."""
     taken = defaultdict(list)
     is_removed = Q(current__previous__status=Status.APPROVED, current__event=None)
     is_free = Q(status=Status.SKIPPED) | Q(~is_removed, status=Status.WITHDRAWN)
-    standing = Instance.objects.filter(~is_free, sentence__in=sentence_ids)
-    for rows in (standing, Hold.objects.filter(sentence__in=sentence_ids)):
+    existing = Instance.objects.filter(~is_free, sentence__in=sentence_ids)
+    for rows in (existing, Hold.objects.filter(sentence__in=sentence_ids)):
         for sentence_id, start, end in rows.values_list("sentence", "start", "end"):
             taken[sentence_id].append((start, end))
     return taken

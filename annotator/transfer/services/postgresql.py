@@ -21,7 +21,7 @@ def name() -> str:
 
 @contextmanager
 def naming_failures() -> Iterator[None]:
-    """For commands. The driver's messages name the server and the user, but never the password."""
+    """Turn the driver's errors into a command's. They name server and user, never the password."""
     try:
         yield
     except Error as error:
@@ -32,7 +32,7 @@ def naming_failures() -> Iterator[None]:
 
 
 def applied_migrations() -> set[tuple[str, str]]:
-    """Through a connection of its own, which no restart of the server has left stale."""
+    """Read the applied migrations through a new connection, which no restart has left stale."""
     with naming_failures(), closing(connection.copy()) as own, own.cursor() as cursor:
         if MigrationRecorder.Migration._meta.db_table not in own.introspection.table_names(cursor):
             return set()
@@ -41,7 +41,7 @@ def applied_migrations() -> set[tuple[str, str]]:
 
 
 def has_data() -> bool:
-    """Accounts, or tables that may be anybody's."""
+    """Say whether the database has accounts, or tables that may be somebody else's."""
     ours = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
     ours |= {MigrationRecorder.Migration._meta.db_table, *(index.table for index in WORD_INDEXES)}
     tables = set(connection.introspection.table_names())
@@ -51,7 +51,7 @@ def has_data() -> bool:
 
 
 def replaced_schemas() -> list[str]:
-    """Those to which a restore has moved an installation."""
+    """Return the schemas to which a restore has moved an installation."""
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT schemaname FROM pg_tables WHERE tablename = 'projects_project'"
@@ -61,7 +61,7 @@ def replaced_schemas() -> list[str]:
 
 
 def refuse_if_in_use() -> None:
-    """By a server with another data folder, whose locks we cannot see."""
+    """Refuse if a server uses the database. With another data folder, we cannot see its locks."""
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT FROM pg_stat_activity WHERE datname = current_database()"
@@ -77,7 +77,7 @@ def refuse_if_in_use() -> None:
 def replacing(
     file: Path, applied: Migrations, aside: str | None, progress: Progress
 ) -> Iterator[None]:
-    """Its tables move to the schema `aside`, or are dropped. All holds only if the block ends."""
+    """Load a file in place of the tables, which move to `aside` or go. A failing block undoes it."""
     quote = connection.ops.quote_name
     with transaction.atomic(), connection.cursor() as cursor:
         if aside:

@@ -16,7 +16,11 @@ from django.db.models import Q, QuerySet
 from annotator.db.batches import batches
 from annotator.transfer.services.tables import ARCHIVED
 
-_WAYS = ARCHIVED | {"projects.Project": "pk", "jobs.Job": "project", "texts.UnitCount": "project"}
+_PROJECT_LOOKUPS = ARCHIVED | {
+    "projects.Project": "pk",
+    "jobs.Job": "project",
+    "texts.UnitCount": "project",
+}
 
 
 class _NoSuchTable(Exception):
@@ -25,7 +29,7 @@ class _NoSuchTable(Exception):
 
 @dataclass(frozen=True)
 class ProjectData:
-    """Tables go by their models' labels. One that an earlier release lacked counts as empty."""
+    """A project's data, with tables named by model label. A table that a copy lacks is empty."""
 
     project_id: int
     home: Path = field(default_factory=lambda: settings.HOME)
@@ -46,7 +50,7 @@ class ProjectData:
             yield ProjectData(pk, self.home, self.models, self.database)
 
     def values(self, label: str, *columns: str, where: Q | None = None) -> list[Any]:
-        """Tuples, or plain values for a single column."""
+        """Return the rows as tuples, or as plain values for a single column."""
         with self._if_present():
             return list(self._rows(label, where).values_list(*columns, flat=len(columns) == 1))
         return []
@@ -72,9 +76,11 @@ class ProjectData:
             rows: QuerySet[Any] = self.models.get_model(label)._base_manager.using(self.database)
         except LookupError as error:
             raise _NoSuchTable(label) from error
-        return rows.filter(where or Q(), **{_WAYS[label]: self.project_id}).order_by("pk")
+        return rows.filter(where or Q(), **{_PROJECT_LOOKUPS[label]: self.project_id}).order_by(
+            "pk"
+        )
 
     def _if_present(self) -> AbstractContextManager[None]:
-        """In the installation itself, a missing table or column is a bug."""
+        """Ignore a table or column that a copy lacks. In the installation, that is a bug."""
         is_copy = self.models is not apps
         return suppress(*(_NoSuchTable, FieldError, FieldDoesNotExist) if is_copy else ())

@@ -38,7 +38,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Preview:
-    """What a document's purge would do. The lists hold names."""
+    """A summary of what a document's purge would delete. The lists hold names."""
 
     annotations: int
     source_ids: set[int]  # of the uploads that are deleted
@@ -57,7 +57,7 @@ def preview_purge(actor: Actor, document: Document) -> Preview:
     failed = traces.failed_uploads(data) - holding
     doomed, files = holding | failed, project.sources.exclude(digest__startswith=PURGED)
     names = {document.name, *traces.upload_names(data, doomed)}
-    titles = redaction.titles_with(data, redaction.Names(data, names, are_hidden=False))
+    titles = redaction.titles_with(data, redaction.PurgedNames(data, names, are_hidden=False))
     return Preview(
         annotations=instances_of(project, *SHOWN).filter(document=document).count(),
         source_ids=doomed,
@@ -78,7 +78,7 @@ def _names(rows: QuerySet[Any]) -> list[str]:
 
 
 def purge_document(actor: Actor, document: Document, preview: Preview | None = None) -> Job:
-    """It vanishes at once, and a job deletes it. The history says only that one was purged."""
+    """Hide a document at once, and start the job that deletes it. History does not name it."""
     actor.require(Rank.MANAGER)
     project, data = actor.project, ProjectData(actor.project.pk)
     preview = preview or preview_purge(actor, document)  # it may read files, so saves do not wait
@@ -105,7 +105,7 @@ def purge_document(actor: Actor, document: Document, preview: Preview | None = N
 
 
 def purge_of(actor: Actor, document_id: int) -> Job | None:
-    """The job, if that document's purge has been asked for already."""
+    """Return the job that purges a document, if that has been asked for already."""
     actor.require(Rank.MANAGER)
     jobs = actor.project.jobs.filter(kind="purge")
     return next((job for job in jobs if job.arguments.get("document_id") == document_id), None)
@@ -113,7 +113,7 @@ def purge_of(actor: Actor, document_id: int) -> Job | None:
 
 @installation_lock()
 def purge_project(actor: Actor) -> Job:
-    """Only its manager still sees it, empty, for as long as the job takes."""
+    """Start a project's purge. Only this manager still sees it, empty, while the job runs."""
     actor.require(Rank.MANAGER)
     project = actor.project
     for job_id in project.jobs.filter(state__in=UNFINISHED).values_list("pk", flat=True):
@@ -126,7 +126,7 @@ def purge_project(actor: Actor) -> Job:
 
 
 def purge(actor: Actor, progress: Progress, **arguments: Any) -> None:
-    """The job. It starts when no job that has read the text can still write."""
+    """Run a purge's job, which starts when no job that has read the text can still write."""
     project, order = actor.project, Order(**arguments)
     forget_scans()
     traces.forget_labelers(ProjectData(project.pk))
@@ -173,7 +173,7 @@ def _purge_project(project: Project, order: Order, progress: Progress) -> None:
 
 
 def _purge_copies(project: Project, order: Order, progress: Progress) -> list[str]:
-    """Returns a note for each that may still hold the text."""
+    """Purge the installation's copies, and return a note for each that may still hold the text."""
     notes = [
         f"It may still be in {name}, which Frameloom cannot read; that is yours to delete."
         for name in purge_copies(project.key, order, progress)
@@ -190,13 +190,13 @@ def _scrub(progress: Progress) -> None:
 
 
 def erase_project(project: Project) -> None:
-    """For one that nobody has seen, such as what a failed restore left."""
+    """Delete a project that nobody has seen, such as one that a failed restore has left."""
     _empty(project, silent)
     project.delete()
 
 
 def erase_abandoned() -> None:
-    """What a restore left that was killed. Only before the server takes requests."""
+    """Delete what killed restores have left. Call it only before the server takes requests."""
     restores = Project.objects.filter(is_indexed=False, memberships=None, name__startswith=ARRIVING)
     for project in restores:
         erase_project(project)

@@ -22,21 +22,21 @@ _BEFORE = "|".join(["^", *(f"(?<={lead})" for lead in _LEADS)])
 _AFTER = r"[:;]|[,.](?: |$)| and | is in |$"
 
 
-class Names:
-    """Purged names. One that stays, such as "talk 2" beside a purged "talk", is left alone."""
+class PurgedNames:
+    """A matcher of purged names. It spares one that stays, like "talk 2" beside a purged "talk"."""
 
     def __init__(
         self, data: ProjectData, purged: Collection[str], *, are_hidden: bool = True
     ) -> None:
-        """Before the purge, the names that will go are still among those that stand."""
+        """Pass `are_hidden=False` before the purge, while the names are still in the project."""
         self._purged = sorted(filter(None, purged), key=len, reverse=True)
         words = [_as_word(name) for name in self._purged]
         somewhere = _pattern([], words)
-        standing = [
+        existing = [
             *data.values("texts.Document", "name", where=Q(ready=True)),
             *data.values("texts.Source", "name"),
         ]
-        similar = {*filter(somewhere.search, standing)}.difference(() if are_hidden else purged)
+        similar = {*filter(somewhere.search, existing)}.difference(() if are_hidden else purged)
         staying = sorted(similar, key=len, reverse=True)
         self._in_titles = _pattern(staying, words)
         self._in_messages = _pattern(staying, map(_as_name, self._purged))
@@ -54,7 +54,7 @@ class Names:
         return self._in_messages.sub(lambda found: found["stays"] or MARK, message)
 
     def without_mentions(self, lines: list[str]) -> list[str]:
-        """A note that names a document may go on to quote it."""
+        """Drop the lines that name a purged document, since they may go on to quote it."""
         return [line for line in lines if self.redacted(line) == line]
 
 
@@ -72,8 +72,8 @@ def _pattern(staying: Iterable[str], purged: Iterable[str]) -> re.Pattern[str]:
     return re.compile(f"(?P<stays>{stays or '(?!)'})|(?i:{'|'.join(purged) or '(?!)'})")
 
 
-def titles_with(data: ProjectData, names: Names) -> list[tuple[str, int, str]]:
-    """The model's label, the id and the title of each assignment and campaign."""
+def titles_with(data: ProjectData, names: PurgedNames) -> list[tuple[str, int, str]]:
+    """Return the label, id and title of each assignment and campaign with a name in its title."""
     return [
         (label, pk, title)
         for label in _TITLED
@@ -83,7 +83,7 @@ def titles_with(data: ProjectData, names: Names) -> list[tuple[str, int, str]]:
 
 
 def redact(data: ProjectData, documents: Collection[str], files: Collection[str]) -> None:
-    names = Names(data, {*documents, *files})
+    names = PurgedNames(data, {*documents, *files})
     _retitle(data, names)
     _redact_history(data, names)
     drop_manifests(data, {*documents, *files})
@@ -96,8 +96,8 @@ def redact(data: ProjectData, documents: Collection[str], files: Collection[str]
     )
 
 
-def _retitle(data: ProjectData, names: Names) -> None:
-    """What a crowd has answered bears its campaign's title from there on."""
+def _retitle(data: ProjectData, names: PurgedNames) -> None:
+    """Number the assignments and campaigns with purged names, also in a crowd's provenance."""
     for label, pk, title in titles_with(data, names):
         new = f"{_TITLED[label]} {pk}"
         while data.values(label, "pk", where=Q(title=new)):
@@ -119,7 +119,7 @@ def _replaced(old: str, new: str, value: Any) -> Any:
 
 
 def forget_seeds_in(data: ProjectData, documents: Collection[str]) -> None:
-    """Imported annotations name their seeds' documents."""
+    """Remove the references to seeds in these documents from imported provenance."""
 
     def without(facts: Any) -> Any:
         if not isinstance(facts, dict):
@@ -138,7 +138,7 @@ def _rewrite_provenance(data: ProjectData, holding: str, change: Callable[[Any],
 
 
 def forget_corrections(data: ProjectData, documents: Collection[str]) -> None:
-    """History quotes the words that were corrected."""
+    """Replace History's lines on corrections of these documents, which quote their words."""
     starts = tuple(f"{name}: " for name in documents)
     plain = "Corrected a sentence of a purged document."
     data.rewrite(
@@ -149,8 +149,8 @@ def forget_corrections(data: ProjectData, documents: Collection[str]) -> None:
     )
 
 
-def _redact_history(data: ProjectData, names: Names) -> None:
-    """The corrections that are left quote other documents."""
+def _redact_history(data: ProjectData, names: PurgedNames) -> None:
+    """Redact the names in History, but not in corrections, which by now quote other documents."""
     columns, others = ("pk", "kind", "summary", "details"), ~Q(kind="correction")
     for pk, kind, summary, details in data.values("projects.Event", *columns, where=others):
         line, notes = names.redacted(summary), names.without_mentions(details)
@@ -161,7 +161,7 @@ def _redact_history(data: ProjectData, names: Names) -> None:
 
 
 def drop_manifests(data: ProjectData, names: Collection[str]) -> None:
-    """Those that name a purged file or document, with their exports' notes."""
+    """Delete the manifests that name a purged file or document, and their exports' notes."""
     spelled = [json.dumps(name) for name in names]
     for pk, manifest in data.values("exchange.Export", "pk", "manifest"):
         if any(map(json.dumps(manifest).__contains__, spelled)):
@@ -169,8 +169,8 @@ def drop_manifests(data: ProjectData, names: Collection[str]) -> None:
             data.update("projects.Event", Q(pk=pk), details=[])
 
 
-def _redact_jobs(data: ProjectData, names: Names) -> None:
-    """A failure may quote any text. An upload that waits for a decision needs its job's."""
+def _redact_jobs(data: ProjectData, names: PurgedNames) -> None:
+    """Redact jobs, and drop failures, which may quote any text, unless an upload needs them."""
     needed = data.values("exchange.Import", "job", where=Q(outcome="", job__isnull=False))
     over = ~Q(state__in=UNFINISHED) & ~Q(pk__in=needed)
     data.update("jobs.Job", over & ~Q(failure=""), failure="", dismissed=True)
@@ -180,7 +180,7 @@ def _redact_jobs(data: ProjectData, names: Names) -> None:
 
 
 def redact_source_project(data: ProjectData) -> None:
-    """Other projects' History says which projects their labelers learn from."""
+    """Redact a project's name where other projects' History lists what their labelers use."""
     [name] = data.values("projects.Project", "name")
     others = [other for other in data.all_projects() if other != data]
     if any(other.values("projects.Project", "name") == [name] for other in others):

@@ -49,7 +49,7 @@ _DAMAGE = (
 
 
 class Renumbering:
-    """An id that the archive does not list raises LookupError, so no row can point elsewhere."""
+    """A map from an archive's ids to new ones. An unlisted id raises LookupError."""
 
     def __init__(
         self, project: Project, users: Mapping[int, int], ids: Mapping[str, Iterable[int]]
@@ -102,7 +102,7 @@ def _layout(field: Any) -> Layout:
 def restore_archive(
     user: User, file: IO[bytes] | Path, name: str, same_people: Collection[str] | None = ()
 ) -> Project:
-    """`user` becomes its only member. For `same_people`, see `Authors`."""
+    """Restore a project with `user` as its only member. For `same_people`, see `Authors`."""
     project = None
     try:
         with zipfile.ZipFile(file) as archive:
@@ -142,7 +142,7 @@ def _header(archive: zipfile.ZipFile, name: str) -> Any:
 
 
 def _check_columns(model: Any, columns: Any, name: str) -> None:
-    """Those that an earlier release did not have get their defaults."""
+    """Refuse columns of a later release. Those that an earlier one lacked get their defaults."""
     if set(columns) - {field.attname for field in model._meta.concrete_fields}:
         raise _too_new(name)
 

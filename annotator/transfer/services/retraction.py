@@ -28,7 +28,7 @@ from annotator.annotations.services.content import content_of
 from annotator.annotations.services.decisions import mark_complete
 from annotator.annotations.services.usage import ANNOTATED
 from annotator.corpora.models import Corpus
-from annotator.corpora.services.uploads import request_tending
+from annotator.corpora.services.uploads import request_preparation
 from annotator.db.batches import many
 from annotator.jobs.services.queue import retrain_soon, start_job
 from annotator.lexicon.models import LexicalUnit
@@ -45,14 +45,14 @@ from annotator.transfer.services.additions import withdraw_additions
 
 
 class Retraction(NamedTuple):
-    """What undoing an import takes away and what it leaves, in words."""
+    """A description of what undoing an import takes away and what it leaves."""
 
     going: list[str]
     staying: list[str]
 
 
 def retract(actor: Actor, event: Event) -> str:
-    """Called by `undo_event`, in its transaction."""
+    """Undo an import, within the transaction of `undo_event`, and say in words what happened."""
     undoing, staying = _take_back(actor, event)
     undoing.summary += "".join(f" Kept {line}." for line in staying)
     undoing.save()
@@ -63,7 +63,7 @@ def retract(actor: Actor, event: Event) -> str:
 
 @under_project_lock
 def preview_retraction(actor: Actor, event: Event) -> Retraction:
-    """It is carried out and rolled back, so that the preview cannot differ from the undo."""
+    """Undo an import and roll that back, so that the preview cannot differ from the undo."""
     project = actor.project
     names, sizes = _names(project), _sizes(project)
     _, staying = _take_back(actor, event)
@@ -97,7 +97,7 @@ def _sizes(project: Project) -> dict[str, int]:
 
 
 def _take_back(actor: Actor, event: Event) -> tuple[Event, list[str]]:
-    """Returns the event of the undo, and what stays."""
+    """Take an import back, and return the event of the undo with a description of what stays."""
     actor.require(Rank.MANAGER)
     project = actor.project
     undoing = actor.record("import", f"Undid: {event.summary}", is_upheaval=True)
@@ -128,7 +128,7 @@ def _take_back(actor: Actor, event: Event) -> tuple[Event, list[str]]:
 
 
 def hide_documents(project: Project, ids: Collection[int]) -> None:
-    """At once and from every page. A job deletes them."""
+    """Hide documents from every page at once. A job deletes them later."""
     project.documents.filter(pk__in=many(ids)).update(ready=False)
     proposals = Proposal.objects.filter(run__project=project)
     proposals.filter(sentence__document__in=many(ids)).delete()
@@ -142,13 +142,13 @@ def _added(event: Event, model: type[Model]) -> list[int]:
 
 
 def _later_work(event: Event) -> QuerySet[Revision]:
-    """A rename carries annotations along, and is nobody's work on them."""
+    """Return the revisions since an event, but not those that a change to the lexicon has made."""
     later = Revision.objects.filter(created__gt=event.created)
     return later.exclude(event=event).exclude(event__kind="lexicon")
 
 
 def _pass_on(ids: set[int], later: Sequence[Event]) -> set[int]:
-    """A document that a later file holds too is from now on that import's to take back."""
+    """Hand each document that a later file holds too over to that import, and return their ids."""
     passed: set[int] = set()
     for event in later:
         waiting = ids - passed
@@ -163,15 +163,15 @@ def _pass_on(ids: set[int], later: Sequence[Event]) -> set[int]:
 
 
 def worked_on(event: Event, ids: set[int], later: Sequence[Event]) -> set[int]:
-    """Those of the documents that hold people's work from after the event."""
+    """Return those of the documents that hold people's work from after the event."""
     chosen = many(ids)
     by_people = _later_work(event).exclude(event__kind="import")
-    standing = by_people.exclude(instance__status__in=(Status.WITHDRAWN, Status.SKIPPED))
+    existing = by_people.exclude(instance__status__in=(Status.WITHDRAWN, Status.SKIPPED))
     # That an imported annotation is wrong is a decision too. An undo has no `way`.
     removals = by_people.filter(
         status=Status.WITHDRAWN, origin=Origin.IMPORT, way__isnull=False, current_of__isnull=False
     )
-    seeds = standing.filter(seed__instance__document__in=chosen)
+    seeds = existing.filter(seed__instance__document__in=chosen)
     proposed = Proposal.objects.filter(run__model__gt="", sentence__document__in=chosen)
     completed = Completion.objects.filter(document__in=chosen, created__gt=event.created)
     completed = completed.exclude(
@@ -190,7 +190,7 @@ def worked_on(event: Event, ids: set[int], later: Sequence[Event]) -> set[int]:
     )
     return ids & {
         *(pk for some in elsewhere for pk in some.distinct()),
-        *standing.values_list("instance__document", flat=True).distinct(),
+        *existing.values_list("instance__document", flat=True).distinct(),
         *removals.values_list("instance__document", flat=True).distinct(),
         *seeds.values_list("seed__instance__document", flat=True).distinct(),
         *proposed.values_list("sentence__document", flat=True).distinct(),
@@ -201,7 +201,7 @@ def worked_on(event: Event, ids: set[int], later: Sequence[Event]) -> set[int]:
 
 
 def _withdraw_annotations(event: Event, undoing: Event, kept: set[int]) -> int:
-    """Those in documents that stay. Returns how many of them people have changed."""
+    """Withdraw an import's annotations in kept documents. Count those that people have changed."""
     in_kept = Revision.objects.filter(instance__document__in=many(kept), created__lte=event.created)
     brought = Instance.objects.filter(
         Q(pk__in=in_kept.values("instance")) | Q(pk__in=event.revisions.values("instance")),
@@ -250,7 +250,7 @@ def remove_corpus(actor: Actor, corpus: Corpus) -> str:
     corpus.delete()
     source.digest = purge_file(source.path)
     source.save(update_fields=["digest"])
-    request_tending(actor)  # which deletes the shards
+    request_preparation(actor)  # which deletes the shards
     start_job(actor, "tidy", "Deleting what was drawn")
     retrain_soon(actor)
     return summary

@@ -28,7 +28,7 @@ STATUSES = ("approved", "unfinished", "proposed")
 
 @dataclass(frozen=True)
 class Narrowing:
-    """An empty list narrows nothing. Frames, documents and annotators are given by their ids."""
+    """The filters of an export. The lists hold ids, and an empty one filters nothing out."""
 
     statuses: Sequence[str] = ("approved",)
     least_confidence: float | None = None  # of proposals
@@ -46,20 +46,20 @@ class Narrowing:
 
 
 class Selection:
-    def __init__(self, project: Project, narrowing: Narrowing) -> None:
-        self.project, self.narrowing = project, narrowing
-        self._statuses = [status for status in narrowing.statuses if status != "proposed"]
+    def __init__(self, project: Project, filters: Narrowing) -> None:
+        self.project, self.filters = project, filters
+        self._statuses = [status for status in filters.statuses if status != "proposed"]
         self._instances = self._narrowed(instances_of(project, *self._statuses))
         self._instance_ids = _by_sentence(self._instances.values_list("sentence", "current"))
         self._proposal_ids = _by_sentence(self._proposals().values_list("sentence", "pk"))
         self._non_targets: dict[int, list[plain.Spans]] = {}
         sentences = sentences_of(project).order_by("document_id", "start")
-        if narrowing.documents:
-            sentences = sentences.filter(document__in=many(narrowing.documents))
+        if filters.documents:
+            sentences = sentences.filter(document__in=many(filters.documents))
         wanted = {*self._instance_ids, *self._proposal_ids}
         documents = project.documents.filter(coreferencechain__isnull=False).distinct()
         self._coreference = Coreference(documents.values_list("pk", flat=True))
-        if narrowing.keeps_sentences_whole:
+        if filters.keeps_sentences_whole:
             chained = self._coreference.mentions.items()
             homes = homes_of((pk, spans) for pk, mentions in chained for spans, _ in mentions)
             wanted.update(home.pk for home in homes.values())
@@ -72,19 +72,19 @@ class Selection:
         self.links = _links(revision_ids, self._proposals())
         wanted.update(other for _, other in self.links)
         in_order = sentences.values_list("pk", flat=True)
-        self.ids = [pk for pk in in_order if narrowing.with_unlabelled or pk in wanted]
+        self.ids = [pk for pk in in_order if filters.with_unlabelled or pk in wanted]
 
     def annotated_ids(self) -> Iterable[int]:
         return self._instance_ids.keys()
 
     def targets(self) -> Iterator[tuple[int, str | None, int, int]]:
-        """Gives the sentence, the frame and the target's bounds of everything chosen."""
+        """Yield the sentence, the frame and the target's bounds of everything chosen."""
         for rows in (self._instances, self._proposals()):
             columns = "sentence", "frame__name", "start", "end"
             yield from rows.order_by("pk").values_list(*columns).iterator()
 
     def proposal_seeds(self) -> Iterator[tuple[int, int | tuple[str, str]]]:
-        """Each chosen proposal's sentence, with its seed's, or that one's document and id."""
+        """Pair each chosen proposal's sentence with its seed's, as an id or document and key."""
         columns = "sentence", "seed__instance__sentence", "imported_provenance"
         for pk, seed, facts in self._proposals().order_by("pk").values_list(*columns):
             if seed:
@@ -93,8 +93,8 @@ class Selection:
                 yield pk, (str(facts.get("seed_document") or ""), str(facts["seed"]))
 
     def sentences(self, ids: Sequence[int], *, with_parses: bool) -> Iterator[plain.Sentence]:
-        """Tokens that the parser would give again are left out, unless they are asked for."""
-        is_whole = self.narrowing.keeps_sentences_whole
+        """Yield the sentences. Tokens that the parser would give again come only on request."""
+        is_whole = self.filters.keeps_sentences_whole
         columns = "pk", "text", "key", "document__name", "complete", "tree", "metadata"
         for batch in batches(ids):
             rows = Sentence.objects.filter(pk__in=many(batch))
@@ -127,26 +127,26 @@ class Selection:
         return frames
 
     def _narrowed(self, instances: QuerySet[Instance]) -> QuerySet[Instance]:
-        narrowing = self.narrowing
+        filters = self.filters
         for column, ids in (
-            ("frame", narrowing.frames),
-            ("document", narrowing.documents),
-            ("author", narrowing.annotators),
+            ("frame", filters.frames),
+            ("document", filters.documents),
+            ("author", filters.annotators),
         ):
             instances = instances.filter(**{f"{column}__in": many(ids)}) if ids else instances
-        if narrowing.instances is not None:
-            instances = instances.filter(pk__in=many(narrowing.instances))
+        if filters.instances is not None:
+            instances = instances.filter(pk__in=many(filters.instances))
         return instances
 
     def _proposals(self) -> QuerySet[Proposal]:
-        narrowing = self.narrowing
-        if "proposed" not in narrowing.statuses:
+        filters = self.filters
+        if "proposed" not in filters.statuses:
             return Proposal.objects.none()
         proposals = waiting(self.project, "review").order_by()
-        if narrowing.frames:
-            proposals = proposals.filter(frame__in=many(narrowing.frames))
-        if narrowing.least_confidence:
-            proposals = proposals.filter(confidence__gte=narrowing.least_confidence)
+        if filters.frames:
+            proposals = proposals.filter(frame__in=many(filters.frames))
+        if filters.least_confidence:
+            proposals = proposals.filter(confidence__gte=filters.least_confidence)
         return proposals
 
 

@@ -25,7 +25,7 @@ from annotator.texts.services.sources import add_credits
 from annotator.transfer.models import Import, Stage
 from annotator.transfer.services.annotations import AnnotationWriter, Batch
 from annotator.transfer.services.deletion import erase_unfinished
-from annotator.transfer.services.placement import Place, Placing
+from annotator.transfer.services.placement import ImportPlan, Place
 from expansion import formats
 from expansion import sentences as plain
 from expansion.errors import InputError
@@ -43,38 +43,38 @@ class _Overtaken(Exception):
 
 
 def store(
-    actor: Actor, coming: Import, placing: Placing, report: formats.Report, progress: Progress
+    actor: Actor, pending: Import, plan: ImportPlan, report: formats.Report, progress: Progress
 ) -> None:
     """Store an import, and begin again if the lexicon or a sentence changes under it."""
     for _ in range(_ATTEMPTS):
         erase_unfinished(actor.project)
         try:
-            return _store_once(actor, coming, placing, report, progress)
+            return _store_once(actor, pending, plan, report, progress)
         except BaseException as error:
             erase_unfinished(actor.project)
             if not isinstance(error, _Overtaken | IntegrityError):
                 raise
         actor.project.refresh_from_db()
-        placing = Placing(actor.project, placing.spool, placing.name, progress)
-    raise InputError(f"{coming.name}: the lexicon kept changing during the import; try again.")
+        plan = ImportPlan(actor.project, plan.spool, plan.name, progress)
+    raise InputError(f"{pending.name}: the lexicon kept changing during the import; try again.")
 
 
 def _store_once(
-    actor: Actor, coming: Import, placing: Placing, report: formats.Report, progress: Progress
+    actor: Actor, pending: Import, plan: ImportPlan, report: formats.Report, progress: Progress
 ) -> None:
     project, last_change = actor.project, last_breaking_change(actor.project)
     progress("Storing the lexicon", 0, 0)
-    additions, documents = Merge(actor, report.lexicon), DocumentWriter(coming.source)
+    additions, documents = Merge(actor, report.lexicon), DocumentWriter(pending.source)
     writer = AnnotationWriter(actor, additions.ids)
     additions.store_hidden(progress)
-    done, total = 0, sum(place.size for place in placing.new())
-    for batch in _in_batches(placing, known=False):
+    done, total = 0, sum(place.size for place in plan.new())
+    for batch in _in_batches(plan, known=False):
         progress("Storing sentences", done, total)
-        parses = _urgent_parses(batch, done, project.language)
+        parses = _parse_urgent(batch, done, project.language)
         with project_lock(project.pk):
             writer.add_to_new(batch, documents.add(batch, parses))
         done += len(batch)
-    for batch in _in_batches(placing, known=True):
+    for batch in _in_batches(plan, known=True):
         progress("Comparing with the project", 0, 0)
         writer.keep_for_known(batch)
     ranked = sorted(writer.proposals, key=lambda proposal: -(proposal.confidence or 0))
@@ -83,7 +83,7 @@ def _store_once(
     with project_lock(project.pk):
         if last_breaking_change(project) != last_change:
             raise _Overtaken
-        journal = additions.finish(coming.name)
+        journal = additions.finish(pending.name)
         event = actor.record("import", "")
         journal += writer.add_to_known(event)
         journal += writer.add_chains(event)
@@ -93,24 +93,24 @@ def _store_once(
             journal.append([Run._meta.label, run.pk, None, {}])
         event.token = uuid4() if journal or event.revisions.exists() else None
         # A purge must find every file that holds a document's text.
-        known = (place.known for place in placing.places.values())
+        known = (place.known for place in plan.places.values())
         event.journal = journal + [[Document._meta.label, k.pk, {}, {}] for k in known if k]
-        event.summary = _summary(coming.name, placing, writer, report)
+        event.summary = _summary(pending.name, plan, writer, report)
         event.details = capped([*writer.remarks(), *report.defects])
         event.save()
-        Import.objects.filter(pk=coming.pk).update(outcome=Stage.DONE, event=event)
-        add_credits(coming.source, report.credits)
+        Import.objects.filter(pk=pending.pk).update(outcome=Stage.DONE, event=event)
+        add_credits(pending.source, report.credits)
         request_parsing(actor)
         if instances_of(project, Status.APPROVED).exists():
             retrain_soon(actor)
 
 
-def _in_batches(placing: Placing, *, known: bool) -> Iterator[Batch]:
-    remaining = placing.sentences(known=known)
+def _in_batches(plan: ImportPlan, *, known: bool) -> Iterator[Batch]:
+    remaining = plan.sentences(known=known)
     return iter(lambda: list(islice(remaining, _STORED_AT_ONCE)), [])
 
 
-def _urgent_parses(batch: Batch, before: int, language: str) -> dict[str | Words, plain.Parse]:
+def _parse_urgent(batch: Batch, before: int, language: str) -> dict[str | Words, plain.Parse]:
     """Parse the first sentences and those with proposals, which are stored by a target's head."""
     texts = [
         to_be_parsed(sentence)
@@ -121,12 +121,12 @@ def _urgent_parses(batch: Batch, before: int, language: str) -> dict[str | Words
     return dict(zip(texts, parse_texts(texts, language), strict=True))
 
 
-def _summary(name: str, placing: Placing, writer: AnnotationWriter, report: formats.Report) -> str:
-    sentences = sum(place.size for place in placing.new())
+def _summary(name: str, plan: ImportPlan, writer: AnnotationWriter, report: formats.Report) -> str:
+    sentences = sum(place.size for place in plan.new())
     added = [counted(sentences, "sentence"), counted(writer.approved, "annotation")]
     if writer.proposals:
         added.append(f"{counted(len(writer.proposals), 'machine proposal')} to review")
-    if not len(placing.spool):
+    if not len(plan.spool):
         added = [f"a lexicon of {counted(len(report.lexicon.frames), 'frame')}"]
     return f"Imported {name}: {', '.join(added)}."
 
@@ -138,7 +138,7 @@ class DocumentWriter:
         self._lines: dict[str, list[str]] = {}
 
     def add(self, batch: Batch, parses: dict[str | Words, plain.Parse]) -> list[Sentence]:
-        """In a transaction. `parses` has those that cannot wait, by their texts."""
+        """Store sentences, in a transaction. `parses` has the urgent parses, by their texts."""
         project = self._source.project
         self._begin({place.name: place for place, _ in batch if place.name not in self.documents})
         rows, finished = [], []

@@ -14,7 +14,7 @@ from annotator.labelers.services.examples import teachers_of
 from annotator.texts.models import OF_A_CORPUS, PURGED, Document, Source
 from annotator.texts.services.sources import purge_file
 from annotator.transfer.services import redaction
-from annotator.transfer.services.fingerprints import Sentences
+from annotator.transfer.services.fingerprints import SentenceMatcher
 from annotator.transfer.services.project_data import ProjectData
 from annotator.transfer.services.tables import ARCHIVED
 from expansion.errors import InputError
@@ -38,7 +38,7 @@ class Order:
 
 
 def forget_mentions(data: ProjectData, order: Order, source_ids: Collection[int]) -> None:
-    """In a transaction, and once the documents are hidden."""
+    """Delete uploads and redact names. Call it in a transaction, once the documents are hidden."""
     files = {*order.files, *upload_names(data, source_ids)}
     delete_uploads(data, source_ids)
     redaction.forget_seeds_in(data, order.documents)
@@ -49,7 +49,7 @@ def forget_mentions(data: ProjectData, order: Order, source_ids: Collection[int]
 
 
 def forget_labelers(data: ProjectData) -> None:
-    """Its own, and those that borrowed from it. Each is trained anew when it is next needed."""
+    """Delete the project's labeler and those trained on its data. Each is retrained when needed."""
     for other in data.all_projects():
         latest = other.values("learning.Version", "state")[-1:]
         if other == data or any(data.project_id in teachers_of(Version(state=s)) for s in latest):
@@ -57,7 +57,7 @@ def forget_labelers(data: ProjectData) -> None:
 
 
 def forget_derived(data: ProjectData) -> None:
-    """Once the documents are deleted."""
+    """Delete what was derived from the purged documents, once those are deleted."""
     data.update("learning.Version", disputes=[])
     data.delete("review.ProposedUnit", Q(refused_by=None))
     data.update("review.ProposedUnit", examples=[], reasons={})
@@ -66,7 +66,7 @@ def forget_derived(data: ProjectData) -> None:
 
 
 def forget_order(data: ProjectData, order: Order) -> None:
-    """The job's own row is the last place that holds the names."""
+    """Clear the names from the purge job's own row, which is the last place that holds them."""
     nameless = asdict(replace(order, documents=[], files=[], digests=[], fingerprint=[]))
     data.rewrite(
         "jobs.Job",
@@ -77,7 +77,7 @@ def forget_order(data: ProjectData, order: Order) -> None:
 
 
 def empty(data: ProjectData) -> None:
-    """Once the project's documents are deleted."""
+    """Delete all of a project's other rows and its uploads, once its documents are deleted."""
     for label in (*reversed(ARCHIVED), "texts.UnitCount"):
         data.delete(label)
     if data.uploads.exists():
@@ -85,7 +85,7 @@ def empty(data: ProjectData) -> None:
 
 
 def uploads_holding(data: ProjectData, document_ids: Collection[int]) -> set[int]:
-    """The ids of the uploads whose imports brought or met these documents."""
+    """Return the ids of the uploads whose imports brought or met these documents."""
     ids = set(document_ids)
     found = {source for pk, source in data.values("texts.Document", "pk", "source") if pk in ids}
     imports = data.values("exchange.Import", "source", "event__journal", where=~Q(event=None))
@@ -93,7 +93,7 @@ def uploads_holding(data: ProjectData, document_ids: Collection[int]) -> set[int
 
 
 def failed_uploads(data: ProjectData) -> set[int]:
-    """Those of which nothing could be imported, and which may hold anything."""
+    """Return the ids of the uploads of which nothing was imported, and which may hold anything."""
     has_failed = Q(outcome="") & (~Q(problem="") | Q(job__state=State.FAILED))
     return set(data.values("exchange.Import", "source", where=has_failed)) - {
         *data.values("exchange.Import", "source", where=~has_failed),
@@ -102,7 +102,7 @@ def failed_uploads(data: ProjectData) -> set[int]:
 
 
 def lexicons_holding(document: Document) -> set[int]:
-    """A lexicon may have been taken from an annotated corpus, so these are read and compared."""
+    """Find the lexicon uploads that hold a document's text, as an annotated corpus may be one."""
     project = document.project
     done = project.imports.filter(outcome="done").values_list("source", "options")
     ids = [source for source, options in done if options.get("lexicon_only")]
@@ -110,11 +110,11 @@ def lexicons_holding(document: Document) -> set[int]:
     unread = project.sources.filter(Q(pk__in=ids) | Q(imports=None), documents=None, corpus=None)
     if not (sources := [source for source in unread.distinct() if not source.is_purged]):
         return set()
-    texts = Sentences(document.documenttext.text)
+    texts = SentenceMatcher(document.documenttext.text)
     return {source.pk for source in sources if _has_any(source, texts, project.language)}
 
 
-def _has_any(source: Source, texts: Sentences, language: str) -> bool:
+def _has_any(source: Source, texts: SentenceMatcher, language: str) -> bool:
     sentences = read_path(source.path, source.name, Options(language), silent, Findings())
     with suppress(InputError), closing(sentences):  # type: ignore[type-var]
         return any(texts.overlap(sentence.text) for sentence in sentences)
@@ -122,7 +122,7 @@ def _has_any(source: Source, texts: Sentences, language: str) -> bool:
 
 
 def upload_names(data: ProjectData, source_ids: Collection[int]) -> set[str]:
-    """With those of undone imports, whose files are gone and may have been earlier copies."""
+    """Return the uploads' names, and those of undone imports, which may have been earlier copies."""
     theirs = Q(source__in=source_ids)
     undone = data.values("projects.Event", "summary", where=Q(kind="import", is_undone=True))
     return {
@@ -134,7 +134,7 @@ def upload_names(data: ProjectData, source_ids: Collection[int]) -> set[str]:
 
 
 def delete_uploads(data: ProjectData, source_ids: Collection[int]) -> None:
-    """With what was quoted from them. Their rows stay for now, with the credits."""
+    """Delete uploads and what was quoted from them. Their rows stay for now, with the credits."""
     theirs = Q(source__in=source_ids)
     events = [
         *data.values("exchange.Import", "event", where=theirs & ~Q(event=None)),
@@ -150,13 +150,13 @@ def delete_uploads(data: ProjectData, source_ids: Collection[int]) -> None:
 
 
 def drop_unused_credits(data: ProjectData) -> None:
-    """Exports still owe credit to a deleted upload that gave a lexicon or other documents."""
+    """Delete the rows of purged uploads, unless exports owe them credit for lexicon or documents."""
     is_unused = Q(digest__startswith=PURGED, documents=None)
-    standing = set(data.values("texts.Document", "pk"))
+    existing = set(data.values("texts.Document", "pk"))
     for pk in data.values("texts.Source", "pk", where=is_unused):
         done = Q(source=pk, outcome="done") & ~Q(event=None)
         held = map(_documents_in, data.values("exchange.Import", "event__journal", where=done))
-        if not any(not some or some & standing for some in held):
+        if not any(not some or some & existing for some in held):
             data.delete("texts.Source", Q(pk=pk))
 
 

@@ -110,7 +110,7 @@ class ExportForm(forms.Form):
 
     def order(self) -> Order:
         data = self.cleaned_data
-        narrowing = Narrowing(
+        filters = Narrowing(
             data["status"],
             data["least_confidence"] and data["least_confidence"] / 100,
             data["frame"],
@@ -119,7 +119,7 @@ class ExportForm(forms.Form):
             with_unlabelled=data["with_unlabelled"],
         )
         rest = (data[name] for name in ("split", "by_document", "offsets_only", "alone"))
-        return Order(data["format"], narrowing, *rest)
+        return Order(data["format"], filters, *rest)
 
     def _ids(
         self, field: str, known: Iterable[tuple[str, int]], key: Callable[[str], str]

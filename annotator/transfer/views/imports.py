@@ -83,17 +83,17 @@ def decide(request: HttpRequest, project_id: int, import_id: int | None = None) 
         unwanted = Stage.IMPORTING, *([] if "discard" in form else [Stage.FAILED, Stage.READING])
         chosen = [c for c in importer.undecided_imports(actor.project) if c.state not in unwanted]
     try:
-        for coming in chosen:
+        for pending in chosen:
             if "discard" in form:
-                importer.discard_import(actor, coming)
+                importer.discard_import(actor, pending)
             elif "corpus" in form:
-                importer.keep_as_corpus(actor, coming, form.get("credit", ""))
+                importer.keep_as_corpus(actor, pending, form.get("credit", ""))
             elif "reread" in form:
                 options = {name: form[name] for name in ("text_column", "layout") if name in form}
-                importer.change_options(actor, coming, options)
+                importer.change_options(actor, pending, options)
             else:
-                credit = form.get("credit") or form.get(f"credit-{coming.pk}", "")
-                importer.confirm_import(actor, coming, credit)
+                credit = form.get("credit") or form.get(f"credit-{pending.pk}", "")
+                importer.confirm_import(actor, pending, credit)
     except InputError as error:
         messages.error(request, str(error))
     return redirect("texts", project_id)

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from annotator.crowds.models import Answer, Lease, Worker
 from annotator.crowds.services import leases
-from annotator.crowds.views.workers import _Pace
+from annotator.crowds.views.workers import _WorkerThrottle
 from tests.app.crowds.conftest import Campaign
 
 
@@ -191,7 +191,7 @@ def test_the_link_opens_nothing_else_and_can_be_replaced(walks):
 @pytest.mark.parametrize(("settings_", "status"), [({"max_workers": 2}, 410), ({}, 429)])
 def test_joining_and_asking_are_limited(walks, monkeypatch, settings_, status):
     monkeypatch.setattr(leases, "JOINS_A_MINUTE", 2)
-    monkeypatch.setattr(_Pace, "rate", "2/min")
+    monkeypatch.setattr(_WorkerThrottle, "rate", "2/min")
     campaign = Campaign(walks(), **settings_)
     first, second = campaign.join(), campaign.join()
     first.post("join/", status, parameters={})

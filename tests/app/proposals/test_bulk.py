@@ -4,7 +4,7 @@ from uuid import uuid4
 
 import pytest
 
-from annotator.labelers.services.examples import work_of
+from annotator.labelers.services.examples import load_examples
 from expansion.progress import silent
 from expansion.sentences import Sentence
 from tests.writing import annotate, labelled_sale, parse, sale
@@ -92,12 +92,12 @@ def test_after_a_wrong_frame_the_word_comes_back_with_another_and_then_teaches_n
     assert second["reason"].startswith("A second try: not ")
     bench.send(undo=bench.decide(second, "approved").token)
     assert len(again()) == 1
-    assert not any(s.non_targets for s in work_of(bench.project, silent).training)
+    assert not any(s.non_targets for s in load_examples(bench.project, silent).training)
     bench.decide(second, "rejected", reason="frame")
     assert again() == []
-    assert [s.non_targets for s in work_of(bench.project, silent).training if not s.frames] == [
-        (((4, 8),),)
-    ]
+    assert [
+        s.non_targets for s in load_examples(bench.project, silent).training if not s.frames
+    ] == [(((4, 8),),)]
     assert not any(sentence.non_targets for sentence in bench.exported())
 
 

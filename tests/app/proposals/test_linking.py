@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from annotator.annotations.models import CoreferenceChain, OpenRole
 from annotator.annotations.services import chains
 from annotator.labelers.models import model_path
-from annotator.labelers.services.examples import link_examples, work_of
+from annotator.labelers.services.examples import link_examples, load_examples
 from annotator.labelers.services.suggestions import _labeler, latest_labeler
 from annotator.proposals.services import link_queue
 from annotator.texts.models import DocumentText, Sentence
@@ -210,17 +210,17 @@ def test_chains_are_joined_taken_apart_and_undone(story):
 
 
 def test_any_changes_leave_each_mention_in_one_chain_and_undo_in_reverse(story):
-    pk, chance, states = document(story), random.Random(7), []
+    pk, rng, states = document(story), random.Random(7), []
     mentions = [((n, n + 1),) for n in range(8)]
     for number in range(20):
         before, token = chains.chains_in([pk])[pk], UUID(int=number)
         members = [mention for chain in before for mention in chain]
         assert len(members) == len(set(members))
         assert all(len(chain) > 1 for chain in before)
-        if members and chance.random() < 0.5:
-            chains.detach_mention(story.actor, pk, chance.choice(members), token)
+        if members and rng.random() < 0.5:
+            chains.detach_mention(story.actor, pk, rng.choice(members), token)
         else:
-            chains.join_mentions(story.actor, pk, chance.sample(mentions, 2), token)
+            chains.join_mentions(story.actor, pk, rng.sample(mentions, 2), token)
         states.append((token, before))
     for token, before in reversed(states):
         chains.undo_chaining(story.actor, pk, token, uuid4())
@@ -263,7 +263,7 @@ def test_the_linker_retrains_with_the_labeler_on_links_in_their_context(new_benc
     bench.work()
     assert latest_labeler(bench.project)[0].model.linker.links == 1
     assert OpenRole.objects.get().ranked_by == 2
-    lessons = link_examples(work_of(bench.project, silent))
+    lessons = link_examples(load_examples(bench.project, silent))
     assert [len(sentence.coreference) for sentence in lessons] == [0, 0, 1, 1, 0, 0]
 
     _labeler.cache_clear()

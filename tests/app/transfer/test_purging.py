@@ -16,9 +16,9 @@ from annotator.projects.models import Membership, Project, Rank
 from annotator.transfer.models import Export
 from annotator.transfer.services import exporter
 from annotator.transfer.services import purge as purging
-from annotator.transfer.services.fingerprints import Sentences
+from annotator.transfer.services.fingerprints import SentenceMatcher
 from annotator.transfer.services.project_data import ProjectData
-from annotator.transfer.services.redaction import Names
+from annotator.transfer.services.redaction import PurgedNames
 from expansion import formats
 from expansion.encoding.store import Store
 from tests.app.transfer.test_archives import archive_of
@@ -181,7 +181,7 @@ LONG = "The interview with " + "very " * 20 + "many words"
 def test_a_name_goes_and_the_words_around_it_stay(new_bench, no_training, name, message, redacted):
     bench = new_bench()
     bench.add(replace(sale("Tom", "car"), document="Meyer 2"))
-    names = Names(ProjectData(bench.project.pk), [name])
+    names = PurgedNames(ProjectData(bench.project.pk), [name])
     assert names.redacted(message) == redacted.replace("[]", "[purged]")
 
 
@@ -225,7 +225,7 @@ def test_an_export_that_a_purge_overtakes_leaves_no_manifest(
 def test_a_lexicons_sentence_is_known_however_it_is_cut(sentence, is_there):
     text = "Nora sold the old boat to her neighbour, and left.\nYes.\n"
     text += "He paid for all of it in cash."
-    assert Sentences(text).overlap(sentence) is is_there
+    assert SentenceMatcher(text).overlap(sentence) is is_there
 
 
 def test_a_correction_hides_no_upload_and_no_manifest_keeps_the_digest(secret):
