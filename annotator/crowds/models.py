@@ -28,7 +28,7 @@ class Stage(models.TextChoices):
 
 class Campaign(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="campaigns")
-    key = models.UUIDField(default=uuid.uuid4, unique=True)  # see links.py
+    key = models.UUIDField(default=uuid.uuid4, unique=True)  # see `link_of`
     created = models.DateTimeField(auto_now_add=True)
     stage = models.CharField(max_length=10, choices=Stage, default=Stage.PREPARING)
     title = fields.TextField()
@@ -96,7 +96,7 @@ class Item(models.Model):
 
 class Worker(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="workers")
-    key = models.UUIDField(default=uuid.uuid4, unique=True)  # see links.py
+    key = models.UUIDField(default=uuid.uuid4, unique=True)  # see `pass_of`
     joined = models.DateTimeField(auto_now_add=True)
     platform = fields.TextField(blank=True)
     name = fields.TextField(blank=True)  # their id on the platform

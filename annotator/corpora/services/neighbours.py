@@ -96,9 +96,10 @@ def _searched(corpora: list[Corpus], search: Callable[[list[CorpusFolder]], Resu
     while True:
         try:
             opened = {c: CorpusFolder(c.folder) for c in corpora if is_corpus(c.folder)}
-            for corpus in corpora:
-                if corpus not in opened or not opened[corpus].holds(corpus.parsed):
-                    _request_repair(corpus.project)
+            if not all(c in opened and opened[c].holds(c.parsed) for c in corpora):
+                project = corpora[0].project
+                if not project.jobs.filter(kind="corpus", state__in=UNFINISHED).exists():
+                    request_preparation(a_manager_of(project))
             corpora[:] = opened
             return search(list(opened.values()))
         except DamagedShard as error:
@@ -108,11 +109,6 @@ def _searched(corpora: list[Corpus], search: Callable[[list[CorpusFolder]], Resu
         except FileNotFoundError as error:
             if not any(each.key.hex in str(error) for each in corpora):
                 raise  # else the corpus has been removed meanwhile
-
-
-def _request_repair(project: Project) -> None:
-    if not project.jobs.filter(kind="corpus", state__in=UNFINISHED).exists():
-        request_preparation(a_manager_of(project))
 
 
 def _settled(present: QuerySet[Sentence], sources: set[int]) -> tuple[set[str], set[int]]:

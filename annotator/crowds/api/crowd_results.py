@@ -5,8 +5,7 @@ from rest_framework import serializers as s
 from annotator.api.routes import Call, operation
 from annotator.api.shapes import Input, Output, Paged, lines, page_of
 from annotator.crowds.api.crowds import campaign_of
-from annotator.crowds.services import campaigns, downloads
-from annotator.crowds.services.reports import report_of, workers_of
+from annotator.crowds.services import campaigns, reports
 
 
 class CrowdFigureSerializer(Output):
@@ -57,14 +56,14 @@ class CrowdJudgmentSerializer(Output):
 @operation(CrowdReportSerializer)
 def get_campaign_report(call: Call, campaign_id: int) -> object:
     """Agreement among workers, and of their canonical answers with approved annotations"""
-    report = report_of(campaign_of(call, campaign_id))
+    report = reports.report_of(campaign_of(call, campaign_id))
     return {name: [figure._asdict() for figure in table] for name, table in report.items()}
 
 
 @operation(page_of(CrowdWorkerSerializer), query=Paged)
 def list_workers(call: Call, campaign_id: int) -> object:
     """A campaign's workers with their codes, those who look careless first"""
-    return call.page(workers_of(campaign_of(call, campaign_id)))
+    return call.page(reports.workers_of(campaign_of(call, campaign_id)))
 
 
 @operation(None, body=ExclusionSerializer)
@@ -81,16 +80,16 @@ def exclude_worker(call: Call, campaign_id: int, worker_id: int) -> None:
 @operation(page_of(CrowdJudgmentSerializer), query=Paged)
 def list_judgments(call: Call, campaign_id: int) -> object:
     """Every stored judgment, item by item"""
-    return call.page(downloads.JudgmentRecords(campaign_of(call, campaign_id)))
+    return call.page(reports.JudgmentRecords(campaign_of(call, campaign_id)))
 
 
 @operation("text/csv")
 def download_judgments(call: Call, campaign_id: int) -> HttpResponse:
     """Download the judgments, a row for each answer"""
-    return downloads.judgments_csv(campaign_of(call, campaign_id))
+    return reports.judgments_csv(campaign_of(call, campaign_id))
 
 
 @operation("text/csv")
 def download_workers(call: Call, campaign_id: int) -> HttpResponse:
     """Download the workers with their completion codes"""
-    return downloads.workers_csv(campaign_of(call, campaign_id))
+    return reports.workers_csv(campaign_of(call, campaign_id))

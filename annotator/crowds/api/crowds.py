@@ -9,7 +9,7 @@ from annotator.api.shapes import Input, Output, Paged, filled, identifier, page_
 from annotator.crowds.models import Campaign, Design, Stage
 from annotator.crowds.services import campaigns
 from annotator.crowds.services.items import TEMPLATES
-from annotator.crowds.services.links import link_of
+from annotator.crowds.services.leases import link_of
 from annotator.crowds.services.tasks import preview_tasks, templates_of
 from annotator.crowds.views import forms
 from annotator.web.middleware import address_for_others

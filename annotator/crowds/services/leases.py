@@ -1,4 +1,4 @@
-"""What a worker does: join, take an item, answer it. Call each within `project_lock`."""
+"""How workers join by a signed link, take items and answer them, all within `project_lock`."""
 
 import random
 import re
@@ -7,13 +7,14 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
+from django.core.signing import BadSignature, Signer
 from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import get_random_string
 
 from annotator.crowds.models import JUDGED, Answer, Campaign, Item, Lease, LeaseState, Stage, Worker
-from annotator.crowds.services.links import secret_of
 from annotator.crowds.services.results import publish
 from annotator.crowds.services.tasks import filler_of, questions_of, task_data
 from annotator.db.batches import many
@@ -175,3 +176,31 @@ def _identity(parameters: Mapping[str, str]) -> dict[str, str]:
 
 def _no_id(platform: str = "") -> str:
     return f"This link lacks your id. Please open it from {platform or 'where you found the task'}."
+
+
+def link_of(campaign: Campaign) -> str | None:
+    """Return the path at which workers join, or None if the campaign has never been opened."""
+    if campaign.stage not in (Stage.OPEN, Stage.CLOSED):
+        return None
+    return reverse("crowd_task", args=[_signer("link").sign(campaign.key.hex)])
+
+
+def pass_of(worker: Worker) -> str:
+    return _signer("pass").sign(worker.key.hex)
+
+
+def key_in(signed: str, kind: str) -> UUID | None:
+    try:
+        return UUID(_signer(kind).unsign(signed))
+    except BadSignature:
+        return None
+
+
+def secret_of(campaign: Campaign, purpose: str) -> str:
+    """Derive a secret for the campaign that stays the same when its link is replaced."""
+    return _signer(purpose).signature(f"{campaign.pk} {campaign.created.isoformat()}")
+
+
+def _signer(kind: str) -> Signer:
+    """Sign links and workers' passes, so that the keys in an archive give neither away."""
+    return Signer(salt=f"crowd {kind}", sep="~")

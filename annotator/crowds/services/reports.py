@@ -1,14 +1,17 @@
-"""How far workers agree with each other and with approved annotations, and how each has worked."""
+"""A campaign's agreement and accuracy, each worker's record, and the judgments for download."""
 
+import csv
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from statistics import fmean, median
 from typing import Any, NamedTuple
+
+from django.http import HttpResponse
 
 from annotator.annotations.models import Instance, Status
 from annotator.annotations.services.content import Content, Fill, fillings_of
 from annotator.annotations.services.forwardings import Forwarder
-from annotator.crowds.models import Campaign, Item, Question
+from annotator.crowds.models import JUDGED, Campaign, Item, Lease, Question
 from annotator.crowds.services.results import Judgment, judgments_of, result_of
 from annotator.db.batches import batches, many
 from annotator.lexicon.models import FrameRole
@@ -25,7 +28,17 @@ from expansion.crowd import (
     table,
 )
 from expansion.evaluation import Match
+from expansion.formats import as_text
 from expansion.sentences import Spans, overlap, shifted
+
+_JUDGMENT = """
+    judgment item gold document target_start target frame worker answered seconds counts
+    role start end words status text
+"""
+_WORKER = """
+    id platform name assignment joined code is_excluded
+    items seconds gold_checked gold_right agreement warnings
+"""
 
 
 class Judged(NamedTuple):
@@ -50,7 +63,7 @@ def judged_items(campaign: Campaign, among: set[int] | None = None) -> Iterator[
 
 
 def report_of(campaign: Campaign) -> dict[str, list[Figure]]:
-    """Compute agreement, and accuracy on gold and on reviewed items, whose reviewers saw answers."""
+    """Compute agreement and accuracy. Reviewed items count apart, as reviewers saw the answers."""
     cases: dict[str, list[tuple[str, Match]]] = defaultdict(list)
     for item, questions, judgments, approved in judged_items(campaign):
         counted = [judgment for judgment in judgments if judgment.counts]
@@ -154,3 +167,77 @@ def _role_ids(
         elif question.role.name in own:
             found[question.role_id] = own[question.role.name]
     return found
+
+
+class JudgmentRecords:
+    """A campaign's judgments as a sequence for a paginator, which reads only one page's items."""
+
+    def __init__(self, campaign: Campaign) -> None:
+        judged = Lease.objects.filter(
+            worker__campaign=campaign, standing__in=JUDGED, item__document__ready=True
+        )
+        self._campaign = campaign
+        self._rows = judged.order_by("item_id", "pk").values_list("item", "token")
+
+    def count(self) -> int:
+        return self._rows.count()
+
+    def __getitem__(self, part: slice) -> list[dict[str, Any]]:
+        rows = list(self._rows[part])
+        records = _judgment_records(self._campaign, {item_id for item_id, _ in rows})
+        found = {record["judgment"]: record for record in records}
+        return [found[str(token)] for _, token in rows if str(token) in found]
+
+
+def _judgment_records(
+    campaign: Campaign, item_ids: set[int] | None = None
+) -> Iterator[dict[str, Any]]:
+    """Yield a record for each judgment, with offsets that count in the document."""
+    for item, questions, judgments, _ in judged_items(campaign, item_ids):
+        for judgment in judgments:
+            answers = []
+            for question in questions:
+                spans = as_spans(judgment.fillers[question.role_id])
+                [(start, end)] = shifted(spans, item.offset) or [(None, None)]
+                answers.append(
+                    {"role": question.role.name, "start": start, "end": end}
+                    | {"words": "".join(item.text[a:b] for a, b in spans)}
+                    | {"status": status_of(spans, item.own_sentence)}
+                )
+            yield {
+                "judgment": judgment.token,
+                "item": item.pk,
+                "gold": item.is_gold,
+                "document": item.document.name,
+                "target_start": item.target[0][0],
+                "target": item.predicate[0],
+                "frame": questions[0].frame.name,
+                "text": item.text,
+                "worker": judgment.worker_id,
+                "answered": judgment.answered,
+                "seconds": round(judgment.seconds, 2),
+                "counts": judgment.counts,
+                "answers": answers,
+            }
+
+
+def judgments_csv(campaign: Campaign) -> HttpResponse:
+    rows = (each | answer for each in _judgment_records(campaign) for answer in each["answers"])
+    return _download("judgments", _JUDGMENT.split(), rows)
+
+
+def workers_csv(campaign: Campaign) -> HttpResponse:
+    rows = (row | {"warnings": ", ".join(row["warnings"])} for row in workers_of(campaign))
+    return _download("workers", _WORKER.split(), rows)
+
+
+def _download(name: str, columns: list[str], rows: Iterable[Mapping[str, Any]]) -> HttpResponse:
+    headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
+    # The byte order mark keeps spreadsheets from taking it for Windows-1252.
+    response = HttpResponse("\ufeff", "text/csv; charset=utf-8", headers=headers)
+    writer = csv.writer(response)
+    writer.writerow(columns)
+    for row in rows:
+        cells = (row[column] for column in columns)
+        writer.writerow(as_text(cell) if isinstance(cell, str) else cell for cell in cells)
+    return response

@@ -52,11 +52,6 @@ def judgments_of(campaign: Campaign, items: Sequence[Item]) -> dict[int, list[Ju
     return found
 
 
-def has_result(campaign: Campaign, counted: Sequence[Judgment]) -> bool:
-    """Say whether an item has enough judgments. A closed campaign waits for no more."""
-    return len(counted) >= (EVIDENCE if campaign.stage == Stage.CLOSED else campaign.judgments)
-
-
 def result_of(item: Item, question: Question, counted: Sequence[Judgment]) -> Canonical:
     answers = [judgment.fillers[question.role_id] for judgment in counted]
     filler, support = canonical(item.text, answers, shifted(item.target, -item.offset)[0])
@@ -68,10 +63,11 @@ def result_of(item: Item, question: Question, counted: Sequence[Judgment]) -> Ca
 def publish(campaign: Campaign, items: Sequence[Item]) -> None:
     """Bring the items' proposals up to date. What people have made of earlier ones stays."""
     judgments, forwarder = judgments_of(campaign, items), Forwarder()
+    enough = EVIDENCE if campaign.stage == Stage.CLOSED else campaign.judgments
     for item in (item for item in items if not item.is_gold):
         counted = [judgment for judgment in judgments[item.pk] if judgment.counts]
         old, new = item.proposal, None
-        if has_result(campaign, counted):
+        if len(counted) >= enough:
             new = _proposal(campaign, item, counted, forwarder)
         if _claim(old) == _claim(new):
             continue

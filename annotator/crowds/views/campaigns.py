@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import wraps
-from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -13,10 +12,8 @@ from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from annotator.crowds.models import Campaign
-from annotator.crowds.services import campaigns, downloads
-from annotator.crowds.services.leases import PROLIFIC
-from annotator.crowds.services.links import link_of
-from annotator.crowds.services.reports import report_of, workers_of
+from annotator.crowds.services import campaigns, reports
+from annotator.crowds.services.leases import PROLIFIC, link_of
 from annotator.crowds.services.tasks import preview_tasks, templates_of, unasked_questions
 from annotator.crowds.views.forms import CampaignForm, ChangeForm, QuestionForms
 from annotator.crowds.views.workers import task_page
@@ -47,12 +44,6 @@ def _of_campaign(view: Callable[..., HttpResponse | None]) -> Callable[..., Http
         return response or redirect("campaign", project_id, campaign_id)
 
     return found
-
-
-def _page(
-    request: HttpRequest, actor: Actor, campaign: Campaign, name: str, **context: Any
-) -> HttpResponse:
-    return project_page(request, actor, f"crowds/{name}.html", campaign=campaign, **context)
 
 
 @require_GET
@@ -91,6 +82,7 @@ def campaign(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResp
     path = link_of(campaign)
     link = path and address_for_others(request, path)
     facts = {
+        "form": form,
         "counts": campaigns.counts_of(campaign),
         "templates": templates_of(campaign),
         "link": link,
@@ -98,7 +90,7 @@ def campaign(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResp
         "is_local": link and is_local(link),
         "lacks_code": not campaign.code and campaign.workers.filter(platform=PROLIFIC).exists(),
     }
-    return _page(request, actor, campaign, "campaign", form=form, **facts)
+    return project_page(request, actor, "crowds/campaign.html", campaign=campaign, **facts)
 
 
 @require_POST
@@ -152,7 +144,15 @@ def template(
             messages.error(request, str(error))
     roles = frame.roles.in_bulk()
     named = [(roles.get(form.initial.get("role")), form) for form in forms]
-    return _page(request, actor, campaign, "template", frame=frame, forms=forms, rows=named)
+    return project_page(
+        request,
+        actor,
+        "crowds/template.html",
+        campaign=campaign,
+        frame=frame,
+        forms=forms,
+        rows=named,
+    )
 
 
 @require_GET
@@ -171,23 +171,24 @@ def workers(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpRespo
             worker = get_object_or_404(campaign.workers, pk=int(number[:18]))
             campaigns.set_excluded(actor, worker, is_excluded)
             return redirect(request.get_full_path())
-    page = Paginator(workers_of(campaign), WORKERS_A_PAGE).get_page(request.GET.get("page"))
-    return _page(request, actor, campaign, "workers", page=page)
+    page = Paginator(reports.workers_of(campaign), WORKERS_A_PAGE).get_page(request.GET.get("page"))
+    return project_page(request, actor, "crowds/workers.html", campaign=campaign, page=page)
 
 
 @require_GET
 @_of_campaign
 def report(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponse:
-    return _page(request, actor, campaign, "report", report=report_of(campaign))
+    report = reports.report_of(campaign)
+    return project_page(request, actor, "crowds/report.html", campaign=campaign, report=report)
 
 
 @require_GET
 @_of_campaign
 def judgments_csv(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponse:
-    return downloads.judgments_csv(campaign)
+    return reports.judgments_csv(campaign)
 
 
 @require_GET
 @_of_campaign
 def workers_csv(request: HttpRequest, actor: Actor, campaign: Campaign) -> HttpResponse:
-    return downloads.workers_csv(campaign)
+    return reports.workers_csv(campaign)

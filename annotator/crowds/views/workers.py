@@ -15,7 +15,6 @@ from rest_framework.throttling import SimpleRateThrottle
 from annotator.crowds.models import Campaign, Stage
 from annotator.crowds.services import leases
 from annotator.crowds.services.leases import Closed, Forbidden, TooMany
-from annotator.crowds.services.links import key_in, pass_of, secret_of
 from annotator.db.locks import project_lock
 from annotator.lib.json_requests import Shape, json_object, validated
 from annotator.web.middleware import answering_in_json
@@ -64,7 +63,9 @@ def task(request: HttpRequest, link: str) -> HttpResponse:
     if not (campaign := _campaign(link)):
         return render(request, "crowds/no_task.html", {"message": _NO_LINK}, status=404)
     is_closed = campaign.stage == Stage.CLOSED
-    return task_page(request, campaign, storage=secret_of(campaign, "storage"), closed=is_closed)
+    return task_page(
+        request, campaign, storage=leases.secret_of(campaign, "storage"), closed=is_closed
+    )
 
 
 @login_not_required
@@ -100,13 +101,13 @@ def _respond(
 
 
 def _join(campaign: Campaign, message: dict[str, Any]) -> dict[str, Any]:
-    earlier = [key for each in message["passes"] if (key := key_in(each, "pass"))]
-    return {"worker": pass_of(leases.join(campaign, message["parameters"], earlier))}
+    earlier = [key for each in message["passes"] if (key := leases.key_in(each, "pass"))]
+    return {"worker": leases.pass_of(leases.join(campaign, message["parameters"], earlier))}
 
 
 def _work(campaign: Campaign, message: dict[str, Any]) -> dict[str, Any]:
     """Store the worker's answer, if there is one, and return their next step."""
-    key = key_in(message["worker"], "pass")
+    key = leases.key_in(message["worker"], "pass")
     if not key or not (worker := campaign.workers.filter(key=key).first()):
         raise Forbidden("You have not joined this task.")
     if not _WorkerThrottle().allow_request(None, worker):  # type: ignore[arg-type]
@@ -117,7 +118,7 @@ def _work(campaign: Campaign, message: dict[str, Any]) -> dict[str, Any]:
 
 
 def _campaign(link: str) -> Campaign | None:
-    key = key_in(link, "link")
+    key = leases.key_in(link, "link")
     published = Campaign.objects.filter(stage__in=(Stage.OPEN, Stage.CLOSED))
     return published.select_related("project").filter(key=key).first() if key else None
 

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from typing import Any
 
-from django.db import connection
 from django.db.models import BooleanField, Case, Exists, F, Func, OuterRef, Q, QuerySet, Value, When
 
 from annotator.annotations.models import DECIDED, Filling, Hold, Origin
@@ -12,6 +11,7 @@ from annotator.annotations.services.content import fillings_of
 from annotator.annotations.services.editor import annotation_data, line_data
 from annotator.db.fulltext import name_key
 from annotator.db.joins import Join
+from annotator.db.sql import fetch
 from annotator.lexicon.services.frame_data import FrameData, frames_called, frames_data
 from annotator.lexicon.services.loader import units_called
 from annotator.projects.models import Project
@@ -112,15 +112,11 @@ def _first_open(run: int, by_score: bool, most: int, wanted: Mapping[str, Any]) 
         name, _, kind = lookup.partition("__")
         values += (some := (list(value) or [None]) if kind == "in" else [value])
         conditions.append(f"{_COLUMNS[name]} {_OPERATORS[kind]} ({', '.join(['%s'] * len(some))})")
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT id, sentence_id, start FROM review_proposal AS p"
-            f" WHERE {' AND '.join(conditions)}"
-            f" ORDER BY {'score DESC NULLS LAST, ' * by_score}{', '.join(_RANKED[by_score])}"
-            " LIMIT %s",
-            [*values, most],
-        )
-        return list(cursor.fetchall())
+    return fetch(
+        f"SELECT id, sentence_id, start FROM review_proposal AS p WHERE {' AND '.join(conditions)}"
+        f" ORDER BY {'score DESC NULLS LAST, ' * by_score}{', '.join(_RANKED[by_score])} LIMIT %s",
+        *(*values, most),
+    )
 
 
 def next_cards(

@@ -164,7 +164,7 @@ def save_version(call: Call, lease_id: int) -> object:
 def end_lease(call: Call, lease_id: int) -> object:
     """Hand an item in if it is finished, or else leave it to others"""
     own = Lease.objects.filter(pk=_own(call, lease_id).pk)
-    hand_in(call.actor, own, returning_the_rest=True)
+    hand_in(call.actor, own, LeaseState.RETURNED)
     return _lease_records([_own(call, lease_id)])[0]
 
 

@@ -68,12 +68,11 @@ def take(actor: Actor, assignment: Assignment, count: int = AT_A_TIME) -> QueryS
 
 
 @under_project_lock
-def hand_in(actor: Actor, leases: QuerySet[Lease], *, returning_the_rest: bool = False) -> None:
-    """Hand in those of the leases that this person holds and has finished."""
+def hand_in(actor: Actor, leases: QuerySet[Lease], the_rest: LeaseState | None = None) -> None:
+    """Hand in this person's finished leases. Of the rest, only lapsed ones may come back."""
     actor.require(Rank.ANNOTATOR)
     own = leases.filter(user=actor.user, standing=LeaseState.HELD)
-    otherwise = LeaseState.RETURNED if returning_the_rest else None
-    end_leases(actor.project, own, otherwise, by_owner=True)
+    end_leases(actor.project, own, the_rest, by_owner=True)
 
 
 def end_expired(project: Project) -> None:
@@ -149,12 +148,6 @@ def _set(leases: list[Lease], state: LeaseState, **more: bool) -> Iterable[Lease
     for lease in leases:
         lease.standing = state
     return leases
-
-
-def put_down(actor: Actor, leases: QuerySet[Lease]) -> None:
-    """Let others take the items at once. Unlike returned ones, they may come back to this person."""
-    own = leases.filter(user=actor.user, standing=LeaseState.HELD)
-    end_leases(actor.project, own, by_owner=True)
 
 
 def workload(actor: Actor, assignment: Assignment) -> tuple[int, int]:

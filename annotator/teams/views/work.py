@@ -8,11 +8,13 @@ from django.views.decorators.http import require_GET, require_http_methods
 from annotator.db.locks import project_lock
 from annotator.projects.models import Rank
 from annotator.projects.services.access import actor_of
-from annotator.teams.models import Kind
+from annotator.teams.models import Kind, LeaseState
 from annotator.teams.services import leases
 from annotator.teams.views.page_data import context_of, work_data
 from annotator.web.pages import project_page
 from expansion.errors import InputError
+
+_BUTTONS = {"pass": LeaseState.RETURNED, "stop": LeaseState.LAPSED}  # for unfinished items
 
 
 @require_GET
@@ -31,12 +33,12 @@ def work(request: HttpRequest, project_id: int, assignment_id: int) -> HttpRespo
     assignment = get_object_or_404(actor.project.assignments, pk=assignment_id)
     held = leases.held_by(actor).filter(item__assignment=assignment)
     if request.method == "POST":
+        the_rest = next((state for key, state in _BUTTONS.items() if key in request.POST), None)
         try:
             with project_lock(project_id):
                 actor = actor_of(request, project_id)
-                leases.hand_in(actor, held, returning_the_rest="pass" in request.POST)
+                leases.hand_in(actor, held, the_rest)
                 if "stop" in request.POST:
-                    leases.put_down(actor, held)
                     return redirect("my_work", project_id)
                 leases.take(actor, assignment)
         except InputError as error:

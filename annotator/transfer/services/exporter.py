@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 from django.contrib.auth.models import User
 from django.utils import timezone
@@ -20,7 +20,7 @@ from annotator.lexicon.services.loader import load_lexicon
 from annotator.lib.errors import Outdated
 from annotator.lib.wording import counted, listed
 from annotator.projects.models import Project, Rank
-from annotator.projects.services.access import Actor, under_project_lock
+from annotator.projects.services.access import Actor
 from annotator.texts.models import OF_A_CORPUS, Document, unparsed
 from annotator.transfer.models import Export, Stage
 from annotator.transfer.services.selection import Narrowing, Selection
@@ -59,14 +59,9 @@ class Order:
         return formats.WRITABLE[self.format].uses_parses and not self.offsets_only
 
 
-class Exported(NamedTuple):
-    file: IO[bytes]  # a scratch file that goes when it is closed
-    name: str
-    record: Export
-
-
 @collecting_seldom()
-def export_corpus(actor: Actor, order: Order) -> Exported:
+def export_corpus(actor: Actor, order: Order) -> tuple[IO[bytes], str]:
+    """Write an export, and return a scratch file that goes when it is closed, with its name."""
     project, writable = actor.project, formats.WRITABLE[order.format]
     if order.alone and order.shares:
         raise InputError("A split is several files, so it always comes as a zip.")
@@ -93,7 +88,8 @@ def export_corpus(actor: Actor, order: Order) -> Exported:
         if project.jobs.filter(kind="purge", created__gte=began).exists():
             file.close()
             raise Outdated("A purge has begun during this export. Export again.")
-        return Exported(file, name, _record(actor, writable.title, manifest))
+        _record(actor, writable.title, manifest)
+    return file, name
 
 
 def _parse_now(actor: Actor, ids: list[int]) -> None:
@@ -171,8 +167,7 @@ def _pack(file: IO[bytes], paths: list[Path], manifest: dict[str, Any] | None, n
     return name if name.endswith(".zip") else f"{name}.zip"
 
 
-@under_project_lock
-def _record(actor: Actor, title: str, manifest: dict[str, Any]) -> Export:
+def _record(actor: Actor, title: str, manifest: dict[str, Any]) -> None:
     counts, files = manifest["counts"], manifest["files"]
     summary = f"Exported {counted(counts['annotations'], 'annotation')}"
     if proposed := counts["statuses"].get("proposed"):
@@ -185,7 +180,7 @@ def _record(actor: Actor, title: str, manifest: dict[str, Any]) -> Export:
             for entry in files
             for line in (_extent(entry["counts"], counts), *entry["not_held"])
         ]
-    return Export.objects.create(event=actor.record("export", summary, details), manifest=manifest)
+    Export.objects.create(event=actor.record("export", summary, details), manifest=manifest)
 
 
 def _extent(part: Mapping[str, Any], whole: Mapping[str, Any]) -> str:

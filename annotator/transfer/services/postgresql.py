@@ -9,6 +9,7 @@ from django.db import Error, connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 
 from annotator.db.scrub import take_no_samples
+from annotator.db.sql import fetch
 from annotator.db.word_index import WORD_INDEXES
 from annotator.transfer.services.database_copy import APPLIED, Migrations, load_from_file
 from expansion.errors import InputError
@@ -52,32 +53,27 @@ def has_data() -> bool:
 
 def replaced_schemas() -> list[str]:
     """Return the schemas to which a restore has moved an installation."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT schemaname FROM pg_tables WHERE tablename = 'projects_project'"
-            " AND schemaname ~ '^replaced_[0-9_]+$' AND schemaname != current_schema() ORDER BY 1"
-        )
-        return [schema for (schema,) in cursor.fetchall()]
+    rows = fetch(
+        "SELECT schemaname FROM pg_tables WHERE tablename = 'projects_project'"
+        " AND schemaname ~ '^replaced_[0-9_]+$' AND schemaname != current_schema() ORDER BY 1"
+    )
+    return [schema for (schema,) in rows]
 
 
 def refuse_if_in_use() -> None:
     """Refuse if a server uses the database. With another data folder, we cannot see its locks."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT FROM pg_stat_activity WHERE datname = current_database()"
-            " AND application_name = 'frameloom' AND pid <> pg_backend_pid()"
-        )
-        if cursor.rowcount:
-            raise InputError(
-                f"Frameloom is using {name()}, and saves would be lost. Stop it first."
-            )
+    if fetch(
+        "SELECT 1 FROM pg_stat_activity WHERE datname = current_database()"
+        " AND application_name = 'frameloom' AND pid <> pg_backend_pid()"
+    ):
+        raise InputError(f"Frameloom is using {name()}, and saves would be lost. Stop it first.")
 
 
 @contextmanager
 def replacing(
     file: Path, applied: Migrations, aside: str | None, progress: Progress
 ) -> Iterator[None]:
-    """Load a file in place of the tables, which move to `aside` or go. A failing block undoes it."""
+    """Load a file in place of the tables, which move to `aside` or go. An error undoes it all."""
     quote = connection.ops.quote_name
     with transaction.atomic(), connection.cursor() as cursor:
         if aside:

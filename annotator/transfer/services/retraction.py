@@ -1,6 +1,7 @@
 """Undo an import, or remove a corpus. What people have built on it since stays."""
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 from uuid import uuid4
 
@@ -12,6 +13,7 @@ from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from annotator.annotations.models import (
     Completion,
     CoreferenceChain,
+    Filling,
     Instance,
     Origin,
     Revision,
@@ -31,17 +33,20 @@ from annotator.corpora.models import Corpus
 from annotator.corpora.services.uploads import request_preparation
 from annotator.db.batches import many
 from annotator.jobs.services.queue import retrain_soon, start_job
-from annotator.lexicon.models import LexicalUnit
+from annotator.lexicon.models import Entry, Frame, FrameRelation, FrameRole, LexicalUnit
+from annotator.lexicon.services.guidelines import frame_guidelines
+from annotator.lexicon.services.journal import stamp_lexicon
+from annotator.lexicon.services.merge import ENTRIES
 from annotator.lib.wording import counted, listed
 from annotator.projects.models import Event, Project, Rank
 from annotator.projects.services.access import Actor, under_project_lock
-from annotator.proposals.models import Proposal, Run
+from annotator.proposals.models import Proposal, ProposedUnit, Run
 from annotator.proposals.services import outcomes
+from annotator.proposals.services.upkeep import drop_machine_proposals
 from annotator.texts.models import Document, FormerSentence, Sentence, sentences_of
 from annotator.texts.services.index import stamp_texts
 from annotator.texts.services.sources import purge_file
 from annotator.transfer.models import Stage
-from annotator.transfer.services.additions import withdraw_additions
 
 
 class Retraction(NamedTuple):
@@ -114,7 +119,7 @@ def _take_back(actor: Actor, event: Event) -> tuple[Event, list[str]]:
     left = _withdraw_annotations(event, undoing, kept)
     _withdraw_completions(actor, event, kept)
     latest_rows().filter(pk__in=many(_added(event, CoreferenceChain))).delete()
-    frames = withdraw_additions(project, event)
+    frames = _withdraw_additions(project, event)
     project.imports.filter(event=event).update(outcome=Stage.UNDONE)
     names = list(
         documents.filter(pk__in=many(in_use)).order_by("pk").values_list("name", flat=True)
@@ -173,16 +178,14 @@ def worked_on(event: Event, ids: set[int], later: Sequence[Event]) -> set[int]:
     )
     seeds = existing.filter(seed__instance__document__in=chosen)
     proposed = Proposal.objects.filter(run__model__gt="", sentence__document__in=chosen)
-    completed = Completion.objects.filter(document__in=chosen, created__gt=event.created)
-    completed = completed.exclude(
-        pk__in=many(pk for each in later for pk in _added(each, Completion))
+    completed, chained = (
+        model._default_manager.filter(document__in=chosen, created__gt=event.created).exclude(
+            pk__in=many(pk for each in later for pk in _added(each, model))
+        )
+        for model in (Completion, CoreferenceChain)
     )
     is_complete = Sentence.objects.filter(
         document=OuterRef("document"), start=OuterRef("start"), complete=True
-    )
-    chained = CoreferenceChain.objects.filter(document__in=chosen, created__gt=event.created)
-    chained = chained.exclude(
-        pk__in=many(pk for each in later for pk in _added(each, CoreferenceChain))
     )
     elsewhere = (
         apps.get_model(label).objects.filter(**{f"{way}__in": chosen}).values_list(way, flat=True)
@@ -254,3 +257,78 @@ def remove_corpus(actor: Actor, corpus: Corpus) -> str:
     start_job(actor, "tidy", "Deleting what was drawn")
     retrain_soon(actor)
     return summary
+
+
+def _withdraw_additions(project: Project, event: Event) -> int:
+    """Withdraw an import's entries. Count its frames that stay, as people use or changed them."""
+    added: dict[Any, set[int]] = defaultdict(set)
+    for label, pk, before, after in event.journal:
+        if (model := apps.get_model(label))._meta.app_label != "lexicon":
+            continue
+        if before is None:
+            added[model].add(pk)
+        elif model._base_manager.filter(pk=pk).values(*after).first() == after:
+            model._base_manager.filter(pk=pk).update(**before)
+    used = _in_use(project, event, added)
+    kept: dict[Any, set[int]] = {Frame: added[Frame] & used[Frame]}
+    for model in (FrameRole, LexicalUnit):
+        in_kept = model.objects.filter(frame__in=many(kept[Frame])).values_list("pk", flat=True)
+        kept[model] = added[model] & (used[model] | set(in_kept))
+    for model in ENTRIES:
+        model.objects.filter(pk__in=many(added[model] - kept[model])).update(removed=True)
+    for model in added.keys() - set(ENTRIES):
+        if _links_to_entries(model) or not kept[Frame]:  # semantic types are named, not linked
+            _withdraw_links(model, added[model], kept)
+    touched = FrameRole.with_removed.filter(pk__in=many(added[FrameRole] - kept[FrameRole]))
+    drop_machine_proposals({*touched.values_list("frame", flat=True), *added[Frame] - kept[Frame]})
+    stamp_lexicon(project)
+    return len(kept[Frame])
+
+
+def _in_use(project: Project, event: Event, added: dict[Any, set[int]]) -> dict[Any, set[int]]:
+    used: dict[Any, set[int]] = defaultdict(set)
+    instances = instances_of(project, *set(Status.values) - {Status.WITHDRAWN})
+    fillings = Filling.objects.filter(revision__current_of__in=instances)
+    used[Frame].update(instances.values_list("frame", flat=True).distinct())
+    used[LexicalUnit].update(instances.values_list("unit", flat=True).distinct())
+    used[FrameRole].update(fillings.order_by().values_list("role", flat=True).distinct())
+    imported = Proposal.objects.filter(run__project=project, run__origin=Origin.IMPORT)
+    for frame_id, roles in imported.values_list("frame", "roles"):
+        used[Frame].add(frame_id)
+        used[FrameRole].update(role_id for role_id, *_ in roles)
+    used[Frame].update(frame_guidelines(project).values_list("frame", flat=True))
+    refused = ProposedUnit.objects.filter(frame__project=project, refused_by__isnull=False)
+    used[Frame].update(refused.values_list("frame", flat=True))
+    for label in settings.WORK_ON_DOCUMENTS:
+        for link in _links_to_entries(model := apps.get_model(label)):
+            used[link.related_model].update(
+                model.objects.values_list(link.name, flat=True).distinct()
+            )
+    later = project.events.filter(pk__gt=event.pk, kind="lexicon", is_undone=False)
+    for journal in later.values_list("journal", flat=True):
+        for label, pk, _, after in journal:
+            model = apps.get_model(label)
+            used[model].add(pk)
+            for link in _links_to_entries(model):
+                used[link.related_model].add((after or {}).get(link.attname, 0))
+    for model in (FrameRole, LexicalUnit):
+        rows = model.objects.filter(frame__project=project).values_list("pk", "frame")
+        used[Frame].update(f for pk, f in rows if pk in used[model] or pk not in added[model])
+    relations = FrameRelation.objects.filter(parent__project=project)
+    for ends in relations.exclude(pk__in=many(added[FrameRelation])).values_list("parent", "child"):
+        used[Frame].update(ends)
+    return used
+
+
+def _withdraw_links(model: Any, ids: Iterable[int], kept: dict[Any, set[int]]) -> None:
+    """Delete an import's links, but for those of a kept entry that lead to no removed entry."""
+    is_broken, is_needed = Q(pk=0), Q(pk=0)
+    for link in _links_to_entries(model):
+        is_broken |= Q(**{f"{link.name}__removed": True})
+        is_needed |= Q(**{f"{link.name}__in": many(kept[link.related_model])})
+    model.objects.filter(is_broken | ~is_needed, pk__in=many(ids)).delete()
+
+
+def _links_to_entries(model: Any) -> list[Any]:
+    links = (field for field in model._meta.concrete_fields if field.is_relation)
+    return [link for link in links if issubclass(link.related_model, Entry)]

@@ -122,7 +122,7 @@ def _has_any(source: Source, texts: SentenceMatcher, language: str) -> bool:
 
 
 def upload_names(data: ProjectData, source_ids: Collection[int]) -> set[str]:
-    """Return the uploads' names, and those of undone imports, which may have been earlier copies."""
+    """Return the uploads' names, and those of undone imports, which may be earlier copies."""
     theirs = Q(source__in=source_ids)
     undone = data.values("projects.Event", "summary", where=Q(kind="import", is_undone=True))
     return {
@@ -150,7 +150,7 @@ def delete_uploads(data: ProjectData, source_ids: Collection[int]) -> None:
 
 
 def drop_unused_credits(data: ProjectData) -> None:
-    """Delete the rows of purged uploads, unless exports owe them credit for lexicon or documents."""
+    """Delete the rows of purged uploads, unless exports still owe them a credit."""
     is_unused = Q(digest__startswith=PURGED, documents=None)
     existing = set(data.values("texts.Document", "pk"))
     for pk in data.values("texts.Source", "pk", where=is_unused):

@@ -55,5 +55,5 @@ def manifest(request: HttpRequest, project_id: int, event_id: int) -> HttpRespon
 
 
 def download(actor: Actor, order: Order) -> FileResponse:
-    exported = export_corpus(actor, order)
-    return FileResponse(exported.file, as_attachment=True, filename=exported.name)
+    file, name = export_corpus(actor, order)
+    return FileResponse(file, as_attachment=True, filename=name)
