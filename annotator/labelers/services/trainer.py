@@ -11,7 +11,6 @@ from annotator.annotations.services.corpus import plain_sentence
 from annotator.annotations.services.defects import has_sound_parse
 from annotator.annotations.services.editor import stored_annotation
 from annotator.labelers.models import (
-    Regimen,
     Version,
     latest_version,
     model_path,
@@ -41,7 +40,6 @@ from expansion import (
     settings_of,
 )
 from expansion.errors import InputError
-from expansion.lexicon import Lexicon
 from expansion.progress import Progress
 from expansion.sentences import Sentence
 
@@ -67,11 +65,12 @@ def current_labeler(
             if isinstance(labeler := load_labeler(path), DefaultLabeler):
                 return Trained(labeler, version)
     examples, lexicon = load_examples(project, progress), load_lexicon(project)
-    source_examples = {
-        f"project {source.pk}": load_examples(source, progress)
-        for source in source_projects_of(config)
-    }
-    others = _borrowed_examples(config, examples, source_examples, lexicon, progress)
+    sources = {f"project {p.pk}": load_examples(p, progress) for p in source_projects_of(config)}
+    others = {name: theirs.training for name, theirs in sources.items()}
+    if config.uses_framenet:
+        others["FrameNet"] = framenet_sample(lexicon, progress)
+    for name, some in others.items():
+        others[name] = [sentence for sentence in some if sentence.text not in examples.test_texts]
     borrowed = sum(len(sentence.frames) for some in others.values() for sentence in some)
     if not lexicon.frames or not (borrowed or any(s.frames for s in examples.training)):
         path.unlink(missing_ok=True)
@@ -89,7 +88,7 @@ def current_labeler(
         trial = {**outcome._asdict(), "used": outcome.shows_gain}
         labeler = rival if outcome.shows_gain else labeler
 
-    links = others | {name: link_examples(theirs) for name, theirs in source_examples.items()}
+    links = others | {name: link_examples(theirs) for name, theirs in sources.items()}
     labeler = replace(trainer, others=links).with_linker(labeler, link_examples(examples))
 
     progress("Scoring the labeler", 0, 0)
@@ -105,22 +104,6 @@ def current_labeler(
     path.parent.mkdir(mode=0o700, exist_ok=True)
     save_labeler(labeler, path)
     return Trained(labeler, _new_version(project, facts))
-
-
-def _borrowed_examples(
-    config: Regimen,
-    examples: ProjectExamples,
-    source_examples: dict[str, ProjectExamples],
-    lexicon: Lexicon,
-    progress: Progress,
-) -> dict[str, list[Sentence]]:
-    others = {name: theirs.training for name, theirs in source_examples.items()}
-    if config.uses_framenet:
-        others["FrameNet"] = framenet_sample(lexicon, progress)
-    return {
-        name: [s for s in some if s.text not in examples.test_texts]
-        for name, some in others.items()
-    }
 
 
 def _text_for_vectors(project: Project) -> list[Sentence]:
