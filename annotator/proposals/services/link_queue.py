@@ -68,7 +68,8 @@ def order_links(actor: Actor, progress: Progress) -> None:
     worths = dict.fromkeys(ids, _UNINFORMATIVE)
     ids.sort()  # neighbours share their sentences
     for batch in batches(ids, progress, "Ranking antecedents", size=_AT_ONCE):
-        entries = [entry for entry in entries_of(project, batch) if _is_informative(entry)]
+        aided = (entry for entry in entries_of(project, batch) if entry.query.is_aided)
+        entries = [e for e in aided if is_running_text(e.query.sentence.document.name)]
         results = find_antecedents(project, [entry.query for entry in entries])
         worths |= {e.row.pk: a.informativeness for e, a in zip(entries, results, strict=True)}
     for batch in batches(ids):
@@ -77,8 +78,3 @@ def order_links(actor: Actor, progress: Progress) -> None:
                 OpenRole.objects.filter(pk=pk).update(worth=worths[pk], ranked_by=number)
     if ready.filter(ranked_by=None).exists():
         order_links_soon(actor)
-
-
-def _is_informative(entry: Entry) -> bool:
-    query = entry.query
-    return query.is_aided and is_running_text(query.sentence.document.name)

@@ -73,6 +73,9 @@ class ImportPlan:
     def new(self) -> list[Place]:
         return [place for place in self.places.values() if not place.known]
 
+    def count_new(self) -> int:
+        return sum(place.size for place in self.new())
+
     def sentences(self, *, known: bool) -> Iterator[tuple[Place, plain.Sentence]]:
         if any(bool(place.known) == known for place in self.places.values()):
             for sentence in self.spool:
@@ -130,7 +133,7 @@ def _known(document_id: int) -> Known:
 
 
 def preview_of(plan: ImportPlan, report: formats.Report) -> dict[str, Any]:
-    new, frames, ids = plan.new(), report.lexicon.frames, Ids(plan.project)
+    frames, ids = report.lexicon.frames, Ids(plan.project)
     renamed = (
         f"{plan.name}: the project's “{name}” lacks some of these sentences, so all of them"
         f" become a new document, “{place.name}”"
@@ -141,7 +144,7 @@ def preview_of(plan: ImportPlan, report: formats.Report) -> dict[str, Any]:
     counts = {
         "documents": len(plan.places),
         "sentences": len(plan.spool),
-        "known_sentences": len(plan.spool) - sum(place.size for place in new),
+        "known_sentences": len(plan.spool) - plan.count_new(),
         "parsed_sentences": plan.counts["parsed"],
         **{status: plan.counts[status] for status in ("approved", "proposed", "unfinished")},
         "new_frames": sum(frame.name not in ids.frames for frame in frames),

@@ -1,6 +1,7 @@
 """Write a file's contents in short transactions, and show all of it in the last."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 from uuid import uuid4
@@ -15,6 +16,7 @@ from annotator.db.rows import give_ids, insert_all
 from annotator.jobs.services.queue import retrain_soon
 from annotator.lexicon.services.merge import Merge
 from annotator.lib.wording import counted
+from annotator.projects.models import Event
 from annotator.projects.services.access import Actor, capped
 from annotator.proposals.models import Run
 from annotator.proposals.services.restarts import last_breaking_change
@@ -49,7 +51,7 @@ def store(
     for _ in range(_ATTEMPTS):
         erase_unfinished(actor.project)
         try:
-            return _store_once(actor, pending, plan, report, progress)
+            return _Storing(actor, pending, plan, report, progress).run()
         except BaseException as error:
             erase_unfinished(actor.project)
             if not isinstance(error, _Overtaken | IntegrityError):
@@ -59,76 +61,83 @@ def store(
     raise InputError(f"{pending.name}: the lexicon kept changing during the import; try again.")
 
 
-def _store_once(
-    actor: Actor, pending: Import, plan: ImportPlan, report: formats.Report, progress: Progress
-) -> None:
-    project, last_change = actor.project, last_breaking_change(actor.project)
-    progress("Storing the lexicon", 0, 0)
-    additions, documents = Merge(actor, report.lexicon), DocumentWriter(pending.source)
-    writer = AnnotationWriter(actor, additions.ids)
-    additions.store_hidden(progress)
-    done, total = 0, sum(place.size for place in plan.new())
-    for batch in _in_batches(plan, known=False):
-        progress("Storing sentences", done, total)
-        parses = _parse_urgent(batch, done, project.language)
+@dataclass
+class _Storing:
+    """One attempt to store an import."""
+
+    actor: Actor
+    pending: Import
+    plan: ImportPlan
+    report: formats.Report
+    progress: Progress
+
+    def run(self) -> None:
+        actor, project = self.actor, self.actor.project
+        last_change = last_breaking_change(project)
+        self.progress("Storing the lexicon", 0, 0)
+        additions = Merge(actor, self.report.lexicon)
+        documents = DocumentWriter(self.pending.source)
+        writer = AnnotationWriter(actor, additions.ids)
+        additions.store_hidden(self.progress)
+        self._add_new_documents(documents, writer)
+        for batch in self._batches(known=True):
+            self.progress("Comparing with the project", 0, 0)
+            writer.keep_for_known(batch)
+        run = self._unpublished_run(writer)
+        self.progress("Finishing", 0, 0)
         with project_lock(project.pk):
-            writer.add_to_new(batch, documents.add(batch, parses))
-        done += len(batch)
-    for batch in _in_batches(plan, known=True):
-        progress("Comparing with the project", 0, 0)
-        writer.keep_for_known(batch)
-    ranked = sorted(writer.proposals, key=lambda proposal: -(proposal.confidence or 0))
-    run = store_run(project, Origin.IMPORT, ranked, progress) if ranked else None
-    progress("Finishing", 0, 0)
-    with project_lock(project.pk):
-        if last_breaking_change(project) != last_change:
-            raise _Overtaken
-        journal = additions.finish(pending.name)
-        event = actor.record("import", "")
-        journal += writer.add_to_known(event)
-        journal += writer.add_chains(event)
-        journal += documents.show()
-        if run:
-            project.runs.filter(pk=run.pk).update(live=True)
-            journal.append([Run._meta.label, run.pk, None, {}])
-        event.token = uuid4() if journal or event.revisions.exists() else None
-        # A purge must find every file that holds a document's text.
-        known = (place.known for place in plan.places.values())
-        event.journal = journal + [[Document._meta.label, k.pk, {}, {}] for k in known if k]
-        event.summary = _summary(pending.name, plan, writer, report)
-        event.details = capped([*writer.remarks(), *report.defects])
-        event.save()
-        Import.objects.filter(pk=pending.pk).update(outcome=Stage.DONE, event=event)
-        add_credits(pending.source, report.credits)
-        request_parsing(actor)
-        if instances_of(project, Status.APPROVED).exists():
-            retrain_soon(actor)
+            if last_breaking_change(project) != last_change:
+                raise _Overtaken
+            journal, event = additions.finish(self.pending.name), actor.record("import", "")
+            journal += writer.add_to_known(event) + writer.add_chains(event) + documents.show()
+            if run:
+                project.runs.filter(pk=run.pk).update(live=True)
+                journal.append([Run._meta.label, run.pk, None, {}])
+            event.token = uuid4() if journal or event.revisions.exists() else None
+            # A purge must find every file that holds a document's text.
+            known = (place.known for place in self.plan.places.values())
+            event.journal = journal + [[Document._meta.label, k.pk, {}, {}] for k in known if k]
+            self._describe(event, writer)
+            event.save()
+            Import.objects.filter(pk=self.pending.pk).update(outcome=Stage.DONE, event=event)
+            add_credits(self.pending.source, self.report.credits)
+            request_parsing(actor)
+            if instances_of(project, Status.APPROVED).exists():
+                retrain_soon(actor)
 
+    def _batches(self, *, known: bool) -> Iterator[Batch]:
+        remaining = self.plan.sentences(known=known)
+        return iter(lambda: list(islice(remaining, _STORED_AT_ONCE)), [])
 
-def _in_batches(plan: ImportPlan, *, known: bool) -> Iterator[Batch]:
-    remaining = plan.sentences(known=known)
-    return iter(lambda: list(islice(remaining, _STORED_AT_ONCE)), [])
+    def _add_new_documents(self, documents: "DocumentWriter", writer: AnnotationWriter) -> None:
+        project, done, total = self.actor.project, 0, self.plan.count_new()
+        for batch in self._batches(known=False):
+            self.progress("Storing sentences", done, total)
+            # A proposal is stored by the head of its target, so its parse cannot wait.
+            urgent = [
+                to_be_parsed(s)
+                for number, (_, s) in enumerate(batch, done)
+                if needs_parse(s)
+                and (number < PARSED_AT_ONCE or any(i.status == "proposed" for i in s.frames))
+            ]
+            parses = dict(zip(urgent, parse_texts(urgent, project.language), strict=True))
+            with project_lock(project.pk):
+                writer.add_to_new(batch, documents.add(batch, parses))
+            done += len(batch)
 
+    def _unpublished_run(self, writer: AnnotationWriter) -> Run | None:
+        project = self.actor.project
+        ranked = sorted(writer.proposals, key=lambda proposal: -(proposal.confidence or 0))
+        return store_run(project, Origin.IMPORT, ranked, self.progress) if ranked else None
 
-def _parse_urgent(batch: Batch, before: int, language: str) -> dict[str | Words, plain.Parse]:
-    """Parse the first sentences and those with proposals, which are stored by a target's head."""
-    texts = [
-        to_be_parsed(sentence)
-        for number, (_, sentence) in enumerate(batch, before)
-        if needs_parse(sentence)
-        and (number < PARSED_AT_ONCE or any(i.status == "proposed" for i in sentence.frames))
-    ]
-    return dict(zip(texts, parse_texts(texts, language), strict=True))
-
-
-def _summary(name: str, plan: ImportPlan, writer: AnnotationWriter, report: formats.Report) -> str:
-    sentences = sum(place.size for place in plan.new())
-    added = [counted(sentences, "sentence"), counted(writer.approved, "annotation")]
-    if writer.proposals:
-        added.append(f"{counted(len(writer.proposals), 'machine proposal')} to review")
-    if not len(plan.spool):
-        added = [f"a lexicon of {counted(len(report.lexicon.frames), 'frame')}"]
-    return f"Imported {name}: {', '.join(added)}."
+    def _describe(self, event: Event, writer: AnnotationWriter) -> None:
+        added = [counted(self.plan.count_new(), "sentence"), counted(writer.approved, "annotation")]
+        if writer.proposals:
+            added.append(f"{counted(len(writer.proposals), 'machine proposal')} to review")
+        if not len(self.plan.spool):
+            added = [f"a lexicon of {counted(len(self.report.lexicon.frames), 'frame')}"]
+        event.summary = f"Imported {self.pending.name}: {', '.join(added)}."
+        event.details = capped([*writer.remarks(), *self.report.defects])
 
 
 class DocumentWriter:

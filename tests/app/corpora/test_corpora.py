@@ -264,7 +264,7 @@ def test_a_job_that_steps_aside_after_each_turn_expands_no_more_often(
     bench.add(labelled_sale("Mia", "bike"))
     monkeypatch.setattr(corpus_growth, "parse_corpus", in_turns_of_ten)
     monkeypatch.setattr(folder.CorpusFolder, "unparsed", lambda _: range(parsed[-1], len(POOL)))
-    monkeypatch.setattr(corpus_growth, "_FIRST_HELPING", 10)
+    monkeypatch.setattr(corpus_growth, "_FIRST_QUEUE_AT", 10)
     monkeypatch.setattr(corpus_growth, "request_expansion", lambda *_: expanded.append(parsed[-1]))
     monkeypatch.setattr("annotator.jobs.services.time_slices.is_awaited", lambda: True)
     add_corpus(bench)

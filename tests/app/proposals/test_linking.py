@@ -282,7 +282,7 @@ def test_the_job_orders_the_queue_in_turns_and_examples_come_last(
         *market("Buyer"),
     )
     monkeypatch.setattr(link_queue, "_HEAD", 0)
-    monkeypatch.setattr(link_queue, "_A_TURN", 1)
+    monkeypatch.setattr(link_queue, "_PER_JOB", 1)
     link_queue.order_links(bench.actor, silent)
     bench.work()
     contexts = [card["context"] for card in bench.cards("links")]
