@@ -7,7 +7,7 @@ from annotator.corpora.models import corpora_of
 from annotator.corpora.services import uploads
 from annotator.jobs.api.jobs import JobSerializer
 from annotator.transfer.api.imports import CreditSerializer
-from annotator.transfer.services.corpus_removal import remove_corpus
+from annotator.transfer.services.retraction import remove_corpus
 from expansion.formats import LAYOUTS
 
 
@@ -48,7 +48,7 @@ def add_corpus(call: Call) -> object:
 @operation(JobSerializer, status=202)
 def resume_corpora(call: Call) -> object:
     """Go on with the corpora, after their job was cancelled or has failed"""
-    return uploads.request_tending(call.actor)
+    return uploads.request_preparation(call.actor)
 
 
 @operation(None)

@@ -1,23 +1,16 @@
-"""Make a corpus's shards from its upload, again if need be, and delete those of removed ones."""
+"""Make a corpus's shards from its upload, and make damaged ones again."""
 
 import shutil
-from contextlib import suppress
 from typing import cast
 
-from annotator.corpora.models import Corpus, folder_of
+from annotator.corpora.models import Corpus
 from annotator.db.locks import project_lock
 from annotator.jobs.services.full_disk import is_full_disk
 from annotator.lib.wording import counted
-from annotator.projects.models import Event, Project
+from annotator.projects.models import Event
 from annotator.projects.services.access import Actor, capped
 from annotator.texts.services.sources import add_credits
-from expansion.corpus import (
-    CorpusFolder,
-    DamagedShard,
-    OtherText,
-    ReadSummary,
-    index_file,
-)
+from expansion.corpus import CorpusFolder, DamagedShard, OtherText, ReadSummary, index_file
 from expansion.errors import InputError
 from expansion.formats import Layout, Options
 from expansion.progress import Progress
@@ -28,11 +21,11 @@ def indexed(actor: Actor, corpus: Corpus, progress: Progress) -> CorpusFolder | 
     row = Corpus.objects.filter(pk=corpus.pk)
     try:
         try:
-            shards, reading = _index(actor, corpus, progress)
+            shards, read = _index(actor, corpus, progress)
         except (OtherText, DamagedShard) as error:
             if isinstance(error, OtherText):  # such as after an upgrade that splits otherwise
                 shutil.rmtree(corpus.folder)
-            shards, reading = _index(actor, corpus, progress)
+            shards, read = _index(actor, corpus, progress)
     except InputError as error:
         if is_full_disk(error) or corpus.sentences is not None:
             raise  # nothing is wrong with the file, and its parses have taken long
@@ -41,20 +34,12 @@ def indexed(actor: Actor, corpus: Corpus, progress: Progress) -> CorpusFolder | 
         return None
     total, parsed = shards.header.sentences or 0, shards.count_parsed()
     with project_lock(actor.project.pk):
-        if reading or parsed < corpus.expanded_at:  # what was lost is news when it is back
+        if read or parsed < corpus.expanded_at:  # what was lost is news when it is back
             row.update(expanded_at=0, finished_words=[])
-        if row.update(sentences=total, parsed=parsed) and reading:
-            Event.objects.filter(pk=corpus.event_id).update(details=capped(reading.remarks()))
-            add_credits(corpus.source, reading.findings.credits)
+        if row.update(sentences=total, parsed=parsed) and read:
+            Event.objects.filter(pk=corpus.event_id).update(details=capped(read.remarks()))
+            add_credits(corpus.source, read.findings.credits)
     return shards
-
-
-def delete_removed(project: Project) -> None:
-    """Delete the folders of removed corpora. Call it only while no job is writing shards."""
-    with suppress(FileNotFoundError):
-        folders = set(folder_of(project.pk).iterdir())
-        for path in folders - {corpus.folder for corpus in project.corpora.all()}:
-            shutil.rmtree(path)
 
 
 def note_damage(actor: Actor, corpus: str, shards: int) -> None:

@@ -1,7 +1,7 @@
 """From an item's judgments to its canonical answers, and from those to a proposal."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from statistics import fmean
@@ -14,10 +14,11 @@ from annotator.db.batches import many
 from annotator.lexicon.services.frame_data import outlines, role_names
 from annotator.proposals.models import CROWD, Proposal
 from annotator.proposals.services.outside import outside_run, ranked_proposal
+from annotator.proposals.services.upkeep import clipped
 from annotator.texts.models import Sentence
 from annotator.texts.services.editions import sentence_at
 from expansion.crowd import EVIDENCE, Canonical, Filler, canonical, with_lead
-from expansion.sentences import Span, Spans, shifted
+from expansion.sentences import Span, shifted
 
 
 @dataclass
@@ -31,7 +32,7 @@ class Judgment:
 
 
 def judgments_of(campaign: Campaign, items: Sequence[Item]) -> dict[int, list[Judgment]]:
-    """By item, the oldest first."""
+    """Return each item's judgments, the oldest first."""
     offsets = {item.pk: item.offset for item in items}
     found: dict[int, list[Judgment]] = defaultdict(list)
     room = dict.fromkeys(offsets, campaign.judgments)
@@ -40,20 +41,15 @@ def judgments_of(campaign: Campaign, items: Sequence[Item]) -> dict[int, list[Ju
         *("lease__item", "lease__token", "lease__worker", "lease__worker__is_excluded"),
         *("lease__standing", "lease__handed", "lease__answered", "role", "start", "end"),
     ):
-        pk, token, worker_id, is_excluded, standing, handed, answered, role_id, start, end = row
+        pk, token, worker_id, is_excluded, state, handed, answered, role_id, start, end = row
         if not found[pk] or found[pk][-1].worker_id != worker_id:
-            counts = standing == LeaseState.ANSWERED and not is_excluded and room[pk] > 0
+            counts = state == LeaseState.ANSWERED and not is_excluded and room[pk] > 0
             room[pk] -= counts
             seconds = (answered - handed).total_seconds()
             found[pk].append(Judgment(str(token), worker_id, answered, seconds, counts))
         filler = None if start is None else (start - offsets[pk], end - offsets[pk])
         found[pk][-1].fillers[role_id] = filler
     return found
-
-
-def has_result(campaign: Campaign, counted: Sequence[Judgment]) -> bool:
-    """Once the campaign is closed, there is nothing more to wait for."""
-    return len(counted) >= (EVIDENCE if campaign.stage == Stage.CLOSED else campaign.judgments)
 
 
 def result_of(item: Item, question: Question, counted: Sequence[Judgment]) -> Canonical:
@@ -67,10 +63,11 @@ def result_of(item: Item, question: Question, counted: Sequence[Judgment]) -> Ca
 def publish(campaign: Campaign, items: Sequence[Item]) -> None:
     """Bring the items' proposals up to date. What people have made of earlier ones stays."""
     judgments, forwarder = judgments_of(campaign, items), Forwarder()
+    enough = EVIDENCE if campaign.stage == Stage.CLOSED else campaign.judgments
     for item in (item for item in items if not item.is_gold):
         counted = [judgment for judgment in judgments[item.pk] if judgment.counts]
         old, new = item.proposal, None
-        if has_result(campaign, counted):
+        if len(counted) >= enough:
             new = _proposal(campaign, item, counted, forwarder)
         if _claim(old) == _claim(new):
             continue
@@ -95,7 +92,8 @@ def _proposal(
         for question, filler, _ in found
         if filler
     )
-    asked = Content(_within(sentence, item.target), item.frame_id, fills=fills)
+    # The sentence may have been split since the workers saw it.
+    asked = Content(clipped(sentence, item.target), item.frame_id, fills=fills)
     content, unit = forwarder.forward(asked, item.unit, campaign.created)
     # A closed campaign does not keep its frames and roles from being removed.
     if not (frame := outlines(campaign.project, [content.frame_id]).get(content.frame_id or 0)):
@@ -113,16 +111,10 @@ def _proposal(
 
 
 def _fill(sentence: Sentence, role_id: int, span: Span) -> Fill:
-    if inside := _within(sentence, [span]):
+    if inside := clipped(sentence, [span]):
         return Fill(role_id, inside)
     other = sentence_at(sentence.document_id, span[0])
-    return Fill(role_id, null_type="DNI", antecedent=_within(other, [span]))
-
-
-def _within(sentence: Sentence, spans: Iterable[Sequence[int]]) -> Spans:
-    """It may have been split since the workers saw it."""
-    cut = ((max(start, sentence.start), min(end, sentence.end)) for start, end in spans)
-    return tuple((start, end) for start, end in cut if start < end)
+    return Fill(role_id, null_type="DNI", antecedent=clipped(other, [span]))
 
 
 def _claim(proposal: Proposal | None) -> object:

@@ -1,28 +1,26 @@
 """Ask the project's linker about missing roles, several at a time."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from annotator.annotations.services.content import Content, Fill
 from annotator.annotations.services.conversion import Names, to_instance
 from annotator.annotations.services.discourse import as_the_corpus_has_them, is_running_text
 from annotator.annotations.services.parses import ensure_parsed
-from annotator.labelers.services.suggestions import latest_model
+from annotator.labelers.services.suggestions import latest_labeler
 from annotator.lexicon.services.frame_data import outlines, role_names
 from annotator.projects.models import Project
 from annotator.texts.models import Sentence
 from annotator.texts.services.places import windows_around
+from expansion import implicit
 from expansion import sentences as plain
 from expansion.sentences import Spans, shifted
-
-if TYPE_CHECKING:
-    from expansion.implicit import Linker
 
 USUALLY_BEFORE, MOST_AROUND, CANDIDATES = 2, 50, 5
 
 
-class Question(NamedTuple):
-    """What a role of an annotation, saved or not, refers to."""
+class AntecedentQuery(NamedTuple):
+    """A request for the antecedent of a missing role. Its annotation need not be saved."""
 
     sentence: Sentence  # with its document
     content: Content
@@ -36,7 +34,7 @@ class Candidate(NamedTuple):
     probability: float
 
 
-class Answer(NamedTuple):
+class AntecedentResult(NamedTuple):
     shown: list[Sentence]
     chains: list[tuple[str, Spans]]  # the mentions in those, each after its chain's name
     has_earlier: bool
@@ -46,32 +44,26 @@ class Answer(NamedTuple):
     informativeness: float = 0.0
 
 
-def answers_to(
+def find_antecedents(
     project: Project,
-    questions: Sequence[Question],
+    queries: Sequence[AntecedentQuery],
     before: int = USUALLY_BEFORE,
     after: int = 0,
-) -> list[Answer]:
-    """Rank candidates from the sentences around each question, in a fixed number of queries."""
-    # Not before the first question: the server starts a second sooner without the engine.
-    from expansion.implicit import AFTER, BEFORE, Linker
-
-    places = [(q.sentence.document_id, q.sentence.start) for q in questions]
+) -> list[AntecedentResult]:
+    """Rank candidates from the sentences around each role, in a fixed number of SQL queries."""
+    places = [(q.sentence.document_id, q.sentence.start) for q in queries]
+    reach = max(implicit.BEFORE, before + 1), max(implicit.AFTER, after + 1)
     windows = [
         window if is_running_text(q.sentence.document.name) else [q.sentence]
-        for q, window in zip(
-            questions,
-            windows_around(places, max(BEFORE, before + 1), max(AFTER, after + 1)),
-            strict=True,
-        )
+        for q, window in zip(queries, windows_around(places, *reach), strict=True)
     ]
-    rows = {row for window in windows for row in window}
-    ensure_parsed([row for window in windows for row in window])
-    sentences, model = as_the_corpus_has_them(rows), latest_model(project)
-    linker = (model and model.linker) or Linker(project.language)
-    answers = []
-    for question, window in zip(questions, windows, strict=True):
-        position = window.index(question.sentence)
+    rows = [row for window in windows for row in window]
+    ensure_parsed(rows)
+    sentences, latest = as_the_corpus_has_them(set(rows)), latest_labeler(project)
+    linker = (latest[0].model.linker if latest else None) or implicit.Linker(project.language)
+    results = []
+    for query, window in zip(queries, windows, strict=True):
+        position = window.index(query.sentence)
         shown = range(max(position - before, 0), min(position + after + 1, len(window)))
         seen = window[shown.start : shown.stop]
         chains = [
@@ -79,41 +71,30 @@ def answers_to(
             for row in seen
             for mention in sentences[row.pk].coreference
         ]
-        answer = Answer(seen, chains, shown.start > 0, shown.stop < len(window))
-        if question.is_aided and window[position].parse:
+        result = AntecedentResult(seen, chains, shown.start > 0, shown.stop < len(window))
+        if query.is_aided and window[position].parse:
             text = [sentences[row.pk] for row in window]
-            answer = _ranked(answer, linker, text, position, shown, *_asked(project, question))
-        answers.append(answer)
-    return answers
+            instance, role = _asked(project, query)
+            ranking = linker.rank(text, position, instance, role, shown=shown, limit=CANDIDATES)
+            starts = {row.key: row.start for row in seen}
+            result = result._replace(
+                candidates=tuple(
+                    Candidate(shifted(mention.spans, starts[mention.sentence]), float(probability))
+                    for mention, probability in ranking.candidates
+                ),
+                recoverable=float(ranking.recoverable),
+                informativeness=float(ranking.informativeness),
+            )
+        results.append(result)
+    return results
 
 
-def _ranked(
-    answer: Answer,
-    linker: "Linker",
-    window: Sequence[plain.Sentence],
-    position: int,
-    shown: range,
-    instance: plain.Instance,
-    role: str,
-) -> Answer:
-    ranking = linker.rank(window, position, instance, role, shown=shown, limit=CANDIDATES)
-    starts = {row.key: row.start for row in answer.shown}
-    return answer._replace(
-        candidates=tuple(
-            Candidate(shifted(mention.spans, starts[mention.sentence]), float(probability))
-            for mention, probability in ranking.candidates
-        ),
-        recoverable=float(ranking.recoverable),
-        informativeness=float(ranking.informativeness),
-    )
-
-
-def _asked(project: Project, question: Question) -> tuple[plain.Instance, str]:
-    content, start = question.content, question.sentence.start
+def _asked(project: Project, query: AntecedentQuery) -> tuple[plain.Instance, str]:
+    content, start = query.content, query.sentence.start
     frame = outlines(project, [content.frame_id])[content.frame_id or 0]
     names = Names({frame["id"]: frame["name"]}, role_names(frame))
-    others = (fill for fill in content.fills if fill.role_id != question.role_id)
+    others = (fill for fill in content.fills if fill.role_id != query.role_id)
     fills = [Fill(fill.role_id, fill.spans, fill.null_type) for fill in others]
-    asked = Content(content.target, frame["id"], fills=(*fills, Fill(question.role_id, (), "DNI")))
-    instance = to_instance(asked, question.unit or None, start, names, lambda _: None)
-    return instance, names.roles[question.role_id]
+    asked = Content(content.target, frame["id"], fills=(*fills, Fill(query.role_id, (), "DNI")))
+    instance = to_instance(asked, query.unit or None, start, names, lambda _: None)
+    return instance, names.roles[query.role_id]

@@ -5,7 +5,6 @@ Each model has one run, with the origin of imported proposals: neither can be ma
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from annotator.annotations.models import Origin
 from annotator.annotations.services.content import Content, stored_roles
@@ -25,16 +24,10 @@ MAX_POSTED = 1000
 _RANKS = 1_000_000
 
 
-class Posted(NamedTuple):
-    sentence: Sentence
-    content: Content
-    unit: str
-    confidence: float
-
-
-def unsaved_outside_proposal(actor: Actor, posted: Posted) -> Proposal:
-    sentence, content, unit, confidence = posted
-    check_content(actor.project, sentence, content)
+def checked_proposal(
+    project: Project, sentence: Sentence, content: Content, unit: str, confidence: float
+) -> Proposal:
+    check_content(project, sentence, content)
     if content.flags or content.labels or content.note:
         raise InputError("A proposal has no flags, further labels or note.")
     if any(fill.antecedent or fill.flags for fill in content.fills):
@@ -68,7 +61,7 @@ def outside_run(project: Project, model: str) -> Run:
 def post_proposals(
     actor: Actor, model: str, new: Sequence[Proposal]
 ) -> tuple[list[int], Counter[str]]:
-    """A model has one proposal for a word and a frame. Returns their ids, and what changed."""
+    """Store a model's proposals, one for each word and frame. Return their ids and the changes."""
     actor.require(Rank.ANNOTATOR)
     model = _model_name(model)
     if model.casefold().startswith(CROWD.strip()):
@@ -79,23 +72,23 @@ def post_proposals(
     nearby = Proposal.objects.filter(sentence__in=many(p.sentence_id for p in new))
     known = {_place(proposal): proposal for proposal in nearby if proposal.run_id == run.pk}
     outcome = Counter({"added": 0, "replaced": 0, "unchanged": 0})
-    standing, replaced = [], []
+    existing, replaced = [], []
     for proposal in new:
         proposal.run, old = run, known.get(_place(proposal))
         is_same = old is not None and _claim(old) == _claim(proposal)
         outcome["unchanged" if is_same else "replaced" if old else "added"] += 1
-        standing.append(old if old and is_same else proposal)
+        existing.append(old if old and is_same else proposal)
         replaced += [old.pk] if old and not is_same else []
     # A new row, since a card that is open shows the old one, and is judged against its id.
     Proposal.objects.filter(pk__in=many(replaced)).delete()
-    if stored := Proposal.objects.bulk_create(p for p in standing if p.pk is None):
+    if stored := Proposal.objects.bulk_create(p for p in existing if p.pk is None):
         actor.record("proposals", f"Posted {counted(len(stored), 'proposal')} of {model}.")
-    return [proposal.pk for proposal in standing], outcome
+    return [proposal.pk for proposal in existing], outcome
 
 
 @under_project_lock
 def withdraw_proposals(actor: Actor, model: str) -> int:
-    """What people have made of them stays. Returns how many there were."""
+    """Delete a model's proposals and return their number. People's decisions on them stay."""
     actor.require(Rank.CURATOR)
     model = _model_name(model)
     runs = actor.project.runs.filter(model=model)

@@ -1,9 +1,9 @@
-"""Which proposals are waiting, and the cards that show them."""
+"""Which proposals are waiting, and the cards and groups that show them."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
 from typing import Any
 
-from django.db import connection
 from django.db.models import BooleanField, Case, Exists, F, Func, OuterRef, Q, QuerySet, Value, When
 
 from annotator.annotations.models import DECIDED, Filling, Hold, Origin
@@ -11,12 +11,13 @@ from annotator.annotations.services.content import fillings_of
 from annotator.annotations.services.editor import annotation_data, line_data
 from annotator.db.fulltext import name_key
 from annotator.db.joins import Join
+from annotator.db.sql import fetch
 from annotator.lexicon.services.frame_data import FrameData, frames_called, frames_data
 from annotator.lexicon.services.loader import units_called
 from annotator.projects.models import Project
 from annotator.proposals.models import CROWD, Proposal, Run
 from annotator.proposals.services.alignment_svg import draw_alignment
-from annotator.proposals.services.outcomes import Record, flagged_seeds
+from annotator.proposals.services.outcomes import SeedRecord, flagged_seeds
 from annotator.texts.services.tokens import runs_of, sentence_data
 
 _ORIGINS = {"review": (Origin.PROJECTION, Origin.IMPORT), "suggested": (Origin.LABELER,)}
@@ -44,10 +45,11 @@ _COLUMNS = {
 # Without and with the score before it, each as its index has it: many may have one rank.
 _RANKED = {False: ("rank", "frame_id", "sentence_id", "start", "id"), True: ("rank", "id")}
 _OPERATORS = {"in": "IN", "gte": ">=", "lte": "<="}  # of the lookups that `narrowing` gives
+GROUPED = 5000  # the first of the queue
 
 
 def _live_runs(project: Project, queue: str) -> list[int]:
-    """One card decides a word, so a crowd's run comes before the engine's, and then the latest."""
+    """Return a queue's runs: a crowd's first, since one card decides a word, then the latest."""
     live = Run.objects.raw(_LIVE_RUNS, [project.pk, True])
     runs = [run for run in live if run.origin in _ORIGINS[queue]]
     return [run.pk for run in sorted(runs, key=lambda run: not run.model.startswith(CROWD))]
@@ -86,7 +88,7 @@ def waiting(project: Project, queue: str, *, by_score: bool = False) -> QuerySet
 
 
 def narrowing(project: Project, query: Mapping[str, Any]) -> dict[str, object]:
-    """The lookups for what a page's address says. Confidence is in percent there."""
+    """Return the queryset lookups for a page's filters, which give confidence in percent."""
     lookups: dict[str, object] = {}
     if frame := name_key(query.get("frame", "")):
         lookups["frame__in"] = frames_called(project).get(frame, [])
@@ -99,7 +101,7 @@ def narrowing(project: Project, query: Mapping[str, Any]) -> dict[str, object]:
 
 
 def place(sentence_id: int, start: int) -> str:
-    """Names a card across runs."""
+    """Return the key that identifies a card across runs."""
     return f"{sentence_id}:{start}"
 
 
@@ -110,21 +112,17 @@ def _first_open(run: int, by_score: bool, most: int, wanted: Mapping[str, Any]) 
         name, _, kind = lookup.partition("__")
         values += (some := (list(value) or [None]) if kind == "in" else [value])
         conditions.append(f"{_COLUMNS[name]} {_OPERATORS[kind]} ({', '.join(['%s'] * len(some))})")
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT id, sentence_id, start FROM review_proposal AS p"
-            f" WHERE {' AND '.join(conditions)}"
-            f" ORDER BY {'score DESC NULLS LAST, ' * by_score}{', '.join(_RANKED[by_score])}"
-            " LIMIT %s",
-            [*values, most],
-        )
-        return list(cursor.fetchall())
+    return fetch(
+        f"SELECT id, sentence_id, start FROM review_proposal AS p WHERE {' AND '.join(conditions)}"
+        f" ORDER BY {'score DESC NULLS LAST, ' * by_score}{', '.join(_RANKED[by_score])} LIMIT %s",
+        *(*values, most),
+    )
 
 
 def next_cards(
     project: Project, queue: str, count: int, without: set[str], query: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """`without` holds the places of the cards that the browser has, decided or not.
+    """Return the next cards, but for those whose places the browser has listed in `without`.
 
     Whoever asks for a single card is waiting for it, so the others are not counted then.
     """
@@ -166,7 +164,10 @@ def proposal_data(proposal: Proposal) -> dict[str, Any]:
 
 
 def _card(
-    proposal: Proposal, frame: FrameData, flag: Record | None, fillings: Mapping[int, list[Filling]]
+    proposal: Proposal,
+    frame: FrameData,
+    flag: SeedRecord | None,
+    fillings: Mapping[int, list[Filling]],
 ) -> dict[str, Any]:
     sentence, model = proposal.sentence, proposal.run.model
     crowd = model.removeprefix(CROWD) if model.startswith(CROWD) else ""
@@ -187,3 +188,25 @@ def _card(
             proposal.alignment or {}, {r["id"]: r for r in frame["roles"]}
         )
     return card
+
+
+def in_groups(
+    proposals: QuerySet[Proposal], by_seed: bool
+) -> tuple[list[tuple[Any, int]], dict[Any, int], bool]:
+    """Return each proposal's group and id, the groups' sizes, and whether the queue goes on.
+
+    A group is a frame's id with a seed's revision, a unit or a pattern.
+    """
+    columns = "pk", "sentence", "start", "confidence", "frame", "seed", "unit", "pattern"
+    rows = list(proposals.values_list(*columns)[:GROUPED])
+    groups: dict[Hashable, list[tuple[float, int]]] = defaultdict(list)
+    seen = set()
+    for pk, sentence_id, start, confidence, frame_id, seed_id, unit, pattern in rows:
+        if (sentence_id, start) not in seen:
+            seen.add((sentence_id, start))
+            key = (frame_id, seed_id, "" if seed_id else unit, None)
+            groups[key if by_seed else (frame_id, None, "", pattern)].append((confidence or 0, pk))
+    # Large, sure groups first: they give the most for one glance.
+    best = sorted(groups, key=lambda key: -sum(confidence**4 for confidence, _ in groups[key]))
+    ordered = [(key, pk) for key in best for _, pk in sorted(groups[key], key=lambda p: -p[0])]
+    return ordered, {key: len(some) for key, some in groups.items()}, len(rows) == GROUPED

@@ -15,11 +15,11 @@ from annotator.lib.wording import counted
 from annotator.proposals.models import Proposal, ProposedUnit, SeedCheck
 from annotator.texts.models import Sentence
 from annotator.texts.services.tokens import holds, is_cut
-from expansion.sentences import Span
+from expansion.sentences import Spans
 
 
 def _imported_proposals(frame_id: int) -> QuerySet[Proposal]:
-    """Give the frame's proposals that, unlike the engine's, cannot be made again."""
+    """Return the frame's imported proposals, which, unlike the engine's, cannot be made again."""
     return Proposal.objects.filter(frame=frame_id, run__origin=Origin.IMPORT)
 
 
@@ -58,32 +58,31 @@ def follow_correction(old: Sequence[Sentence], new: Sequence[Sentence]) -> str:
     for row in new:
         Proposal.objects.filter(sentence__in=old, start__gte=row.start).update(sentence=row)
     SeedCheck.objects.filter(revision__instance__sentence__in=new).delete()
-    trimmed = _mend_proposals(Proposal.objects.filter(sentence__in=new))
+    trimmed = _trim_proposals(Proposal.objects.filter(sentence__in=new))
     trimmed += _unlink_proposals(old[0], new) if len(new) > len(old) else 0
     return f" {counted(trimmed, 'imported proposal')} lost what lay beyond it." * bool(trimmed)
 
 
-def _mend_proposals(proposals: QuerySet[Proposal]) -> int:
+def _trim_proposals(proposals: QuerySet[Proposal]) -> int:
     """Delete the engine's, which came from the old parse, and trim the others. Count those."""
     proposals.exclude(run__origin=Origin.IMPORT).delete()
     trimmed = 0
     for proposal in proposals.select_related("sentence"):
         row = proposal.sentence
 
-        def clipped(spans: Sequence[Span], row: Sentence = row) -> list[Span]:
-            return [
-                (max(a, row.start), min(b, row.end))
-                for a, b in spans
-                if a < row.end and row.start < b
-            ]
-
         trimmed += not holds(row, proposal.content.spans())
-        proposal.target, proposal.end = clipped(proposal.target), min(proposal.end, row.end)
-        roles = [(role, clipped(spans), *rest) for role, spans, *rest in proposal.roles]
+        proposal.target, proposal.end = clipped(row, proposal.target), min(proposal.end, row.end)
+        roles = [(role, clipped(row, spans), *rest) for role, spans, *rest in proposal.roles]
         proposal.roles = [role for role in roles if role[1] or role[2]]
         proposal.pattern = pattern_of(row, proposal.content)
         proposal.save()
     return trimmed
+
+
+def clipped(sentence: Sentence, spans: Iterable[Sequence[int]]) -> Spans:
+    """Return the parts of the spans that lie within the sentence."""
+    cut = ((max(start, sentence.start), min(end, sentence.end)) for start, end in spans)
+    return tuple((start, end) for start, end in cut if start < end)
 
 
 def _unlink_proposals(sentence: Sentence, halves: Sequence[Sentence]) -> int:

@@ -3,30 +3,26 @@
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
+from django.contrib.auth.models import User
 from django.utils import timezone
 
 from annotator.annotations.services.parses import parse_sentences, request_parsing
 from annotator.db.batches import many
 from annotator.db.dialects import snapshot
 from annotator.db.locks import project_lock
+from annotator.lexicon.services.berkeley import framenet_frames
 from annotator.lexicon.services.loader import load_lexicon
 from annotator.lib.errors import Outdated
 from annotator.lib.wording import counted, listed
-from annotator.projects.models import Rank
-from annotator.projects.services.access import Actor, under_project_lock
-from annotator.texts.models import unparsed
-from annotator.transfer.models import Export
-from annotator.transfer.services.manifests import (
-    credits_of,
-    narrowing_record,
-    sources_of,
-    without_names,
-)
+from annotator.projects.models import Project, Rank
+from annotator.projects.services.access import Actor
+from annotator.texts.models import OF_A_CORPUS, Document, unparsed
+from annotator.transfer.models import Export, Stage
 from annotator.transfer.services.selection import Narrowing, Selection
 from annotator.transfer.services.splits import split_selection
 from expansion import collecting_seldom, formats, masked
@@ -44,12 +40,15 @@ from expansion.sentences import Sentence
 
 _PARSED_WHILE_WAITING = 2000
 _HELD_IN_MEMORY = 25_000  # sentences, or some 250 MB
+FRAMENET_CREDIT = (
+    "FrameNet 1.7, by the International Computer Science Institute, Berkeley; CC BY 3.0"
+)
 
 
 @dataclass(frozen=True)
 class Order:
     format: str
-    narrowing: Narrowing = field(default_factory=Narrowing)
+    filters: Narrowing = field(default_factory=Narrowing)
     shares: Mapping[str, int] | None = None  # of train, dev and test
     by_document: bool = False  # a split keeps each document whole
     offsets_only: bool = False
@@ -60,14 +59,9 @@ class Order:
         return formats.WRITABLE[self.format].uses_parses and not self.offsets_only
 
 
-class Exported(NamedTuple):
-    file: IO[bytes]  # a scratch file that goes when it is closed
-    name: str
-    record: Export
-
-
 @collecting_seldom()
-def export_corpus(actor: Actor, order: Order) -> Exported:
+def export_corpus(actor: Actor, order: Order) -> tuple[IO[bytes], str]:
+    """Write an export, and return a scratch file that goes when it is closed, with its name."""
     project, writable = actor.project, formats.WRITABLE[order.format]
     if order.alone and order.shares:
         raise InputError("A split is several files, so it always comes as a zip.")
@@ -81,7 +75,7 @@ def export_corpus(actor: Actor, order: Order) -> Exported:
     with tempfile.TemporaryDirectory() as scratch:
         while True:
             with snapshot():
-                selection = Selection(project, order.narrowing)
+                selection = Selection(project, order.filters)
                 waiting = unparsed(project).filter(pk__in=many(selection.ids)).order_by("pk")
                 if not (ids := order.needs_parses and list(waiting.values_list("pk", flat=True))):
                     manifest = _write_parts(selection, order, Path(scratch), stem)
@@ -94,7 +88,8 @@ def export_corpus(actor: Actor, order: Order) -> Exported:
         if project.jobs.filter(kind="purge", created__gte=began).exists():
             file.close()
             raise Outdated("A purge has begun during this export. Export again.")
-        return Exported(file, name, _record(actor, writable.title, manifest))
+        _record(actor, writable.title, manifest)
+    return file, name
 
 
 def _parse_now(actor: Actor, ids: list[int]) -> None:
@@ -127,20 +122,20 @@ def _write_parts(selection: Selection, order: Order, folder: Path, stem: str) ->
         losses = formats.write(given, path, format=order.format, lexicon=lexicon)
         whole.add(tally)
         files.append(file_entry(path, tally, losses))
-    sources = sources_of(project, whole.documents)
+    sources = _sources_of(project, whole.documents)
     manifest = manifest_of(
         order.format,
         whole,
         files,
-        credits_of(project, sources),
+        _credits_of(project, sources),
         project=project.name,
         language=project.language,
-        narrowed_to=narrowing_record(project, order.narrowing),
+        narrowed_to=_filter_record(project, order.filters),
         split=order.shares and {**order.shares, "by_document": order.by_document},
         offsets_only=order.offsets_only,
         sources=sources,
     )
-    return without_names(manifest) if order.offsets_only else manifest
+    return _without_names(manifest) if order.offsets_only else manifest
 
 
 def _prepared(sentences: Iterable[Sentence], order: Order) -> Iterator[Sentence]:
@@ -166,20 +161,13 @@ def _pack(file: IO[bytes], paths: list[Path], manifest: dict[str, Any] | None, n
     with zipfile.ZipFile(file, "a") as archive:
         archive.writestr(zip_entry(MANIFEST), manifest_bytes(manifest))
         for path in paths:
-            with (
-                path.open("rb") as part,
-                archive.open(
-                    zip_entry(path.name),
-                    "w",
-                    force_zip64=path.stat().st_size >= zipfile.ZIP64_LIMIT,
-                ) as member,
-            ):
+            entry, is_large = zip_entry(path.name), path.stat().st_size >= zipfile.ZIP64_LIMIT
+            with path.open("rb") as part, archive.open(entry, "w", force_zip64=is_large) as member:
                 shutil.copyfileobj(part, member)
     return name if name.endswith(".zip") else f"{name}.zip"
 
 
-@under_project_lock
-def _record(actor: Actor, title: str, manifest: dict[str, Any]) -> Export:
+def _record(actor: Actor, title: str, manifest: dict[str, Any]) -> None:
     counts, files = manifest["counts"], manifest["files"]
     summary = f"Exported {counted(counts['annotations'], 'annotation')}"
     if proposed := counts["statuses"].get("proposed"):
@@ -192,10 +180,62 @@ def _record(actor: Actor, title: str, manifest: dict[str, Any]) -> Export:
             for entry in files
             for line in (_extent(entry["counts"], counts), *entry["not_held"])
         ]
-    return Export.objects.create(event=actor.record("export", summary, details), manifest=manifest)
+    Export.objects.create(event=actor.record("export", summary, details), manifest=manifest)
 
 
 def _extent(part: Mapping[str, Any], whole: Mapping[str, Any]) -> str:
     lacking = [frame for frame in whole["frames"] if frame not in part["frames"]]
     lacking.sort(key=lambda frame: -whole["frames"][frame])
     return counted(part["sentences"], "sentence") + f", without {listed(lacking)}" * bool(lacking)
+
+
+def _filter_record(project: Project, filters: Narrowing) -> dict[str, Any]:
+    def names(rows: Any, ids: Collection[int], column: str = "name") -> list[str]:
+        return sorted(rows.filter(pk__in=ids).values_list(column, flat=True))
+
+    facts = {
+        "statuses": sorted(filters.statuses),
+        "least_confidence": filters.least_confidence,
+        "frames": names(project.frames, filters.frames),
+        "documents": names(project.documents, filters.documents),
+        "annotators": names(User.objects, filters.annotators, "username"),
+        "by_search": filters.instances is not None,
+        "with_unlabelled": filters.with_unlabelled,
+    }
+    return {name: value for name, value in facts.items() if value}
+
+
+def _without_names(manifest: dict[str, Any]) -> dict[str, Any]:
+    """Remove annotators' and files' names, which often are people's. The digests stay."""
+    choices = dict(manifest["narrowed_to"])
+    if choices.pop("annotators", None):
+        choices["by_annotator"] = True
+    sources = [{key: each[key] for key in ("sha256", "credits")} for each in manifest["sources"]]
+    return manifest | {"narrowed_to": choices, "sources": sources}
+
+
+def _sources_of(project: Project, documents: Collection[str]) -> list[dict[str, Any]]:
+    """Describe the files that hold these documents, and those that brought only a lexicon."""
+    rows = project.documents.filter(ready=True).values_list("name", "pk", "source")
+    chosen = {pk: source_id for name, pk, source_id in rows if name in documents}
+    used, label = set(chosen.values()), Document._meta.label
+    others = project.imports.filter(outcome=Stage.DONE).exclude(source__in=used).exclude(event=None)
+    for source_id, journal in others.values_list("source", "event__journal"):
+        held = {pk for its, pk, *_ in journal if its == label}
+        used.update([source_id] if not held or held & chosen.keys() else [])
+    return [
+        {
+            "name": source.name,
+            "sha256": None if source.is_purged else source.digest.removesuffix(OF_A_CORPUS),
+            "credits": source.credits,
+        }
+        for source in project.sources.order_by("pk")
+        if source.pk in used
+    ]
+
+
+def _credits_of(project: Project, sources: list[dict[str, Any]]) -> Iterator[str]:
+    yield from (credit for source in sources for credit in source["credits"])
+    adopted = project.frames.exclude(source_id=None).values_list("name", flat=True)
+    if not set(adopted).isdisjoint(framenet_frames()):
+        yield FRAMENET_CREDIT

@@ -1,27 +1,37 @@
-"""Decide whether a file's sentences belong in new documents, or in those that the project has."""
+"""Decide which documents a file's sentences belong in, and preview what the import would add."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from typing import Any
 
+from django.db.models import Q
+
+from annotator.annotations.models import Hold, Instance, Status
+from annotator.db.batches import batches
+from annotator.lexicon.services.loader import Ids
 from annotator.projects.models import Project
+from annotator.projects.services.access import MAX_DETAILS
 from annotator.texts.models import FormerSentence, Sentence
+from expansion import formats
 from expansion import sentences as plain
 from expansion.formats import Spool
 from expansion.progress import Progress
+from expansion.sentences import overlap, shifted
 from expansion.syntax import check_parsable, needs_parse
 
 _SAMPLES = 5
 _NUMBERED = re.compile(r" \(\d+\)$")
 
 Identity = tuple[str, int]  # a sentence's id, and the hash of its text
+_ANNOTATIONS_SHOWN = 3
 
 
 @dataclass
 class Known:
-    """This is a document of the project that may turn out to be one of the file's."""
+    """An existing document of the project that may turn out to be one of the file's."""
 
     pk: int
     present: dict[Identity, int]  # the sentences' ids in the database
@@ -43,8 +53,8 @@ class Place:
         return self.matches[0] if self.matches else None
 
 
-class Placing:
-    """This makes one pass over the sentences, keeps their ids and counts what they hold."""
+class ImportPlan:
+    """The documents that a file's sentences go into, with counts, found in one pass over them."""
 
     def __init__(self, project: Project, spool: Spool, name: str, progress: Progress) -> None:
         self.project, self.spool, self.name = project, spool, name
@@ -52,7 +62,7 @@ class Placing:
         self.counts: Counter[str] = Counter()
         self._plain: list[plain.Sentence] = []
         self._annotated: list[plain.Sentence] = []
-        self._survey(progress)
+        self._scan(progress)
         self._name_new_documents()
         check_parsable([p.unparsed for p in self.new() if p.unparsed], project.language, name)
 
@@ -63,13 +73,16 @@ class Placing:
     def new(self) -> list[Place]:
         return [place for place in self.places.values() if not place.known]
 
+    def count_new(self) -> int:
+        return sum(place.size for place in self.new())
+
     def sentences(self, *, known: bool) -> Iterator[tuple[Place, plain.Sentence]]:
         if any(bool(place.known) == known for place in self.places.values()):
             for sentence in self.spool:
                 if bool((place := self.places[sentence.document]).known) == known:
                     yield place, sentence
 
-    def _survey(self, progress: Progress) -> None:
+    def _scan(self, progress: Progress) -> None:
         namesakes = defaultdict(list)
         for pk, name in self.project.documents.filter(ready=True).values_list("pk", "name"):
             for each in {name, _NUMBERED.sub("", name)}:
@@ -117,3 +130,87 @@ def _known(document_id: int) -> Known:
     formers = FormerSentence.objects.filter(document=document_id).values_list("key", "text")
     known.former = {(key, hash(text)) for key, text in formers}
     return known
+
+
+def preview_of(plan: ImportPlan, report: formats.Report) -> dict[str, Any]:
+    frames, ids = report.lexicon.frames, Ids(plan.project)
+    renamed = (
+        f"{plan.name}: the project's “{name}” lacks some of these sentences, so all of them"
+        f" become a new document, “{place.name}”"
+        for name, place in plan.places.items()
+        if place.name != name
+    )
+    defects = [*renamed, *report.defects]
+    counts = {
+        "documents": len(plan.places),
+        "sentences": len(plan.spool),
+        "known_sentences": len(plan.spool) - plan.count_new(),
+        "parsed_sentences": plan.counts["parsed"],
+        **{status: plan.counts[status] for status in ("approved", "proposed", "unfinished")},
+        "new_frames": sum(frame.name not in ids.frames for frame in frames),
+        "new_roles": sum((f.name, r.name) not in ids.roles for f in frames for r in f.roles),
+        "new_units": sum((f.name, u.name) not in ids.units for f in frames for u in f.units),
+        "left_out": _left_out(plan),
+        "defects": len(defects),
+    }
+    found = [formats.FORMATS[name] for name in report.format.split("+") if name in formats.FORMATS]
+    return {
+        "format": report.format,
+        "title": ", ".join(format.title for format in found) or report.format.title(),
+        "has_prose": bool(report.columns) or any(format.is_prose for format in found),
+        "counts": counts,
+        "samples": [_sample(sentence) for sentence in plan.samples],
+        "defects": defects[:MAX_DETAILS],
+        "credits": report.credits,
+        "columns": report.columns,
+        "text_column": report.text_column,
+    }
+
+
+def _left_out(plan: ImportPlan) -> int:
+    """Count the file's annotations of words on which the project has decided already."""
+    found = [
+        (
+            known.present.get(identity(s), 0),
+            [shifted(i.target, known.starts.get(s.id, 0)) for i in s.frames],
+        )
+        for place, s in plan.sentences(known=True)
+        if s.frames and (known := place.known)
+    ]
+    count = 0
+    for batch in batches(found):
+        taken = taken_spans([pk for pk, _ in batch])
+        count += sum(
+            not pk or overlap(taken.get(pk, ()), t) for pk, targets in batch for t in targets
+        )
+    return count
+
+
+def _sample(sentence: plain.Sentence) -> dict[str, Any]:
+    return {
+        "document": sentence.document,
+        "id": sentence.id,
+        "text": sentence.text,
+        "annotations": [
+            {
+                "frame": instance.frame,
+                "target": sentence.words(instance.target),
+                "roles": [
+                    [r.name, sentence.words(r.spans) or r.null or ""] for r in instance.roles
+                ],
+            }
+            for instance in sorted(sentence.frames, key=lambda i: not i.roles)[:_ANNOTATIONS_SHOWN]
+        ],
+    }
+
+
+def taken_spans(sentence_ids: Sequence[int]) -> dict[int, list[plain.Span]]:
+    """Return the spans that are decided or handed out. A person's removal is a decision too."""
+    taken = defaultdict(list)
+    is_removed = Q(current__previous__status=Status.APPROVED, current__event=None)
+    is_free = Q(status=Status.SKIPPED) | Q(~is_removed, status=Status.WITHDRAWN)
+    existing = Instance.objects.filter(~is_free, sentence__in=sentence_ids)
+    for rows in (existing, Hold.objects.filter(sentence__in=sentence_ids)):
+        for sentence_id, start, end in rows.values_list("sentence", "start", "end"):
+            taken[sentence_id].append((start, end))
+    return taken

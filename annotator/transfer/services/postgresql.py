@@ -9,6 +9,7 @@ from django.db import Error, connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 
 from annotator.db.scrub import take_no_samples
+from annotator.db.sql import fetch
 from annotator.db.word_index import WORD_INDEXES
 from annotator.transfer.services.database_copy import APPLIED, Migrations, load_from_file
 from expansion.errors import InputError
@@ -21,7 +22,7 @@ def name() -> str:
 
 @contextmanager
 def naming_failures() -> Iterator[None]:
-    """For commands. The driver's messages name the server and the user, but never the password."""
+    """Turn the driver's errors into a command's. They name server and user, never the password."""
     try:
         yield
     except Error as error:
@@ -32,7 +33,7 @@ def naming_failures() -> Iterator[None]:
 
 
 def applied_migrations() -> set[tuple[str, str]]:
-    """Through a connection of its own, which no restart of the server has left stale."""
+    """Read the applied migrations through a new connection, which no restart has left stale."""
     with naming_failures(), closing(connection.copy()) as own, own.cursor() as cursor:
         if MigrationRecorder.Migration._meta.db_table not in own.introspection.table_names(cursor):
             return set()
@@ -41,7 +42,7 @@ def applied_migrations() -> set[tuple[str, str]]:
 
 
 def has_data() -> bool:
-    """Accounts, or tables that may be anybody's."""
+    """Say whether the database has accounts, or tables that may be somebody else's."""
     ours = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
     ours |= {MigrationRecorder.Migration._meta.db_table, *(index.table for index in WORD_INDEXES)}
     tables = set(connection.introspection.table_names())
@@ -51,33 +52,28 @@ def has_data() -> bool:
 
 
 def replaced_schemas() -> list[str]:
-    """Those to which a restore has moved an installation."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT schemaname FROM pg_tables WHERE tablename = 'projects_project'"
-            " AND schemaname ~ '^replaced_[0-9_]+$' AND schemaname != current_schema() ORDER BY 1"
-        )
-        return [schema for (schema,) in cursor.fetchall()]
+    """Return the schemas to which a restore has moved an installation."""
+    rows = fetch(
+        "SELECT schemaname FROM pg_tables WHERE tablename = 'projects_project'"
+        " AND schemaname ~ '^replaced_[0-9_]+$' AND schemaname != current_schema() ORDER BY 1"
+    )
+    return [schema for (schema,) in rows]
 
 
 def refuse_if_in_use() -> None:
-    """By a server with another data folder, whose locks we cannot see."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT FROM pg_stat_activity WHERE datname = current_database()"
-            " AND application_name = 'frameloom' AND pid <> pg_backend_pid()"
-        )
-        if cursor.rowcount:
-            raise InputError(
-                f"Frameloom is using {name()}, and saves would be lost. Stop it first."
-            )
+    """Refuse if a server uses the database. With another data folder, we cannot see its locks."""
+    if fetch(
+        "SELECT 1 FROM pg_stat_activity WHERE datname = current_database()"
+        " AND application_name = 'frameloom' AND pid <> pg_backend_pid()"
+    ):
+        raise InputError(f"Frameloom is using {name()}, and saves would be lost. Stop it first.")
 
 
 @contextmanager
 def replacing(
     file: Path, applied: Migrations, aside: str | None, progress: Progress
 ) -> Iterator[None]:
-    """Its tables move to the schema `aside`, or are dropped. All holds only if the block ends."""
+    """Load a file in place of the tables, which move to `aside` or go. An error undoes it all."""
     quote = connection.ops.quote_name
     with transaction.atomic(), connection.cursor() as cursor:
         if aside:

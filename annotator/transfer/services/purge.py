@@ -7,8 +7,10 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+import expansion
 from annotator.annotations.models import SHOWN, instances_of
 from annotator.corpora.models import folder_of
+from annotator.corpora.services.uploads import delete_removed
 from annotator.db.locks import installation_lock
 from annotator.db.scrub import outwait_readers, scrub
 from annotator.db.word_index import WORD_INDEXES
@@ -18,14 +20,13 @@ from annotator.lib.wording import counted
 from annotator.projects.models import Project, Rank
 from annotator.projects.services.access import Actor
 from annotator.texts.models import PURGED, Document
-from annotator.transfer.services import redaction, traces, uploads
+from annotator.transfer.services import redaction, traces
 from annotator.transfer.services.backup_purge import copies, purge_copies
-from annotator.transfer.services.corpus_removal import remove_corpus
 from annotator.transfer.services.deletion import erase_hidden
 from annotator.transfer.services.fingerprints import fingerprint_of
 from annotator.transfer.services.importer import forget_scans, undecided_imports
 from annotator.transfer.services.project_data import ProjectData
-from annotator.transfer.services.retraction import hide_documents
+from annotator.transfer.services.retraction import hide_documents, remove_corpus
 from annotator.transfer.services.traces import Order
 from expansion.progress import Progress, silent
 
@@ -37,7 +38,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Preview:
-    """What a document's purge would do. The lists hold names."""
+    """A summary of what a document's purge would delete. The lists hold names."""
 
     annotations: int
     source_ids: set[int]  # of the uploads that are deleted
@@ -52,11 +53,11 @@ class Preview:
 def preview_purge(actor: Actor, document: Document) -> Preview:
     actor.require(Rank.MANAGER)
     project, data = actor.project, ProjectData(actor.project.pk)
-    holding = uploads.holding(data, [document.pk]) | uploads.lexicons_holding(document)
-    failed = uploads.failed(data) - holding
+    holding = traces.uploads_holding(data, [document.pk]) | traces.lexicons_holding(document)
+    failed = traces.failed_uploads(data) - holding
     doomed, files = holding | failed, project.sources.exclude(digest__startswith=PURGED)
-    names = {document.name, *uploads.names_of(data, doomed)}
-    titles = redaction.titles_with(data, redaction.Names(data, names, are_hidden=False))
+    names = {document.name, *traces.upload_names(data, doomed)}
+    titles = redaction.titles_with(data, redaction.PurgedNames(data, names, are_hidden=False))
     return Preview(
         annotations=instances_of(project, *SHOWN).filter(document=document).count(),
         source_ids=doomed,
@@ -77,21 +78,21 @@ def _names(rows: QuerySet[Any]) -> list[str]:
 
 
 def purge_document(actor: Actor, document: Document, preview: Preview | None = None) -> Job:
-    """It vanishes at once, and a job deletes it. The history says only that one was purged."""
+    """Hide a document at once, and start the job that deletes it. History does not name it."""
     actor.require(Rank.MANAGER)
     project, data = actor.project, ProjectData(actor.project.pk)
     preview = preview or preview_purge(actor, document)  # it may read files, so saves do not wait
     with installation_lock():
         if job := purge_of(actor, document.pk):
             return job
-        sources = preview.source_ids | uploads.holding(data, [document.pk])
+        sources = preview.source_ids | traces.uploads_holding(data, [document.pk])
         digests = project.sources.filter(pk__in=sources).values_list("digest", flat=True)
         summary = f"{_BEGAN} a document of {counted(document.sentence_count, 'sentence')}."
         order = Order(
             document_id=document.pk,
             event_id=actor.record("import", summary, is_upheaval=True).pk,
             documents=[document.name],
-            files=sorted(uploads.names_of(data, sources)),
+            files=sorted(traces.upload_names(data, sources)),
             digests=list(digests),
             fingerprint=fingerprint_of(document.documenttext.text),
         )
@@ -104,7 +105,7 @@ def purge_document(actor: Actor, document: Document, preview: Preview | None = N
 
 
 def purge_of(actor: Actor, document_id: int) -> Job | None:
-    """The job, if that document's purge has been asked for already."""
+    """Return the job that purges a document, if that has been asked for already."""
     actor.require(Rank.MANAGER)
     jobs = actor.project.jobs.filter(kind="purge")
     return next((job for job in jobs if job.arguments.get("document_id") == document_id), None)
@@ -112,7 +113,7 @@ def purge_of(actor: Actor, document_id: int) -> Job | None:
 
 @installation_lock()
 def purge_project(actor: Actor) -> Job:
-    """Only its manager still sees it, empty, for as long as the job takes."""
+    """Start a project's purge. Only this manager still sees it, empty, while the job runs."""
     actor.require(Rank.MANAGER)
     project = actor.project
     for job_id in project.jobs.filter(state__in=UNFINISHED).values_list("pk", flat=True):
@@ -125,14 +126,11 @@ def purge_project(actor: Actor) -> Job:
 
 
 def purge(actor: Actor, progress: Progress, **arguments: Any) -> None:
-    """The job. It starts when no job that has read the text can still write."""
-    from annotator.corpora.services.builder import delete_removed
-    from expansion import Store  # only the worker needs the encoder's libraries
-
+    """Run a purge's job, which starts when no job that has read the text can still write."""
     project, order = actor.project, Order(**arguments)
     forget_scans()
     traces.forget_labelers(ProjectData(project.pk))
-    Store().clear()
+    expansion.Store().clear()
     delete_removed(project)
     if order.whole:
         _purge_project(project, order, progress)
@@ -175,7 +173,7 @@ def _purge_project(project: Project, order: Order, progress: Progress) -> None:
 
 
 def _purge_copies(project: Project, order: Order, progress: Progress) -> list[str]:
-    """Returns a note for each that may still hold the text."""
+    """Purge the installation's copies, and return a note for each that may still hold the text."""
     notes = [
         f"It may still be in {name}, which Frameloom cannot read; that is yours to delete."
         for name in purge_copies(project.key, order, progress)
@@ -192,13 +190,13 @@ def _scrub(progress: Progress) -> None:
 
 
 def erase_project(project: Project) -> None:
-    """For one that nobody has seen, such as what a failed restore left."""
+    """Delete a project that nobody has seen, such as one that a failed restore has left."""
     _empty(project, silent)
     project.delete()
 
 
 def erase_abandoned() -> None:
-    """What a restore left that was killed. Only before the server takes requests."""
+    """Delete what killed restores have left. Call it only before the server takes requests."""
     restores = Project.objects.filter(is_indexed=False, memberships=None, name__startswith=ARRIVING)
     for project in restores:
         erase_project(project)

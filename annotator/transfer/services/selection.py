@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Coalesce
 
 from annotator.annotations.models import Filling, Instance, Revision, Status, instances_of
 from annotator.annotations.services.chains import Coreference
 from annotator.annotations.services.content import stored_content
+from annotator.annotations.services.conversion import Stored, to_instances
 from annotator.annotations.services.corpus import plain_instances, targets_by_sentence
 from annotator.db.batches import batches, many
 from annotator.projects.models import Project
 from annotator.proposals.models import Proposal
-from annotator.proposals.services.plain_proposals import plain_proposals
 from annotator.proposals.services.queues import waiting
 from annotator.texts.models import Sentence, sentences_of
 from annotator.texts.services.places import homes_of
@@ -27,7 +28,7 @@ STATUSES = ("approved", "unfinished", "proposed")
 
 @dataclass(frozen=True)
 class Narrowing:
-    """An empty list narrows nothing. Frames, documents and annotators are given by their ids."""
+    """The filters of an export. The lists hold ids, and an empty one filters nothing out."""
 
     statuses: Sequence[str] = ("approved",)
     least_confidence: float | None = None  # of proposals
@@ -45,20 +46,20 @@ class Narrowing:
 
 
 class Selection:
-    def __init__(self, project: Project, narrowing: Narrowing) -> None:
-        self.project, self.narrowing = project, narrowing
-        self._statuses = [status for status in narrowing.statuses if status != "proposed"]
+    def __init__(self, project: Project, filters: Narrowing) -> None:
+        self.project, self.filters = project, filters
+        self._statuses = [status for status in filters.statuses if status != "proposed"]
         self._instances = self._narrowed(instances_of(project, *self._statuses))
         self._instance_ids = _by_sentence(self._instances.values_list("sentence", "current"))
         self._proposal_ids = _by_sentence(self._proposals().values_list("sentence", "pk"))
         self._non_targets: dict[int, list[plain.Spans]] = {}
         sentences = sentences_of(project).order_by("document_id", "start")
-        if narrowing.documents:
-            sentences = sentences.filter(document__in=many(narrowing.documents))
+        if filters.documents:
+            sentences = sentences.filter(document__in=many(filters.documents))
         wanted = {*self._instance_ids, *self._proposal_ids}
         documents = project.documents.filter(coreferencechain__isnull=False).distinct()
         self._coreference = Coreference(documents.values_list("pk", flat=True))
-        if narrowing.keeps_sentences_whole:
+        if filters.keeps_sentences_whole:
             chained = self._coreference.mentions.items()
             homes = homes_of((pk, spans) for pk, mentions in chained for spans, _ in mentions)
             wanted.update(home.pk for home in homes.values())
@@ -71,19 +72,19 @@ class Selection:
         self.links = _links(revision_ids, self._proposals())
         wanted.update(other for _, other in self.links)
         in_order = sentences.values_list("pk", flat=True)
-        self.ids = [pk for pk in in_order if narrowing.with_unlabelled or pk in wanted]
+        self.ids = [pk for pk in in_order if filters.with_unlabelled or pk in wanted]
 
     def annotated_ids(self) -> Iterable[int]:
         return self._instance_ids.keys()
 
     def targets(self) -> Iterator[tuple[int, str | None, int, int]]:
-        """Gives the sentence, the frame and the target's bounds of everything chosen."""
+        """Yield the sentence, the frame and the target's bounds of everything chosen."""
         for rows in (self._instances, self._proposals()):
             columns = "sentence", "frame__name", "start", "end"
             yield from rows.order_by("pk").values_list(*columns).iterator()
 
     def proposal_seeds(self) -> Iterator[tuple[int, int | tuple[str, str]]]:
-        """Each chosen proposal's sentence, with its seed's, or that one's document and id."""
+        """Pair each chosen proposal's sentence with its seed's, as an id or document and key."""
         columns = "sentence", "seed__instance__sentence", "imported_provenance"
         for pk, seed, facts in self._proposals().order_by("pk").values_list(*columns):
             if seed:
@@ -92,8 +93,8 @@ class Selection:
                 yield pk, (str(facts.get("seed_document") or ""), str(facts["seed"]))
 
     def sentences(self, ids: Sequence[int], *, with_parses: bool) -> Iterator[plain.Sentence]:
-        """Tokens that the parser would give again are left out, unless they are asked for."""
-        is_whole = self.narrowing.keeps_sentences_whole
+        """Yield the sentences. Tokens that the parser would give again come only on request."""
+        is_whole = self.filters.keeps_sentences_whole
         columns = "pk", "text", "key", "document__name", "complete", "tree", "metadata"
         for batch in batches(ids):
             rows = Sentence.objects.filter(pk__in=many(batch))
@@ -121,31 +122,31 @@ class Selection:
         for pk, found in plain_instances(Revision.objects.filter(pk__in=many(revisions))).items():
             frames[pk] += (instance for _, instance in found)
         if proposals := [pk for each in ids for pk in self._proposal_ids.get(each, ())]:
-            for pk, instance in plain_proposals(Proposal.objects.filter(pk__in=many(proposals))):
+            for pk, instance in _plain_proposals(Proposal.objects.filter(pk__in=many(proposals))):
                 frames[pk].append(instance)
         return frames
 
     def _narrowed(self, instances: QuerySet[Instance]) -> QuerySet[Instance]:
-        narrowing = self.narrowing
+        filters = self.filters
         for column, ids in (
-            ("frame", narrowing.frames),
-            ("document", narrowing.documents),
-            ("author", narrowing.annotators),
+            ("frame", filters.frames),
+            ("document", filters.documents),
+            ("author", filters.annotators),
         ):
             instances = instances.filter(**{f"{column}__in": many(ids)}) if ids else instances
-        if narrowing.instances is not None:
-            instances = instances.filter(pk__in=many(narrowing.instances))
+        if filters.instances is not None:
+            instances = instances.filter(pk__in=many(filters.instances))
         return instances
 
     def _proposals(self) -> QuerySet[Proposal]:
-        narrowing = self.narrowing
-        if "proposed" not in narrowing.statuses:
+        filters = self.filters
+        if "proposed" not in filters.statuses:
             return Proposal.objects.none()
         proposals = waiting(self.project, "review").order_by()
-        if narrowing.frames:
-            proposals = proposals.filter(frame__in=many(narrowing.frames))
-        if narrowing.least_confidence:
-            proposals = proposals.filter(confidence__gte=narrowing.least_confidence)
+        if filters.frames:
+            proposals = proposals.filter(frame__in=many(filters.frames))
+        if filters.least_confidence:
+            proposals = proposals.filter(confidence__gte=filters.least_confidence)
         return proposals
 
 
@@ -172,3 +173,35 @@ def _parses(rows: QuerySet[Sentence], with_parses: bool) -> dict[int, plain.Pars
     own = Q(parse_supplied=True) | Q(edition__gt=0)
     stored = (rows if with_parses else rows.filter(own)).values_list("pk", "tokens")
     return {pk: tuple(map(_token, tokens)) for pk, tokens in stored}
+
+
+def _plain_proposals(proposals: QuerySet[Proposal]) -> Iterator[tuple[int, plain.Instance]]:
+    """Return pairs of a sentence's id and a proposal in it."""
+    rows = list(
+        proposals.order_by("pk").values(
+            *("sentence", "target", "frame", "unit", "roles", "confidence", "score"),
+            brought=F("imported_provenance"),
+            offset=F("sentence__start"),
+            document=F("sentence__document"),
+            origin=F("run__origin"),
+            model=F("run__model"),
+            labeler_version=Coalesce("labeler", "run__labeler"),
+            seed_key=F("seed__instance__sentence__key"),
+            seed_document=F("seed__instance__document__name"),
+        )
+    )
+    instances = to_instances([_stored(row) for row in rows])
+    return zip((row["sentence"] for row in rows), instances, strict=True)
+
+
+def _stored(row: Any) -> Stored:
+    own = {
+        "origin": row["origin"],
+        "model": row["model"] or None,
+        "seed": row["seed_key"],
+        **{name: row[name] for name in ("seed_document", "score", "labeler_version")},
+    }
+    provenance = row["brought"] or {name: value for name, value in own.items() if value is not None}
+    facts = {"status": "proposed", "confidence": row["confidence"], "provenance": provenance}
+    content = stored_content(row["target"], row["frame"], row["roles"])
+    return Stored(row["document"], row["offset"], content, row["unit"] or None, facts)
