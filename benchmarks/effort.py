@@ -14,7 +14,7 @@ from expansion.diagnostics import compare
 from expansion.evaluation.scores import pairs, score_pairs
 from expansion.labeling.labeler import DefaultLabeler
 from expansion.lexicon import Lexicon
-from expansion.proposing.active_learning import ask, first_questions
+from expansion.proposing.active_learning import suggest_first_targets, suggest_targets
 from expansion.proposing.trainer import DefaultTrainer
 from expansion.sentences import Instance, Sentence, only_targets
 
@@ -107,7 +107,9 @@ def _active(
     lexicon: Lexicon, labeler: DefaultLabeler | None, pool: Sequence[Sentence], count: int
 ) -> Guesses:
     suggestions = (
-        ask(labeler, pool, count) if labeler else first_questions(pool, lexicon, "en", count)
+        suggest_targets(labeler, pool, count)
+        if labeler
+        else suggest_first_targets(pool, lexicon, "en", count)
     )
     return [(suggestion.sentence, suggestion.instance) for suggestion in suggestions]
 

@@ -17,8 +17,8 @@ from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.figures import Figure
 from expansion import formats, resources
+from expansion.encoding.cache import EncodingCache
 from expansion.encoding.pretrained import PretrainedEncoder
-from expansion.encoding.store import Store
 from expansion.errors import InputError, MissingResource
 from expansion.languages import settings_of
 from tests.rigs.downloads import breaking_off_once
@@ -167,10 +167,10 @@ def _damaged_encodings(scratch: Path) -> dict[str, bool]:
     sentences, english = formats.read(scratch / "sales.jsonl").sentences, settings_of("en")
     encoder, chance = PretrainedEncoder(english.encoder, english.layers), random.Random(0)
     are_alike, is_cached, stages = True, True, []
-    with patch.object(Store, "path", scratch / "encodings.sqlite3"):
+    with patch.object(EncodingCache, "path", scratch / "encodings.sqlite3"):
         right = encoder.encode(sentences)
         for _ in range(20):
-            _scribble(Store().path, chance)
+            _scribble(EncodingCache().path, chance)
             for _ in range(2):  # the first may only notice the damage when it stores
                 again = encoder.encode(sentences)
                 pairs = zip(right, again, strict=True)

@@ -6,7 +6,7 @@ import tracemalloc
 from benchmarks import sets
 from benchmarks.figures import Figure
 from expansion.labeling.labeler import DefaultLabeler
-from expansion.labeling.training_data import with_running_text_complete
+from expansion.labeling.training_data import mark_complete_documents
 from expansion.precompile import precompile
 from expansion.proposing.trainer import DefaultTrainer
 from expansion.sentences import Sentence
@@ -19,7 +19,7 @@ _THINGS = "apples, pears, boats, horses, books, tables, lamps, coats, shoes, bre
 def measure() -> dict[str, Figure]:
     precompile()
     lexicon = sets.lexicon()
-    given = with_running_text_complete(sets.sentences("fulltext/train")[::4], lexicon, "en")
+    given = mark_complete_documents(sets.sentences("fulltext/train")[::4], lexicon, "en")
     labeler = DefaultTrainer("en", lexicon).train(given)
     texts = {
         "text": " ".join(sentence.text for sentence in sets.sentences("fulltext/dev.text")),

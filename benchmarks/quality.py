@@ -13,11 +13,11 @@ from unittest.mock import patch
 from benchmarks import sets
 from benchmarks.figures import Figure, seconds
 from benchmarks.raw_text import raw_queue
+from expansion.encoding.cache import EncodingCache
 from expansion.encoding.embedding import Embedding
-from expansion.encoding.store import Store
-from expansion.engine import annotated
+from expansion.engine import sentences_with_proposals
 from expansion.labeling.labeler import DefaultLabeler
-from expansion.labeling.training_data import with_running_text_complete
+from expansion.labeling.training_data import mark_complete_documents
 from expansion.lexicon import Lexicon
 from expansion.precompile import precompile
 from expansion.proposing.proposer import DefaultProposer
@@ -53,7 +53,7 @@ def few_shot(
     found = {"role_f1": sets.score("labels", "test.gold", labelled)["role_f1"]}
     if with_queue:
         queue = DefaultProposer(trainer.seeds(seeds), labeler).propose(pool).queue
-        found |= sets.score("queue", f"pool-{count}.gold", annotated(pool, queue))
+        found |= sets.score("queue", f"pool-{count}.gold", sentences_with_proposals(pool, queue))
         del found["proposals"]
     return found
 
@@ -72,7 +72,7 @@ def _speed(trainer: DefaultTrainer) -> dict[str, Figure]:
 
 
 def _full_text(trainer: DefaultTrainer) -> dict[str, Figure]:
-    given = with_running_text_complete(sets.sentences("fulltext/train"), trainer.lexicon, "en")
+    given = mark_complete_documents(sets.sentences("fulltext/train"), trainer.lexicon, "en")
     labeler = trainer.train(given)
 
     def score(name: str, figure: str) -> float:
@@ -106,6 +106,6 @@ def _median_ms(labeler: DefaultLabeler, sentences: Sequence[Sentence]) -> float:
 def _no_cache() -> Iterator[None]:
     with (
         tempfile.TemporaryDirectory() as folder,
-        patch.object(Store, "path", Path(folder, "empty")),
+        patch.object(EncodingCache, "path", Path(folder, "empty")),
     ):
         yield

@@ -3,7 +3,7 @@
 from benchmarks import sets
 from benchmarks.figures import Figure
 from expansion.alignment.aligner import Similarity
-from expansion.engine import annotated
+from expansion.engine import sentences_with_proposals
 from expansion.similarity.measures import MEASURES, default_measure
 from expansion.thesis.proposer import ThesisProposer
 
@@ -16,7 +16,7 @@ def measure() -> dict[str, Figure]:
         seeds = sets.seeds(count)
         for name in MEASURES:
             proposer = ThesisProposer(seeds, "en", similarity=Similarity(name))
-            proposed = annotated(pool, proposer.propose(pool).queue)
+            proposed = sentences_with_proposals(pool, proposer.propose(pool).queue)
             exact = sets.score("queue", "dev.gold", proposed)["exact_in_head"]
             figures[f"exact_in_head_{name}_{count}_seeds"] = Figure(exact)
             means[name] += exact / 2

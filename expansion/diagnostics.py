@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from expansion.evaluation.scores import Pair, breakdown, pairs, score_pairs
 from expansion.evaluation.significance import stratified_shuffling
 from expansion.labeling.candidates import overt_roles
-from expansion.labeling.fit import Training, Validated
+from expansion.labeling.fit import TrainingResult, Validated
 from expansion.protocols import Labeler
 from expansion.sentences import Instance, Sentence, only_targets
 
@@ -36,16 +36,16 @@ class Trial(NamedTuple):
         return self.with_proposals > self.without and self.p < SIGNIFICANT
 
 
-def held_out_report(training: Training) -> dict[str, Any] | None:
+def held_out_report(training: TrainingResult) -> dict[str, Any] | None:
     """Score the examples that one of the networks did not see, each by that network."""
-    examined = [each for each in training.examined if each.roles.is_held_out]
-    if len(examined) < _SCORES_FROM:
+    validated = [each for each in training.validated if each.roles.is_held_out]
+    if len(validated) < _SCORES_FROM:
         return None
 
     def sentences(instance_of: Callable[[Validated], Instance]) -> list[Sentence]:
         return [
             Sentence(each.example.candidate.text.graph.text, str(n), frames=(instance_of(each),))
-            for n, each in enumerate(examined)
+            for n, each in enumerate(validated)
         ]
 
     gold = sentences(lambda each: each.example.instance)
@@ -53,7 +53,7 @@ def held_out_report(training: Training) -> dict[str, Any] | None:
     return breakdown(pairs(gold, frames), pairs(gold, sentences(_found)))
 
 
-def report_on(labeler: Labeler, gold: Sequence[Sentence]) -> dict[str, Any]:
+def score_report(labeler: Labeler, gold: Sequence[Sentence]) -> dict[str, Any]:
     """Score a labeler on parsed gold sentences, and list its commonest errors."""
     return breakdown(
         compare(labeler, gold, with_frames=False), compare(labeler, gold, with_frames=True)
@@ -74,10 +74,10 @@ def compare_labelers(without: Labeler, with_proposals: Labeler, gold: Sequence[S
     return Trial(first, second, stratified_shuffling(*compared))
 
 
-def disputes(training: Training) -> list[Dispute]:
+def disputed_annotations(training: TrainingResult) -> list[Dispute]:
     """Return the annotations that the labeler disagrees with, the strongest first."""
     found = []
-    for each in training.examined if len(training.examined) >= _DISPUTES_FROM else ():
+    for each in training.validated if len(training.validated) >= _DISPUTES_FROM else ():
         example, frame, (annotation, own_probability, _) = each
         if frame.frame != example.frame and frame.probability >= _SURE_OF_FRAME:
             other = Instance(example.instance.target, frame.frame)
@@ -87,7 +87,7 @@ def disputes(training: Training) -> list[Dispute]:
     return sorted(found, key=lambda dispute: -dispute.strength)
 
 
-def _found(examined: Validated) -> Instance:
-    example = examined.example
-    roles = overt_roles(example.candidate, examined.roles.found.roles)
+def _found(validated: Validated) -> Instance:
+    example = validated.example
+    roles = overt_roles(example.candidate, validated.roles.found.roles)
     return Instance(example.instance.target, example.frame, roles=roles)

@@ -54,10 +54,12 @@ def label_and_link(
     return with_candidates(linker, sentences, labeler.label(sentences, progress), progress)
 
 
-def annotated(pool: Sequence[Sentence], proposals: Iterable[Proposal]) -> list[Sentence]:
+def sentences_with_proposals(
+    pool: Sequence[Sentence], proposals: Iterable[Proposal]
+) -> list[Sentence]:
     """Return those sentences of the pool that got a proposal, with their proposals alone.
 
-    >>> [(s.text, s.frames[0].frame) for s in annotated(pool, [proposal])]
+    >>> [(s.text, s.frames[0].frame) for s in sentences_with_proposals(pool, [proposal])]
     [('We go!', 'Motion')]
     """
     instances: dict[int, list[Instance]] = defaultdict(list)

@@ -8,7 +8,7 @@ _ALLOCATIONS = 100_000  # between two rounds
 
 
 @contextmanager
-def collecting_seldom() -> Iterator[None]:
+def reduced_gc() -> Iterator[None]:
     usual = gc.get_threshold()
     if usual[0] in (0, _ALLOCATIONS):  # whoever set it will set it back
         yield

@@ -13,7 +13,7 @@ _ORIGINS = ("hand", "import", "projection", "labeler", "crowd")
 _FIGURES = ("corrected", "score", "labeler_version")
 
 
-def masked(sentence: Sentence) -> Sentence:
+def mask_sentence(sentence: Sentence) -> Sentence:
     """Hide a sentence's text. Its owner puts it back by document and id, and all offsets fit.
 
     Spaces are masked and tokens left out, since the lengths of words give a text away.

@@ -25,7 +25,7 @@ from expansion.labeling.frames import FrameModel
 from expansion.labeling.inventory import Inventory
 from expansion.labeling.labeler import DefaultLabeler
 from expansion.labeling.memory import Memory
-from expansion.labeling.model import Model
+from expansion.labeling.model import DefaultModel
 from expansion.labeling.nulls import NullModel
 from expansion.labeling.pruner import SpanPruner
 from expansion.labeling.roles import RoleModel
@@ -48,7 +48,7 @@ _TYPES: dict[str, Any] = {
     "Inventory": Inventory,
     "Linker": Linker,
     "Memory": Memory,
-    "Model": Model,
+    "Model": DefaultModel,
     "NamedVectors": NamedVectors,
     "Network": Network,
     "NullModel": NullModel,
@@ -64,7 +64,7 @@ _TYPES: dict[str, Any] = {
 }
 _NAMES = {kind: name for name, kind in _TYPES.items()}
 _LABELERS: dict[type, Callable[[Any], Labeler]] = {
-    Model: DefaultLabeler,
+    DefaultModel: DefaultLabeler,
     ThesisModel: ThesisLabeler,
 }
 

@@ -22,7 +22,9 @@ def corpus(options: Namespace) -> None:
     with progress_bar() as progress, advising_on_damage(), _kept_if_begun(folder):
         made = CorpusFolder.begin(folder, options.language)
         with made.writing():
-            remark_all([f"{folder / name}: damaged, and made again." for name in made.weed()])
+            remark_all(
+                [f"{folder / name}: damaged, and made again." for name in made.delete_damaged()]
+            )
             indexed = index_file(made, path, path.name or str(path), choices, progress)
             remark_all(indexed.remarks())
             if not options.index_only:
@@ -61,7 +63,7 @@ def parse_for(pool: CorpusFolder, words: Sequence[str], progress: Progress) -> N
     if not len(pool.unparsed()):
         return
     with pool.writing():
-        for _ in parse_corpus(pool, lambda: [words], progress, only_wished=True):
+        for _ in parse_corpus(pool, lambda: [words], progress, only_wanted=True):
             pass
     if left := len(pool.unparsed()):
         remark(

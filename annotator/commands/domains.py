@@ -13,13 +13,13 @@ from annotator.commands.files import (
     write_output,
 )
 from annotator.commands.terminal import progress_bar, remark, remark_all
-from expansion import collecting_seldom
+from expansion import reduced_gc
 from expansion.domains import PRESETS, Domain, extent_of, find_predicates, gloss, synset_named
 from expansion.errors import InputError
 from expansion.sentences import Instance, Sentence, overlap
 
 
-@collecting_seldom()
+@reduced_gc()
 def find(options: Namespace) -> None:
     if options.language != "en":
         raise InputError("Domains are defined through WordNet, so they work for English only.")

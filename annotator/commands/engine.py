@@ -18,7 +18,7 @@ from annotator.commands.files import (
     write_output,
 )
 from annotator.commands.terminal import progress_bar, remark_all
-from expansion import collecting_seldom, evaluation, formats
+from expansion import evaluation, formats, reduced_gc
 from expansion.errors import InputError
 from expansion.formats import Tally, file_entry, manifest_bytes, manifest_of, write_file
 from expansion.progress import Progress
@@ -28,7 +28,7 @@ from expansion.syntax import has_pipeline
 _PARSED_AT_A_TIME = 20_000
 
 
-@collecting_seldom()
+@reduced_gc()
 def convert(options: Namespace) -> None:
     path, language, tally = options.input, options.language, Tally()
     format = output_format(options)

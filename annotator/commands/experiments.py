@@ -19,8 +19,8 @@ from expansion.experiments import (
     as_csv,
     as_png,
     as_text,
-    divided,
-    instances,
+    gold_instances,
+    train_test_split,
 )
 from expansion.sentences import Sentence
 
@@ -55,9 +55,9 @@ def _of_expansion(options: Namespace, files: _Files, trainer: AnyTrainer) -> tup
 
     def annotated(path: Path) -> list[Sentence]:
         marked = [sentence for sentence in files[path].sentences if sentence.frames]
-        return instances(with_parses(marked, path, language, progress), trainer)
+        return gold_instances(with_parses(marked, path, language, progress), trainer)
 
-    gold, test = divided(annotated(options.gold), options.test and annotated(options.test))
+    gold, test = train_test_split(annotated(options.gold), options.test and annotated(options.test))
     text = files[options.pool].sentences if options.pool else ()
     unlabelled = [Sentence(sentence.text, tokens=sentence.tokens) for sentence in text]
     pool = with_parses(unlabelled, options.pool, language, progress)

@@ -23,15 +23,15 @@ from expansion import (
     TRAINERS,
     AnyTrainer,
     Similarity,
-    annotated,
     check_measure,
     compare_labelers,
     formats,
     framenet_sample,
-    report_on,
+    mark_complete_documents,
     save_labeler,
-    teaching,
-    with_running_text_complete,
+    score_report,
+    sentences_with_proposals,
+    training_sentences,
 )
 from expansion.corpus import is_corpus
 from expansion.errors import InputError
@@ -91,7 +91,7 @@ def expand(options: Namespace) -> None:
                 for each in neighbours
             ]
         result = proposer.propose(pool, per_seed=options.per_seed, progress=progress)
-        found = annotated(for_format(format, unlabelled, pool), result.queue)
+        found = sentences_with_proposals(for_format(format, unlabelled, pool), result.queue)
         losses = write_output(found, options.output, format, trainer.lexicon)
 
     remark_all([*given.defects, *(text.defects if text else ()), *unused, *losses])
@@ -116,7 +116,9 @@ def train(options: Namespace) -> None:
             read = with_context(contents.sentences, path, language, progress)
             sentences += _training_sentences(list(filter(is_decided, read)), path, options, trainer)
             running += (replace(s, document=f"{number} {s.document}") for s in read)
-        gold = teaching((s for p in tests for s in _annotated(p, language, progress)), ["approved"])
+        gold = training_sentences(
+            (s for p in tests for s in _annotated(p, language, progress)), ["approved"]
+        )
         held_out = {sentence.text for sentence in gold}
         if sentences and held_out.issuperset(sentence.text for sentence in sentences):
             raise InputError(f"{options.test}: it holds every sentence, so none is left to learn.")
@@ -144,7 +146,7 @@ def train(options: Namespace) -> None:
             f"{outcome.with_proposals} with them (p = {outcome.p:.3f})."
         )
     elif gold:
-        remark(f"Role F1 on {options.test}: {report_on(labeler, gold)['f1']}.")
+        remark(f"Role F1 on {options.test}: {score_report(labeler, gold)['f1']}.")
     if "proposed" in statuses and not uses_proposals:
         advice = "" if gold else "--test GOLD finds out whether they help; "
         remark(
@@ -230,7 +232,7 @@ def _training_sentences(
         ]
     if options.complete == "no" or not trainer.learns_non_targets:
         return given
-    found = with_running_text_complete(given, trainer.lexicon, trainer.language)
+    found = mark_complete_documents(given, trainer.lexicon, trainer.language)
     if count := sum(s.complete for s in found) - sum(s.complete for s in given):
         remark(
             f"{path}: {counted(count, 'sentence')} of fully annotated documents teach that their "

@@ -29,7 +29,7 @@ _TAKE_NO_SAMPLES = """DO $$ DECLARE found record; BEGIN
     END LOOP; END $$"""
 
 
-def take_no_samples(using: str = DEFAULT_DB_ALIAS, **_: object) -> None:
+def disable_text_statistics(using: str = DEFAULT_DB_ALIAS, **_: object) -> None:
     """Keep PostgreSQL from sampling text. Call it whenever tables or columns have been made."""
     if connections[using].vendor == "postgresql":
         with connections[using].cursor() as cursor:
@@ -41,7 +41,7 @@ def scrub(progress: Progress, using: str = DEFAULT_DB_ALIAS) -> None:
     database = connections[using]
     if database.in_atomic_block:  # where both databases refuse to
         return
-    outwait_readers(progress, using)
+    wait_for_readers(progress, using)
     if database.vendor == "postgresql":
         tables = database.introspection.table_names()
         for done, table in enumerate(tables):
@@ -54,7 +54,7 @@ def scrub(progress: Progress, using: str = DEFAULT_DB_ALIAS) -> None:
         _wait_until(partial(_emptied_log, database))
 
 
-def outwait_readers(progress: Progress, using: str = DEFAULT_DB_ALIAS) -> None:
+def wait_for_readers(progress: Progress, using: str = DEFAULT_DB_ALIAS) -> None:
     """Wait until no reader can still see what has been deleted so far."""
     database = connections[using]
     if database.in_atomic_block:

@@ -4,7 +4,7 @@ from django.apps import AppConfig
 from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate
 
-from annotator.db.scrub import take_no_samples
+from annotator.db.scrub import disable_text_statistics
 from annotator.jobs.services.precedence import watch_writes
 
 
@@ -13,7 +13,7 @@ class JobsConfig(AppConfig):
 
     def ready(self) -> None:
         connection_created.connect(_set_up_connection)
-        post_migrate.connect(take_no_samples, sender=self)
+        post_migrate.connect(disable_text_statistics, sender=self)
 
 
 def _set_up_connection(connection: Any, **_: object) -> None:

@@ -141,14 +141,14 @@ class UnitCount(models.Model):
         constraints = [fields.UniqueText(fields=["project", "key"], name="one_unit_count")]
 
 
-def arriving_documents(project: Project) -> models.QuerySet[Document]:
+def unready_documents(project: Project) -> models.QuerySet[Document]:
     return Document.objects.filter(project=project, ready=False)
 
 
 def in_ready_documents(project: Project, rows: models.QuerySet[Row]) -> models.QuerySet[Row]:
     """Narrow many rows to ready documents. A join would take ten times as long as a count."""
     rows = rows.filter(project=project)
-    arriving = arriving_documents(project)
+    arriving = unready_documents(project)
     return rows.exclude(document__in=arriving) if arriving.exists() else rows
 
 

@@ -40,7 +40,7 @@ def protective_headers(get_response: View) -> View:
     return middleware
 
 
-def logging_requests(get_response: View) -> View:
+def log_requests(get_response: View) -> View:
     """Log each request without its query, which holds searches, workers' ids and return links."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
@@ -76,7 +76,7 @@ def _page_before(request: HttpRequest) -> str:
         return "/"
 
 
-def answering_in_json(view: Callable[Arguments, HttpResponse]) -> Callable[Arguments, HttpResponse]:
+def with_json_errors(view: Callable[Arguments, HttpResponse]) -> Callable[Arguments, HttpResponse]:
     """Make a view that only scripts call answer a refusal with its status and a message.
 
     Any other error is a bug. It stays a logged 500, after which a browser sends a save again.

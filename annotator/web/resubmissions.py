@@ -34,7 +34,7 @@ def showing_secret(page: HttpResponse) -> HttpResponse:
     return page
 
 
-def answering_once(get_response: View) -> View:
+def deduplicate_forms(get_response: View) -> View:
     """Answer a repeated form as before. It runs first: the session or CSRF cookie may be old."""
 
     def middleware(request: HttpRequest) -> HttpResponse:

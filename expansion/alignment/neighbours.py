@@ -27,7 +27,7 @@ from expansion.corpus.columns import NOBODY, UNCOMPARED, Columns, Ints, word_cla
 from expansion.corpus.folder import GIVEN, CorpusFolder, Shard
 from expansion.corpus.shards import LEMMA, POS, RELATION, Excerpt, Longs, Rows, fingerprint
 from expansion.corpus.targets import Finder, Found
-from expansion.garbage import collecting_seldom
+from expansion.garbage import reduced_gc
 from expansion.progress import Progress, silent
 from expansion.sentences import Sentence
 from expansion.similarity.measures import vector_table
@@ -98,12 +98,12 @@ class Query:
     must_cover: bool
 
 
-def settled_key(text: str, start: int = WHOLE_SENTENCE) -> int:
+def occurrence_key(text: str, start: int = WHOLE_SENTENCE) -> int:
     """Hash the word that begins at `start`, or the whole sentence, wherever the text occurs."""
     return fingerprint(text) ^ (start - WHOLE_SENTENCE)
 
 
-@collecting_seldom()
+@reduced_gc()
 def nearest_in(
     corpora: Sequence[CorpusFolder],
     seeds: Sequence[Mapping],

@@ -167,7 +167,7 @@ class CorpusFolder:
             self._delete_joined()
             yield
 
-    def weed(self) -> list[str]:
+    def delete_damaged(self) -> list[str]:
         """Delete the damaged shards, and return their names."""
         damaged = []
         for shard in self.texts() + self._listed(PARSED):

@@ -19,7 +19,7 @@ LONGEST = 1000  # characters; beyond that it is a table or a list, and nobody wo
 _AT_ONCE = 5000
 
 
-class OtherText(InputError):
+class SourceMismatch(InputError):
     """The shards that are there do not come from this file, or not from this way to read it."""
 
 
@@ -47,7 +47,7 @@ def index_file(
     """Add a file's sentences within `corpus.writing()`. Existing shards are only compared."""
     summary, size = ReadSummary(), corpus.header.shard_sentences
     present = {shard.first: shard for shard in corpus.texts()}
-    other = OtherText(f"{corpus.folder}: holds another text than {name}; choose a new folder.")
+    other = SourceMismatch(f"{corpus.folder}: holds another text than {name}; choose a new folder.")
 
     def report(stage: str, done: int, total: int) -> None:
         progress("Indexing (MB)", done >> 20, total >> 20)

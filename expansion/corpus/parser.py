@@ -26,12 +26,12 @@ _FIRST_INTERVAL, _LONGEST_INTERVAL = 3.0, 20.0  # seconds, which are what a kill
 _FIRST_PLAN = 16 * TASK
 
 
-class Turn(NamedTuple):
+class Checkpoint(NamedTuple):
     """The state of parsing each time that parses have been written to disk."""
 
     parsed: int  # of the whole corpus
-    still_wished_for: int  # sentences with words of the first list
-    has_new_wishes: bool
+    wanted_left: int  # sentences with words of the first list
+    wanted_changed: bool
 
 
 def parse_shard(table: Table, language: str) -> Table:
@@ -44,8 +44,8 @@ def parse_corpus(
     wanted_words: Callable[[], WantedWords] = tuple,
     progress: Progress = silent,
     *,
-    only_wished: bool = False,
-) -> Generator[Turn, None, None]:
+    only_wanted: bool = False,
+) -> Generator[Checkpoint, None, None]:
     """Parse within `corpus.writing()`. `wanted_words` is called again at each checkpoint."""
     if not len(waiting := corpus.unparsed()):
         return
@@ -59,7 +59,7 @@ def parse_corpus(
             fetch_pipeline(language, progress)
         while len(waiting):
             wanted = wanted_words()
-            plan, writer.urgent = _plan(corpus, wanted, waiting, only_wished)
+            plan, writer.urgent = _plan(corpus, wanted, waiting, only_wanted)
             if not len(plan):
                 return
             report = partial(writer.report, progress, writer.parsed + len(plan))
@@ -71,7 +71,7 @@ def parse_corpus(
                     report()
                     if writer.is_due():
                         yield (batch := writer.checkpoint(wanted_words() != wanted))
-                        if batch.has_new_wishes:
+                        if batch.wanted_changed:
                             break
             if writer.tables:
                 yield writer.checkpoint(wanted_words() != wanted)
@@ -92,13 +92,13 @@ class _Writer:
         is_full = self._size() >= (self.urgent or self.corpus.header.shard_sentences)
         return is_full or time.monotonic() - self._began > self._seconds
 
-    def checkpoint(self, has_new_wishes: bool) -> Turn:
+    def checkpoint(self, wanted_changed: bool) -> Checkpoint:
         size, tables, self.tables = self._size(), self.tables, []
         self.corpus.add_parses(tables)
         self.parsed += size
         self.urgent = max(self.urgent - size, 0)
         self._seconds, self._began = min(2 * self._seconds, _LONGEST_INTERVAL), time.monotonic()
-        return Turn(self.parsed, self.urgent, has_new_wishes)
+        return Checkpoint(self.parsed, self.urgent, wanted_changed)
 
     def close(self) -> None:
         """Write the remaining parses, so that an interruption keeps what is done."""
@@ -110,14 +110,14 @@ class _Writer:
 
 
 def _plan(
-    corpus: CorpusFolder, wanted_words: WantedWords, waiting: Longs, only_wished: bool
+    corpus: CorpusFolder, wanted_words: WantedWords, waiting: Longs, only_wanted: bool
 ) -> tuple[Longs, int]:
     """Return the sentences in order, and how many of them the first list asks for."""
     parts = []
     for words in wanted_words:
         parts.append(prioritised(corpus, words, waiting))
         waiting = waiting[~np.isin(waiting, parts[-1], kind="table")]
-    plan = np.concatenate([*parts, waiting[:0] if only_wished else waiting])
+    plan = np.concatenate([*parts, waiting[:0] if only_wanted else waiting])
     return plan, len(parts[0]) if parts else 0
 
 

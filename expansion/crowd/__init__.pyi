@@ -3,10 +3,10 @@ from .consensus import Canonical as Canonical
 from .consensus import Filler as Filler
 from .consensus import canonical as canonical
 from .consensus import with_lead as with_lead
-from .drafts import Way as Way
+from .drafts import ValenceSlot as ValenceSlot
 from .drafts import draft_template as draft_template
 from .drafts import plain_question as plain_question
-from .drafts import ways_in as ways_in
+from .drafts import valence_slots as valence_slots
 from .figures import STATUSES as STATUSES
 from .figures import Figure as Figure
 from .figures import as_spans as as_spans
@@ -23,5 +23,5 @@ from .templates import gap_lines as gap_lines
 from .templates import is_about_motion as is_about_motion
 from .templates import motion_template as motion_template
 from .templates import predicate_of as predicate_of
-from .worker_checks import Conduct as Conduct
+from .worker_checks import WorkerRecord as WorkerRecord
 from .worker_checks import is_right as is_right

@@ -13,7 +13,7 @@ from expansion.syntax.graph import Graph
 from expansion.syntax.mapping import target_node
 from expansion.syntax.valence import realisation
 
-Way = tuple[str, str, str]
+ValenceSlot = tuple[str, str, str]
 """A role's name, phrase type and grammatical function."""
 
 MOST_DRAFTED = 5
@@ -32,7 +32,7 @@ _CIRCUMSTANCES = {
 }
 
 
-def ways_in(parsed: Iterable[Sentence]) -> Iterator[Way]:
+def valence_slots(parsed: Iterable[Sentence]) -> Iterator[ValenceSlot]:
     for sentence in parsed:
         graph = Graph(sentence.text, sentence.tokens)
         for instance in (each for each in sentence.frames if each.target):
@@ -41,7 +41,7 @@ def ways_in(parsed: Iterable[Sentence]) -> Iterator[Way]:
                 yield role.name, *realisation(graph, node, role.spans)
 
 
-def draft_template(frame: Frame, ways: Mapping[Way, int]) -> list[RoleQuestion]:
+def draft_template(frame: Frame, ways: Mapping[ValenceSlot, int]) -> list[RoleQuestion]:
     """Draft questions for the core roles and the usual others. `ways` counts valence slots."""
     uses: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
     for (name, phrase_type, function), count in ways.items():

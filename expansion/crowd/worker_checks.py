@@ -24,7 +24,7 @@ def is_right(filler: Filler, known: Spans) -> bool:
 
 
 @dataclass
-class Conduct:
+class WorkerRecord:
     """A worker's record on gold items and on time."""
 
     checked: int = 0  # questions of gold items whose filler is known

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from expansion.cores import side_by_side
+from expansion.encoding.cache import EncodingCache
 from expansion.encoding.download import CONFIG, GRAPH, TOKENIZER, fetch_encoder
-from expansion.encoding.store import Store
 from expansion.encoding.words import WINDOW, Encoding, rounded
 from expansion.progress import Progress, silent
 from expansion.resources import loading
@@ -38,7 +38,7 @@ class PretrainedEncoder:
 
     def encode(self, sentences: Sequence[Sentence], progress: Progress = silent) -> list[Encoding]:
         folder = fetch_encoder(self.name, self.layers, progress)
-        store, keys = Store(), [_key(folder, sentence) for sentence in sentences]
+        store, keys = EncodingCache(), [_key(folder, sentence) for sentence in sentences]
         known = store.get(list(dict.fromkeys(keys)))
         by_key = {
             k: sentence for k, sentence in zip(keys, sentences, strict=True) if k not in known

@@ -7,5 +7,5 @@ from .output import as_png as as_png
 from .output import as_text as as_text
 from .setting import Setting as Setting
 from .setting import Table as Table
-from .setting import divided as divided
-from .setting import instances as instances
+from .setting import gold_instances as gold_instances
+from .setting import train_test_split as train_test_split

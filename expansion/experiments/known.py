@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from expansion.alignment.aligner import Similarity
 from expansion.diagnostics import compare
-from expansion.engine import annotated
+from expansion.engine import sentences_with_proposals
 from expansion.errors import InputError
 from expansion.experiments.setting import Row, Setting, Table, by_unit, measured
 from expansion.experiments.unknown import unknown
@@ -48,7 +48,9 @@ class _Baseline:
             taken[seed] += 1
             ranks.append((taken[seed], proposal))
         for k in ks:
-            yield annotated(self.pool, [proposal for rank, proposal in ranks if rank <= k])
+            yield sentences_with_proposals(
+                self.pool, [proposal for rank, proposal in ranks if rank <= k]
+            )
 
     def self_labelled(self, k: int) -> list[Sentence]:
         """Label k random uses of each seed's unit."""

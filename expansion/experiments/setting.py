@@ -8,7 +8,7 @@ from expansion.engine import AnyTrainer
 from expansion.errors import InputError
 from expansion.evaluation.scores import Pair, score_pairs
 from expansion.evaluation.significance import mcnemar, stratified_shuffling
-from expansion.labeling.training_data import teaching, with_units
+from expansion.labeling.training_data import training_sentences, with_units
 from expansion.learning.keys import key
 from expansion.sentences import Sentence, only_targets
 from expansion.syntax.units import UnitKey, unit_key
@@ -45,17 +45,17 @@ class Setting:
         return seeds, [s for s in (*rest, *self.pool) if s.text not in taken]
 
 
-def instances(sentences: Sequence[Sentence], trainer: AnyTrainer) -> list[Sentence]:
+def gold_instances(sentences: Sequence[Sentence], trainer: AnyTrainer) -> list[Sentence]:
     """Make a sentence for each approved instance, with its unit."""
     corpora, _ = with_units(
-        {"": teaching(sentences, ["approved"])}, trainer.lexicon, trainer.language
+        {"": training_sentences(sentences, ["approved"])}, trainer.lexicon, trainer.language
     )
     found = [Sentence(s.text, tokens=s.tokens, frames=(i,)) for s in corpora[""] for i in s.frames]
     found.sort(key=lambda sentence: key(f"{sentence.frames[0].target} {sentence.text}"))
     return [replace(sentence, id=str(number)) for number, sentence in enumerate(found)]
 
 
-def divided(
+def train_test_split(
     gold: list[Sentence], test: list[Sentence] | None
 ) -> tuple[list[Sentence], list[Sentence]]:
     """Return the training and test sets. If no test set is given, a fifth of the gold is one."""

@@ -9,7 +9,7 @@ import numpy as np
 from expansion.alignment.aligner import Similarity
 from expansion.diagnostics import compare
 from expansion.encoding.static import Floats, NamedVectors, learn_vectors
-from expansion.engine import annotated
+from expansion.engine import sentences_with_proposals
 from expansion.errors import InputError
 from expansion.evaluation.scores import Pair, pairs
 from expansion.experiments.setting import Row, Setting, Table, by_unit, measured
@@ -110,7 +110,7 @@ def _choosing(setting: Setting, candidates: Mapping[str, list[str]]) -> dict[str
     ]
     proposer = trainer.proposer(borrowed, labeler, Similarity())
     found = proposer.propose(setting.pool, per_seed=1, progress=trainer.progress).queue
-    added = annotated(
+    added = sentences_with_proposals(
         setting.pool, [p for p in found if str(unit_key(p.instance.lu or "")) in candidates]
     )
     expanded = trainer.train([*setting.gold, *added], corpus=setting.pool, with_proposals=True)

@@ -12,15 +12,15 @@ from expansion.labeling.candidates import Candidate, Example, Text
 from expansion.labeling.frames import Choice, FrameModel
 from expansion.labeling.inventory import Inventory
 from expansion.labeling.memory import Memory
-from expansion.labeling.model import Model, exactness_evidence, prior_for
+from expansion.labeling.model import DefaultModel, exactness_evidence, prior_for
 from expansion.labeling.nulls import NullModel
 from expansion.labeling.roles import RoleCheck, RoleModel
 from expansion.labeling.targets import TargetModel
 from expansion.labeling.training_data import (
     MAX_INSTANCES,
     definition_examples,
-    teaching,
     thinned,
+    training_sentences,
     with_units,
 )
 from expansion.learning.evidence import Weights, refit
@@ -41,11 +41,11 @@ class Validated(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Training:
+class TrainingResult:
     """A trained model, with its predictions for the project's own examples."""
 
-    model: Model
-    examined: list[Validated]
+    model: DefaultModel
+    validated: list[Validated]
     left_out: int  # instances, beyond MAX_INSTANCES
 
 
@@ -58,7 +58,7 @@ def train(
     corpus: Sequence[Sentence] = (),
     with_proposals: bool = False,
     progress: Progress = silent,
-) -> Training:
+) -> TrainingResult:
     """Learn from the approved instances that have a frame. The sentences must be parsed.
 
     `others` are further corpora by name. Where they differ from the project, it has the last word.
@@ -66,7 +66,7 @@ def train(
     """
     statuses: tuple[Status, ...] = ("approved", "proposed") if with_proposals else ("approved",)
     given = {OWN: sentences, **(others or {})}
-    corpora = {name: teaching(some, statuses) for name, some in given.items()}
+    corpora = {name: training_sentences(some, statuses) for name, some in given.items()}
     corpora, whole = with_units(corpora, lexicon or Lexicon(), language)
     offered = sum(len(sentence.frames) for some in corpora.values() for sentence in some)
     if not offered:
@@ -105,7 +105,7 @@ def train(
     progress("Learning targets and null roles", 0, 0)
     # Other corpora are training data, but add nothing to a lexicon that the project has.
     own = replace((lexicon or Lexicon()).covering(corpora[OWN]), relations=whole.relations)
-    model = Model(
+    model = DefaultModel(
         language,
         embedding,
         Inventory.of(own) if others and own.frames else inventory,
@@ -116,10 +116,10 @@ def train(
         NullModel.fit(examples, inventory),
         _exactness(examples, checks, memory, prior_for(embedding, "exactness")),
     )
-    examined = map(Validated, examples, choices, checks)
+    validated = map(Validated, examples, choices, checks)
     left_out = offered + len(illustrations) - len(examples)
-    return Training(
-        model, [each for each in examined if each.example.candidate.corpus == OWN], left_out
+    return TrainingResult(
+        model, [each for each in validated if each.example.candidate.corpus == OWN], left_out
     )
 
 

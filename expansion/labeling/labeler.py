@@ -8,7 +8,7 @@ from functools import cached_property
 from expansion.cores import one_ahead
 from expansion.labeling.candidates import Candidate, Text, overt_roles
 from expansion.labeling.frames import Choice, best_choices
-from expansion.labeling.model import Model, exactness_evidence
+from expansion.labeling.model import DefaultModel, exactness_evidence
 from expansion.labeling.nulls import Gap, gaps
 from expansion.labeling.roles import Annotation, RoleHints
 from expansion.labeling.targets import listed_targets
@@ -75,7 +75,7 @@ TargetToLabel = tuple[Target, Instance | None]
 
 
 class DefaultLabeler:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: DefaultModel) -> None:
         self.model = model
         self.index = model.inventory.index(model.language)
 

@@ -19,7 +19,7 @@ from expansion.learning.evidence import Evidence, Weights, logit, priors
 
 
 @dataclass(frozen=True)
-class Model:
+class DefaultModel:
     language: str
     embedding: Embedding
     inventory: Inventory

@@ -21,7 +21,7 @@ _AT_LEAST = 400  # are taken if there are as many; more only with more examples,
 _parses: dict[str, Parse] = {}  # a worker retrains on the same examples all day
 
 
-def teaching(sentences: Iterable[Sentence], statuses: Sequence[Status]) -> list[Sentence]:
+def training_sentences(sentences: Iterable[Sentence], statuses: Sequence[Status]) -> list[Sentence]:
     """Keep the parsed sentences to learn from, with their instances of these statuses."""
     kept = []
     for sentence in sentences:
@@ -68,7 +68,7 @@ def thinned(sentences: Sequence[Sentence], at_most: int) -> list[Sentence]:
     return [sentences[number] for number in sorted(kept)]
 
 
-def with_running_text_complete(
+def mark_complete_documents(
     sentences: Sequence[Sentence], lexicon: Lexicon, language: str
 ) -> list[Sentence]:
     """Mark the sentences of densely annotated documents as complete, which files seldom say."""

@@ -7,7 +7,7 @@ import numpy as np
 from expansion.encoding.static import NamedVectors, WordVectors
 from expansion.labeling.candidates import Candidate
 from expansion.labeling.memory import unit_length, views
-from expansion.labeling.model import Model
+from expansion.labeling.model import DefaultModel
 from expansion.languages import settings_of
 from expansion.learning.evidence import Evidence
 from expansion.learning.network import Floats
@@ -26,7 +26,7 @@ _BY_WORDNET: dict[str, Callable[[Relative], float]] = {
 
 
 class UnknownUnits:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: DefaultModel) -> None:
         self.model, inventory, source = model, model.inventory, model.embedding.source
         self.frame_scorer = FrameCandidates({f: inventory.units_of(f) for f in inventory.roles})
         named = settings_of(model.language).vectors

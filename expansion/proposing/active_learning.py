@@ -13,7 +13,7 @@ from expansion.labeling.candidates import Candidate, Text
 from expansion.labeling.inventory import Inventory
 from expansion.labeling.labeler import DefaultLabeler, Prediction
 from expansion.labeling.memory import dense_inputs, unit_length
-from expansion.labeling.model import Model
+from expansion.labeling.model import DefaultModel
 from expansion.learning.network import Floats
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress, silent
@@ -44,7 +44,7 @@ class _Option(NamedTuple):
     is_target: float = 1
 
 
-def units_of_interest(model: Model) -> set[str]:
+def units_of_interest(model: DefaultModel) -> set[str]:
     """Return all units or, if the lexicon is far larger than the project, those of its frames."""
     inventory, memory = model.inventory, model.memory
     in_use = {memory.frames[row] for row in np.flatnonzero(memory.is_own).tolist()}
@@ -52,7 +52,7 @@ def units_of_interest(model: Model) -> set[str]:
     return {unit for frame in frames for unit in inventory.units_of(frame)}
 
 
-def ask(
+def suggest_targets(
     labeler: DefaultLabeler, pool: Sequence[Sentence], count: int, progress: Progress = silent
 ) -> list[Suggestion]:
     """Choose the targets of a parsed pool whose annotation would help the labeler most."""
@@ -73,7 +73,7 @@ def ask(
     return _choose(options, examples, count)
 
 
-def first_questions(
+def suggest_first_targets(
     pool: Sequence[Sentence],
     lexicon: Lexicon,
     language: str,

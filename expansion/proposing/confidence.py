@@ -6,7 +6,7 @@ import numpy as np
 
 from expansion.labeling.candidates import extents
 from expansion.labeling.labeler import Prediction
-from expansion.labeling.model import Model
+from expansion.labeling.model import DefaultModel
 from expansion.learning.evidence import Evidence, Weights, logit, refit, weigh
 from expansion.learning.scorer import sigmoid
 from expansion.protocols import Match
@@ -39,7 +39,7 @@ def proposal_features(prediction: Prediction, match: Match | None) -> dict[str, 
     }
 
 
-def calibrated(model: Model, decisions: Sequence[tuple[Features, bool]] = ()) -> Weights:
+def calibrated(model: DefaultModel, decisions: Sequence[tuple[Features, bool]] = ()) -> Weights:
     """Refit the prior to decisions: a proposal's features, and whether it was accepted unedited."""
     weights = model.prior("proposal")
     if not decisions:

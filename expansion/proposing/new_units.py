@@ -33,7 +33,7 @@ class NewUnit(NamedTuple):
     examples: list[tuple[int, Instance]]  # each after its sentence's position in the pool
 
 
-def new_units(
+def propose_units(
     labeler: DefaultLabeler,
     pool: Sequence[Sentence],
     refused: Collection[tuple[str, str]] = (),

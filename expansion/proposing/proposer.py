@@ -7,7 +7,7 @@ from itertools import islice, repeat
 from operator import attrgetter
 
 from expansion.alignment.aligner import USUAL_SIMILARITY, Aligner, Similarity
-from expansion.alignment.neighbours import Neighbours, SeedGroup, nearest_in, settled_key
+from expansion.alignment.neighbours import Neighbours, SeedGroup, nearest_in, occurrence_key
 from expansion.alignment.seeds import Seed
 from expansion.corpus.folder import CorpusFolder
 from expansion.labeling.candidates import extents
@@ -16,7 +16,7 @@ from expansion.labeling.roles import RoleHints
 from expansion.progress import Progress, silent
 from expansion.proposing.confidence import Features, calibrated, confidences, proposal_features
 from expansion.proposing.matcher import Matcher, NearestSeed, SeedIndex, Sense
-from expansion.proposing.ranks import Entry, queue_order, wording
+from expansion.proposing.ranks import Entry, context_key, queue_order
 from expansion.protocols import Match, Proposal, Proposals
 from expansion.sentences import Instance, Sentence
 from expansion.syntax.graph import Graph
@@ -81,7 +81,7 @@ class DefaultProposer:
         prunes: bool = True,
         progress: Progress = silent,
     ) -> Neighbours:
-        """Find the seeds' nearest sentences. `settled` is the `settled_key` of words to skip."""
+        """Find the seeds' nearest sentences. `settled` is the `occurrence_key` of words to skip."""
         index, groups = self._index, []
         for unit in sorted(self.units() if units is None else units):
             met = [
@@ -92,7 +92,7 @@ class DefaultProposer:
             # As in the queue, the seeds that a word borrows share one list.
             lists = [n if index.has_own(unit, frame) else (unit, frame) for n, frame in met]
             groups += [SeedGroup(unit_key(unit), [n for n, _ in met], lists)] if met else []
-        own_words = (settled_key(s.sentence.text, s.instance.target[0][0]) for s in self._seeds)
+        own_words = (occurrence_key(s.sentence.text, s.instance.target[0][0]) for s in self._seeds)
         return nearest_in(
             corpora,
             [seed.mapping for seed in self._seeds],
@@ -262,4 +262,4 @@ def _entry(proposal: Proposal, sentence: Sentence) -> Entry:
 
 
 def _wording(unit: str, sentence: Sentence, instance: Instance) -> Hashable:
-    return unit_key(unit), wording(sentence.text, instance.target)
+    return unit_key(unit), context_key(sentence.text, instance.target)

@@ -24,7 +24,7 @@ class Entry(NamedTuple):
     wording: Hashable
 
 
-def wording(text: str, target: Spans) -> Hashable:
+def context_key(text: str, target: Spans) -> Hashable:
     """Return a key that targets share if their near words differ only in case, digits or signs."""
     start = target[0][0]
     parts = text[max(start - _NEAR, 0) : start], text[start : start + _NEAR]

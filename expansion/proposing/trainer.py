@@ -34,7 +34,7 @@ class DefaultTrainer(Trainer[DefaultLabeler]):
         sentences: Sequence[Sentence],
         corpus: Sequence[Sentence] = (),
         with_proposals: bool = False,
-    ) -> fit.Training:
+    ) -> fit.TrainingResult:
         """Train as `train` does, and keep the predictions for the examples that were held out."""
         return fit.train(
             sentences,

@@ -16,7 +16,7 @@ _LEAST_SHARED = 7  # words; shorter sentences are often alike by chance
 _BITS = 2**64 - 1
 
 
-def wording_of(text: str) -> bytes:
+def duplicate_key(text: str) -> bytes:
     """Return a hash that copies share, whatever their spacing, punctuation and letter case."""
     letters = "".join(filter(str.isalnum, _folded(text))) or text.strip()
     return blake2b(letters.encode(errors="replace"), digest_size=12).digest()

@@ -10,14 +10,14 @@ from expansion.errors import InputError
 from expansion.splitting.stratification import Group, stratify
 
 
-class Member(NamedTuple):
+class SentenceToSplit(NamedTuple):
     """A sentence as a split sees it: a key that its copies share, and its frames."""
 
     wording: bytes
     frames: Collection[str] = ()
 
 
-class Ties(NamedTuple):
+class SplitConstraint(NamedTuple):
     """Pairs that stay in one part, also by way of something that is not split itself."""
 
     rule: str  # for a refusal, such as "each document stays in one part"
@@ -25,16 +25,16 @@ class Ties(NamedTuple):
     remedy: str = "Annotate more sentences that differ from these"
 
 
-def split(
-    sentences: Mapping[int, Member],
-    ties: Sequence[Ties],
+def stratified_split(
+    sentences: Mapping[int, SentenceToSplit],
+    ties: Sequence[SplitConstraint],
     shares: Mapping[str, float],
     for_test: Collection[Hashable] = (),
 ) -> dict[int, str]:
     """Assign each sentence a part, whatever the ids and their order. `ties` must join copies.
 
-    >>> two = {1: Member(b"a"), 2: Member(b"b")}
-    >>> sorted(split(two, [], {"train": 1, "test": 1}).values())
+    >>> two = {1: SentenceToSplit(b"a"), 2: SentenceToSplit(b"b")}
+    >>> sorted(stratified_split(two, [], {"train": 1, "test": 1}).values())
     ['test', 'train']
     """
     parts, fault = _outcome(sentences, ties, shares, for_test)
@@ -62,8 +62,8 @@ def split(
 
 
 def _outcome(
-    sentences: Mapping[int, Member],
-    ties: Iterable[Ties],
+    sentences: Mapping[int, SentenceToSplit],
+    ties: Iterable[SplitConstraint],
     shares: Mapping[str, float],
     for_test: Collection[Hashable],
 ) -> tuple[dict[int, str], str]:
@@ -88,6 +88,6 @@ def _outcome(
     return {key: part for keys, part in placed for key in keys}, ""
 
 
-def _frames(sentences: Iterable[Member]) -> Counter[str]:
+def _frames(sentences: Iterable[SentenceToSplit]) -> Counter[str]:
     """Count frames in their order, since the last digit of a sum of costs depends on it."""
     return Counter(sorted(frame for sentence in sentences for frame in set(sentence.frames)))

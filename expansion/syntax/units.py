@@ -224,7 +224,7 @@ class UnitIndex:
             longest.setdefault(target.unit, target)
         return list(longest.values())
 
-    def readings(self, graph: Graph, node: int) -> list[Target]:
+    def units_at(self, graph: Graph, node: int) -> list[Target]:
         """List the units that a word may be part of: those that fit its tag, if any do."""
         for any_tag in (False, True):
             if found := _units_by_word(self, graph, any_tag).get(node):
@@ -237,7 +237,7 @@ class UnitIndex:
         if instance.lu:
             return Target(node, instance.target, instance.lu)
         words = [n for n in covered_nodes(graph, instance.target) if graph.is_word(n)]
-        listed = sorted(self.readings(graph, node), key=lambda t: t.spans != instance.target)
+        listed = sorted(self.units_at(graph, node), key=lambda t: t.spans != instance.target)
         for option in (*listed, default_target(graph, node, self.language)):
             if set(words) <= set(covered_nodes(graph, option.spans)):
                 return Target(node, instance.target, option.unit)

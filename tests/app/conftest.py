@@ -22,7 +22,9 @@ def _installation(db, settings, tmp_path):
 @pytest.fixture
 def own_encodings(monkeypatch, tmp_path):
     """For a test that purges, and would otherwise empty the cache that all tests share."""
-    monkeypatch.setattr("expansion.encoding.store.Store.path", tmp_path / "encodings.sqlite3")
+    monkeypatch.setattr(
+        "expansion.encoding.cache.EncodingCache.path", tmp_path / "encodings.sqlite3"
+    )
 
 
 @pytest.fixture

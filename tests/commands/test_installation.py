@@ -59,12 +59,12 @@ def test_after_a_purge_no_file_holds_the_text(tmp_path):
     found = script(
         tmp_path / "home",
         """
-from expansion.encoding.store import Store
+from expansion.encoding.cache import EncodingCache
 from tests.on_postgresql import database_folders
 COUNT = '''import sys, pathlib
 files = (f for folder in sys.argv[2:] for f in pathlib.Path(folder).rglob("*") if f.is_file())
 print(sum(sys.argv[1].encode() in f.read_bytes().lower() for f in files))'''
-Store.path = settings.HOME / "encodings.sqlite3"
+EncodingCache.path = settings.HOME / "encodings.sqlite3"
 def traces(word):
     # In another process, since closing a file here would drop SQLite's locks.
     folders = [settings.HOME, *database_folders()]

@@ -65,7 +65,7 @@ def purge_everywhere(folder):
     from annotator.db import scrub
     from annotator.jobs.services.runner import run_job
     from annotator.projects.models import Project
-    from expansion.encoding.store import Store
+    from expansion.encoding.cache import EncodingCache
     from tests.app.conftest import Workbench
     from tests.on_postgresql import database_folders
     from tests.writing import labelled_sale
@@ -81,7 +81,7 @@ def purge_everywhere(folder):
         upgrade()
 
     home = settings.HOME
-    Store.path = home / "encodings.sqlite3"
+    EncodingCache.path = home / "encodings.sqlite3"
     settings.JOB_STEPS["train"] = "tests.app.conftest.do_nothing"
     user = User.objects.create_user("ada")
     bench, neighbour = Workbench(user, folder), Workbench(user, folder)

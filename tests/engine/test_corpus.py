@@ -11,7 +11,7 @@ from expansion.alignment.aligner import Similarity
 from expansion.alignment.seeds import prepare_seeds
 from expansion.corpus import folder, parser
 from expansion.corpus.folder import CorpusFolder, DamagedShard
-from expansion.corpus.indexer import OtherText, index_file
+from expansion.corpus.indexer import SourceMismatch, index_file
 from expansion.corpus.parser import parse_corpus
 from expansion.corpus.priority import prioritised
 from expansion.corpus.shards import Rows, packed, text_table
@@ -157,7 +157,7 @@ def test_reading_resumes_and_notices_another_text(tmp_path):
     assert indexed(path)[0].texts() == before
     assert kept.path.stat().st_mtime_ns == written
     for count in (80, 101):
-        with pytest.raises(OtherText, match="another text"):
+        with pytest.raises(SourceMismatch, match="another text"):
             indexed(lines(path, count))
     with pytest.raises(InputError, match="in 'en', not in 'de'"):
         indexed(path, "de")

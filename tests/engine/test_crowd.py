@@ -7,9 +7,9 @@ from scipy.stats import binom
 
 from expansion.crowd import figures
 from expansion.crowd.consensus import canonical, with_lead
-from expansion.crowd.drafts import draft_template, ways_in
+from expansion.crowd.drafts import draft_template, valence_slots
 from expansion.crowd.templates import MOTION, Predicate, gap_lines, motion_template, predicate_of
-from expansion.crowd.worker_checks import Conduct, is_right
+from expansion.crowd.worker_checks import WorkerRecord, is_right
 from expansion.lexicon import Frame, FrameRelation, RoleDefinition
 from expansion.syntax.graph import Graph
 from tests.writing import annotate, long_sale, parse, spans
@@ -101,7 +101,7 @@ def test_a_gap_sentence_keeps_a_negation():
 def test_a_template_is_drafted_from_valence_patterns():
     roles = {"Seller": "Mia", "Goods": "the old bikeshed", "Buyer": "to a neighbour"}
     sold = annotate(long_sale(), "sold", "Selling", **roles)
-    ways = Counter(ways_in([sold] * 5)) + Counter({("Goods", "NP", "Ext"): 6})  # passives
+    ways = Counter(valence_slots([sold] * 5)) + Counter({("Goods", "NP", "Ext"): 6})  # passives
     ways += Counter({("Time", "PP[on]", "Dep"): 4, ("Manner", "AVP", "Dep"): 1})
     selling = frame("Selling", "Buyer", "Goods", "Seller", "Price_tag", Time="Peripheral")
     selling = replace(selling, examples=(sold,))
@@ -122,7 +122,9 @@ def test_careless_workers_are_told_from_unlucky_ones():
     assert [is_right(at(w), known) for w in ("harbour", TEXT[:41], None)] == [True, False, False]
     for checked in range(15):
         for right in range(checked + 1):
-            assert Conduct(checked, right).fails_gold == (binom.cdf(right, checked, 0.7) < 0.05)
-    assert Conduct(seconds=[0.2, 0.3, 9]).is_hasty
-    assert not Conduct(seconds=[0.2, 0.3]).is_hasty
-    assert Conduct(seconds=[2] * 3, paces=[0.2] * 3).warnings == ["too fast"]
+            assert WorkerRecord(checked, right).fails_gold == (
+                binom.cdf(right, checked, 0.7) < 0.05
+            )
+    assert WorkerRecord(seconds=[0.2, 0.3, 9]).is_hasty
+    assert not WorkerRecord(seconds=[0.2, 0.3]).is_hasty
+    assert WorkerRecord(seconds=[2] * 3, paces=[0.2] * 3).warnings == ["too fast"]

@@ -7,11 +7,11 @@ from safetensors.numpy import save_file
 from scipy.special import erf, softmax
 from tokenizers import Tokenizer, models, pre_tokenizers
 
+from expansion.encoding.cache import EncodingCache
 from expansion.encoding.download import GRAPH, fetch_encoder
 from expansion.encoding.embedding import Embedding
 from expansion.encoding.pretrained import PretrainedEncoder
 from expansion.encoding.static import NamedVectors, WordVectors, learn_vectors
-from expansion.encoding.store import Store
 from expansion.encoding.words import WINDOW
 from expansion.errors import InputError
 from expansion.languages import LanguageSettings, settings_of
@@ -93,8 +93,8 @@ def test_a_sentence_is_encoded_alike_alone_in_a_batch_and_from_the_cache(tiny, m
 
 
 def test_a_long_sentence_is_encoded_in_windows_and_a_damaged_cache_does_no_harm(tiny):
-    Store().path.parent.mkdir(parents=True)
-    Store().path.write_text("not a database")
+    EncodingCache().path.parent.mkdir(parents=True)
+    EncodingCache().path.write_text("not a database")
     [(vectors, attention)] = PretrainedEncoder(str(tiny[0]), 1).encode(
         [parse("the/DET/0/dep " * 700)]
     )
@@ -103,7 +103,7 @@ def test_a_long_sentence_is_encoded_in_windows_and_a_damaged_cache_does_no_harm(
 
 
 def test_a_cache_with_random_damage_gives_nothing_wrong_and_heals(tiny):
-    random, store = np.random.default_rng(0), Store()
+    random, store = np.random.default_rng(0), EncodingCache()
     found = PretrainedEncoder(str(tiny[0]), 1).encode(sales(30))
     right = {bytes([number]): encoding for number, encoding in enumerate(found)}
     for _ in range(15):

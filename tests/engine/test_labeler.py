@@ -10,7 +10,7 @@ from expansion import diagnostics, formats
 from expansion.errors import InputError
 from expansion.labeling.fit import train
 from expansion.labeling.labeler import DefaultLabeler
-from expansion.labeling.training_data import thinned, with_running_text_complete
+from expansion.labeling.training_data import mark_complete_documents, thinned
 from expansion.lexicon import Frame, FrameRelation, LexicalUnit, Lexicon, RoleDefinition
 from expansion.model_file import load_labeler, save_labeler
 from expansion.sentences import Instance, Role, Sentence, Token, only_targets
@@ -120,7 +120,7 @@ def test_only_decisions_teach_that_a_word_is_no_target():
 def test_a_document_counts_as_complete_only_if_it_is_densely_annotated():
     dense = [annotate(annotate(s, "the", "Definite"), s.text.split()[0], "Name") for s in sales(12)]
     given = [*(replace(s, document="novel") for s in dense), *sales(40)]
-    found = with_running_text_complete(given, Lexicon(), "und")
+    found = mark_complete_documents(given, Lexicon(), "und")
     assert [s.complete for s in found] == [True] * 12 + [False] * 40
 
 
@@ -158,7 +158,7 @@ def test_it_is_validated_on_examples_that_it_has_not_seen_and_disputes_a_slip():
     report = diagnostics.held_out_report(training)
     assert (report["instances"], report["frame_accuracy"]) == (64, 100)
     assert report["role_confusions"] == [["Commerce_sell", "Goods", "Seller", 1]]
-    [dispute] = diagnostics.disputes(training)
+    [dispute] = diagnostics.disputed_annotations(training)
     assert (dispute.annotated, dispute.preferred.roles) == (slip.frames[0], last.frames[0].roles)
 
 

@@ -8,10 +8,10 @@ from expansion.evaluation.significance import mcnemar, stratified_shuffling
 from expansion.labeling.fit import train
 from expansion.labeling.labeler import DefaultLabeler
 from expansion.lexicon import Lexicon
-from expansion.proposing.active_learning import ask, first_questions
+from expansion.proposing.active_learning import suggest_first_targets, suggest_targets
 from expansion.proposing.confidence import calibrated, confidences
 from expansion.proposing.proposer import DefaultProposer
-from expansion.proposing.ranks import Entry, queue_order, wording
+from expansion.proposing.ranks import Entry, context_key, queue_order
 from expansion.similarity.frames import FrameCandidates
 from tests.writing import NAMES, annotate, parse, roles_of, sale, sales
 
@@ -73,7 +73,7 @@ def test_confidence_follows_what_reviewers_decide(labeler):
 def test_the_queue_spreads_over_seeds_and_puts_near_duplicates_last():
     texts = ["He sold 3 cars.", "he sold 12 cars!", "He sold a", "He sold b", "He sold c"]
     entries = [
-        Entry(confidence, seed, seed, wording(text, ((3, 7),)))
+        Entry(confidence, seed, seed, context_key(text, ((3, 7),)))
         for confidence, seed, text in zip([0.9, 0.9, 0.89, 0.88, 0.5], "aaabb", texts, strict=True)
     ]
     assert list(queue_order(entries)) == [0, 3, 2, 4, 1]
@@ -82,7 +82,7 @@ def test_the_queue_spreads_over_seeds_and_puts_near_duplicates_last():
 
 def test_questions_cover_thin_units_and_doubts_and_say_why(labeler):
     odd = parse("Sold/VERB/0/root/sell quickly/ADV/0/advmod to/ADP/3/case Bo/PROPN/0/obl")
-    found = ask(labeler, [sale("Mia", "bike"), odd, sale("Mia", "bike", "hawked")], 2)
+    found = suggest_targets(labeler, [sale("Mia", "bike"), odd, sale("Mia", "bike", "hawked")], 2)
     assert sorted(((q.sentence, q.reason) for q in found), reverse=True) == [
         (2, "No example of hawked.v yet"),
         (1, "Unsure of the roles"),
@@ -91,7 +91,7 @@ def test_questions_cover_thin_units_and_doubts_and_say_why(labeler):
 
 def test_the_first_questions_are_diverse():
     pool = [*[sale("Mia", "bike")] * 3, parse(TODAY.format("Bo")), sale("Mia", "bike", "hawked")]
-    assert {q.sentence for q in first_questions(pool, LEXICON, "und", 3)} == {0, 3, 4}
+    assert {q.sentence for q in suggest_first_targets(pool, LEXICON, "und", 3)} == {0, 3, 4}
 
 
 def test_wordnet_candidates_count_as_in_equation_8_2():

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from expansion.errors import InputError
-from expansion.splitting.duplicates import near_duplicates, wording_of
-from expansion.splitting.parts import Member, Ties, split
+from expansion.splitting.duplicates import duplicate_key, near_duplicates
+from expansion.splitting.parts import SentenceToSplit, SplitConstraint, stratified_split
 
 SHARES = {"train": 80, "dev": 10, "test": 10}
 LONG = "The old baker sold his red bike to a neighbour on Monday."
@@ -15,12 +15,12 @@ quickly = settings(derandomize=True, database=None, deadline=None, max_examples=
 
 def members(frames):
     """Each item is a sentence, and each of its letters a frame."""
-    return {n: Member(wording_of(str(n)), letters) for n, letters in enumerate(frames)}
+    return {n: SentenceToSplit(duplicate_key(str(n)), letters) for n, letters in enumerate(frames)}
 
 
 def documents(count, size):
     pairs = [(n, f"d{n // size}") for n in range(count * size)]
-    return Ties("each document stays in one part", pairs, "Part them")
+    return SplitConstraint("each document stays in one part", pairs, "Part them")
 
 
 def sizes(parts, keys):
@@ -29,8 +29,12 @@ def sizes(parts, keys):
 
 
 def test_copies_are_alike_whatever_their_spacing_and_case():
-    assert wording_of("Mia sold it .") == wording_of("mia  sold it.") != wording_of("Mia sold.")
-    assert wording_of("caf\u00e9") == wording_of("cafe\u0301")
+    assert (
+        duplicate_key("Mia sold it .")
+        == duplicate_key("mia  sold it.")
+        != duplicate_key("Mia sold.")
+    )
+    assert duplicate_key("caf\u00e9") == duplicate_key("cafe\u0301")
 
 
 @pytest.mark.parametrize(
@@ -51,7 +55,7 @@ def test_near_duplicates_are_long_and_differ_in_one_word(first, second, are_near
 
 @pytest.mark.parametrize("frames", [[""] * 200, [chr(256 + n) for n in range(200)]])
 def test_sentences_without_common_frames_meet_the_shares(frames):
-    assert sizes(split(members(frames), (), SHARES), range(200)) == pytest.approx(
+    assert sizes(stratified_split(members(frames), (), SHARES), range(200)) == pytest.approx(
         [160, 20, 20], abs=2
     )
 
@@ -62,7 +66,7 @@ def test_each_frame_is_shared_out(counts):
     sentences = members(
         [frame for frame, n in zip("ABCDE", counts, strict=False) for _ in range(n)]
     )
-    parts = split(sentences, (), SHARES)
+    parts = stratified_split(sentences, (), SHARES)
     for frame, count in zip("ABCDE", counts, strict=False):
         found = sizes(parts, (key for key in sentences if sentences[key].frames == frame))
         assert all(found)
@@ -70,7 +74,7 @@ def test_each_frame_is_shared_out(counts):
 
 
 def test_a_small_project_has_its_frames_in_every_part():
-    parts = split(members("ABC" * 5), (), SHARES)
+    parts = stratified_split(members("ABC" * 5), (), SHARES)
     assert [sizes(parts, range(frame, 15, 3)) for frame in range(3)] == [[3, 1, 1]] * 3
 
 
@@ -83,7 +87,9 @@ def test_a_small_project_has_its_frames_in_every_part():
 def test_a_split_is_sound_or_refused_and_ids_and_order_do_not_matter(frames, pairs, for_test):
     def outcome(sentences, pairs, for_test):
         try:
-            return split(sentences, [Ties("they are tied", pairs)], SHARES, for_test)
+            return stratified_split(
+                sentences, [SplitConstraint("they are tied", pairs)], SHARES, for_test
+            )
         except InputError as error:
             return str(error)
 
@@ -106,12 +112,12 @@ def test_a_split_is_sound_or_refused_and_ids_and_order_do_not_matter(frames, pai
 
 
 def test_documents_are_shared_out_by_their_frames():
-    parts = split(members("A" * 40 + "B" * 40), [documents(20, 4)], SHARES)
+    parts = stratified_split(members("A" * 40 + "B" * 40), [documents(20, 4)], SHARES)
     assert sizes(parts, range(40)) == sizes(parts, range(40, 80)) == [32, 4, 4]
 
 
 def test_a_test_set_beyond_its_share_is_the_whole_test_part():
-    parts = split(members("AB" * 75), (), SHARES, range(60))
+    parts = stratified_split(members("AB" * 75), (), SHARES, range(60))
     assert (sizes(parts, range(60)), sizes(parts, range(60, 150))) == ([0, 0, 60], [80, 10, 0])
 
 
@@ -128,14 +134,16 @@ def test_a_test_set_beyond_its_share_is_the_whole_test_part():
     ],
 )
 def test_a_split_that_cannot_be_made_is_refused_with_its_cause(frames, ties, for_test, message):
-    harmless = Ties("copies stay together", [(0, "wording")])
+    harmless = SplitConstraint("copies stay together", [(0, "wording")])
     with pytest.raises(InputError, match=message):
-        split(members(frames), [harmless, *ties], SHARES, for_test)
+        stratified_split(members(frames), [harmless, *ties], SHARES, for_test)
 
 
 def test_train_is_not_left_with_the_crumbs_of_a_frame():
     frames = ["A"] * 47 + ["B"] * 84 + ["C"] * 62
     groups = [0] * 42 + [1] * 5 + [2] * 73 + [3] * 11 + [4] * 52 + [5] * 10
-    ties = Ties("proposals stay with their seeds", [(n, f"g{g}") for n, g in enumerate(groups)])
-    parts = split(members(frames), [ties], {"train": 80, "test": 20})
+    ties = SplitConstraint(
+        "proposals stay with their seeds", [(n, f"g{g}") for n, g in enumerate(groups)]
+    )
+    parts = stratified_split(members(frames), [ties], {"train": 80, "test": 20})
     assert Counter(parts[n] for n in range(47)) == {"train": 42, "test": 5}

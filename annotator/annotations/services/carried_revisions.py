@@ -53,7 +53,7 @@ def append_revisions(event: Event, changes: Iterable[Carried]) -> list[Revision]
     return appended
 
 
-def ways_back(event: Event) -> tuple[Sequence[Carried], int]:
+def changes_to_undo(event: Event) -> tuple[Sequence[Carried], int]:
     """Return what undoes an event's revisions, and how many of them people have changed since."""
     made = event.revisions.select_related("previous").order_by("pk")
     by_instance = {

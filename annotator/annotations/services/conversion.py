@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, cast
 from annotator.annotations.services.content import Content
 from annotator.db.batches import many
 from annotator.lexicon.models import Frame, FrameRole
-from annotator.texts.services.places import homes_of, mention_of
+from annotator.texts.services.places import mention_of, mention_sentences
 from expansion.sentences import Instance, Label, Mention, NullType, Role, Spans, shifted
 
 
@@ -29,7 +29,9 @@ class Stored(NamedTuple):
 def to_instances(stored: Sequence[Stored]) -> list[Instance]:
     """Convert many annotations in a fixed number of queries."""
     names = names_in([each.content for each in stored])
-    homes = homes_of((each.document_id, link) for each in stored for link in each.content.links())
+    homes = mention_sentences(
+        (each.document_id, link) for each in stored for link in each.content.links()
+    )
     return [
         to_instance(content, unit, offset, names, partial(mention_of, homes, document_id), **facts)
         for document_id, offset, content, unit, facts in stored

@@ -59,7 +59,7 @@ class Conflict(Superseded):
 
 
 @dataclass(frozen=True)
-class Occasion:
+class DecisionContext:
     """The circumstances in which a decision was made."""
 
     token: UUID
@@ -81,7 +81,7 @@ def save_decision(
     status: str,
     content: Content,
     provenance: Provenance,
-    occasion: Occasion,
+    occasion: DecisionContext,
 ) -> Revision:
     """Append a revision whose content has passed `validation.py`, and make it the current one."""
     actor.require(Rank.ANNOTATOR)
@@ -135,7 +135,7 @@ def restore_skipped(actor: Actor) -> int:
     )
     for revision in skipped:
         content, provenance = content_of(revision), provenance_of(revision)
-        sentence, occasion = revision.instance.sentence, Occasion(uuid4(), revision)
+        sentence, occasion = revision.instance.sentence, DecisionContext(uuid4(), revision)
         save_decision(actor, sentence, Status.WITHDRAWN, content, provenance, occasion)
     return len(skipped)
 
@@ -176,7 +176,7 @@ def _instance_to_revise(
     anchor: Span,
     status: str,
     content: Content,
-    occasion: Occasion,
+    occasion: DecisionContext,
 ) -> Instance:
     known = Instance.objects.raw(
         'SELECT * FROM annotations_instance WHERE sentence_id = %s AND "end" > %s AND start < %s'

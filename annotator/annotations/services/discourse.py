@@ -27,7 +27,7 @@ def in_discourse(
     return replace(plain_sentence(row), document=document, frames=frames, coreference=mentions)
 
 
-def as_the_corpus_has_them(rows: Collection[Sentence]) -> dict[int, plain.Sentence]:
+def approved_sentences_by_id(rows: Collection[Sentence]) -> dict[int, plain.Sentence]:
     """Return the sentences by their ids, with approved annotations and nobody's blind marks."""
     ids = many(row.pk for row in rows)
     approved = Revision.objects.filter(current_of__sentence__in=ids, status=Status.APPROVED)

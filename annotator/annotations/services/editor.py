@@ -10,7 +10,7 @@ from annotator.annotations.services.messages import EditedAnnotation, Pairs
 from annotator.annotations.services.parses import ensure_parsed
 from annotator.lexicon.services.loader import Ids
 from annotator.texts.models import Sentence
-from annotator.texts.services.places import Homes, homes_of
+from annotator.texts.services.places import SentencesByPlace, mention_sentences
 from annotator.texts.services.tokens import runs_of, sentence_data, spans_of, words_of
 from expansion.errors import InputError
 from expansion.sentences import Instance, Spans, shifted, united
@@ -23,11 +23,11 @@ _LAYERS = {"v": "Verb", "n": "Noun", "a": "Adj", "adv": "Adv", "prep": "Prep"}
 
 
 def annotation_data(
-    sentence: Sentence, content: Content, unit: str, homes: Homes | None = None
+    sentence: Sentence, content: Content, unit: str, homes: SentencesByPlace | None = None
 ) -> dict[str, Any]:
     """Convert an annotation for the editor. `homes` has its antecedents' sentences, if loaded."""
     if homes is None:
-        homes = homes_of((sentence.document_id, spans) for spans in content.links())
+        homes = mention_sentences((sentence.document_id, spans) for spans in content.links())
     return {
         "target": runs_of(sentence, content.target),
         "frame": content.frame_id,
@@ -43,7 +43,7 @@ def annotation_data(
     }
 
 
-def _link_data(sentence: Sentence, fill: Fill, homes: Homes) -> dict[str, Any]:
+def _link_data(sentence: Sentence, fill: Fill, homes: SentencesByPlace) -> dict[str, Any]:
     if not fill.antecedent:
         return (
             {"link": (), "unrecoverable": fill.is_unrecoverable} if fill.null_type == "DNI" else {}

@@ -10,7 +10,7 @@ from annotator.annotations.services.validation import check_content
 from annotator.lexicon.services.frame_data import frames_data
 from annotator.projects.models import Project
 from annotator.texts.models import Sentence
-from annotator.texts.services.places import Homes, homes_of
+from annotator.texts.services.places import SentencesByPlace, mention_sentences
 from annotator.texts.services.tokens import words_of
 from expansion.errors import InputError
 
@@ -37,7 +37,7 @@ def history_of(project: Project, sentence: Sentence, node: int) -> dict[str, Any
         .prefetch_related("fillings__role")
         .order_by("-pk")[:_LATEST]
     )
-    homes = homes_of(
+    homes = mention_sentences(
         (sentence.document_id, f.antecedent) for r in revisions for f in r.fillings.all()
     )
     return {
@@ -46,7 +46,7 @@ def history_of(project: Project, sentence: Sentence, node: int) -> dict[str, Any
     }
 
 
-def filler_of(sentence: Sentence, fill: Fill, homes: Homes) -> str:
+def filler_of(sentence: Sentence, fill: Fill, homes: SentencesByPlace) -> str:
     if fill.antecedent:
         home = homes[sentence.document_id, fill.antecedent[0][0]]
         return f"{fill.null_type} → “{words_of(home, fill.antecedent)}”"
@@ -55,7 +55,7 @@ def filler_of(sentence: Sentence, fill: Fill, homes: Homes) -> str:
 
 
 def _entry(
-    project: Project, sentence: Sentence, revision: Revision, homes: Homes
+    project: Project, sentence: Sentence, revision: Revision, homes: SentencesByPlace
 ) -> dict[str, Any]:
     event, content = revision.event, content_of(revision)
     entry: dict[str, Any] = {

@@ -10,7 +10,7 @@ from annotator.annotations.services.index import reindex
 from annotator.db.batches import batches, short_transaction
 from annotator.db.rows import update_all
 from annotator.jobs.services.queue import retrain_soon, start_job
-from annotator.jobs.services.time_slices import give_way
+from annotator.jobs.services.time_slices import yield_to_waiting_jobs
 from annotator.projects.models import Project
 from annotator.projects.services.access import Actor
 from annotator.texts.models import Sentence, unparsed
@@ -35,7 +35,7 @@ def request_parsing(actor: Actor) -> None:
 def parse_in_slices(actor: Actor, progress: Progress) -> None:
     """Run the job that parses a project's text, and let other jobs in between its batches."""
     for _ in _parse_slices(actor.project, progress):
-        give_way()
+        yield_to_waiting_jobs()
     if instances_of(actor.project, Status.APPROVED).exists():
         retrain_soon(actor)
 

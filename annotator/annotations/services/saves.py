@@ -13,7 +13,7 @@ from annotator.annotations.services.content import (
     content_of,
     provenance_of,
 )
-from annotator.annotations.services.decisions import Occasion, save_decision
+from annotator.annotations.services.decisions import DecisionContext, save_decision
 from annotator.annotations.services.messages import SaveMessage
 from annotator.annotations.services.validation import check_content, validate
 from annotator.lexicon.services.entries import add_unit
@@ -92,7 +92,7 @@ def decide(actor: Actor, decision: Decision, event: Event | None = None) -> Revi
     if before and is_corrected(before, draft.content) and is_corrected(before, content):
         provenance = replace(provenance, corrected=provenance.origin != Origin.HAND)
     is_rejection = status == Status.REJECTED
-    occasion = Occasion(
+    occasion = DecisionContext(
         decision.token,
         base,
         time_taken(decision.seconds),
@@ -116,7 +116,7 @@ def undo_revision(actor: Actor, undone: Revision, *, token: UUID, base: Revision
     old, sentence = undone.previous or undone, undone.instance.sentence
     status, content = old.status if undone.previous else Status.WITHDRAWN, content_of(old)
     check_content(actor.project, sentence, content, status)
-    occasion = Occasion(token, base)
+    occasion = DecisionContext(token, base)
     restored = save_decision(actor, sentence, status, content, provenance_of(old), occasion)
     for listener in after_undo:
         listener(actor, undone, restored)

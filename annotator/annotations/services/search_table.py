@@ -13,7 +13,7 @@ from annotator.annotations.services.history import filler_of, outcome_of
 from annotator.annotations.services.search import Search
 from annotator.db.batches import batches
 from annotator.texts.models import Sentence
-from annotator.texts.services.places import Homes, homes_of
+from annotator.texts.services.places import SentencesByPlace, mention_sentences
 from expansion.formats import as_text
 from expansion.sentences import Spans, shifted
 
@@ -41,7 +41,7 @@ def _csv_lines(search: Search) -> Iterator[str]:
     for batch in batches(search.instances().ids().tolist()):
         loaded = revisions.prefetch_related("fillings__role").filter(current_of__in=batch)
         rows = list(loaded.order_by("instance_id"))
-        homes = homes_of(
+        homes = mention_sentences(
             (row.instance.document_id, f.antecedent) for row in rows for f in row.fillings.all()
         )
         yield _lines(_annotation(row, homes) for row in rows)
@@ -58,7 +58,7 @@ def _context(sentence: Sentence, spans: Spans) -> tuple[object, ...]:
     return *place, *around(sentence.text, spans)
 
 
-def _annotation(revision: Revision, homes: Homes) -> tuple[object, ...]:
+def _annotation(revision: Revision, homes: SentencesByPlace) -> tuple[object, ...]:
     sentence = revision.instance.sentence
     fills = zip(revision.fillings.all(), content_of(revision).fills, strict=True)
     roles = (f"{row.role.name}: {filler_of(sentence, fill, homes)}" for row, fill in fills)

@@ -20,7 +20,7 @@ from annotator.proposals.services.queues import proposal_data
 from annotator.texts.models import Sentence, sentences_of
 from annotator.texts.services.editions import sentence_as_seen
 from annotator.texts.services.tokens import local_runs, sentence_data
-from annotator.web.middleware import answering_in_json
+from annotator.web.middleware import with_json_errors
 from expansion.errors import InputError
 from expansion.syntax import all_phrases, likely_roles
 
@@ -75,7 +75,7 @@ def _suggestion_data(guess: Suggestion) -> dict[str, Any]:
 
 
 @require_GET
-@answering_in_json
+@with_json_errors
 def word(request: HttpRequest, project_id: int, sentence_id: int, node: int) -> HttpResponse:
     """Give all that the editor needs to label this word without asking again."""
     project, sentence = _word(request, project_id, sentence_id, node)
@@ -99,7 +99,7 @@ def word(request: HttpRequest, project_id: int, sentence_id: int, node: int) -> 
 
 
 @require_GET
-@answering_in_json
+@with_json_errors
 def suggestion(request: HttpRequest, project_id: int, sentence_id: int, node: int) -> HttpResponse:
     project, sentence = _word(request, project_id, sentence_id, node)
     found = suggestion_for(project, sentence, node)
@@ -108,13 +108,13 @@ def suggestion(request: HttpRequest, project_id: int, sentence_id: int, node: in
 
 
 @require_GET
-@answering_in_json
+@with_json_errors
 def history(request: HttpRequest, project_id: int, sentence_id: int, node: int) -> HttpResponse:
     return JsonResponse(history_of(*_word(request, project_id, sentence_id, node), node))
 
 
 @require_GET
-@answering_in_json
+@with_json_errors
 def suggestions(request: HttpRequest, project_id: int) -> HttpResponse:
     """Give each open word of some sentences its waiting proposal, else the labeler's guess."""
     project = actor_of(request, project_id).project
@@ -136,7 +136,7 @@ def suggestions(request: HttpRequest, project_id: int) -> HttpResponse:
 
 
 @require_http_methods(["GET", "POST"])
-@answering_in_json
+@with_json_errors
 def tokens(request: HttpRequest, project_id: int, sentence_id: int) -> HttpResponse:
     """Give a sentence's tokens, after a correction if one is sent."""
     actor = actor_of(request, project_id)

@@ -22,7 +22,7 @@ def targets_at(
 ) -> tuple[Target, list[tuple[LexicalUnit, Spans]]]:
     """Return the likeliest target at a word, and each unit that it could be, with its spans."""
     graph = sentence.graph
-    targets = index_for(project, [graph]).readings(graph, node)
+    targets = index_for(project, [graph]).units_at(graph, node)
     target = targets[0] if targets else default_target(graph, node, project.language)
     units = some_units(project).order_by("frame__name", "pk")
     return target, [(unit, t.spans) for t in targets for unit in spellings_of(t.unit, units)]

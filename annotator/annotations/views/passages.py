@@ -16,7 +16,7 @@ from annotator.lexicon.services.frame_data import outlines
 from annotator.lexicon.services.loader import index_for
 from annotator.projects.models import Project
 from annotator.texts.models import Sentence
-from annotator.texts.services.places import homes_of
+from annotator.texts.services.places import mention_sentences
 from annotator.texts.services.tokens import local_runs, sentence_data
 
 
@@ -38,7 +38,7 @@ def passages(
     )
     annotations, fillings = defaultdict(list), fillings_of(revision.pk for revision in revisions)
     threads = open_threads(list(by_id))
-    homes = homes_of(
+    homes = mention_sentences(
         (by_id[r.sentence_id].document_id, f.antecedent) for r in revisions for f in fillings[r.pk]
     )
     for revision in revisions:

@@ -5,7 +5,7 @@ from django.views.decorators.http import require_POST
 
 from annotator.annotations.services import messages
 from annotator.annotations.services.dispatcher import dispatch
-from annotator.web.middleware import answering_in_json
+from annotator.web.middleware import with_json_errors
 
 _KINDS = (
     messages.RulingMessage,
@@ -17,6 +17,6 @@ _KINDS = (
 
 
 @require_POST
-@answering_in_json
+@with_json_errors
 def decide(request: HttpRequest, project_id: int) -> HttpResponse:
     return dispatch(request, project_id, *_KINDS)

@@ -18,7 +18,7 @@ from annotator.annotations.views.passages import concordance_data
 from annotator.projects.services.access import actor_of
 from annotator.texts.models import unparsed
 from annotator.transfer.services.exporter import Order
-from annotator.transfer.services.selection import Narrowing
+from annotator.transfer.services.selection import ExportFilter
 from annotator.transfer.views.exports import download
 from annotator.web.pages import project_page
 from expansion.sentences import shifted
@@ -78,6 +78,6 @@ def export(request: HttpRequest, project_id: int) -> HttpResponseBase:
         return redirect(f"{reverse('search', args=[project_id])}?{request.GET.urlencode()}")
     query = Search(actor.project, form.cleaned_data)
     if request.POST.get("format") == "jsonl":
-        hits = Narrowing(instances=query.instances().ids().tolist())
+        hits = ExportFilter(instances=query.instances().ids().tolist())
         return download(actor, Order("jsonl", hits, alone=True))
     return csv_download(query)

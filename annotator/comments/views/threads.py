@@ -17,7 +17,7 @@ from annotator.comments.services.threads import instance_at, threads_of
 from annotator.lexicon.services.frame_data import outlines
 from annotator.lib.json_requests import parsed
 from annotator.projects.services.access import actor_of
-from annotator.web.middleware import answering_in_json
+from annotator.web.middleware import with_json_errors
 from annotator.web.pages import project_page
 
 THREADS_SHOWN = 20
@@ -58,7 +58,7 @@ def comments(request: HttpRequest, project_id: int) -> HttpResponse:
 
 
 @require_GET
-@answering_in_json
+@with_json_errors
 def threads(request: HttpRequest, project_id: int) -> HttpResponse:
     project = actor_of(request, project_id).project
     if (instance := instance_at(project, parsed(_ThreadsQuery, request.GET.dict()).on)) is None:
@@ -81,6 +81,6 @@ def _thread_data(thread: Thread) -> dict[str, object]:
 
 
 @require_POST
-@answering_in_json
+@with_json_errors
 def say(request: HttpRequest, project_id: int) -> HttpResponse:
     return dispatch(request, project_id, CommentMessage)

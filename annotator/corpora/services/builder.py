@@ -10,7 +10,7 @@ from annotator.lib.wording import counted
 from annotator.projects.models import Event
 from annotator.projects.services.access import Actor, capped
 from annotator.texts.services.sources import add_credits
-from expansion.corpus import CorpusFolder, DamagedShard, OtherText, ReadSummary, index_file
+from expansion.corpus import CorpusFolder, DamagedShard, ReadSummary, SourceMismatch, index_file
 from expansion.errors import InputError
 from expansion.formats import Layout, Options
 from expansion.progress import Progress
@@ -22,8 +22,8 @@ def indexed(actor: Actor, corpus: Corpus, progress: Progress) -> CorpusFolder | 
     try:
         try:
             shards, read = _index(actor, corpus, progress)
-        except (OtherText, DamagedShard) as error:
-            if isinstance(error, OtherText):  # such as after an upgrade that splits otherwise
+        except (SourceMismatch, DamagedShard) as error:
+            if isinstance(error, SourceMismatch):  # such as after an upgrade that splits otherwise
                 shutil.rmtree(corpus.folder)
             shards, read = _index(actor, corpus, progress)
     except InputError as error:
@@ -55,7 +55,7 @@ def _index(
     shards = CorpusFolder.begin(corpus.folder, language)
     with shards.writing():
         progress("Checking", 0, 0)
-        if damaged := shards.weed():
+        if damaged := shards.delete_damaged():
             note_damage(actor, corpus.name, len(damaged))
         if shards.is_read and corpus.sentences is not None:
             return shards, None

@@ -25,7 +25,7 @@ from expansion import (
     Neighbours,
     first_occurrences,
     first_sentences,
-    settled_key,
+    occurrence_key,
 )
 from expansion.corpus import CorpusFolder, DamagedShard, is_corpus
 from expansion.progress import Progress
@@ -119,10 +119,10 @@ def _settled(present: QuerySet[Sentence], sources: set[int]) -> tuple[set[str], 
         places[pk] = text, start
         # One that was drawn before keeps its place on a list, or the next would take it.
         if is_complete or source_id not in sources:
-            keys.add(settled_key(text))
+            keys.add(occurrence_key(text))
     decided = Instance.objects.filter(sentence__in=many(places), status__in=DECIDED)
     for pk, start in decided.values_list("sentence", "start"):
-        keys.add(settled_key(places[pk][0], start - places[pk][1]))
+        keys.add(occurrence_key(places[pk][0], start - places[pk][1]))
     return {text for text, _ in places.values()}, keys
 
 

@@ -27,12 +27,12 @@ from annotator.teams.services.assignments import uses_of
 from annotator.texts.models import Sentence, sentences_of
 from expansion import domains
 from expansion.crowd import (
-    Way,
+    ValenceSlot,
     draft_template,
     is_about_motion,
     motion_template,
     predicate_of,
-    ways_in,
+    valence_slots,
 )
 from expansion.errors import InputError
 from expansion.lexicon import Frame, Lexicon
@@ -212,9 +212,9 @@ def _questions(
     return questions
 
 
-def _ways(project: Project, frame: Frame, frame_id: int) -> Counter[Way]:
+def _ways(project: Project, frame: Frame, frame_id: int) -> Counter[ValenceSlot]:
     """Count how a frame's roles are realised in the annotations and in its example sentences."""
-    ways = Counter(ways_in(parsed(frame.examples, "en")) if project.language == "en" else ())
+    ways = Counter(valence_slots(parsed(frame.examples, "en")) if project.language == "en" else ())
     names = dict(FrameRole.with_removed.filter(frame=frame_id).values_list("pk", "name"))
     patterns = instances_of(project, Status.APPROVED).filter(frame=frame_id).values_list("pattern")
     for pattern, uses in patterns.annotate(Count("pk")).order_by("pattern"):

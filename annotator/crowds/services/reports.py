@@ -18,8 +18,8 @@ from annotator.lexicon.models import FrameRole
 from expansion.crowd import (
     EVIDENCE,
     STATUSES,
-    Conduct,
     Figure,
+    WorkerRecord,
     as_spans,
     is_right,
     match,
@@ -87,7 +87,7 @@ def report_of(campaign: Campaign) -> dict[str, list[Figure]]:
 
 def workers_of(campaign: Campaign) -> list[dict[str, Any]]:
     """Return each worker's details and statistics, listing those with warnings first."""
-    conduct: dict[int, Conduct] = defaultdict(Conduct)
+    conduct: dict[int, WorkerRecord] = defaultdict(WorkerRecord)
     seconds: dict[int, list[float]] = defaultdict(list)
     agreement: dict[int, list[float]] = defaultdict(list)
     for item, questions, judgments, approved in judged_items(campaign):

@@ -17,7 +17,7 @@ from annotator.crowds.services import leases
 from annotator.crowds.services.leases import Closed, Forbidden, TooMany
 from annotator.db.locks import project_lock
 from annotator.lib.json_requests import Shape, json_object, validated
-from annotator.web.middleware import answering_in_json
+from annotator.web.middleware import with_json_errors
 
 MAX_BYTES = 4096
 REQUESTS_A_MINUTE = 120
@@ -82,7 +82,7 @@ def work(request: HttpRequest, link: str) -> HttpResponse:
     return _respond(request, link, WorkRequest, _work)
 
 
-@answering_in_json
+@with_json_errors
 def _respond(
     request: HttpRequest, link: str, shape: type[Serializer[Any]], step: _Step
 ) -> HttpResponse:

@@ -15,7 +15,7 @@ _REPORT_EVERY = 0.25  # seconds
 
 
 @contextmanager
-def if_free(project: Project, shared: Shared, timeout: float = 0) -> Iterator[bool]:
+def try_job_lock(project: Project, shared: Shared, timeout: float = 0) -> Iterator[bool]:
     """Try to take the lock, and yield whether this job now holds it."""
     lock = FileLock(settings.HOME / "locks" / f"{project.pk} {shared}.lock", timeout)
     with ExitStack() as stack:
@@ -25,10 +25,10 @@ def if_free(project: Project, shared: Shared, timeout: float = 0) -> Iterator[bo
 
 
 @contextmanager
-def once_free(project: Project, shared: Shared, progress: Progress) -> Iterator[None]:
+def wait_for_job_lock(project: Project, shared: Shared, progress: Progress) -> Iterator[None]:
     """Wait for the lock and hold it. The job can be cancelled while it waits."""
     while True:
-        with if_free(project, shared, _REPORT_EVERY) as is_ours:
+        with try_job_lock(project, shared, _REPORT_EVERY) as is_ours:
             if is_ours:
                 yield
                 return

@@ -28,7 +28,7 @@ _run: ContextVar[_Run | None] = ContextVar("run", default=None)
 
 @contextmanager
 def in_time_slices(job: Job, workers: int) -> Iterator[None]:
-    """Time a job's step, so that it can call `give_way`."""
+    """Time a job's step, so that it can call `yield_to_waiting_jobs`."""
     token = _run.set(_Run(job, workers, time.monotonic()))
     try:
         yield
@@ -36,7 +36,7 @@ def in_time_slices(job: Job, workers: int) -> Iterator[None]:
         _run.reset(token)
 
 
-def is_awaited() -> bool:
+def should_yield() -> bool:
     """Say whether the calling job has used its time slice and keeps another from starting."""
     run = _run.get()
     if not run or time.monotonic() - run.began < settings.JOB_SLICE_SECONDS:
@@ -44,7 +44,7 @@ def is_awaited() -> bool:
     return blocks_another_job(run.job, run.workers)
 
 
-def give_way() -> None:
+def yield_to_waiting_jobs() -> None:
     """Note that a batch of work is stored, so that earlier interruptions are forgiven.
 
     If the job is awaited, this ends its step, which is called anew after the jobs that wait.
@@ -52,5 +52,5 @@ def give_way() -> None:
     if run := _run.get():
         with project_lock(run.job.project_id):
             Job.objects.filter(pk=run.job.pk, attempts__gt=1).update(attempts=1)
-    if is_awaited():
+    if should_yield():
         raise Preempted

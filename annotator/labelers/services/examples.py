@@ -104,7 +104,7 @@ def state_of(config: Regimen) -> str:
     return repr((ids, latest, has_unparsed, settings_of(project.language)))
 
 
-def teachers_of(version: Version | None) -> list[int]:
+def source_project_ids(version: Version | None) -> list[int]:
     """Return the ids of the projects that a version was trained on, which begin its `state`."""
     listed = version.state.partition("]")[0] if version else ""
     return [int(number) for number in re.findall(r"\d+", listed)]

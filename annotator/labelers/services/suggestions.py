@@ -41,7 +41,7 @@ def suggestion_for(project: Project, sentence: Sentence, node: int) -> Suggestio
     latest = latest_labeler(project)
     if latest is None or sentence.text in texts_under_test(project):
         return None
-    targets = latest[0].index.readings(sentence.graph, node)
+    targets = latest[0].index.units_at(sentence.graph, node)
     if not targets or overlap(_held(sentence), targets[0].spans):
         return None
     marked = (plain.Instance(targets[0].spans, lu=targets[0].unit),)

@@ -29,14 +29,14 @@ from annotator.texts.models import sentences_of
 from expansion import (
     DefaultLabeler,
     DefaultTrainer,
-    Training,
+    TrainingResult,
     compare_labelers,
-    disputes,
+    disputed_annotations,
     framenet_sample,
     held_out_report,
     load_labeler,
-    report_on,
     save_labeler,
+    score_report,
     settings_of,
 )
 from expansion.errors import InputError
@@ -94,10 +94,10 @@ def current_labeler(
     progress("Scoring the labeler", 0, 0)
     facts = {
         "state": state,
-        "instances": len(training.examined),
+        "instances": len(training.validated),
         "borrowed": borrowed,
         "held_out": held_out_report(training),
-        "test": report_on(labeler, examples.test) if examples.test else None,
+        "test": score_report(labeler, examples.test) if examples.test else None,
         "trial": trial,
         "disputes": _disputes(project, training, examples),
     }
@@ -114,8 +114,10 @@ def _text_for_vectors(project: Project) -> list[Sentence]:
     return [plain_sentence(row) for row in rows.iterator() if has_sound_parse(row)]
 
 
-def _disputes(project: Project, training: Training, examples: ProjectExamples) -> list[list[Any]]:
-    found = disputes(training)[:_MAX_DISPUTES]
+def _disputes(
+    project: Project, training: TrainingResult, examples: ProjectExamples
+) -> list[list[Any]]:
+    found = disputed_annotations(training)[:_MAX_DISPUTES]
     ids = Ids(project) if found else None
     return [
         [revision_id, *stored_annotation(examples.sentences[revision_id], preferred, ids), strength]

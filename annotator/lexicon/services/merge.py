@@ -42,7 +42,7 @@ def merge_lexicon(actor: Actor, lexicon: Lexicon, origin: str) -> None:
         event.save()
 
 
-def drop_arriving(project: Project) -> None:
+def drop_unfinished_merge(project: Project) -> None:
     """Delete what an unfinished merge left. No annotation may point to it any more."""
     for model in reversed(ENTRIES):
         owner = "project" if model is models.Frame else "frame__project"

@@ -9,7 +9,7 @@ from annotator.db.locks import installation_lock
 from annotator.jobs.models import UNFINISHED
 from annotator.jobs.services.queue import retrain_soon
 from annotator.labelers.models import latest_version, model_path
-from annotator.labelers.services.examples import teachers_of
+from annotator.labelers.services.examples import source_project_ids
 from annotator.labelers.services.options import possible_source_projects
 from annotator.projects.models import Membership, Project, Rank
 from annotator.projects.services.access import Actor, a_manager_of, member
@@ -63,7 +63,7 @@ def remove_member(actor: Actor, user_id: int) -> None:
 def drop_inaccessible_labelers(user: User) -> None:
     """Drop each labeler in the user's projects that has learned from a project closed to them."""
     for project in Project.objects.filter(memberships__user=user):
-        used = set(teachers_of(latest_version(project))) - {project.pk}
+        used = set(source_project_ids(latest_version(project))) - {project.pk}
         if used and possible_source_projects(project).filter(pk__in=used).count() < len(used):
             model_path(project).unlink(missing_ok=True)
             retrain_soon(a_manager_of(project))

@@ -41,7 +41,7 @@ from annotator.proposals.services.antecedents import MOST_AROUND, USUALLY_BEFORE
 from annotator.proposals.services.link_queue import entries_of, in_order
 from annotator.proposals.views.link_data import checked_query
 from annotator.texts.api.documents import documents_of
-from annotator.texts.services.places import Homes, homes_of
+from annotator.texts.services.places import SentencesByPlace, mention_sentences
 from annotator.texts.services.tokens import words_of
 from expansion.sentences import Mention, Spans, shifted
 
@@ -98,7 +98,7 @@ class ChainUndoSerializer(Named):
     change = s.UUIDField(help_text="The `token` that it was sent with.")
 
 
-def _quoted(homes: Homes, document_id: int, spans: Spans) -> dict[str, Any]:
+def _quoted(homes: SentencesByPlace, document_id: int, spans: Spans) -> dict[str, Any]:
     home = homes[document_id, spans[0][0]]
     words = words_of(home, spans)
     return {"sentence": home.key, "spans": shifted(spans, -home.start), "text": words}
@@ -126,7 +126,7 @@ def rank_antecedents(call: Call, sentence_id: int) -> object:
     role_id = role_called(call.project, frame_called(call.project, body.get("frame")), body["role"])
     query = checked_query(call.actor, sentence, content, body.get("lu") or "", role_id)
     [result] = find_antecedents(call.project, [query], body["before"], body["after"])
-    homes = homes_of((sentence.document_id, spans) for spans, _ in result.candidates)
+    homes = mention_sentences((sentence.document_id, spans) for spans, _ in result.candidates)
     candidates = [
         _quoted(homes, sentence.document_id, spans) | {"probability": probability}
         for spans, probability in result.candidates
@@ -186,7 +186,7 @@ def list_chains(call: Call, document_id: int) -> object:
     get_object_or_404(documents_of(call), pk=document_id)
 
     def records(shown: Sequence[tuple[int, chains.Chain]]) -> list[object]:
-        homes = homes_of((document_id, spans) for _, chain in shown for spans in chain)
+        homes = mention_sentences((document_id, spans) for _, chain in shown for spans in chain)
         return [
             {"name": str(number), "mentions": [_quoted(homes, document_id, m) for m in chain]}
             for number, chain in shown

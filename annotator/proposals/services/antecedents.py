@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from annotator.annotations.services.content import Content, Fill
 from annotator.annotations.services.conversion import Names, to_instance
-from annotator.annotations.services.discourse import as_the_corpus_has_them, is_running_text
+from annotator.annotations.services.discourse import approved_sentences_by_id, is_running_text
 from annotator.annotations.services.parses import ensure_parsed
 from annotator.labelers.services.suggestions import latest_labeler
 from annotator.lexicon.services.frame_data import outlines, role_names
@@ -59,7 +59,7 @@ def find_antecedents(
     ]
     rows = [row for window in windows for row in window]
     ensure_parsed(rows)
-    sentences, latest = as_the_corpus_has_them(set(rows)), latest_labeler(project)
+    sentences, latest = approved_sentences_by_id(set(rows)), latest_labeler(project)
     linker = (latest[0].model.linker if latest else None) or implicit.Linker(project.language)
     results = []
     for query, window in zip(queries, windows, strict=True):

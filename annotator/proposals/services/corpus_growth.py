@@ -10,7 +10,7 @@ from annotator.corpora.services.builder import indexed, note_damage
 from annotator.corpora.services.uploads import delete_removed, request_preparation
 from annotator.jobs.models import State
 from annotator.jobs.services.runner import Cancelled
-from annotator.jobs.services.time_slices import give_way
+from annotator.jobs.services.time_slices import yield_to_waiting_jobs
 from annotator.lexicon.models import LexicalUnit
 from annotator.projects.models import Project, Rank
 from annotator.projects.services.access import Actor, under_project_lock
@@ -27,7 +27,7 @@ from expansion.syntax import unit_key
 _FIRST_QUEUE_AT, _GROWTH = 1000, 4  # sentences for the first queue, and the factor to each next
 
 
-def tend(actor: Actor, progress: Progress) -> None:
+def prepare_corpora(actor: Actor, progress: Progress) -> None:
     actor.require(Rank.ANNOTATOR)
     delete_removed(actor.project)
     ready = [
@@ -35,10 +35,10 @@ def tend(actor: Actor, progress: Progress) -> None:
         for corpus in actor.project.corpora.filter(problem="").order_by("pk")
         if (shards := indexed(actor, corpus, progress))
     ]
-    for only_wished in (True, False):
+    for only_wanted in (True, False):
         for corpus, shards in ready:
             try:
-                if not _parse(actor, corpus, shards, progress, only_wished):
+                if not _parse(actor, corpus, shards, progress, only_wanted):
                     return
             except Cancelled:
                 Corpus.objects.filter(pk=corpus.pk).update(parsed=shards.count_parsed())
@@ -50,25 +50,25 @@ def tend(actor: Actor, progress: Progress) -> None:
 
 
 def _parse(
-    actor: Actor, corpus: Corpus, shards: CorpusFolder, progress: Progress, only_wished: bool
+    actor: Actor, corpus: Corpus, shards: CorpusFolder, progress: Progress, only_wanted: bool
 ) -> bool:
     """Return False if a later job takes over, as the corpora or wanted words have changed."""
     project = actor.project
     wanted_words = partial(_wanted_words, project)
     seeded, others = wanted_words()
-    steps = parse_corpus(shards, wanted_words, progress, only_wished=only_wished)
+    steps = parse_corpus(shards, wanted_words, progress, only_wanted=only_wanted)
     with shards.writing(), closing(steps):
         for step in steps:
             Corpus.objects.filter(pk=corpus.pk).update(parsed=step.parsed)
-            if step.has_new_wishes:
+            if step.wanted_changed:
                 seeded, others = wanted_words()
-                if not only_wished:
+                if not only_wanted:
                     request_preparation(actor)  # which begins with them, in every corpus
-            is_unfinished = step.has_new_wishes or step.still_wished_for
+            is_unfinished = step.wanted_changed or step.wanted_left
             _expand_if_due(actor, corpus, [] if is_unfinished else seeded)
             if project.jobs.filter(kind="corpus", state=State.WAITING).exists():
                 return False
-            give_way()
+            yield_to_waiting_jobs()
     _expand_if_due(actor, corpus, [*seeded, *others])
     return True
 

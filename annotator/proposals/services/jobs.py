@@ -12,7 +12,7 @@ from annotator.annotations.services.parses import parse_rest
 from annotator.corpora.services.neighbours import draw_examples
 from annotator.jobs.models import State
 from annotator.jobs.services.queue import order_links_soon, retrain_soon
-from annotator.jobs.services.resources import if_free, once_free
+from annotator.jobs.services.resources import try_job_lock, wait_for_job_lock
 from annotator.labelers.models import latest_version
 from annotator.labelers.services.suggestions import latest_labeler
 from annotator.labelers.services.trainer import Trained, current_labeler
@@ -27,8 +27,8 @@ from annotator.proposals.services.refresh import Scope, refresh
 from annotator.proposals.services.restarts import restarted_on_change
 from annotator.proposals.services.runs import live_run, publish, store_run, unsaved_proposal
 from annotator.proposals.services.seeds import checked_seeds
-from expansion import ask, first_questions, units_of_interest
 from expansion import sentences as plain
+from expansion import suggest_first_targets, suggest_targets, units_of_interest
 from expansion.errors import InputError
 from expansion.progress import Progress
 
@@ -44,7 +44,7 @@ def expand(actor: Actor, progress: Progress, per_seed: int | None) -> None:
     """Make the whole review queue anew, when a person asks for that or a corpus has grown."""
     actor.require(Rank.ANNOTATOR)
     parse_rest(actor, progress)
-    with once_free(actor.project, "review queue", progress):
+    with wait_for_job_lock(actor.project, "review queue", progress):
         trained = labeler_of(actor.project, progress)
         result = trained and refresh(actor, trained, Scope(per_seed), progress)
     if trained and trained.version != latest_version(actor.project):
@@ -78,7 +78,7 @@ def retrain(actor: Actor, progress: Progress) -> None:
         order_links_soon(actor)  # it runs after this job, even if no labeler comes of it
     draw_examples(project, progress)
     trained = labeler_of(project, progress)
-    with if_free(project, "review queue") as is_free:  # else an expansion is filling it
+    with try_job_lock(project, "review queue") as is_free:  # else an expansion is filling it
         if is_free and trained and (run := live_run(project)):
             if _is_outdated(run):
                 refresh(actor, trained, Scope(run.per_seed), progress)
@@ -89,7 +89,7 @@ def retrain(actor: Actor, progress: Progress) -> None:
 
 
 def labeler_of(project: Project, progress: Progress) -> Trained | None:
-    with once_free(project, "labeler", progress):
+    with wait_for_job_lock(project, "labeler", progress):
         return current_labeler(project, progress, lambda: _unreviewed(project))
 
 
@@ -125,11 +125,11 @@ def _suggest(project: Project, trained: Trained | None, progress: Progress) -> N
     if trained:
         units = units_of_interest(trained.labeler.model)
         rows, pool = open_sentences(project, units, progress, SENTENCES_CONSIDERED)
-        picked = ask(trained.labeler, pool, SUGGESTIONS, progress)
+        picked = suggest_targets(trained.labeler, pool, SUGGESTIONS, progress)
     else:
         lexicon = load_lexicon(project)
         rows, pool = open_sentences(project, lexicon.unit_names(), progress, SENTENCES_CONSIDERED)
-        picked = first_questions(pool, lexicon, project.language, SUGGESTIONS, progress)
+        picked = suggest_first_targets(pool, lexicon, project.language, SUGGESTIONS, progress)
     ids, proposals = Ids(project), []
     for position, instance, reason in picked:
         if instance.frame in ids.frames:

@@ -7,7 +7,11 @@ from django.db import IntegrityError, transaction
 from django.utils.module_loading import import_string
 
 from annotator.annotations.models import Instance, Status
-from annotator.annotations.services.carried_revisions import Carried, append_revisions, ways_back
+from annotator.annotations.services.carried_revisions import (
+    Carried,
+    append_revisions,
+    changes_to_undo,
+)
 from annotator.annotations.services.index import reindex
 from annotator.annotations.services.usage import is_in_use
 from annotator.annotations.services.validation import check_content
@@ -32,7 +36,7 @@ def undo_event(actor: Actor, event: Event) -> str:
     if step := settings.UNDO_STEPS.get(event.kind):
         return str(import_string(step)(actor, event))
     added = revert(event) if event.journal else []
-    back, changed = ways_back(event)
+    back, changed = changes_to_undo(event)
     _check(actor, back)
     undoing = actor.record(event.kind, f"Undid: {event.summary}", is_upheaval=bool(event.journal))
     restored, kept = append_revisions(undoing, back), []

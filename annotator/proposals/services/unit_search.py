@@ -11,7 +11,7 @@ from annotator.proposals.models import ProposedUnit
 from annotator.proposals.services.jobs import labeler_of
 from annotator.proposals.services.pool import open_sentences
 from annotator.proposals.services.restarts import restarted_on_change
-from expansion import new_units
+from expansion import propose_units
 from expansion.errors import InputError
 from expansion.progress import Progress
 
@@ -29,7 +29,7 @@ def find_units(actor: Actor, progress: Progress) -> None:
     rows, pool = open_sentences(project, None, progress, SENTENCES_CONSIDERED)
     proposed = ProposedUnit.objects.filter(frame__project=project)
     refusals = proposed.exclude(refused_by=None).values_list("name", "frame__name")
-    found = new_units(trained.labeler, pool, list(refusals), progress)
+    found = propose_units(trained.labeler, pool, list(refusals), progress)
     ids = Ids(project)
     with project_lock(actor.project.pk):
         refused = set(refusals.all())  # again, for those made meanwhile

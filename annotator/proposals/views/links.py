@@ -22,7 +22,7 @@ from annotator.proposals.views.link_data import cards_data, checked_query, conte
 from annotator.proposals.views.queues import cards_wanted
 from annotator.texts.models import Sentence
 from annotator.texts.services.editions import sentence_as_seen, sentence_at
-from annotator.web.middleware import answering_in_json
+from annotator.web.middleware import with_json_errors
 from annotator.web.pages import project_page
 
 CARDS_AT_ONCE = 3  # each is ranked while the request waits
@@ -68,7 +68,7 @@ def cards(request: HttpRequest, project_id: int) -> HttpResponse:
 
 
 @require_GET
-@answering_in_json
+@with_json_errors
 def context(request: HttpRequest, project_id: int) -> HttpResponse:
     """Show the context for a role of the revision `base`, or of the editor's `annotation`.
 
@@ -100,7 +100,7 @@ def context(request: HttpRequest, project_id: int) -> HttpResponse:
 
 
 @require_POST
-@answering_in_json
+@with_json_errors
 def decide(request: HttpRequest, project_id: int) -> HttpResponse:
     return dispatch(request, project_id, LinkMessage, ChainMessage)
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from annotator.annotations.models import Origin, Revision, Status, Way, token_of
 from annotator.annotations.services.content import Content, Draft, Provenance
-from annotator.annotations.services.decisions import Occasion, is_stored, mark_complete
+from annotator.annotations.services.decisions import DecisionContext, is_stored, mark_complete
 from annotator.annotations.services.saves import is_corrected, time_taken, undo_revision
 from annotator.lib.errors import Outdated
 from annotator.projects.models import Project, Rank
@@ -57,7 +57,11 @@ def rule(
         is_changed = origin.origin != Origin.HAND and all(is_corrected(g, content) for g in guessed)
         outcome.append((content, unit, replace(provenance, corrected=is_changed)))
     enter(
-        actor, item, outcome, versions, Occasion(token, seconds=time_taken(seconds), way=Way.RULING)
+        actor,
+        item,
+        outcome,
+        versions,
+        DecisionContext(token, seconds=time_taken(seconds), way=Way.RULING),
     )
     dispute.token, dispute.curator, dispute.ruled = token, actor.user, timezone.now()
     dispute.save()

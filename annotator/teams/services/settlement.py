@@ -14,7 +14,7 @@ from annotator.annotations.services.content import (
 )
 from annotator.annotations.services.decisions import (
     Conflict,
-    Occasion,
+    DecisionContext,
     is_stored,
     mark_complete,
     save_decision,
@@ -89,7 +89,7 @@ def enter(
     item: Item,
     annotations: Sequence[tuple[Content, str, Provenance]],
     versions: Versions,
-    occasion: Occasion,
+    occasion: DecisionContext,
 ) -> None:
     """Save the outcome on one target. An annotation without a frame says that it is no target."""
     assert item.sentence
@@ -144,7 +144,9 @@ def _merge(project: Project, item: Item, versions: Versions) -> bool:
         annotations.append((replace(mark.content, flags=flags, note=note), mark.unit, provenance))
     # With several versions, the originals count as the decisions that people made.
     is_alone = len(versions) == 1
-    occasion = Occasion(uuid4(), seconds=marks[0].seconds, way=Way.TEAM if is_alone else None)
+    occasion = DecisionContext(
+        uuid4(), seconds=marks[0].seconds, way=Way.TEAM if is_alone else None
+    )
     author = Actor(marks[0].author, project, Rank.ANNOTATOR)
     try:
         with project_lock(project.pk):

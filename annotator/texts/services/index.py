@@ -11,7 +11,7 @@ from annotator.db.batches import batches
 from annotator.db.dialects import unique_text
 from annotator.db.word_index import SENTENCES, Phrase, Query
 from annotator.projects.models import Project
-from annotator.texts.models import Sentence, arriving_documents
+from annotator.texts.models import Sentence, unready_documents
 from annotator.texts.services.segments import SearchText, terms_of, token_edges
 from expansion.syntax import first_tokens, lemmas, plain_units, read_pattern, unit_key
 
@@ -115,7 +115,7 @@ def find_sentences(project: Project, query: Query, *, only_parsed: bool = False)
     """Return the sorted ids of the project's sentences that match a query."""
     scopes = [f"p{project.pk}"] + ["parsed"] * only_parsed
     query = fulltext.all_of([*(fulltext.phrase("scope", [scope]) for scope in scopes), query])
-    arriving = arriving_documents(project).order_by("source_id")
+    arriving = unready_documents(project).order_by("source_id")
     for source_id in arriving.values_list("source", flat=True).distinct():
         query = fulltext.without(query, fulltext.phrase("scope", [f"s{source_id}"]))
     return SENTENCES.find(query)

@@ -12,7 +12,7 @@ from expansion.errors import InputError
 from expansion.sentences import Mention, Spans, shifted
 
 Place = tuple[int, int]  # a document's id, and an offset in it
-Homes = Mapping[Place, Sentence]  # the sentence that holds each place
+SentencesByPlace = Mapping[Place, Sentence]  # the sentence that holds each place
 
 # Once for the sentences up to a place, and once for those after it.
 _NEAREST = """(SELECT {gathering} FROM (SELECT id FROM texts_sentence
@@ -54,21 +54,23 @@ def windows_around(
     ]
 
 
-def homes_of(mentions: Iterable[tuple[int, Sequence[Sequence[int]]]]) -> Homes:
+def mention_sentences(mentions: Iterable[tuple[int, Sequence[Sequence[int]]]]) -> SentencesByPlace:
     """Find the sentence in which each mention, a document's id with spans or none, begins."""
     places = list({(document_id, spans[0][0]) for document_id, spans in mentions if spans})
     windows = windows_around(places, 0, 0, leaving_out=("tokens", "metadata"))
     return {place: window[0] for place, window in zip(places, windows, strict=True) if window}
 
 
-def mention_of(homes: Homes, document_id: int, spans: Sequence[Sequence[int]]) -> Mention | None:
+def mention_of(
+    homes: SentencesByPlace, document_id: int, spans: Sequence[Sequence[int]]
+) -> Mention | None:
     """Convert spans of a document to a mention as files have it, in its sentence's offsets."""
     home = homes.get((document_id, spans[0][0])) if spans else None
     return Mention(home.key, shifted(spans, -home.start)) if home else None
 
 
 def check_mentions(document_id: int, mentions: Sequence[Spans]) -> None:
-    homes = homes_of((document_id, spans) for spans in mentions)
+    homes = mention_sentences((document_id, spans) for spans in mentions)
     for spans in mentions:
         home = homes.get((document_id, spans[0][0])) if spans else None
         if not (home and holds(home, spans) and all(start < end for start, end in spans)):

@@ -10,7 +10,7 @@ from annotator.api.routes import Call, operation
 from annotator.api.shapes import Input, Output, filled, text
 from annotator.transfer.models import Export
 from annotator.transfer.services.exporter import Order
-from annotator.transfer.services.selection import STATUSES, Narrowing
+from annotator.transfer.services.selection import STATUSES, ExportFilter
 from annotator.transfer.views.exports import download
 from annotator.transfer.views.forms import ExportForm
 from expansion.formats import WRITABLE
@@ -57,7 +57,7 @@ def export(call: Call) -> FileResponse:
 @operation("*/*", query=SearchFilter, locks=False)
 def export_hits(call: Call) -> FileResponse:
     """Download the approved annotations that a search finds, as JSON Lines"""
-    found = Narrowing(instances=search_of(call).instances().ids().tolist())
+    found = ExportFilter(instances=search_of(call).instances().ids().tolist())
     return download(call.actor, Order("jsonl", found, alone=True))
 
 

@@ -18,7 +18,7 @@ from annotator.db.dialects import snapshot
 from annotator.lib.wording import listed
 from annotator.projects.models import Project, Rank
 from annotator.projects.services.access import Actor
-from annotator.texts.models import arriving_documents
+from annotator.texts.models import unready_documents
 from annotator.transfer.services.tables import ARCHIVED
 from expansion.errors import InputError
 from expansion.formats import compact
@@ -35,7 +35,7 @@ def write_archive(actor: Actor, file: IO[bytes]) -> None:
     actor.require(Rank.MANAGER)
     project = actor.project
     with snapshot(), zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        if arriving_documents(project).exists():
+        if unready_documents(project).exists():
             raise InputError(
                 "Documents are being added or deleted. Try again when that job is done."
             )

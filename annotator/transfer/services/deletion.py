@@ -3,10 +3,10 @@
 from annotator.annotations.models import Instance, Origin, Revision
 from annotator.annotations.services.index import forget_fillers
 from annotator.db.batches import batches, short_transaction
-from annotator.lexicon.services.merge import drop_arriving
+from annotator.lexicon.services.merge import drop_unfinished_merge
 from annotator.projects.models import Project
 from annotator.projects.services.access import Actor
-from annotator.texts.models import Document, Sentence, arriving_documents
+from annotator.texts.models import Document, Sentence, unready_documents
 from annotator.texts.services.index import forget_sentences
 from annotator.texts.services.sources import forget_source
 from expansion.progress import Progress, silent
@@ -16,7 +16,7 @@ _DELETED_AT_ONCE = 50  # sentences with their annotations, while saves wait
 
 def erase_hidden(project: Project, progress: Progress = silent) -> None:
     """Delete hidden documents. Call it only in a job that no import can run beside."""
-    hidden = list(arriving_documents(project).values_list("pk", flat=True))
+    hidden = list(unready_documents(project).values_list("pk", flat=True))
     ids = [
         pk
         for some in batches(hidden)
@@ -39,7 +39,7 @@ def erase_unfinished(project: Project) -> None:
     """Delete all that a failed or killed import, or adding of a lexicon, had stored."""
     project.runs.filter(origin=Origin.IMPORT, live=False, retired=None).delete()
     erase_hidden(project)
-    drop_arriving(project)
+    drop_unfinished_merge(project)
 
 
 def tidy(actor: Actor, progress: Progress) -> None:

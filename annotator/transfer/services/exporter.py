@@ -23,9 +23,9 @@ from annotator.projects.models import Project, Rank
 from annotator.projects.services.access import Actor
 from annotator.texts.models import OF_A_CORPUS, Document, unparsed
 from annotator.transfer.models import Export, Stage
-from annotator.transfer.services.selection import Narrowing, Selection
+from annotator.transfer.services.selection import ExportFilter, Selection
 from annotator.transfer.services.splits import split_selection
-from expansion import collecting_seldom, formats, masked
+from expansion import formats, mask_sentence, reduced_gc
 from expansion.errors import InputError
 from expansion.formats import (
     MANIFEST,
@@ -48,7 +48,7 @@ FRAMENET_CREDIT = (
 @dataclass(frozen=True)
 class Order:
     format: str
-    filters: Narrowing = field(default_factory=Narrowing)
+    filters: ExportFilter = field(default_factory=ExportFilter)
     shares: Mapping[str, int] | None = None  # of train, dev and test
     by_document: bool = False  # a split keeps each document whole
     offsets_only: bool = False
@@ -59,7 +59,7 @@ class Order:
         return formats.WRITABLE[self.format].uses_parses and not self.offsets_only
 
 
-@collecting_seldom()
+@reduced_gc()
 def export_corpus(actor: Actor, order: Order) -> tuple[IO[bytes], str]:
     """Write an export, and return a scratch file that goes when it is closed, with its name."""
     project, writable = actor.project, formats.WRITABLE[order.format]
@@ -141,7 +141,7 @@ def _write_parts(selection: Selection, order: Order, folder: Path, stem: str) ->
 def _prepared(sentences: Iterable[Sentence], order: Order) -> Iterator[Sentence]:
     for sentence in sentences:
         if order.offsets_only:
-            yield masked(sentence)
+            yield mask_sentence(sentence)
         elif formats.WRITABLE[order.format].holds_trees and sentence.tree is not None:
             yield replace(sentence, tokens=())  # the imported tree is written, not our parse
         else:
@@ -189,7 +189,7 @@ def _extent(part: Mapping[str, Any], whole: Mapping[str, Any]) -> str:
     return counted(part["sentences"], "sentence") + f", without {listed(lacking)}" * bool(lacking)
 
 
-def _filter_record(project: Project, filters: Narrowing) -> dict[str, Any]:
+def _filter_record(project: Project, filters: ExportFilter) -> dict[str, Any]:
     def names(rows: Any, ids: Collection[int], column: str = "name") -> list[str]:
         return sorted(rows.filter(pk__in=ids).values_list(column, flat=True))
 

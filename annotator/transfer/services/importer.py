@@ -18,7 +18,7 @@ from annotator.texts.services.sources import forget_source, set_credit, store_so
 from annotator.transfer.models import Import, Stage
 from annotator.transfer.services.placement import ImportPlan, preview_of
 from annotator.transfer.services.storage import store
-from expansion import collecting_seldom, formats
+from expansion import formats, reduced_gc
 from expansion.errors import InputError
 from expansion.formats import BLOCK, Layout, Spool
 from expansion.progress import Progress
@@ -109,7 +109,7 @@ def keep_as_corpus(actor: Actor, pending: Import, credit: str = "") -> None:
     discard_import(actor, pending)
 
 
-@collecting_seldom()
+@reduced_gc()
 def load(actor: Actor, progress: Progress, import_id: int, only_preview: bool = False) -> None:
     """Run an import's job, which makes the preview and, once that is confirmed, imports."""
     actor.require(Rank.MANAGER)

@@ -8,7 +8,7 @@ from django.apps import apps
 from django.db import Error, connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 
-from annotator.db.scrub import take_no_samples
+from annotator.db.scrub import disable_text_statistics
 from annotator.db.sql import fetch
 from annotator.db.word_index import WORD_INDEXES
 from annotator.transfer.services.database_copy import APPLIED, Migrations, load_from_file
@@ -82,7 +82,7 @@ def replacing(
             moving = f"ALTER TABLE {table} SET SCHEMA {quote(aside or '')}"
             cursor.execute(moving if aside else f"DROP TABLE {table} CASCADE")
         load_from_file(file, applied, progress)
-        take_no_samples()
+        disable_text_statistics()
         yield
     with connection.cursor() as cursor:
         # Until then the planner knows nothing of the tables.

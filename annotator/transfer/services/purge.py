@@ -12,7 +12,7 @@ from annotator.annotations.models import SHOWN, instances_of
 from annotator.corpora.models import folder_of
 from annotator.corpora.services.uploads import delete_removed
 from annotator.db.locks import installation_lock
-from annotator.db.scrub import outwait_readers, scrub
+from annotator.db.scrub import scrub, wait_for_readers
 from annotator.db.word_index import WORD_INDEXES
 from annotator.jobs.models import UNFINISHED, Job, State
 from annotator.jobs.services.queue import cancel_job, retrain_soon, start_job
@@ -130,7 +130,7 @@ def purge(actor: Actor, progress: Progress, **arguments: Any) -> None:
     project, order = actor.project, Order(**arguments)
     forget_scans()
     traces.forget_labelers(ProjectData(project.pk))
-    expansion.Store().clear()
+    expansion.EncodingCache().clear()
     delete_removed(project)
     if order.whole:
         _purge_project(project, order, progress)
@@ -145,7 +145,7 @@ def _purge_documents(actor: Actor, order: Order, progress: Progress) -> None:
     traces.forget_derived(data)
     if order.documents:  # else an earlier attempt came as far as the scrubbing
         notes = _purge_copies(project, order, progress)
-        outwait_readers(progress)
+        wait_for_readers(progress)
         with installation_lock():
             # Again, for what the jobs and exports that were under way have written since.
             redaction.redact(data, order.documents, order.files)
@@ -162,7 +162,7 @@ def _purge_documents(actor: Actor, order: Order, progress: Progress) -> None:
 def _purge_project(project: Project, order: Order, progress: Progress) -> None:
     _empty(project, progress)
     _purge_copies(project, order, progress)
-    outwait_readers(progress)
+    wait_for_readers(progress)
     with installation_lock():
         project.events.all().delete()  # of an export that was under way
         project.jobs.exclude(kind="purge", state=State.RUNNING).delete()

@@ -19,7 +19,7 @@ from annotator.projects.models import Project
 from annotator.proposals.models import Proposal
 from annotator.proposals.services.queues import waiting
 from annotator.texts.models import Sentence, sentences_of
-from annotator.texts.services.places import homes_of
+from annotator.texts.services.places import mention_sentences
 from expansion import sentences as plain
 
 _token = partial(tuple.__new__, plain.Token)  # `_make`, without a call in Python for each
@@ -27,7 +27,7 @@ STATUSES = ("approved", "unfinished", "proposed")
 
 
 @dataclass(frozen=True)
-class Narrowing:
+class ExportFilter:
     """The filters of an export. The lists hold ids, and an empty one filters nothing out."""
 
     statuses: Sequence[str] = ("approved",)
@@ -46,7 +46,7 @@ class Narrowing:
 
 
 class Selection:
-    def __init__(self, project: Project, filters: Narrowing) -> None:
+    def __init__(self, project: Project, filters: ExportFilter) -> None:
         self.project, self.filters = project, filters
         self._statuses = [status for status in filters.statuses if status != "proposed"]
         self._instances = self._narrowed(instances_of(project, *self._statuses))
@@ -61,7 +61,9 @@ class Selection:
         self._coreference = Coreference(documents.values_list("pk", flat=True))
         if filters.keeps_sentences_whole:
             chained = self._coreference.mentions.items()
-            homes = homes_of((pk, spans) for pk, mentions in chained for spans, _ in mentions)
+            homes = mention_sentences(
+                (pk, spans) for pk, mentions in chained for spans, _ in mentions
+            )
             wanted.update(home.pk for home in homes.values())
             refused = self._narrowed(instances_of(project, Status.NO_TARGET)).values("current")
             self._non_targets = targets_by_sentence(Revision.objects.filter(pk__in=refused))
@@ -165,7 +167,7 @@ def _links(revision_ids: Iterable[int], proposals: QuerySet[Proposal]) -> list[t
     missing = proposals.filter(roles__icontains="DNI").order_by("pk")
     for pk, document_id, roles in missing.values_list("sentence", "sentence__document", "roles"):
         links += ((pk, document_id, spans) for spans in stored_content((), 0, roles).links())
-    homes = homes_of((document_id, spans) for _, document_id, spans in links)
+    homes = mention_sentences((document_id, spans) for _, document_id, spans in links)
     return [(pk, homes[document_id, spans[0][0]].pk) for pk, document_id, spans in links]
 
 

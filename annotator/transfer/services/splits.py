@@ -40,29 +40,31 @@ def split_selection(
     for pk, frame, start, end in selection.targets():
         if row := rows.get(pk):
             frames[pk].update([frame] if frame else [])
-            around = expansion.wording(row.text, ((start - row.start, end - row.start),))
+            around = expansion.context_key(row.text, ((start - row.start, end - row.start),))
             alike.append((pk, ("around", hash(around))))
-    wordings = {pk: expansion.wording_of(row.text) for pk, row in rows.items()}
+    wordings = {pk: expansion.duplicate_key(row.text) for pk, row in rows.items()}
     ties = [
-        expansion.Ties(
+        expansion.SplitConstraint(
             "each document stays in one part",
             [(pk, rows[pk].document) for pk in selection.ids if by_document],
             "Split it without keeping documents whole, or annotate more documents",
         ),
-        expansion.Ties(
+        expansion.SplitConstraint(
             "unreviewed proposals stay with their seeds",
             [*seeds, *_named_seeds(named, rows, selection.annotated_ids())],
             "Leave the proposals out, or review them first",
         ),
-        expansion.Ties("copies and near-duplicates stay together", [*wordings.items(), *alike]),
-        expansion.Ties(
+        expansion.SplitConstraint(
+            "copies and near-duplicates stay together", [*wordings.items(), *alike]
+        ),
+        expansion.SplitConstraint(
             "a sentence stays with those that its roles link to",
             selection.links,
             "Annotate more documents",
         ),
     ]
-    members = {pk: expansion.Member(wordings[pk], frames[pk]) for pk in selection.ids}
-    assigned = expansion.split(
+    members = {pk: expansion.SentenceToSplit(wordings[pk], frames[pk]) for pk in selection.ids}
+    assigned = expansion.stratified_split(
         members, ties, shares, [pk for pk, row in rows.items() if row.is_test]
     )
     parts = (part for part, share in shares.items() if share)

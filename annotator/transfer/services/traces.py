@@ -10,7 +10,7 @@ from django.db.models import Q
 
 from annotator.jobs.models import State
 from annotator.labelers.models import Version
-from annotator.labelers.services.examples import teachers_of
+from annotator.labelers.services.examples import source_project_ids
 from annotator.texts.models import OF_A_CORPUS, PURGED, Document, Source
 from annotator.texts.services.sources import purge_file
 from annotator.transfer.services import redaction
@@ -52,7 +52,9 @@ def forget_labelers(data: ProjectData) -> None:
     """Delete the project's labeler and those trained on its data. Each is retrained when needed."""
     for other in data.all_projects():
         latest = other.values("learning.Version", "state")[-1:]
-        if other == data or any(data.project_id in teachers_of(Version(state=s)) for s in latest):
+        if other == data or any(
+            data.project_id in source_project_ids(Version(state=s)) for s in latest
+        ):
             other.labeler.unlink(missing_ok=True)
 
 

@@ -13,7 +13,7 @@ from annotator.lexicon.services.berkeley import framenet_frames
 from annotator.lib.wording import listed
 from annotator.projects.models import Project
 from annotator.transfer.services.exporter import Order
-from annotator.transfer.services.selection import STATUSES, Narrowing
+from annotator.transfer.services.selection import STATUSES, ExportFilter
 from expansion.formats import WRITABLE
 
 MAX_PASTE = 2_000_000
@@ -110,7 +110,7 @@ class ExportForm(forms.Form):
 
     def order(self) -> Order:
         data = self.cleaned_data
-        filters = Narrowing(
+        filters = ExportFilter(
             data["status"],
             data["least_confidence"] and data["least_confidence"] / 100,
             data["frame"],

@@ -94,6 +94,8 @@ class _Reader:
         values, outline = comments.read_comments(block.comments)
         note, sentence = self._note(values.get(NOTE), table, placed)
         text, tokens = self._words(sentence, values.get(comments.TEXT), table)
+        if len(block.words) > 1 and not (is_filled(layout.named["FORM"]) or sentence.tokens):
+            self._remarks["some sentences have no words in their FORM column"] += 1
 
         frames = self._frames(placed, note, table, text)
         is_headed = any(a.is_head for p in predicates for a in p.arguments or ())
@@ -139,8 +141,6 @@ class _Reader:
         for name in named.keys() - {*CONLLU, "SENTENCE"}:
             self._skip(f"sentences' {name} column", is_filled(named[name]))
         self._skip("sentences' columns of unknown meaning", any(map(is_filled, layout.rest)))
-        if len(block.words) > 1 and not is_filled(named["FORM"]):
-            self._remarks["some sentences have no words in their FORM column"] += 1
         columns = blank_columns(len(block.words))
         columns.update({name: named[name] for name in NAMES if name in named})
         rows = (dict(zip(layout.names, row, strict=False)) for row in block.others)

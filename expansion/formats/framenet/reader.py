@@ -18,7 +18,7 @@ from expansion.formats.framenet.xml_file import CHUNK, OF_SENTENCES, File
 from expansion.formats.markup import chunks, place
 from expansion.formats.notes import note_of
 from expansion.formats.source import Findings, Source
-from expansion.garbage import collecting_seldom
+from expansion.garbage import reduced_gc
 from expansion.lexicon import Lexicon
 from expansion.progress import Progress
 from expansion.sentences import Sentence
@@ -52,7 +52,7 @@ def read_release(
     members: Members, name: str, progress: Progress, findings: Findings
 ) -> Iterator[Sentence]:
     release = Release(members, name, progress, findings)
-    with collecting_seldom():
+    with reduced_gc():
         release.read_lexicon(alone=False)
         yield from release.sentences()
     if not release.is_recognised:
@@ -60,7 +60,7 @@ def read_release(
     findings.add_lexicon(release.inventory.lexicon())
 
 
-@collecting_seldom()
+@reduced_gc()
 def read_release_lexicon(members: Members, name: str, progress: Progress) -> Lexicon:
     release = Release(members, name, progress, Findings())
     release.read_lexicon(alone=True)

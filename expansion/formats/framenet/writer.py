@@ -21,7 +21,7 @@ from expansion.formats.framenet.vocabulary import DATE, KEY
 from expansion.formats.markup import escaped, escaped_name, storable
 from expansion.formats.notes import note_losses
 from expansion.formats.records import Record
-from expansion.garbage import collecting_seldom
+from expansion.garbage import reduced_gc
 from expansion.lexicon import Lexicon
 from expansion.sentences import Sentence
 
@@ -32,7 +32,7 @@ _EXPORTED_PATH = re.compile(
 )
 
 
-@collecting_seldom()
+@reduced_gc()
 def write_release(sentences: Iterable[Sentence], lexicon: Lexicon, path: Path) -> list[str]:
     prescan = Prescan(sentences)
     catalog = Catalog(lexicon.joined(prescan.usage.lexicon()), prescan.uses)

@@ -15,7 +15,7 @@ from annotator.proposals.services.runs import live_run
 from annotator.transfer.services.restore import restore_archive
 from expansion import formats
 from expansion.corpus import folder
-from expansion.corpus.parser import Turn
+from expansion.corpus.parser import Checkpoint
 from expansion.progress import silent
 from tests.writing import NAMES, labelled_sale, long_sale, sale, sales
 
@@ -254,11 +254,11 @@ def test_raw_text_is_parsed_after_a_pause_and_a_preview_can_become_a_corpus(new_
 def test_a_job_that_steps_aside_after_each_turn_expands_no_more_often(
     new_bench, no_training, monkeypatch
 ):
-    def in_turns_of_ten(shards, wishes, progress, only_wished):
-        last = 20 if only_wished else len(POOL)  # the seed's word is in the first twenty
+    def in_turns_of_ten(shards, wishes, progress, only_wanted):
+        last = 20 if only_wanted else len(POOL)  # the seed's word is in the first twenty
         while parsed[-1] < last:
             parsed.append(parsed[-1] + 10)
-            yield Turn(parsed[-1], max(0, 20 - parsed[-1]), has_new_wishes=False)
+            yield Checkpoint(parsed[-1], max(0, 20 - parsed[-1]), wanted_changed=False)
 
     bench, parsed, expanded = new_bench(), [0], []
     bench.add(labelled_sale("Mia", "bike"))
@@ -266,7 +266,7 @@ def test_a_job_that_steps_aside_after_each_turn_expands_no_more_often(
     monkeypatch.setattr(folder.CorpusFolder, "unparsed", lambda _: range(parsed[-1], len(POOL)))
     monkeypatch.setattr(corpus_growth, "_FIRST_QUEUE_AT", 10)
     monkeypatch.setattr(corpus_growth, "request_expansion", lambda *_: expanded.append(parsed[-1]))
-    monkeypatch.setattr("annotator.jobs.services.time_slices.is_awaited", lambda: True)
+    monkeypatch.setattr("annotator.jobs.services.time_slices.should_yield", lambda: True)
     add_corpus(bench)
     assert expanded == [10, 20, 80, 200]
     bench.post("corpora/resume/")

@@ -135,7 +135,7 @@ def test_only_managers_see_campaigns(walks):
 
 
 def test_answers_outlast_an_undone_import_and_an_archive_but_not_a_purge(walks, monkeypatch):
-    monkeypatch.setattr("expansion.encoding.store.Store.clear", lambda _: None)
+    monkeypatch.setattr("expansion.encoding.cache.EncodingCache.clear", lambda _: None)
     api = walks()
     campaign = Campaign(api, judgments=2)
     judge(campaign, [None, "mill"], [None, "mill"])

@@ -9,10 +9,10 @@ from filelock import FileLock
 from annotator.annotations.services import parses
 from annotator.jobs.models import Job
 from annotator.jobs.services.queue import start_job
-from annotator.jobs.services.resources import if_free, once_free
+from annotator.jobs.services.resources import try_job_lock, wait_for_job_lock
 from annotator.jobs.services.runner import Cancelled, run_job
 from annotator.jobs.services.scheduler import next_job
-from annotator.jobs.services.time_slices import give_way, is_awaited
+from annotator.jobs.services.time_slices import should_yield, yield_to_waiting_jobs
 from annotator.jobs.services.worker_locks import WorkerSlot, lock_file
 from annotator.jobs.services.worker_loop import MAX_ATTEMPTS, resume_jobs
 from annotator.labelers.models import latest_version
@@ -99,8 +99,8 @@ def test_only_the_jobs_of_dead_workers_are_queued_again(queue, settings):
 
 
 def one_turn(actor, progress):
-    actor.record("turn", str(is_awaited()))
-    give_way()
+    actor.record("turn", str(should_yield()))
+    yield_to_waiting_jobs()
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_a_job_in_turns_steps_aside_if_need_be(queue, settings, workers, waiting
 
 
 def dying_after_a_turn(actor, progress):
-    give_way()
+    yield_to_waiting_jobs()
     raise SystemExit
 
 
@@ -210,8 +210,8 @@ def test_a_job_that_waits_for_the_labeler_can_be_cancelled(new_bench):
         raise Cancelled
 
     project = new_bench().project
-    with if_free(project, "labeler"), pytest.raises(Cancelled):
-        once_free(project, "labeler", cancelling).__enter__()
+    with try_job_lock(project, "labeler"), pytest.raises(Cancelled):
+        wait_for_job_lock(project, "labeler", cancelling).__enter__()
 
 
 def test_a_job_that_begins_again_renews_its_queue_and_leaves_history_alone(bench, monkeypatch):

@@ -20,7 +20,7 @@ from annotator.transfer.services.fingerprints import SentenceMatcher
 from annotator.transfer.services.project_data import ProjectData
 from annotator.transfer.services.redaction import PurgedNames
 from expansion import formats
-from expansion.encoding.store import Store
+from expansion.encoding.cache import EncodingCache
 from tests.app.transfer.test_archives import archive_of
 from tests.rigs.installation import sales
 from tests.writing import labelled_sale, sale
@@ -186,13 +186,13 @@ def test_a_name_goes_and_the_words_around_it_stay(new_bench, no_training, name, 
 
 
 def test_the_cache_of_encodings_is_cleared_even_beside_a_reader(no_training):
-    with closing(sqlite3.connect(Store.path, isolation_level=None)) as reader:
+    with closing(sqlite3.connect(EncodingCache.path, isolation_level=None)) as reader:
         reader.executescript(
             "PRAGMA journal_mode=WAL; CREATE TABLE encodings AS SELECT 'quokka';"
             "BEGIN; SELECT * FROM encodings"
         )
-        Store().clear()
-        assert not list(Store.path.parent.glob(f"{Store.path.name}*"))
+        EncodingCache().clear()
+        assert not list(EncodingCache.path.parent.glob(f"{EncodingCache.path.name}*"))
 
 
 def test_an_export_that_a_purge_overtakes_leaves_no_manifest(

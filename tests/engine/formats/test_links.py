@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from expansion.errors import InputError
 from expansion.formats import read, write
 from expansion.implicit.chains import chains_of
-from expansion.masks import masked
+from expansion.masks import mask_sentence
 from expansion.sentences import NOT_RECOVERABLE, Coreferent, Instance, Mention, Role, Sentence
 from tests.engine.formats.samples import read_bytes
 from tests.engine.formats.test_round_trip import assert_round_trip, names, spans, texts
@@ -106,7 +106,7 @@ def test_a_mention_that_the_document_lacks_is_dropped(tmp_path):
 
 
 def test_masking_keeps_a_chain_but_not_its_name():
-    hidden = list(map(masked, STORY))
+    hidden = list(map(mask_sentence, STORY))
     assert chains_of(hidden) == [[TOM, HE]]
     assert "Tom" not in repr(hidden)
 

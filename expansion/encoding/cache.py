@@ -22,7 +22,7 @@ _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 logger = logging.getLogger(__name__)
 
 
-class Store:
+class EncodingCache:
     """A cache of encodings on disk. If it is full, locked or damaged, they are made again."""
 
     @property
