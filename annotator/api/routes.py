@@ -29,6 +29,8 @@ from annotator.projects.models import Project
 from annotator.projects.services.access import Actor, member
 
 Handler = Callable[..., HttpResponseBase]
+# An operation's tag is its module's name, except for these. Generated clients depend on the tags.
+_TAGS = {"archives": "custody", "reshapings": "reshaping"}
 
 
 @dataclass
@@ -154,11 +156,12 @@ def _description(method: str, wanted: Operation) -> Callable[[Handler], Handler]
         success = {(wanted.status, wanted.returns): OpenApiResponse(OpenApiTypes.BINARY, "A file.")}
     else:
         success = {wanted.status: OpenApiResponse(wanted.returns, "Done.")}  # type: ignore[dict-item]
+    module = wanted.function.__module__.rpartition(".")[2]
     return extend_schema(
         operation_id=wanted.function.__name__,
         summary=summary,
         description=details or None,
-        tags=[wanted.function.__module__.rpartition(".")[2].replace("_", " ")],
+        tags=[_TAGS.get(module, module.replace("_", " "))],
         parameters=[] if wanted.query is Input else [wanted.query],
         request=wanted.body,
         responses=success | responses,

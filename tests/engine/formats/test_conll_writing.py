@@ -85,6 +85,16 @@ def test_conllu_loses_nothing():
     assert_comes_back(CORPUS)
 
 
+def test_tokens_of_white_space_are_not_taken_for_missing_words():
+    tokens = Token(0, 1, "a", "X", 0, "root"), Token(1, 2, "b", "X", 0, "dep")
+    assert_comes_back([Sentence("  x", "0", "upload", tokens=tokens)])
+
+
+def test_a_file_without_words_says_so():
+    _, findings = read_columns("1\t_\t_\tX\t_\t_\t0\troot\t_\t_\n2\t_\t_\tX\t_\t_\t1\tdep\t_\t_\n")
+    assert "no words in their FORM column" in " ".join(findings.defects)
+
+
 @quickly
 @given(sentences=corpora())
 def test_any_corpus_comes_back_from_conllu_and_is_readable_in_the_others(sentences):
