@@ -7,3 +7,7 @@ class InputError(Exception):
 
 class MissingResource(InputError):
     """A download is needed and could not be made. The message says how to supply it."""
+
+
+def one_line(message: str) -> str:
+    return " ".join(message.split())

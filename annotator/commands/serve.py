@@ -137,7 +137,7 @@ def _starting_progress() -> AbstractContextManager[Progress]:
 
 
 def _first_link(origin: str) -> str | None:
-    from annotator.accounts.services.first_account import first_account_token
+    from annotator.accounts.services.links import first_account_token
 
     token = first_account_token()
     return token and origin + reverse("first_account", args=[token])

@@ -1,7 +1,10 @@
-"""Render a page of a project, with the project's jobs beside it."""
+"""Render a page of a project, with the project's jobs and any refusal beside it."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from django.contrib import messages
 from django.db.models import Max, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -10,6 +13,7 @@ from annotator.jobs.models import UNFINISHED, State
 from annotator.lib.json_requests import typed_id
 from annotator.projects.models import Rank
 from annotator.projects.services.access import Actor
+from expansion.errors import InputError
 
 
 def project_page(
@@ -37,3 +41,12 @@ def project_page(
         undoable = actor.project.events.filter(token__isnull=False, is_undone=False)
         around["done"] = undoable.filter(pk=event_id).first()
     return render(request, template, around | context)
+
+
+@contextmanager
+def refusal_as_message(request: HttpRequest) -> Iterator[None]:
+    """Leave the block at an `InputError`, and show its message on the next page."""
+    try:
+        yield
+    except InputError as error:
+        messages.error(request, str(error))

@@ -1,71 +1,46 @@
-from .contents import Contents, Report
-from .destination import SCRATCH, write_file, zip_entry
-from .dispatch import read_lexicon, read_path
-from .file_names import download_name
-from .files import BLOCK
-from .framenet.reader import exemplars_of, read_unit
-from .framenet.relations import read_relations, read_semantic_types
-from .jsonl import compact
-from .limits import MAX_FILE_BYTES, MAX_SENTENCE_LENGTH, MEGABYTE, check_length, check_size
-from .manifest import MANIFEST, Tally, file_entry, manifest_bytes, manifest_of
-from .markup import parse_xml
-from .options import LAYOUTS, Layout, Options
-from .reader import read, read_text, scan
-from .records import Record, instance_record
-from .registry import FORMATS, JSON_LINES, PLAIN_TEXT, WRITABLE, Format
-from .source import Findings
-from .spool import Spool
-from .tables.formulas import as_text
-from .validation import Invalid, check_heads, parse_value, to_instance
-from .words import to_be_parsed
-from .writer import write
-
-__all__ = [
-    "BLOCK",
-    "FORMATS",
-    "JSON_LINES",
-    "LAYOUTS",
-    "MANIFEST",
-    "MAX_FILE_BYTES",
-    "MAX_SENTENCE_LENGTH",
-    "MEGABYTE",
-    "PLAIN_TEXT",
-    "SCRATCH",
-    "WRITABLE",
-    "Contents",
-    "Findings",
-    "Format",
-    "Invalid",
-    "Layout",
-    "Options",
-    "Record",
-    "Report",
-    "Spool",
-    "Tally",
-    "as_text",
-    "check_heads",
-    "check_length",
-    "check_size",
-    "compact",
-    "download_name",
-    "exemplars_of",
-    "file_entry",
-    "instance_record",
-    "manifest_bytes",
-    "manifest_of",
-    "parse_value",
-    "parse_xml",
-    "read",
-    "read_lexicon",
-    "read_path",
-    "read_relations",
-    "read_semantic_types",
-    "read_text",
-    "read_unit",
-    "scan",
-    "to_be_parsed",
-    "to_instance",
-    "write",
-    "write_file",
-    "zip_entry",
-]
+from .conll.details import to_be_parsed as to_be_parsed
+from .destination import SCRATCH as SCRATCH
+from .destination import write_file as write_file
+from .destination import zip_entry as zip_entry
+from .dispatch import read_lexicon as read_lexicon
+from .dispatch import read_path as read_path
+from .file_names import download_name as download_name
+from .files import BLOCK as BLOCK
+from .framenet.reader import exemplars_of as exemplars_of
+from .framenet.reader import read_unit as read_unit
+from .framenet.relations import read_relations as read_relations
+from .framenet.relations import read_semantic_types as read_semantic_types
+from .jsonl import compact as compact
+from .limits import MAX_FILE_BYTES as MAX_FILE_BYTES
+from .limits import MAX_SENTENCE_LENGTH as MAX_SENTENCE_LENGTH
+from .limits import MEGABYTE as MEGABYTE
+from .limits import check_length as check_length
+from .limits import check_size as check_size
+from .manifest import MANIFEST as MANIFEST
+from .manifest import Tally as Tally
+from .manifest import file_entry as file_entry
+from .manifest import manifest_bytes as manifest_bytes
+from .manifest import manifest_of as manifest_of
+from .markup import parse_xml as parse_xml
+from .options import LAYOUTS as LAYOUTS
+from .options import Layout as Layout
+from .options import Options as Options
+from .reader import Contents as Contents
+from .reader import Report as Report
+from .reader import read as read
+from .reader import scan as scan
+from .records import Record as Record
+from .records import instance_record as instance_record
+from .registry import FORMATS as FORMATS
+from .registry import JSON_LINES as JSON_LINES
+from .registry import PLAIN_TEXT as PLAIN_TEXT
+from .registry import WRITABLE as WRITABLE
+from .registry import Format as Format
+from .source import Findings as Findings
+from .spool import Spool as Spool
+from .tables.formulas import as_text as as_text
+from .validation import Invalid as Invalid
+from .validation import check_heads as check_heads
+from .validation import parse_value as parse_value
+from .validation import to_instance as to_instance
+from .writer import write as write

@@ -6,10 +6,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from expansion.errors import InputError
+from expansion.errors import InputError, one_line
 from expansion.formats import zips
 from expansion.formats.archives import ARCHIVES, Files, unpacked
-from expansion.formats.contents import one_line
 from expansion.formats.files import reporting_failures, stem
 from expansion.formats.limits import SizeBudget, check_size
 from expansion.formats.members import classify_files, distinct_names

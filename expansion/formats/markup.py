@@ -8,8 +8,7 @@ from typing import Any, TypeAlias
 
 from lxml import etree
 
-from expansion.errors import InputError
-from expansion.formats.contents import one_line
+from expansion.errors import InputError, one_line
 from expansion.formats.files import reporting_failures
 from expansion.formats.source import Source
 from expansion.sentences import Parse, Span

@@ -1,21 +1,33 @@
 """Read all that a file holds, into memory or into a spool."""
 
-from collections.abc import Iterable
-from functools import partial
-from io import BytesIO
+from dataclasses import dataclass
 from pathlib import Path
 
-from expansion.formats.contents import Contents, Report, one_line
+from expansion.errors import one_line
 from expansion.formats.dispatch import read_pasted, read_path
-from expansion.formats.files import DEFAULT_DOCUMENT, opener_of
-from expansion.formats.limits import check_size
+from expansion.formats.files import opener_of
 from expansion.formats.options import Layout, Options
 from expansion.formats.repairs import repair_ids
 from expansion.formats.source import Findings, Source
 from expansion.formats.spool import Spool
-from expansion.lexicon import Usage
+from expansion.lexicon import Lexicon, Usage
 from expansion.progress import Progress, silent
 from expansion.sentences import Sentence
+
+
+@dataclass(frozen=True)
+class Report:
+    lexicon: Lexicon  # it covers the sentences
+    defects: tuple[str, ...]  # one line each: file, place, and what was dropped or repaired
+    format: str  # of an archive with several, their names joined by "+"
+    credits: tuple[str, ...]
+    columns: tuple[str, ...]
+    text_column: str
+
+
+@dataclass(frozen=True)
+class Contents(Report):
+    sentences: tuple[Sentence, ...]  # with unique ids and sound links
 
 
 def read(
@@ -36,18 +48,11 @@ def read(
     >>> contents.format
     'conll'
     """
-    name, findings = name or path.name or str(path), Findings()
+    name, findings, usage = name or path.name or str(path), Findings(), Usage()
     options = Options(language, text_column, layout)
-    return _contents(read_path(path, name, options, progress, findings), findings, name)
-
-
-def read_text(text: str, *, document: str, language: str) -> Contents:
-    """Split pasted text into sentences."""
-    name, findings = document or DEFAULT_DOCUMENT, Findings()
-    data = text.encode(errors="surrogatepass")
-    check_size(len(data), name)
-    source = Source(name, partial(BytesIO, data), len(data), Options(language))
-    return _contents(read_pasted(source, findings), findings, name)
+    found = read_path(path, name, options, progress, findings)
+    sentences, repairs = repair_ids(usage.noting(found))
+    return Contents(**vars(_report(findings, usage, repairs, name)), sentences=sentences)
 
 
 def scan(
@@ -62,12 +67,6 @@ def scan(
         found = read_path(path, name, options, progress, findings)
     spool = Spool(usage.noting(found))
     return spool, _report(findings, usage, spool.repairs, name)
-
-
-def _contents(found: Iterable[Sentence], findings: Findings, name: str) -> Contents:
-    usage = Usage()
-    sentences, repairs = repair_ids(usage.noting(found))
-    return Contents(**vars(_report(findings, usage, repairs, name)), sentences=sentences)
 
 
 def _report(findings: Findings, usage: Usage, repairs: list[str], name: str) -> Report:

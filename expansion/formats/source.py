@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import IO
 
-from expansion.errors import InputError
-from expansion.formats.contents import one_line
+from expansion.errors import InputError, one_line
 from expansion.formats.files import encoding_of, reporting_failures, stem
 from expansion.formats.limits import MAX_LINE_LENGTH, check_count
 from expansion.formats.options import Options

@@ -1,11 +1,13 @@
-"""Make and check the secret links that invitations and password resets share."""
+"""Make and check the secret links of invitations, password resets and the first account."""
 
 import hashlib
 import secrets
 from typing import TypeVar
 
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.crypto import constant_time_compare, salted_hmac
 
 from annotator.accounts.models import Link
 from annotator.accounts.services import limits
@@ -49,3 +51,15 @@ def link_with_secret(links: QuerySet[Kind], secret: str, address: str) -> Kind:
         return link
     limits.spend(bucket)
     raise DeadLink
+
+
+def first_account_token() -> str | None:
+    """Return the token of the link that creates the first account, until an account exists."""
+    if User.objects.exists():
+        return None
+    return salted_hmac("first account", "", algorithm="sha256").hexdigest()[:32]
+
+
+def opens_first_account(token: str) -> bool:
+    valid = first_account_token()
+    return valid is not None and constant_time_compare(token, valid)

@@ -15,9 +15,13 @@ from django.views.decorators.http import require_http_methods
 
 from annotator.accounts.models import ResetLink
 from annotator.accounts.services import passwords
-from annotator.accounts.services.first_account import first_account_token, opens_first_account
 from annotator.accounts.services.limits import TooOften, address_of
-from annotator.accounts.services.links import DeadLink, link_with_secret
+from annotator.accounts.services.links import (
+    DeadLink,
+    first_account_token,
+    link_with_secret,
+    opens_first_account,
+)
 from annotator.accounts.services.logins import LoginForm, log_in
 from annotator.lib.json_requests import typed_id
 from annotator.projects.services.access import user_of

@@ -36,8 +36,7 @@ def dispatch(request: HttpRequest, project_id: int, *kinds: type[Message]) -> Ht
     body = request.body  # before the lock, since it may be slow to come
     try:
         with project_lock(project_id):
-            actor = actor_of(request, project_id)
-            actor.require(Rank.ANNOTATOR)
+            actor = actor_of(request, project_id, at_least=Rank.ANNOTATOR)
             data = json_object(body)
             kind = next((each for each in kinds if each.key in data), kinds[-1])
             message = parsed(kind, data)

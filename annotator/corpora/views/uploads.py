@@ -8,7 +8,7 @@ from annotator.corpora.services.uploads import add_corpus, request_preparation
 from annotator.projects.models import Rank
 from annotator.projects.services.access import actor_of
 from annotator.transfer.services.retraction import remove_corpus
-from expansion.errors import InputError
+from annotator.web.pages import refusal_as_message
 from expansion.formats import LAYOUTS
 
 
@@ -27,10 +27,8 @@ def add(request: HttpRequest, project_id: int) -> HttpResponse:
     elif not form.is_valid():
         messages.error(request, f"Check the form’s {' and '.join(form.errors)}.")
     for file in files if form.is_valid() else ():
-        try:
+        with refusal_as_message(request):
             add_corpus(actor, file.name or "corpus", file.chunks(), **form.cleaned_data)
-        except InputError as error:
-            messages.error(request, str(error))
     return redirect("texts", project_id)
 
 

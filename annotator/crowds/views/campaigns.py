@@ -20,7 +20,7 @@ from annotator.crowds.views.workers import task_page
 from annotator.projects.models import Rank
 from annotator.projects.services.access import Actor, actor_of
 from annotator.web.middleware import address_for_others, is_local
-from annotator.web.pages import project_page
+from annotator.web.pages import project_page, refusal_as_message
 from expansion.errors import InputError
 
 WORKERS_A_PAGE = 100
@@ -37,10 +37,8 @@ def _of_campaign(view: Callable[..., HttpResponse | None]) -> Callable[..., Http
         if request.POST.get("action") == "delete" and not named:  # the second of two clicks
             return redirect("crowds", project_id)
         campaign = get_object_or_404(named)
-        try:
+        with refusal_as_message(request):
             response = view(request, actor, campaign, **ids)
-        except InputError as error:
-            messages.error(request, str(error))
         return response or redirect("campaign", project_id, campaign_id)
 
     return found
@@ -55,8 +53,7 @@ def crowds(request: HttpRequest, project_id: int) -> HttpResponse:
 
 @_get_or_post
 def new_campaign(request: HttpRequest, project_id: int) -> HttpResponse:
-    actor = actor_of(request, project_id)
-    actor.require(Rank.MANAGER)
+    actor = actor_of(request, project_id, at_least=Rank.MANAGER)
     form = CampaignForm(actor.project, request.POST or None)
     if form.is_valid():
         try:
@@ -132,7 +129,7 @@ def template(
     rows += [row | {"DELETE": True} for row in unasked_questions(campaign, frame)]
     forms = QuestionForms(request.POST or None, initial=rows)
     if forms.is_valid():
-        try:
+        with refusal_as_message(request):
             if forms.has_changed() or "action" not in request.POST:
                 questions = [form.cleaned_data for form in forms.ordered_forms]
                 campaigns.set_template(actor, campaign, frame, questions)
@@ -140,8 +137,6 @@ def template(
             if "action" in request.POST:
                 return _act(request, actor, campaign, frame_id)
             return redirect("crowd_template", actor.project.pk, campaign.pk, frame_id)
-        except InputError as error:
-            messages.error(request, str(error))
     roles = frame.roles.in_bulk()
     named = [(roles.get(form.initial.get("role")), form) for form in forms]
     return project_page(

@@ -8,7 +8,7 @@ from annotator.labelers.services import options
 from annotator.labelers.services.examples import source_projects_of
 from annotator.projects.models import Project
 from annotator.projects.services.access import actor_of
-from annotator.web.pages import project_page
+from annotator.web.pages import project_page, refusal_as_message
 from expansion import settings_file, settings_of
 from expansion.errors import InputError
 
@@ -49,10 +49,8 @@ def training(request: HttpRequest, project_id: int) -> HttpResponse:
 def draw_test_set(request: HttpRequest, project_id: int) -> HttpResponse:
     sizes = {str(size): size for size in options.TEST_SIZES}
     size = sizes.get(request.POST.get("size", ""), 100)
-    try:
+    with refusal_as_message(request):
         options.draw_test_set(actor_of(request, project_id), size)
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect("quality", project_id)
 
 

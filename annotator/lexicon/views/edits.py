@@ -26,8 +26,7 @@ from annotator.lib.errors import Outdated
 from annotator.projects.models import Event
 from annotator.projects.services.access import Actor, actor_of
 from annotator.projects.services.projects import set_flags
-from annotator.web.pages import project_page
-from expansion.errors import InputError
+from annotator.web.pages import project_page, refusal_as_message
 
 Ids = ParamSpec("Ids")
 
@@ -44,14 +43,12 @@ def on_frame(
     def guarded(
         request: HttpRequest, project_id: int, frame_id: int, *args: Ids.args, **ids: Ids.kwargs
     ) -> HttpResponse:
-        try:
-            with project_lock(project_id) if request.method == "POST" else nullcontext():
-                actor = actor_of(request, project_id)
-                frame = get_object_or_404(actor.project.frames, pk=frame_id)
-                return view(request, actor, frame, *args, **ids)
-        except InputError as error:
-            messages.error(request, str(error))
-            return redirect("frame", project_id, frame_id)
+        lock = project_lock(project_id) if request.method == "POST" else nullcontext()
+        with refusal_as_message(request), lock:
+            actor = actor_of(request, project_id)
+            frame = get_object_or_404(actor.project.frames, pk=frame_id)
+            return view(request, actor, frame, *args, **ids)
+        return redirect("frame", project_id, frame_id)
 
     return guarded
 
@@ -107,10 +104,8 @@ def unit(request: HttpRequest, project_id: int, unit_id: int) -> HttpResponse:
         name: request.POST.get(name, getattr(shown, name)) for name in ("definition", "patterns")
     }
     if request.method == "POST":
-        try:
+        with refusal_as_message(request):
             return _done(definitions.define_unit(actor, shown, **typed), "unit", unit_id)
-        except InputError as error:
-            messages.error(request, str(error))
     others = shown.frame.units.exclude(pk=unit_id).order_by("name")
     return project_page(request, actor, "lexicon/unit.html", unit=shown, typed=typed, others=others)
 
@@ -202,9 +197,7 @@ def remove(request: HttpRequest, actor: Actor, frame: Frame) -> HttpResponse:
 
 @require_POST
 def flags(request: HttpRequest, project_id: int) -> HttpResponse:
-    try:
+    with refusal_as_message(request):
         set_flags(actor_of(request, project_id), request.POST.get("flags", "").split(","))
         messages.success(request, "The editor offers these flags from now on.")
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect("lexicon", project_id)

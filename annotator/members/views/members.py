@@ -19,7 +19,7 @@ from annotator.projects.models import Rank
 from annotator.projects.services.access import actor_of, user_of
 from annotator.teams.services.leases import unsubmitted_items
 from annotator.web.middleware import address_for_others, is_local
-from annotator.web.pages import project_page
+from annotator.web.pages import project_page, refusal_as_message
 from annotator.web.resubmissions import showing_secret
 from expansion.errors import InputError
 
@@ -67,14 +67,12 @@ def members(request: HttpRequest, project_id: int) -> HttpResponse:
 @require_POST
 def change_role(request: HttpRequest, project_id: int, user_id: int) -> HttpResponse:
     actor, form = actor_of(request, project_id), RankForm(request.POST)
-    try:
+    with refusal_as_message(request):
         if not form.is_valid():
             raise InputError("Choose one of the four roles.")
         rank = form.cleaned_data["rank"]
         user = roles.set_rank(actor, user_id, rank).user
         messages.success(request, f"{user.username} is {rank.with_article} now.")
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect("members", project_id)
 
 

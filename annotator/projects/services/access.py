@@ -76,5 +76,7 @@ def user_of(request: HttpRequest) -> User:
     return cast(User, request.user)  # the middleware has turned everybody else away
 
 
-def actor_of(request: HttpRequest, project_id: int) -> Actor:
-    return member(user_of(request), project_id)
+def actor_of(request: HttpRequest, project_id: int, at_least: Rank = Rank.VIEWER) -> Actor:
+    actor = member(user_of(request), project_id)
+    actor.require(at_least)
+    return actor

@@ -15,8 +15,7 @@ from annotator.projects.views.figures import DAYS, Activity, counts_of, next_ste
 from annotator.proposals.services.job_requests import chosen_per_seed
 from annotator.proposals.services.undo import undo_event
 from annotator.transfer.services.retraction import preview_retraction
-from annotator.web.pages import project_page
-from expansion.errors import InputError
+from annotator.web.pages import project_page, refusal_as_message
 
 ROWS = 6
 
@@ -68,8 +67,6 @@ def undo(request: HttpRequest, project_id: int, event_id: int) -> HttpResponse:
             return redirect("history", project_id)
         plan = preview_retraction(actor, event)
         return project_page(request, actor, "projects/undo_import.html", event=event, plan=plan)
-    try:
+    with refusal_as_message(request):
         messages.success(request, undo_event(actor, event))
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect("history", project_id)

@@ -13,7 +13,7 @@ from annotator.proposals.models import ProposedUnit
 from annotator.proposals.services.job_requests import request_units
 from annotator.proposals.services.proposed_units import decide_unit, examples_of, proposed_units
 from annotator.texts.services.tokens import sentence_data
-from annotator.web.pages import project_page
+from annotator.web.pages import project_page, refusal_as_message
 from expansion.errors import InputError
 
 SHOWN = 10
@@ -55,10 +55,8 @@ def find(request: HttpRequest, project_id: int) -> HttpResponse:
 def decide(request: HttpRequest, project_id: int, unit_id: int) -> HttpResponse:
     actor = actor_of(request, project_id)
     unit = ProposedUnit.objects.filter(frame__in=actor.project.frames.all(), pk=unit_id).first()
-    try:
+    with refusal_as_message(request):
         if unit is None:
             raise InputError("That proposal was replaced by a new search; nothing was changed.")
         messages.success(request, decide_unit(actor, unit, request.POST.get("decision", "")))
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect("units", project_id)

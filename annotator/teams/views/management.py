@@ -1,6 +1,5 @@
 """The pages of managers and curators: assignments, progress, agreement and adjudication."""
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_http_methods
@@ -13,7 +12,7 @@ from annotator.teams.services.leases import annotators_of, end_expired
 from annotator.teams.services.rulings import disputes_of
 from annotator.teams.views.forms import AssignmentForm, PeopleForm
 from annotator.teams.views.page_data import disputes_data
-from annotator.web.pages import project_page
+from annotator.web.pages import project_page, refusal_as_message
 from expansion.errors import InputError
 
 DISPUTES_AT_A_TIME = 20
@@ -37,22 +36,18 @@ def team(request: HttpRequest, project_id: int) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def assign(request: HttpRequest, project_id: int) -> HttpResponse:
-    actor = actor_of(request, project_id)
-    actor.require(Rank.MANAGER)
+    actor = actor_of(request, project_id, at_least=Rank.MANAGER)
     form = AssignmentForm(actor.project, request.POST or None)
     if form.is_valid():
-        try:
+        with refusal_as_message(request):
             assignments.assign(actor, form.plan())
             return redirect("team", project_id)
-        except InputError as error:
-            messages.error(request, str(error))
     return project_page(request, actor, "teams/assign.html", form=form)
 
 
 @require_http_methods(["GET", "POST"])
 def reassign(request: HttpRequest, project_id: int, assignment_id: int) -> HttpResponse:
-    actor = actor_of(request, project_id)
-    actor.require(Rank.MANAGER)
+    actor = actor_of(request, project_id, at_least=Rank.MANAGER)
     assignment = get_object_or_404(actor.project.assignments, pk=assignment_id)
     form = PeopleForm(actor.project, request.POST if request.method == "POST" else None)
     form.initial["people"] = [each.user.username for each in assignment.assignees.all()]
@@ -68,8 +63,7 @@ def reassign(request: HttpRequest, project_id: int, assignment_id: int) -> HttpR
 @require_http_methods(["GET", "POST"])
 def close(request: HttpRequest, project_id: int, assignment_id: int) -> HttpResponse:
     """Show on GET what closing an assignment would do, and close it on POST."""
-    actor = actor_of(request, project_id)
-    actor.require(Rank.MANAGER)
+    actor = actor_of(request, project_id, at_least=Rank.MANAGER)
     assignment = get_object_or_404(actor.project.assignments, pk=assignment_id)
     if request.method == "GET" and not assignment.is_closed:
         items = assignments.open_items(actor, assignment)
@@ -93,8 +87,7 @@ def agreement(request: HttpRequest, project_id: int) -> HttpResponse:
 @require_GET
 def adjudication(request: HttpRequest, project_id: int) -> HttpResponse:
     """Show the open disputes that come after `after`, which is the last one that was skipped."""
-    actor = actor_of(request, project_id)
-    actor.require(Rank.CURATOR)
+    actor = actor_of(request, project_id, at_least=Rank.CURATOR)
     end_expired(actor.project)
     open_, after = disputes_of(actor.project).filter(ruled=None), request.GET.get("after", "")
     later = open_.filter(pk__gt=int(after[:18]) if after.isdecimal() else 0)

@@ -28,8 +28,7 @@ def my_work(request: HttpRequest, project_id: int) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def work(request: HttpRequest, project_id: int, assignment_id: int) -> HttpResponse:
     """Show a person's items. A POST hands in what is finished and takes further items."""
-    actor = actor_of(request, project_id)
-    actor.require(Rank.ANNOTATOR)
+    actor = actor_of(request, project_id, at_least=Rank.ANNOTATOR)
     assignment = get_object_or_404(actor.project.assignments, pk=assignment_id)
     held = leases.held_by(actor).filter(item__assignment=assignment)
     if request.method == "POST":

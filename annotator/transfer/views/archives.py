@@ -13,7 +13,7 @@ from annotator.transfer.services import purge
 from annotator.transfer.services.archives import Namesakes, write_archive
 from annotator.transfer.services.backup_purge import copies
 from annotator.transfer.services.restore import restore_archive
-from annotator.web.pages import project_page
+from annotator.web.pages import project_page, refusal_as_message
 from expansion.errors import InputError
 from expansion.formats import download_name
 
@@ -22,11 +22,9 @@ get_or_post = require_http_methods(["GET", "POST"])
 
 @require_POST
 def archive(request: HttpRequest, project_id: int) -> HttpResponseBase:
-    try:
+    with refusal_as_message(request):
         return archive_download(actor_of(request, project_id))
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect("export", project_id)
+    return redirect("export", project_id)
 
 
 def archive_download(actor: Actor) -> FileResponse:

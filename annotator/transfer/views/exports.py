@@ -1,4 +1,3 @@
-from django.contrib import messages
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -12,8 +11,7 @@ from annotator.proposals.services.queues import waiting
 from annotator.transfer.models import Export
 from annotator.transfer.services.exporter import Order, export_corpus
 from annotator.transfer.views.forms import ExportForm, annotators_of
-from annotator.web.pages import project_page
-from expansion.errors import InputError
+from annotator.web.pages import project_page, refusal_as_message
 from expansion.formats import MANIFEST, WRITABLE, manifest_bytes
 
 
@@ -23,10 +21,8 @@ def export(request: HttpRequest, project_id: int) -> HttpResponseBase:
     project = actor.project
     form = ExportForm(project, request.POST or None)
     if form.is_valid():
-        try:
+        with refusal_as_message(request):
             return download(actor, form.order())
-        except InputError as error:
-            messages.error(request, str(error))
     counts = annotation_table(project, Status.APPROVED, Status.UNFINISHED).named_counts("status")
     exports = (
         project.events.filter(kind="export").select_related("export").defer("export__manifest")

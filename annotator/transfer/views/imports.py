@@ -15,8 +15,7 @@ from annotator.transfer.models import Stage
 from annotator.transfer.services import importer
 from annotator.transfer.services.lexicons import request_lexicon
 from annotator.transfer.views.forms import LexiconForm, PasteForm
-from annotator.web.pages import project_page
-from expansion.errors import InputError
+from annotator.web.pages import project_page, refusal_as_message
 from expansion.formats import FORMATS
 
 get_or_post = require_http_methods(["GET", "POST"])
@@ -33,10 +32,8 @@ def texts(request: HttpRequest, project_id: int) -> HttpResponse:
         return redirect("texts", project_id)
     if request.method == "POST" and not form.is_bound:
         for file in request.FILES.getlist("files"):
-            try:
+            with refusal_as_message(request):
                 importer.request_import(actor, file.name or "upload", file.chunks())
-            except InputError as error:
-                messages.error(request, str(error))
         if not request.FILES:
             messages.error(request, "Choose a file first.")
         return redirect("texts", project_id)
@@ -82,7 +79,7 @@ def decide(request: HttpRequest, project_id: int, import_id: int | None = None) 
     else:
         unwanted = Stage.IMPORTING, *([] if "discard" in form else [Stage.FAILED, Stage.READING])
         chosen = [c for c in importer.undecided_imports(actor.project) if c.state not in unwanted]
-    try:
+    with refusal_as_message(request):
         for pending in chosen:
             if "discard" in form:
                 importer.discard_import(actor, pending)
@@ -94,15 +91,12 @@ def decide(request: HttpRequest, project_id: int, import_id: int | None = None) 
             else:
                 credit = form.get("credit") or form.get(f"credit-{pending.pk}", "")
                 importer.confirm_import(actor, pending, credit)
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect("texts", project_id)
 
 
 @require_POST
 def parse(request: HttpRequest, project_id: int) -> HttpResponse:
-    actor = actor_of(request, project_id)
-    actor.require(Rank.ANNOTATOR)
+    actor = actor_of(request, project_id, at_least=Rank.ANNOTATOR)
     request_parsing(actor)
     return redirect("label", project_id)
 

@@ -22,6 +22,7 @@ from expansion.formats.conll.table import (
 from expansion.formats.records import Record, as_record
 from expansion.formats.validation import Invalid, expect, optional
 from expansion.sentences import Parse, Sentence
+from expansion.syntax.pipeline import Words
 
 KEY = "conll"
 
@@ -139,3 +140,12 @@ def depths(heads: list[int]) -> list[int]:
         for steps, below in enumerate(reversed(path), 1):
             found[below] = found[word] + steps
     return found
+
+
+def to_be_parsed(sentence: Sentence) -> str | Words:
+    """Return the words of a file that is tokenised, for our parser to keep, or else the text."""
+    if KEY in sentence.metadata:
+        table, is_made_up = table_of(sentence, Counter())
+        if not is_made_up:
+            return Words(sentence.text, tuple((a, b) for a, b in table.spans if a < b))
+    return sentence.text

@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.urls import reverse
 
-from annotator.accounts.services.first_account import first_account_token
+from annotator.accounts.services.links import first_account_token
 
 ACCOUNT = {"username": "ada", "password1": "loom-and-shuttle", "password2": "loom-and-shuttle"}
 

@@ -1,8 +1,9 @@
 """Small data and helpers that the format tests share."""
 
+import tempfile
 from pathlib import Path
 
-from expansion.formats import Contents, read
+from expansion.formats import Contents, Options, read, scan
 from expansion.lexicon import Frame, FrameRelation, LexicalUnit, Lexicon, RoleDefinition
 from expansion.sentences import Instance, Label, Mention, Role, Sentence, Token
 
@@ -85,3 +86,12 @@ def read_bytes(folder: Path, data: bytes | str, name: str = "upload") -> Content
 def snapshot(path: Path) -> dict[str, bytes]:
     files = [path] if path.is_file() else path.rglob("*")
     return {str(file.relative_to(path)): file.read_bytes() for file in files if file.is_file()}
+
+
+def read_pasted(text, document="pasted", language="en"):
+    """Return the sentences and the report of pasted text, read as an import reads it."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "pasted")
+        path.write_bytes(text.encode())
+        spool, report = scan(path, document, Options(language), pasted=True)
+    return list(spool), report

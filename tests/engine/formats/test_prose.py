@@ -4,11 +4,13 @@ from itertools import cycle, islice
 import pytest
 
 from expansion.errors import InputError
-from expansion.formats import Options, prose, read, read_text
+from expansion.formats import Options, prose, read
+from tests.engine.formats.samples import read_pasted
 
 
 def split(text, language="en"):
-    return [s.text for s in read_text(text, document="pasted", language=language).sentences]
+    sentences, _ = read_pasted(text, language=language)
+    return [s.text for s in sentences]
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])

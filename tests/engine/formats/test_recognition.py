@@ -4,10 +4,10 @@ import sys
 import pytest
 
 from expansion.errors import InputError
-from expansion.formats import limits, read, read_text
+from expansion.formats import limits, read
 from expansion.formats.limits import MAX_FILE_BYTES
 from tests.engine.formats.makers import zipped
-from tests.engine.formats.samples import read_bytes
+from tests.engine.formats.samples import read_bytes, read_pasted
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -68,10 +68,10 @@ def test_the_root_is_found_behind_any_prolog(tmp_path, prolog):
     ],
 )
 def test_pasted_text_is_prose_unless_it_plainly_is_not(text, format, sentence):
-    contents = read_text(text, document="v1.2/notes", language="en")
-    assert contents.format.startswith(format)
-    assert [s.text for s in contents.sentences] == [sentence]
-    assert format == "conll" or contents.sentences[0].document == "v1.2/notes"
+    sentences, report = read_pasted(text, document="v1.2/notes")
+    assert report.format.startswith(format)
+    assert [s.text for s in sentences] == [sentence]
+    assert format == "conll" or sentences[0].document == "v1.2/notes"
 
 
 def test_entities_are_not_resolved(tmp_path):
