@@ -1,16 +1,10 @@
 """Carry out a browser's save, undo or "sentence complete" on the corpus."""
 
 from annotator.annotations.models import Revision, Status
-from annotator.annotations.services import saves
+from annotator.annotations.services import messages, saves
 from annotator.annotations.services.decisions import is_stored, mark_complete
 from annotator.annotations.services.dispatcher import handles
 from annotator.annotations.services.editor import edited_draft
-from annotator.annotations.services.messages import (
-    CompletionMessage,
-    EditedAnnotation,
-    SaveMessage,
-    UndoMessage,
-)
 from annotator.annotations.services.saves import (
     Decision,
     decide,
@@ -24,15 +18,15 @@ from annotator.texts.services.editions import sentence_as_seen
 from expansion.syntax import unit_key
 
 
-@handles(SaveMessage)
-def save(actor: Actor, message: SaveMessage) -> str:
+@handles(messages.SaveMessage)
+def save(actor: Actor, message: messages.SaveMessage) -> str:
     if is_stored(message.token):
         return ""
     return _remark(actor, decide(actor, decision_in(actor, message)), message.annotation)
 
 
-@handles(UndoMessage)
-def undo(actor: Actor, message: UndoMessage) -> str:
+@handles(messages.UndoMessage)
+def undo(actor: Actor, message: messages.UndoMessage) -> str:
     if not is_stored(message.token):
         undone = revision_called(actor, message.undo)
         base = revision_called(actor, message.base) if message.base else undone
@@ -40,14 +34,14 @@ def undo(actor: Actor, message: UndoMessage) -> str:
     return ""
 
 
-@handles(CompletionMessage)
-def complete(actor: Actor, message: CompletionMessage) -> str:
+@handles(messages.CompletionMessage)
+def complete(actor: Actor, message: messages.CompletionMessage) -> str:
     sentence, _ = sentence_as_seen(actor.project, message.sentence, message.edition)
     mark_complete(actor, sentence, message.complete, token=message.token)
     return ""
 
 
-def decision_in(actor: Actor, message: SaveMessage) -> Decision:
+def decision_in(actor: Actor, message: messages.SaveMessage) -> Decision:
     """Look up what the message names, and read its annotation against what the page showed."""
     seen, is_present = sentence_as_seen(actor.project, message.sentence, message.edition)
     base = revision_called(actor, message.base) if message.base else None
@@ -68,7 +62,7 @@ def decision_in(actor: Actor, message: SaveMessage) -> Decision:
     )
 
 
-def _remark(actor: Actor, saved: Revision, sent: EditedAnnotation) -> str:
+def _remark(actor: Actor, saved: Revision, sent: messages.EditedAnnotation) -> str:
     """Tell the person if the save has followed a reshaping, since the page shows the old names."""
     if saved.status != Status.APPROVED or not (saved.frame_id and saved.unit_id):
         return ""

@@ -3,11 +3,11 @@ from django.urls import path
 from annotator.annotations.api import annotations
 from annotator.annotations.api import search as search_api
 from annotator.annotations.api import sentences as sentences_api
-from annotator.annotations.views import editor, saves, search, sentences
+from annotator.annotations.views import editor, search, sentences
 from annotator.api.routes import route
 
 project_pages = [
-    path("decisions/", saves.decide, name="decide"),
+    path("decisions/", editor.decide, name="decide"),
     path("lexicon/units/<int:unit_id>/", sentences.unit, name="unit"),
     path("texts/<int:document_id>/", sentences.document, name="document"),
     path("label/", sentences.label, name="label"),

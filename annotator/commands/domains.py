@@ -4,14 +4,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
 
-from annotator.commands.files import (
-    for_format,
-    lexicon_of,
-    output_format,
-    read_input,
-    with_parses,
-    write_output,
-)
+from annotator.commands import files
 from annotator.commands.terminal import progress_bar, remark, remark_all
 from expansion import reduced_gc
 from expansion.domains import PRESETS, Domain, extent_of, find_predicates, gloss, synset_named
@@ -24,20 +17,20 @@ def find(options: Namespace) -> None:
     if options.language != "en":
         raise InputError("Domains are defined through WordNet, so they work for English only.")
     domain = _domain(options)
-    format = output_format(options, options.input)
+    format = files.output_format(options, options.input)
     with progress_bar() as progress:
-        contents = read_input(options.input, options, "en", progress)
-        lexicon = lexicon_of(options, [contents], progress)
+        contents = files.read_input(options.input, options, "en", progress)
+        lexicon = files.lexicon_of(options, [contents], progress)
         extent = extent_of(domain, lexicon, progress)  # a wrong name is refused before parsing
-        sentences = with_parses(contents.sentences, options.input, "en", progress)
-        marked, count = list(for_format(format, contents.sentences, sentences)), 0
+        sentences = files.with_parses(contents.sentences, options.input, "en", progress)
+        marked, count = list(files.for_format(format, contents.sentences, sentences)), 0
         for position, new in find_predicates(
             sentences, domain, options.strategy, lexicon, progress
         ):
             if _is_undecided(sentence := marked[position], new):
                 marked[position] = replace(sentence, frames=(*sentence.frames, new))
                 count += 1
-        losses = write_output(marked, options.output, format, lexicon)
+        losses = files.write_output(marked, options.output, format, lexicon)
     remark_all([*contents.defects, *losses])
     for name in _listed(options.synset):
         synset = synset_named(name)

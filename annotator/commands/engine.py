@@ -8,15 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 import expansion
-from annotator.commands.files import (
-    check_output,
-    for_format,
-    lexicon_of,
-    output_format,
-    read_input,
-    with_parses,
-    write_output,
-)
+from annotator.commands import files
 from annotator.commands.terminal import progress_bar, remark_all
 from expansion import evaluation, formats, reduced_gc
 from expansion.errors import InputError
@@ -31,9 +23,9 @@ _PARSED_AT_A_TIME = 20_000
 @reduced_gc()
 def convert(options: Namespace) -> None:
     path, language, tally = options.input, options.language, Tally()
-    format = output_format(options)
+    format = files.output_format(options)
     if options.manifest:
-        check_output(options.manifest, path, options.output)
+        files.check_output(options.manifest, path, options.output)
     with progress_bar() as progress:
         choices = formats.Options(language, options.text_column, options.layout)
         spool, report = formats.scan(path, path.name or str(path), choices, progress)
@@ -43,11 +35,11 @@ def convert(options: Namespace) -> None:
             sentences = _parsed_in_parts(spool, path, language, progress)
         if options.manifest:
             sentences = tally.counting(sentences)
-        lexicon = lexicon_of(options, [report], progress)
+        lexicon = files.lexicon_of(options, [report], progress)
         losses = formats.write(sentences, options.output, format=format, lexicon=lexicon)
     if options.manifest:
-        files = [file_entry(options.output, tally, losses)]
-        manifest = manifest_of(format, tally, files, report.credits, defects=report.defects)
+        entries = [file_entry(options.output, tally, losses)]
+        manifest = manifest_of(format, tally, entries, report.credits, defects=report.defects)
         write_file(options.manifest, [manifest_bytes(manifest)])
     remark_all([*report.defects, *losses])
 
@@ -57,20 +49,20 @@ def _parsed_in_parts(
 ) -> Iterator[Sentence]:
     remaining = iter(sentences)
     while part := list(islice(remaining, _PARSED_AT_A_TIME)):
-        yield from with_parses(part, path, language, progress)
+        yield from files.with_parses(part, path, language, progress)
 
 
 def label(options: Namespace) -> None:
-    format = output_format(options, options.model, options.input)
+    format = files.output_format(options, options.model, options.input)
     labeler = expansion.load_labeler(options.model)
     language = labeler.model.language
     with progress_bar() as progress:
-        contents = read_input(options.input, options, language, progress)
-        sentences = with_parses(contents.sentences, options.input, language, progress)
-        written = for_format(format, contents.sentences, sentences)
+        contents = files.read_input(options.input, options, language, progress)
+        sentences = files.with_parses(contents.sentences, options.input, language, progress)
+        written = files.for_format(format, contents.sentences, sentences)
         pairs = zip(written, expansion.label_and_link(labeler, sentences, progress), strict=True)
         labelled = (replace(given, frames=result.frames) for given, result in pairs)
-        losses = write_output(labelled, options.output, format, contents.lexicon)
+        losses = files.write_output(labelled, options.output, format, contents.lexicon)
     remark_all([*contents.defects, *losses])
 
 

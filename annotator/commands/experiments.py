@@ -7,21 +7,9 @@ from pathlib import Path
 from annotator.commands.files import lexicon_of, read_input, with_context, with_parses
 from annotator.commands.terminal import progress_bar, remark, remark_all
 from annotator.lib.wording import counted
-from expansion import TRAINERS, AnyTrainer, formats
+from expansion import TRAINERS, AnyTrainer, experiments, formats
 from expansion.errors import InputError
-from expansion.experiments import (
-    FOLDS,
-    LINK_STUDIES,
-    STUDIES,
-    LinkSetting,
-    Setting,
-    Table,
-    as_csv,
-    as_png,
-    as_text,
-    gold_instances,
-    train_test_split,
-)
+from expansion.experiments import Table
 from expansion.sentences import Sentence
 
 _Files = dict[Path, formats.Contents]
@@ -31,7 +19,7 @@ def experiment(options: Namespace) -> None:
     language, folder = options.language, options.output
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: is a file; give the name of a folder.")
-    is_of_links = options.study in LINK_STUDIES
+    is_of_links = options.study in experiments.LINK_STUDIES
     if options.pool if is_of_links else options.others:
         raise InputError(
             f"The study {options.study} has no {'--pool' if is_of_links else '--with'}."
@@ -43,10 +31,10 @@ def experiment(options: Namespace) -> None:
         trainer = TRAINERS[options.method](language, lexicon, progress=progress)
         table, extent = (_of_links if is_of_links else _of_expansion)(options, files, trainer)
         title = f"{options.study}, method {options.method}"
-        formats.write_file(folder / f"{options.study}.png", [as_png(table, title)])
-        formats.write_file(folder / f"{options.study}.csv", [as_csv(table)])
+        formats.write_file(folder / f"{options.study}.png", [experiments.as_png(table, title)])
+        formats.write_file(folder / f"{options.study}.csv", [experiments.as_csv(table)])
     remark_all([defect for contents in files.values() for defect in contents.defects])
-    print(as_text(table))
+    print(experiments.as_text(table))
     remark(f"From {extent}; the table and its plot are in {folder}.")
 
 
@@ -55,14 +43,18 @@ def _of_expansion(options: Namespace, files: _Files, trainer: AnyTrainer) -> tup
 
     def annotated(path: Path) -> list[Sentence]:
         marked = [sentence for sentence in files[path].sentences if sentence.frames]
-        return gold_instances(with_parses(marked, path, language, progress), trainer)
+        return experiments.gold_instances(with_parses(marked, path, language, progress), trainer)
 
-    gold, test = train_test_split(annotated(options.gold), options.test and annotated(options.test))
+    gold, test = experiments.train_test_split(
+        annotated(options.gold), options.test and annotated(options.test)
+    )
     text = files[options.pool].sentences if options.pool else ()
     unlabelled = [Sentence(sentence.text, tokens=sentence.tokens) for sentence in text]
     pool = with_parses(unlabelled, options.pool, language, progress)
-    setting = Setting(trainer, gold, test, pool, options.seeds, options.k, options.alphas)
-    return STUDIES[options.study](setting), (
+    setting = experiments.Setting(
+        trainer, gold, test, pool, options.seeds, options.k, options.alphas
+    )
+    return experiments.STUDIES[options.study](setting), (
         f"{counted(len(gold) + len(test), 'instance')} and a pool of "
         f"{counted(len(pool), 'further sentence')}"
     )
@@ -76,7 +68,7 @@ def _of_links(options: Namespace, files: _Files, trainer: AnyTrainer) -> tuple[T
         for path, contents in files.items()
     }
     trainer = replace(trainer, others={str(path): read[path] for path in options.others})
-    setting = LinkSetting.of(trainer, read[options.gold], read.get(options.test))
-    way = f"of {options.test}" if options.test else f"in {FOLDS} folds"
-    table = LINK_STUDIES[options.study](setting)
+    setting = experiments.LinkSetting.of(trainer, read[options.gold], read.get(options.test))
+    way = f"of {options.test}" if options.test else f"in {experiments.FOLDS} folds"
+    table = experiments.LINK_STUDIES[options.study](setting)
     return table, f"{counted(len(setting.tested), 'missing role')} {way}"

@@ -5,18 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from annotator.commands import corpora
-from annotator.commands.files import (
-    check_output,
-    for_format,
-    is_decided,
-    lexicon_of,
-    output_format,
-    read_input,
-    with_context,
-    with_parses,
-    write_output,
-)
+from annotator.commands import corpora, files
 from annotator.commands.terminal import progress_bar, remark, remark_all
 from annotator.lib.wording import counted
 from expansion import (
@@ -45,13 +34,13 @@ def expand(options: Namespace) -> None:
     language = options.language
     if options.similarity:
         check_measure(options.similarity, language)
-    format = output_format(options, options.seeds, options.pool, *map(Path, options.others))
+    format = files.output_format(options, options.seeds, options.pool, *map(Path, options.others))
     with progress_bar() as progress, corpora.advising_on_damage():
-        given = read_input(options.seeds, options, language, progress)
+        given = files.read_input(options.seeds, options, language, progress)
         corpus = corpora.open_pool(options.pool, options) if is_corpus(options.pool) else None
-        text = None if corpus else read_input(options.pool, options, language, progress)
+        text = None if corpus else files.read_input(options.pool, options, language, progress)
         unlabelled: Sequence[Sentence] = text.sentences if text else ()
-        sentences = list(filter(is_decided, given.sentences))
+        sentences = list(filter(files.is_decided, given.sentences))
         check_parsable(sentences, language, str(options.seeds))
         check_parsable(unlabelled, language, str(options.pool))
         trainer = _trainer(options, [given], progress)
@@ -71,7 +60,7 @@ def expand(options: Namespace) -> None:
             raise InputError(f"{options.seeds}: no sentence is annotated, so there is no seed.")
         if len(unused) == len(seeds):
             raise InputError(f"{unused[0]} No other seed can be used either.")
-        pool = with_parses(unlabelled, options.pool, language, progress)
+        pool = files.with_parses(unlabelled, options.pool, language, progress)
         if corpus:
             words = {unit_key(unit).words[0] for unit in trainer.target_units(seeds)}
             corpora.parse_for(corpus, sorted(words), progress)
@@ -91,8 +80,8 @@ def expand(options: Namespace) -> None:
                 for each in neighbours
             ]
         result = proposer.propose(pool, per_seed=options.per_seed, progress=progress)
-        found = sentences_with_proposals(for_format(format, unlabelled, pool), result.queue)
-        losses = write_output(found, options.output, format, trainer.lexicon)
+        found = sentences_with_proposals(files.for_format(format, unlabelled, pool), result.queue)
+        losses = files.write_output(found, options.output, format, trainer.lexicon)
 
     remark_all([*given.defects, *(text.defects if text else ()), *unused, *losses])
     work = drawn or result
@@ -106,15 +95,17 @@ def expand(options: Namespace) -> None:
 
 def train(options: Namespace) -> None:
     language, tests = options.language, [options.test] if options.test else []
-    check_output(options.output, *options.files, *tests, *map(Path, options.others))
+    files.check_output(options.output, *options.files, *tests, *map(Path, options.others))
     with progress_bar() as progress:
-        files = [read_input(path, options, language, progress) for path in options.files]
-        trainer = _trainer(options, files, progress)
+        inputs = [files.read_input(path, options, language, progress) for path in options.files]
+        trainer = _trainer(options, inputs, progress)
         sentences: list[Sentence] = []
         running: list[Sentence] = []  # with the unannotated sentences that links point to
-        for number, (path, contents) in enumerate(zip(options.files, files, strict=True)):
-            read = with_context(contents.sentences, path, language, progress)
-            sentences += _training_sentences(list(filter(is_decided, read)), path, options, trainer)
+        for number, (path, contents) in enumerate(zip(options.files, inputs, strict=True)):
+            read = files.with_context(contents.sentences, path, language, progress)
+            sentences += _training_sentences(
+                list(filter(files.is_decided, read)), path, options, trainer
+            )
             running += (replace(s, document=f"{number} {s.document}") for s in read)
         gold = training_sentences(
             (s for p in tests for s in _annotated(p, language, progress)), ["approved"]
@@ -127,7 +118,7 @@ def train(options: Namespace) -> None:
         trainer = replace(trainer, others=others)
         statuses = [i.status for sentence in sentences for i in sentence.frames if i.frame]
         _check_statuses(statuses, options, trainer)
-        corpus = [s for file in files for s in file.sentences if s.tokens and not s.frames]
+        corpus = [s for file in inputs for s in file.sentences if s.tokens and not s.frames]
         labeler = trainer.train(sentences, corpus=corpus, with_proposals=options.with_proposals)
         uses_proposals, outcome = options.with_proposals, None
         if gold and "proposed" in statuses:
@@ -136,7 +127,7 @@ def train(options: Namespace) -> None:
             labeler, uses_proposals = (rival, True) if outcome.shows_gain else (labeler, False)
         labeler = trainer.with_linker(labeler, _unseen(running, held_out))
         save_labeler(labeler, options.output)
-    remark_all([defect for contents in files for defect in contents.defects])
+    remark_all([defect for contents in inputs for defect in contents.defects])
     _report(sentences, trainer, uses_proposals)
     if (linker := labeler.model.linker) and linker.links:
         remark(f"Learned from {counted(linker.links, 'link')} of missing roles.")
@@ -190,9 +181,9 @@ def _report(sentences: Sequence[Sentence], trainer: AnyTrainer, uses_proposals: 
 
 
 def _trainer(
-    options: Namespace, files: Sequence[formats.Contents], progress: Progress
+    options: Namespace, inputs: Sequence[formats.Contents], progress: Progress
 ) -> AnyTrainer:
-    lexicon = lexicon_of(options, files, progress)
+    lexicon = files.lexicon_of(options, inputs, progress)
     trainer = TRAINERS[options.method](options.language, lexicon, progress=progress)
     others = {}
     for name in options.others:
@@ -208,7 +199,7 @@ def _trainer(
         if is_file:
             others[name] = _training_sentences(found, Path(name), options, trainer)
         elif options.language == "en":
-            wanted = lexicon.covering(s for file in files for s in file.sentences)
+            wanted = lexicon.covering(s for file in inputs for s in file.sentences)
             others[name] = framenet_sample(wanted, progress)
         else:
             raise InputError(f"FrameNet is English, and the language is '{options.language}'.")
@@ -219,13 +210,13 @@ def _annotated(path: Path, language: str, progress: Progress) -> list[Sentence]:
     found = formats.read(path, language=language, progress=progress).sentences
     if not any(i.frame and i.status == "approved" for s in found for i in s.frames):
         raise InputError(f"{path}: no approved annotation has a frame.")
-    return with_context(found, path, language, progress)
+    return files.with_context(found, path, language, progress)
 
 
 def _training_sentences(
     sentences: Sequence[Sentence], path: Path, options: Namespace, trainer: AnyTrainer
 ) -> list[Sentence]:
-    given = with_parses(sentences, path, trainer.language, trainer.progress)
+    given = files.with_parses(sentences, path, trainer.language, trainer.progress)
     if options.complete == "yes":
         return [
             replace(sentence, complete=True) if sentence.frames else sentence for sentence in given

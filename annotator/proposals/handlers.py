@@ -12,14 +12,7 @@ from annotator.annotations.services.messages import BulkMessage, SaveMessage, Un
 from annotator.annotations.services.saves import Decision, Source
 from annotator.projects.services.access import Actor
 from annotator.proposals.models import Proposal, Run
-from annotator.proposals.services import outcomes, upkeep
-from annotator.proposals.services.decisions import (
-    ProposalSource,
-    decide_together,
-    model_provenance,
-    proposal_source,
-    suggestion_source,
-)
+from annotator.proposals.services import decisions, outcomes, upkeep
 from annotator.proposals.services.job_requests import request_extension
 from annotator.proposals.services.undo import undo_event
 from annotator.texts.models import Sentence
@@ -29,7 +22,7 @@ from expansion.errors import InputError
 @handles(BulkMessage)
 def save_in_bulk(actor: Actor, message: BulkMessage) -> str:
     parts = [partial(decision_in, actor, part) for part in message.decisions]
-    return decide_together(actor, message.token, parts).summary
+    return decisions.decide_together(actor, message.token, parts).summary
 
 
 @handles(UndoMessage, first=True)
@@ -41,7 +34,7 @@ def undo_if_event(actor: Actor, message: UndoMessage) -> str | None:
 def find_prediction(message: SaveMessage, seen: Sentence) -> Source | None:
     """Find the proposal or suggestion that was shown. If it is gone, the decision still counts."""
     if message.proposal is None:
-        return suggestion_source(seen, message.receipt) if message.receipt else None
+        return decisions.suggestion_source(seen, message.receipt) if message.receipt else None
     for proposal in Proposal.objects.raw(
         "SELECT p.* FROM review_proposal p JOIN texts_sentence s ON s.id = p.sentence_id"
         " WHERE p.id = %s AND s.document_id = %s",
@@ -49,14 +42,14 @@ def find_prediction(message: SaveMessage, seen: Sentence) -> Source | None:
     ):
         runs = Run.objects.raw("SELECT * FROM review_run WHERE id = %s", [proposal.run_id])
         proposal.run = runs[0]
-        return proposal_source(proposal)
+        return decisions.proposal_source(proposal)
     origin = message.origin or Origin.LABELER
-    provenance = model_provenance(message.model) if message.model else Provenance(origin)
+    provenance = decisions.model_provenance(message.model) if message.model else Provenance(origin)
     return Source(None, provenance, is_prediction=True, is_queued=True)
 
 
 def after_decision(actor: Actor, decision: Decision, revision: Revision, content: Content) -> None:
-    if isinstance(source := decision.source, ProposalSource):
+    if isinstance(source := decision.source, decisions.ProposalSource):
         outcomes.record_verdict(revision, source.proposal, content)
         outcomes.note_changed_seed(revision)
     outcomes.after_change(revision)

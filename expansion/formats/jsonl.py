@@ -9,18 +9,11 @@ from pathlib import Path
 import orjson
 
 from expansion.errors import InputError
+from expansion.formats import validation
 from expansion.formats.destination import write_file
 from expansion.formats.limits import MAX_LINE_LENGTH, check_count
 from expansion.formats.records import sentence_record
 from expansion.formats.source import Findings, Source
-from expansion.formats.validation import (
-    Invalid,
-    Unfinished,
-    expect,
-    parse_record,
-    parse_value_at,
-    to_sentence,
-)
 from expansion.lexicon import Lexicon, Usage
 from expansion.sentences import Sentence
 
@@ -38,8 +31,8 @@ def read_jsonl(source: Source, findings: Findings) -> Iterator[Sentence]:
             return
         is_first = False
         try:
-            sentence = to_sentence(parse_record(record), document)
-        except Invalid as error:
+            sentence = validation.to_sentence(validation.parse_record(record), document)
+        except validation.Invalid as error:
             raise InputError(f"{source.name}, line {number}: {error}") from error
         yield sentence
 
@@ -56,9 +49,9 @@ def _read_spread(lines: Iterator[str], number: int, source: Source) -> Iterator[
             at, is_open = at + 1, False
             continue
         try:
-            value, end = parse_value_at(text, at)
-            sentence = to_sentence(expect(value, dict, "each item"), document)
-        except Unfinished:
+            value, end = validation.parse_value_at(text, at)
+            sentence = validation.to_sentence(validation.expect(value, dict, "each item"), document)
+        except validation.Unfinished:
             text, at = text[at:], 0
             place = f"{source.name}, line {number}"
             check_count(len(text), MAX_LINE_LENGTH, "characters in an item", place)
@@ -68,7 +61,7 @@ def _read_spread(lines: Iterator[str], number: int, source: Source) -> Iterator[
             if text or is_open:
                 raise InputError(f"{place}: broken JSON, which ends too early") from None
             return
-        except Invalid as error:
+        except validation.Invalid as error:
             raise InputError(f"{source.name}, item in line {number}: {error}") from error
         yield sentence
         number += text.count("\n", at, end)

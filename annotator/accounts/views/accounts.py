@@ -14,14 +14,8 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from annotator.accounts.models import ResetLink
-from annotator.accounts.services import passwords
+from annotator.accounts.services import links, passwords
 from annotator.accounts.services.limits import TooOften, address_of
-from annotator.accounts.services.links import (
-    DeadLink,
-    first_account_token,
-    link_with_secret,
-    opens_first_account,
-)
 from annotator.accounts.services.logins import LoginForm, log_in
 from annotator.lib.json_requests import typed_id
 from annotator.projects.services.access import user_of
@@ -43,7 +37,7 @@ def with_refusal_pages(
     ) -> HttpResponse:
         try:
             return view(request, *args, **kwargs)
-        except DeadLink as error:
+        except links.DeadLink as error:
             return render(request, "accounts/link_used.html", {"reason": error}, status=404)
         except TooOften as error:
             page = render(request, "accounts/wait.html", {"reason": error})
@@ -63,7 +57,9 @@ class Login(LoginView):
     http_method_names = ["get", "head", "post"]
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        return super().get_context_data(no_accounts=first_account_token() is not None, **kwargs)
+        return super().get_context_data(
+            no_accounts=links.first_account_token() is not None, **kwargs
+        )
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:
@@ -81,7 +77,7 @@ class Login(LoginView):
 @require_http_methods(["GET", "POST"])
 @transaction.atomic  # two requests with the link must not both find no account
 def first_account(request: HttpRequest, token: str) -> HttpResponse:
-    if not opens_first_account(token):
+    if not links.opens_first_account(token):
         reason = "It creates the first account, once. Log in instead."
         return render(request, "accounts/link_used.html", {"reason": reason}, status=404)
     form: UserCreationForm[User] = UserCreationForm(request.POST or None)
@@ -132,7 +128,7 @@ def accounts(request: HttpRequest) -> HttpResponse:
 @with_refusal_pages
 def reset_password(request: HttpRequest, secret: str) -> HttpResponse:
     """Set a password. A GET does not use the link up, since chat programs fetch pasted links."""
-    link = link_with_secret(ResetLink.objects.all(), secret, address_of(request))
+    link = links.link_with_secret(ResetLink.objects.all(), secret, address_of(request))
     form = SetPasswordForm(link.user, request.POST or None)
     if not form.is_valid():
         return render(request, "accounts/reset.html", {"form": form})

@@ -23,18 +23,10 @@ from annotator.texts.models import Document, Sentence
 from annotator.texts.services.editions import has_had_key, keep_edition
 from annotator.texts.services.index import forget_sentences, index_sentences
 from annotator.texts.services.tokens import holds, is_cut
+from expansion import syntax
 from expansion.errors import InputError
 from expansion.formats import check_length
 from expansion.sentences import Parse, shifted
-from expansion.syntax import (
-    concatenated,
-    has_pipeline,
-    join_tokens,
-    load_pipeline,
-    parse_tokens,
-    part_of,
-    split_token,
-)
 
 PARTS_OF_SPEECH = (
     "NOUN", "VERB", "ADJ", "ADV", "PROPN", "PRON", "AUX", "ADP", "DET", "NUM", "PART", "CCONJ",
@@ -47,13 +39,13 @@ _LOADING = threading.Lock()
 
 def preload_parser(language: str) -> None:
     """Load the parser while somebody chooses their first correction."""
-    if has_pipeline(language):
+    if syntax.has_pipeline(language):
         threading.Thread(target=_parser_for, args=[language], daemon=True).start()
 
 
 def _parser_for(language: str) -> None:
     with _LOADING, suppress(InputError):  # which the correction itself will report
-        load_pipeline(language)
+        syntax.load_pipeline(language)
 
 
 def correct(actor: Actor, sentence: Sentence, request: Mapping[str, Any]) -> list[int]:
@@ -74,7 +66,7 @@ def correct(actor: Actor, sentence: Sentence, request: Mapping[str, Any]) -> lis
     elif action == "join words":
         if node + 1 == len(sentence.parse):
             raise InputError("That is the last word of the sentence.")
-        new = [_edition(sentence, join_tokens(sentence.text, sentence.parse, node))]
+        new = [_edition(sentence, syntax.join_tokens(sentence.text, sentence.parse, node))]
         summary = f"Joined “{word}” to the next word."
     elif action == "split sentence":
         new, summary = _halves(sentence, node), f"Began a new sentence at “{word}”."
@@ -116,7 +108,7 @@ def _split_word(sentence: Sentence, node: int, letters: int) -> Sentence:
     word = text[start:end]
     if letters < 0 or not (word[:letters].strip() and word[letters:].strip()):
         raise InputError("A word can only be split between two of its letters.")
-    return _edition(sentence, split_token(text, parse, node, start + letters))
+    return _edition(sentence, syntax.split_token(text, parse, node, start + letters))
 
 
 def _halves(sentence: Sentence, node: int) -> list[Sentence]:
@@ -125,8 +117,8 @@ def _halves(sentence: Sentence, node: int) -> list[Sentence]:
     text, parse, cut = sentence.text, sentence.parse, sentence.parse[node].start
     keys = (f"{sentence.key}-{number}" for number in count(2))
     key = next(key for key in keys if not has_had_key(sentence.document_id, key))
-    head = part_of(parse, 0, node, 0)
-    tail = part_of(parse, node, len(parse), cut)
+    head = syntax.part_of(parse, 0, node, 0)
+    tail = syntax.part_of(parse, node, len(parse), cut)
     ending = max(len(text[:cut].rstrip()), head[-1].end)
     second = {"id": None, "key": key, "start": sentence.start + cut, "text": text[cut:]}
     halves = [
@@ -159,7 +151,7 @@ def _joined(first: Sentence, second: Sentence) -> Sentence:
     check_length(text, "The two together")
     return _edition(
         first,
-        concatenated(first.parse, second.parse, offset),
+        syntax.concatenated(first.parse, second.parse, offset),
         edition=max(first.edition, second.edition) + 1,  # new to the annotations of both
         text=text,
         tree=None,
@@ -171,12 +163,12 @@ def _joined(first: Sentence, second: Sentence) -> Sentence:
 
 def _reparse(row: Sentence, old: Sequence[Sentence], language: str) -> None:
     """Parse again. Old words keep their lemmas and tags, which somebody may have corrected."""
-    if row.parse_supplied or not has_pipeline(language):
+    if row.parse_supplied or not syntax.has_pipeline(language):
         return
     _parser_for(language)
     known = {(s.start + t.start, s.start + t.end): t for s in old for t in s.parse}
     tokens = []
-    for token in parse_tokens(row.text, row.parse, language):
+    for token in syntax.parse_tokens(row.text, row.parse, language):
         was = known.get((row.start + token.start, row.start + token.end), token)
         tokens.append(token._replace(lemma=was.lemma, pos=was.pos, tag=was.tag))
     row.set_parse(tuple(tokens))

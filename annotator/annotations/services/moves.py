@@ -5,12 +5,7 @@ from collections.abc import Collection, Iterable
 from django.db.models import Exists, OuterRef, QuerySet
 
 from annotator.annotations.models import Instance, Status
-from annotator.annotations.services import hooks
-from annotator.annotations.services.carried_revisions import (
-    Carried,
-    append_revisions,
-    current_revisions,
-)
+from annotator.annotations.services import carried_revisions, hooks
 from annotator.annotations.services.content import content_of
 from annotator.annotations.services.forwardings import Route
 from annotator.annotations.services.usage import ANNOTATED, decisions_on
@@ -33,13 +28,13 @@ def also_annotated_as(chosen: QuerySet[Instance], frame: Frame) -> QuerySet[Inst
 def carry_annotations(journal: Journal, chosen: QuerySet[Instance], route: Route) -> None:
     superfluous = set(also_annotated_as(chosen, route.frame).values_list("pk", flat=True))
     changes = []
-    for instance, revision in current_revisions(chosen):
+    for instance, revision in carried_revisions.current_revisions(chosen):
         content = content_of(revision)
         if instance.pk in superfluous:
-            changes.append(Carried(instance, revision, Status.WITHDRAWN, content))
+            changes.append(carried_revisions.Carried(instance, revision, Status.WITHDRAWN, content))
         elif (moved := route.moved(content)) != content:
-            changes.append(Carried(instance, revision, revision.status, moved))
-    revisions = append_revisions(journal.event, changes)
+            changes.append(carried_revisions.Carried(instance, revision, revision.status, moved))
+    revisions = carried_revisions.append_revisions(journal.event, changes)
     for follow in hooks.after_carrying:
         follow(revisions)
 

@@ -8,17 +8,10 @@ from dataclasses import dataclass
 from django.db.models import Q, QuerySet
 
 from annotator.annotations.models import Filling, Instance, Revision
-from annotator.annotations.services import hooks
+from annotator.annotations.services import hooks, moves
 from annotator.annotations.services.content import content_of
 from annotator.annotations.services.forwardings import Route
 from annotator.annotations.services.index import reindex
-from annotator.annotations.services.moves import (
-    also_annotated_as,
-    carry_annotations,
-    forward,
-    reroute,
-    retire,
-)
 from annotator.annotations.services.usage import annotations_using, is_annotated
 from annotator.lexicon.models import (
     Frame,
@@ -94,7 +87,7 @@ class Rename(Reshaping):
         entry, frame, old = self.entry, self.frame, copy(self.entry)
         if isinstance(entry, LexicalUnit) and isinstance(old, LexicalUnit):
             journal.change(entry, **unit_naming(self.name))
-            forward(journal, frame, Route(frame, units={old: entry}), [old])
+            moves.forward(journal, frame, Route(frame, units={old: entry}), [old])
             return frame
         journal.change(entry, name=self.name)
         if isinstance(entry, FrameRole) and isinstance(old, FrameRole):
@@ -104,7 +97,7 @@ class Rename(Reshaping):
             ]
             journal.change(frame, examples=examples)
             stamp_lexicon(journal.actor.project)
-            carry_annotations(journal, annotations_using(frame), Route(frame, {old: entry}))
+            moves.carry_annotations(journal, annotations_using(frame), Route(frame, {old: entry}))
             users = Instance.objects.filter(current__fillings__role=entry).distinct()
             reindex(journal.actor.project, users)
         return frame
@@ -160,7 +153,7 @@ class Move(Reshaping):
             ]
             if guideline_text(self.frame.project, self.frame):
                 lines.append(f"Its guidelines are added to those of {name}.")
-        if twice := also_annotated_as(self.annotations(), self.destination).count():
+        if twice := moves.also_annotated_as(self.annotations(), self.destination).count():
             lines.append(
                 f"Targets with both frames keep only their annotation for {name}: {twice:,}."
             )
@@ -186,11 +179,11 @@ class Move(Reshaping):
             destination, roles, {u: _moved_unit(journal, u, destination) for u in leaving}
         )
         stamp_lexicon(journal.actor.project)
-        reroute(journal, self.frame, route, self.units)
+        moves.reroute(journal, self.frame, route, self.units)
         if self.units is None:
             _move_relations(journal, self.frame, route)
             carry_guideline(journal, self.frame, destination)
-        retire(journal, leaving if self.units else [self.frame])
+        moves.retire(journal, leaving if self.units else [self.frame])
         return destination
 
 
@@ -258,8 +251,8 @@ class MergeRoles(Reshaping):
 
     def _apply(self, journal: Journal) -> Frame:
         route = Route(self.frame, {self.role: self.other})
-        reroute(journal, self.frame, route, None)
-        retire(journal, [self.role])
+        moves.reroute(journal, self.frame, route, None)
+        moves.retire(journal, [self.role])
         return self.frame
 
 
@@ -283,7 +276,7 @@ class SplitRole(Reshaping):
     def _apply(self, journal: Journal) -> Frame:
         route = Route(self.frame, {self.role: copy_role(journal, self.role, self.frame, self.name)})
         stamp_lexicon(journal.actor.project)
-        reroute(journal, self.frame, route, self.units)
+        moves.reroute(journal, self.frame, route, self.units)
         return self.frame
 
 
@@ -306,8 +299,8 @@ class MergeUnits(Reshaping):
     def _apply(self, journal: Journal) -> Frame:
         route = Route(self.frame, units={self.unit: self.other})
         _pool_patterns(journal, self.other, self.unit.patterns.splitlines())
-        reroute(journal, self.frame, route, [self.unit])
-        retire(journal, [self.unit])
+        moves.reroute(journal, self.frame, route, [self.unit])
+        moves.retire(journal, [self.unit])
         return self.frame
 
 
@@ -319,5 +312,5 @@ def remove_entry(actor: Actor, entry: Entry) -> Event:
             )
         for follow in hooks.after_removal:
             follow([entry.pk if isinstance(entry, Frame) else entry.frame_id])
-        retire(journal, [entry])
+        moves.retire(journal, [entry])
     return journal.event

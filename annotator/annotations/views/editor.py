@@ -1,13 +1,15 @@
-"""Answer what the editor and its pages ask for in the background."""
+"""Answer what the editor and its pages ask for in the background, and receive their saves."""
 
 from dataclasses import dataclass
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
-from django.views.decorators.http import require_GET, require_http_methods
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
+from annotator.annotations.services import messages
 from annotator.annotations.services.corrections import PARTS_OF_SPEECH, correct, preload_parser
+from annotator.annotations.services.dispatcher import dispatch
 from annotator.annotations.services.editor import annotation_data
 from annotator.annotations.services.history import history_of
 from annotator.annotations.views.hints import hints_in, targets_at
@@ -25,6 +27,13 @@ from expansion.errors import InputError
 from expansion.syntax import all_phrases, likely_roles
 
 MAX_SENTENCES = 25
+_SAVE_KINDS = (
+    messages.RulingMessage,
+    messages.BulkMessage,
+    messages.UndoMessage,
+    messages.CompletionMessage,
+    messages.SaveMessage,
+)
 
 
 @dataclass(frozen=True)
@@ -151,3 +160,10 @@ def tokens(request: HttpRequest, project_id: int, sentence_id: int) -> HttpRespo
     tags = [[token.lemma, token.pos] for token in sentence.parse]
     facts = {"tags": tags, "partsOfSpeech": PARTS_OF_SPEECH, "hasTree": sentence.tree is not None}
     return JsonResponse(sentence_data(sentence) | facts)
+
+
+@require_POST
+@with_json_errors
+def decide(request: HttpRequest, project_id: int) -> HttpResponse:
+    """Receive a save from the editor or from a card."""
+    return dispatch(request, project_id, *_SAVE_KINDS)

@@ -25,15 +25,7 @@ from annotator.projects.services.access import Actor
 from annotator.proposals.services.restarts import restarted_on_change
 from annotator.teams.services.assignments import uses_of
 from annotator.texts.models import Sentence, sentences_of
-from expansion import domains
-from expansion.crowd import (
-    ValenceSlot,
-    draft_template,
-    is_about_motion,
-    motion_template,
-    predicate_of,
-    valence_slots,
-)
+from expansion import crowd, domains
 from expansion.errors import InputError
 from expansion.lexicon import Frame, Lexicon
 from expansion.progress import Progress
@@ -200,10 +192,10 @@ def _questions(
     for done, frame in enumerate(frames):
         progress("Drafting templates", done, len(frames))
         frame_id, template = ids.frames[frame.name], []
-        is_motion = chosen.template == "automatic" and is_about_motion(frame)
+        is_motion = chosen.template == "automatic" and crowd.is_about_motion(frame)
         if is_motion or chosen.template == "motion":
-            template = motion_template(frame, lexicon.relations)
-        for question in template or draft_template(frame, _ways(project, frame, frame_id)):
+            template = crowd.motion_template(frame, lexicon.relations)
+        for question in template or crowd.draft_template(frame, _ways(project, frame, frame_id)):
             wording = asdict(question)
             role_id = ids.roles[frame.name, wording.pop("role")]
             questions.append(
@@ -212,9 +204,11 @@ def _questions(
     return questions
 
 
-def _ways(project: Project, frame: Frame, frame_id: int) -> Counter[ValenceSlot]:
+def _ways(project: Project, frame: Frame, frame_id: int) -> Counter[crowd.ValenceSlot]:
     """Count how a frame's roles are realised in the annotations and in its example sentences."""
-    ways = Counter(valence_slots(parsed(frame.examples, "en")) if project.language == "en" else ())
+    ways = Counter(
+        crowd.valence_slots(parsed(frame.examples, "en")) if project.language == "en" else ()
+    )
     names = dict(FrameRole.with_removed.filter(frame=frame_id).values_list("pk", "name"))
     patterns = instances_of(project, Status.APPROVED).filter(frame=frame_id).values_list("pattern")
     for pattern, uses in patterns.annotate(Count("pk")).order_by("pattern"):
@@ -237,7 +231,7 @@ def _item(campaign: Campaign, row: Sentence, found: FoundTarget) -> Item:
         is_gold=found.is_gold,
         free=campaign.judgments,
         target=found.target,
-        predicate=predicate_of(row.graph, shifted(found.target, -row.start)),
+        predicate=crowd.predicate_of(row.graph, shifted(found.target, -row.start)),
         offset=offset,
         text=text,
         sentences=[shifted((t[:2] for t in each.parse), each.start - offset) for each in context],

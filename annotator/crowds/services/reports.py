@@ -15,18 +15,7 @@ from annotator.crowds.models import JUDGED, Campaign, Item, Lease, Question
 from annotator.crowds.services.results import Judgment, judgments_of, result_of
 from annotator.db.batches import batches, many
 from annotator.lexicon.models import FrameRole
-from expansion.crowd import (
-    EVIDENCE,
-    STATUSES,
-    Figure,
-    WorkerRecord,
-    as_spans,
-    is_right,
-    match,
-    pairwise,
-    status_of,
-    table,
-)
+from expansion import crowd
 from expansion.evaluation import Match
 from expansion.formats import as_text
 from expansion.sentences import Spans, overlap, shifted
@@ -62,32 +51,34 @@ def judged_items(campaign: Campaign, among: set[int] | None = None) -> Iterator[
             yield Judged(item, templates[item.frame_id], judgments[item.pk], approved.get(item.pk))
 
 
-def report_of(campaign: Campaign) -> dict[str, list[Figure]]:
+def report_of(campaign: Campaign) -> dict[str, list[crowd.Figure]]:
     """Compute agreement and accuracy. Reviewed items count apart, as reviewers saw the answers."""
     cases: dict[str, list[tuple[str, Match]]] = defaultdict(list)
     for item, questions, judgments, approved in judged_items(campaign):
         counted = [judgment for judgment in judgments if judgment.counts]
-        for question in questions if len(counted) >= EVIDENCE else ():
+        for question in questions if len(counted) >= crowd.EVIDENCE else ():
             answers = [judgment.fillers[question.role_id] for judgment in counted]
-            cases["agreement"].append((question.name, pairwise(item.text, answers)))
+            cases["agreement"].append((question.name, crowd.pairwise(item.text, answers)))
             if approved and question.role_id in approved:
                 known, kind = approved[question.role_id], "gold" if item.is_gold else "reviewed"
-                found = match(item.text, as_spans(result_of(item, question, counted).filler), known)
-                status = status_of(known, item.own_sentence)
+                found = crowd.match(
+                    item.text, crowd.as_spans(result_of(item, question, counted).filler), known
+                )
+                status = crowd.status_of(known, item.own_sentence)
                 cases[f"{kind}_by_role"].append((question.name, found))
                 cases[f"{kind}_by_status"].append((status, found))
     names = list(campaign.questions.values_list("name", flat=True))
     orders = {"agreement": names} | {
         f"{kind}_by_{what}": order
         for kind in ("gold", "reviewed")
-        for what, order in (("role", names), ("status", list(STATUSES)))
+        for what, order in (("role", names), ("status", list(crowd.STATUSES)))
     }
-    return {name: table(cases[name], order) for name, order in orders.items()}
+    return {name: crowd.table(cases[name], order) for name, order in orders.items()}
 
 
 def workers_of(campaign: Campaign) -> list[dict[str, Any]]:
     """Return each worker's details and statistics, listing those with warnings first."""
-    conduct: dict[int, WorkerRecord] = defaultdict(WorkerRecord)
+    conduct: dict[int, crowd.WorkerRecord] = defaultdict(crowd.WorkerRecord)
     seconds: dict[int, list[float]] = defaultdict(list)
     agreement: dict[int, list[float]] = defaultdict(list)
     for item, questions, judgments, approved in judged_items(campaign):
@@ -96,13 +87,15 @@ def workers_of(campaign: Campaign) -> list[dict[str, Any]]:
         for own in judgments:
             theirs, others = conduct[own.worker_id], [j for j in counted if j is not own]
             theirs.checked += len(known)
-            theirs.right += sum(is_right(own.fillers[pk], spans) for pk, spans in known)
+            theirs.right += sum(crowd.is_right(own.fillers[pk], spans) for pk, spans in known)
             theirs.seconds.append(own.seconds / len(questions))
             seconds[own.worker_id].append(own.seconds)
             if others and (usual := median(other.seconds for other in others)) > 0:
                 theirs.paces.append(own.seconds / usual)
             agreement[own.worker_id] += (
-                match(item.text, as_spans(filler), as_spans(other.fillers[pk])).overlap
+                crowd.match(
+                    item.text, crowd.as_spans(filler), crowd.as_spans(other.fillers[pk])
+                ).overlap
                 for other in others
                 for pk, filler in own.fillers.items()
             )
@@ -197,12 +190,12 @@ def _judgment_records(
         for judgment in judgments:
             answers = []
             for question in questions:
-                spans = as_spans(judgment.fillers[question.role_id])
+                spans = crowd.as_spans(judgment.fillers[question.role_id])
                 [(start, end)] = shifted(spans, item.offset) or [(None, None)]
                 answers.append(
                     {"role": question.role.name, "start": start, "end": end}
                     | {"words": "".join(item.text[a:b] for a, b in spans)}
-                    | {"status": status_of(spans, item.own_sentence)}
+                    | {"status": crowd.status_of(spans, item.own_sentence)}
                 )
             yield {
                 "judgment": judgment.token,

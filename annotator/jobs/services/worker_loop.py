@@ -9,15 +9,10 @@ from django.utils.module_loading import import_string
 
 from annotator.db.locks import installation_lock
 from annotator.jobs.models import Job, State
+from annotator.jobs.services import worker_locks
 from annotator.jobs.services.kinds import kind_of
 from annotator.jobs.services.runner import fail, queue_again, retry_on_full_disk, run_job
 from annotator.jobs.services.scheduler import next_job
-from annotator.jobs.services.worker_locks import (
-    WorkerSlot,
-    forget_stop,
-    is_worker_alive,
-    was_stopped,
-)
 from expansion.formats import SCRATCH
 
 _POLL_EVERY = 0.1  # seconds
@@ -27,7 +22,7 @@ MAX_ATTEMPTS = 3
 _LONGEST_WRITE = 600  # seconds to store a model, or to copy an upload that has arrived
 
 
-def work(slot: WorkerSlot) -> None:
+def work(slot: worker_locks.WorkerSlot) -> None:
     """Run jobs. The first worker keeps its models, and the others take the jobs that it leaves."""
     retry_on_full_disk(lambda: resume_jobs(slot))
     if not slot.number:
@@ -49,20 +44,22 @@ def work(slot: WorkerSlot) -> None:
             time.sleep(_HEAD_START if slot.number else _POLL_EVERY)
 
 
-def resume_jobs(slot: WorkerSlot) -> None:
+def resume_jobs(slot: worker_locks.WorkerSlot) -> None:
     """Requeue the jobs of dead workers. Each worker calls this as it starts."""
     running = Job.objects.filter(state=State.RUNNING)
     with installation_lock():  # so no worker takes a job meanwhile
         for job in list(running):
-            if job.worker == slot.number or not is_worker_alive(settings.HOME, job.worker):
+            if job.worker == slot.number or not worker_locks.is_worker_alive(
+                settings.HOME, job.worker
+            ):
                 _resume(job)
         _sweep("models/", _LONGEST_WRITE if running.exists() else 0)
     _sweep("sources/*/", _LONGEST_WRITE)  # the server writes these
-    forget_stop(settings.HOME, slot.number)
+    worker_locks.forget_stop(settings.HOME, slot.number)
 
 
 def _resume(job: Job) -> None:
-    if was_stopped(settings.HOME, job.worker):
+    if worker_locks.was_stopped(settings.HOME, job.worker):
         queue_again(job, attempts=max(0, job.attempts - 1))
     elif job.attempts < MAX_ATTEMPTS or job.cancel_requested:
         queue_again(job)
@@ -80,7 +77,7 @@ def _sweep(folders: str, least_age: float) -> None:
                     shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
-def _next_job_for(slot: WorkerSlot) -> Job | None:
+def _next_job_for(slot: worker_locks.WorkerSlot) -> Job | None:
     if job := next_job(slot.workers):
         time.sleep(_HEAD_START * slot.number)  # `run_job` checks again
     return job

@@ -17,13 +17,8 @@ from annotator.annotations.models import (
     corpus_revisions,
     instances_of,
 )
+from annotator.annotations.services import corpus
 from annotator.annotations.services.chains import Coreference
-from annotator.annotations.services.corpus import (
-    approved_instances,
-    plain_sentence,
-    sentences_by_id,
-    targets_by_sentence,
-)
 from annotator.annotations.services.defects import defect_of, has_sound_parse
 from annotator.annotations.services.discourse import in_discourse, is_running_text
 from annotator.db.batches import batches
@@ -49,8 +44,8 @@ class ProjectExamples:
 
 
 def load_examples(project: Project, progress: Progress) -> ProjectExamples:
-    instances = approved_instances(project)
-    non_targets = targets_by_sentence(corpus_revisions(project, Status.NO_TARGET))
+    instances = corpus.approved_instances(project)
+    non_targets = corpus.targets_by_sentence(corpus_revisions(project, Status.NO_TARGET))
     for rejection in rejections(project):
         # With all of its frames ruled out, the word has a sense that the lexicon lacks.
         if rejection.reason == Reason.FRAME and not rejection.has_other_frame:
@@ -63,14 +58,14 @@ def load_examples(project: Project, progress: Progress) -> ProjectExamples:
         ProjectExamples(test_texts=texts_under_test(project)),
         {*instances, *non_targets, *complete},
     )
-    for done, row in enumerate(sentences_by_id(ids)):
+    for done, row in enumerate(corpus.sentences_by_id(ids)):
         progress("Reading annotations", done, len(ids))
         if not has_sound_parse(row):
             continue
         stored = instances.get(row.pk, [])
         found = [(pk, instance) for pk, instance in stored if not defect_of(row, instance)]
         sentence = replace(
-            plain_sentence(row),
+            corpus.plain_sentence(row),
             frames=tuple(replace(i, provenance={"revision": pk}) for pk, i in found),
             complete=row.complete and row.pk not in open_ids and len(found) == len(stored),
             non_targets=tuple(non_targets.get(row.pk, ())),

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Max
 
+import expansion
 from annotator.annotations.services.corpus import plain_sentence
 from annotator.annotations.services.defects import has_sound_parse
 from annotator.annotations.services.editor import stored_annotation
@@ -26,19 +27,6 @@ from annotator.labelers.services.examples import (
 from annotator.lexicon.services.loader import Ids, load_lexicon
 from annotator.projects.models import Project
 from annotator.texts.models import sentences_of
-from expansion import (
-    DefaultLabeler,
-    DefaultTrainer,
-    TrainingResult,
-    compare_labelers,
-    disputed_annotations,
-    framenet_sample,
-    held_out_report,
-    load_labeler,
-    save_labeler,
-    score_report,
-    settings_of,
-)
 from expansion.errors import InputError
 from expansion.progress import Progress
 from expansion.sentences import Sentence
@@ -50,7 +38,7 @@ _SCORES = ("instances", "precision", "recall", "f1", "frame_accuracy")
 
 
 class Trained(NamedTuple):
-    labeler: DefaultLabeler
+    labeler: expansion.DefaultLabeler
     version: Version
 
 
@@ -62,13 +50,13 @@ def current_labeler(
     state, version, path = state_of(config), latest_version(project), model_path(project)
     if version and version.state == state:
         with suppress(InputError):  # a damaged file is made again
-            if isinstance(labeler := load_labeler(path), DefaultLabeler):
+            if isinstance(labeler := expansion.load_labeler(path), expansion.DefaultLabeler):
                 return Trained(labeler, version)
     examples, lexicon = load_examples(project, progress), load_lexicon(project)
     sources = {f"project {p.pk}": load_examples(p, progress) for p in source_projects_of(config)}
     others = {name: theirs.training for name, theirs in sources.items()}
     if config.uses_framenet:
-        others["FrameNet"] = framenet_sample(lexicon, progress)
+        others["FrameNet"] = expansion.framenet_sample(lexicon, progress)
     for name, some in others.items():
         others[name] = [sentence for sentence in some if sentence.text not in examples.test_texts]
     borrowed = sum(len(sentence.frames) for some in others.values() for sentence in some)
@@ -76,15 +64,15 @@ def current_labeler(
         path.unlink(missing_ok=True)
         return None
 
-    trainer = DefaultTrainer(project.language, lexicon, others, progress)
+    trainer = expansion.DefaultTrainer(project.language, lexicon, others, progress)
     text = _text_for_vectors(project)
     training, trial = trainer.cross_validate(examples.training, text), None
-    labeler = DefaultLabeler(training.model)
+    labeler = expansion.DefaultLabeler(training.model)
     is_testable = sum(len(sentence.frames) for sentence in examples.test) >= MIN_TEST_INSTANCES
     if config.tries_proposals and is_testable and (unreviewed := proposals()):
         unreviewed = [s for s in unreviewed if s.text not in examples.test_texts]
         rival = trainer.train([*examples.training, *unreviewed], corpus=text, with_proposals=True)
-        outcome = compare_labelers(labeler, rival, examples.test)
+        outcome = expansion.compare_labelers(labeler, rival, examples.test)
         trial = {**outcome._asdict(), "used": outcome.shows_gain}
         labeler = rival if outcome.shows_gain else labeler
 
@@ -96,18 +84,18 @@ def current_labeler(
         "state": state,
         "instances": len(training.validated),
         "borrowed": borrowed,
-        "held_out": held_out_report(training),
-        "test": score_report(labeler, examples.test) if examples.test else None,
+        "held_out": expansion.held_out_report(training),
+        "test": expansion.score_report(labeler, examples.test) if examples.test else None,
         "trial": trial,
         "disputes": _disputes(project, training, examples),
     }
     path.parent.mkdir(mode=0o700, exist_ok=True)
-    save_labeler(labeler, path)
+    expansion.save_labeler(labeler, path)
     return Trained(labeler, _new_version(project, facts))
 
 
 def _text_for_vectors(project: Project) -> list[Sentence]:
-    settings = settings_of(project.language)
+    settings = expansion.settings_of(project.language)
     if settings.encoder or settings.vectors:
         return []
     rows = sentences_of(project).filter(is_parsed=True).order_by("pk")[:_TEXT_FOR_VECTORS]
@@ -115,9 +103,9 @@ def _text_for_vectors(project: Project) -> list[Sentence]:
 
 
 def _disputes(
-    project: Project, training: TrainingResult, examples: ProjectExamples
+    project: Project, training: expansion.TrainingResult, examples: ProjectExamples
 ) -> list[list[Any]]:
-    found = disputed_annotations(training)[:_MAX_DISPUTES]
+    found = expansion.disputed_annotations(training)[:_MAX_DISPUTES]
     ids = Ids(project) if found else None
     return [
         [revision_id, *stored_annotation(examples.sentences[revision_id], preferred, ids), strength]

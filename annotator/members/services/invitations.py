@@ -8,13 +8,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils import timezone
 
-from annotator.accounts.services.links import (
-    DeadLink,
-    digest_of,
-    link_with_secret,
-    new_secret,
-    unexpired,
-)
+from annotator.accounts.services import links
 from annotator.db.locks import installation_lock
 from annotator.members.models import Invitation
 from annotator.members.services.placeholders import placeholder_to_hand_over
@@ -32,16 +26,16 @@ def _with_places() -> QuerySet[Invitation]:
 
 def open_invitations(actor: Actor) -> QuerySet[Invitation]:
     actor.require(Rank.MANAGER)
-    return unexpired(_with_places()).filter(project=actor.project).order_by("-pk")
+    return links.unexpired(_with_places()).filter(project=actor.project).order_by("-pk")
 
 
 def invitation_at(secret: str, address: str) -> Invitation:
-    return link_with_secret(_with_places(), secret, address)
+    return links.link_with_secret(_with_places(), secret, address)
 
 
 def joined_by(user_id: int | None, secret: str) -> int | None:
     """Return the project of a used-up link, for a member who comes back to it."""
-    used = Invitation.objects.filter(digest=digest_of(secret.encode()), places=0)
+    used = Invitation.objects.filter(digest=links.digest_of(secret.encode()), places=0)
     own = used.filter(project__memberships__user=user_id or 0)
     return own.values_list("project", flat=True).first()
 
@@ -62,7 +56,7 @@ def invite(
     if name and places > 1:
         raise InputError("A link that hands over a name is for one person.")
     placeholder = placeholder_to_hand_over(actor.user, actor.project, name) if name else None
-    secret, digest = new_secret(actor.user.pk)
+    secret, digest = links.new_secret(actor.user.pk)
     with installation_lock():
         as_manager(actor)
         invitation = actor.project.invitations.create(
@@ -96,9 +90,9 @@ def accept(invitation: Invitation, user: User) -> None:
     project, placeholder = invitation.project, invitation.placeholder
     if user.pk and project.memberships.filter(user=user).exists() and not placeholder:
         return
-    still_open = unexpired(_with_places()).filter(pk=invitation.pk)
+    still_open = links.unexpired(_with_places()).filter(pk=invitation.pk)
     if not still_open.update(places=F("places") - 1):
-        raise DeadLink
+        raise links.DeadLink
     if placeholder:
         # Another archive may have brought the name since, or its owner may have taken it.
         if user != placeholder_to_hand_over(invitation.maker, project, placeholder.username):

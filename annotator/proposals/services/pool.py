@@ -7,11 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from annotator.annotations.models import DECIDED, Reason, Revision, instances_of
-from annotator.annotations.services.corpus import (
-    plain_sentence,
-    sentences_by_id,
-    targets_by_sentence,
-)
+from annotator.annotations.services import corpus
 from annotator.annotations.services.defects import has_sound_parse
 from annotator.db.batches import many
 from annotator.labelers.services.examples import Rejection, rejections
@@ -49,11 +45,11 @@ def open_sentences(
         shift = instances_of(project, *DECIDED).count() // _DECISIONS_PER_SHIFT
         ids.sort(key=lambda pk: zlib.crc32(pk.to_bytes(8)))
         ids = (2 * ids)[shift * _NEW_PER_SHIFT % len(ids) :][:at_most]
-    decided = targets_by_sentence(
+    decided = corpus.targets_by_sentence(
         Revision.objects.filter(current_of__sentence__in=many(ids), status__in=DECIDED)
     )
     rows, pool, under_test = [], [], texts_under_test(project)
-    for done, row in enumerate(sentences_by_id(ids)):
+    for done, row in enumerate(corpus.sentences_by_id(ids)):
         progress("Reading sentences", done, len(ids))
         if row.text in under_test:
             continue
@@ -61,7 +57,7 @@ def open_sentences(
             logger.error("Sentence %d gets no proposals, since its parse is damaged.", row.pk)
             continue
         rows.append(row)
-        pool.append(replace(plain_sentence(row), non_targets=tuple(decided.get(row.pk, ()))))
+        pool.append(replace(corpus.plain_sentence(row), non_targets=tuple(decided.get(row.pk, ()))))
     return rows, pool
 
 
@@ -79,7 +75,7 @@ def second_tries(project: Project, units: Collection[str] | None = None) -> Iter
         if unit and units is not None and str(unit_key(unit)) not in units:
             continue
         if rejection.has_other_frame and not row.complete and not row.is_test:
-            sentence = replace(plain_sentence(row), frames=(rejection.marked,))
+            sentence = replace(corpus.plain_sentence(row), frames=(rejection.marked,))
             if found := _second_try(rejection, sentence, project.language):
                 yield SecondTry(row, found[0], rejection.instance.retry, found[1])
 

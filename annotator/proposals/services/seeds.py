@@ -4,11 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from annotator.annotations.models import Instance
-from annotator.annotations.services.corpus import (
-    approved_instances,
-    plain_sentence,
-    sentences_by_id,
-)
+from annotator.annotations.services import corpus
 from annotator.annotations.services.defects import defect_of
 from annotator.db.batches import batches
 from annotator.projects.models import Project
@@ -28,18 +24,18 @@ def checked_seeds(
     if frames is not None:
         among = list(Instance.objects.filter(frame__in=frames).values_list("pk", flat=True))
         checks = SeedCheck.objects.filter(revision__current_of__frame__in=frames)
-    instances = approved_instances(project, among)
+    instances = corpus.approved_instances(project, among)
     chosen = dict(checks.values_list("revision", "tokens"))
     under_test = texts_under_test(project)
     seeds, new, supplied, defects = {}, {}, [], {}
-    for done, row in enumerate(sentences_by_id(instances)):
+    for done, row in enumerate(corpus.sentences_by_id(instances)):
         progress("Reading annotations", done, len(instances))
         found = instances[row.pk] if row.tokens and row.text not in under_test else ()
         for revision_id, instance in found:
             if defect := defect_of(row, instance):
                 defects[revision_id] = defect
                 continue
-            sentence = plain_sentence(row)
+            sentence = corpus.plain_sentence(row)
             if revision_id in chosen:
                 tokens = chosen[revision_id]
                 graph = Graph(row.text, tuple(map(Token._make, tokens))) if tokens else row.graph

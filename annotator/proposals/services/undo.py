@@ -7,11 +7,7 @@ from django.db import IntegrityError, transaction
 from django.utils.module_loading import import_string
 
 from annotator.annotations.models import Instance, Status
-from annotator.annotations.services.carried_revisions import (
-    Carried,
-    append_revisions,
-    changes_to_undo,
-)
+from annotator.annotations.services import carried_revisions
 from annotator.annotations.services.index import reindex
 from annotator.annotations.services.usage import is_in_use
 from annotator.annotations.services.validation import check_content
@@ -36,10 +32,10 @@ def undo_event(actor: Actor, event: Event) -> str:
     if step := settings.UNDO_STEPS.get(event.kind):
         return str(import_string(step)(actor, event))
     added = revert(event) if event.journal else []
-    back, changed = changes_to_undo(event)
+    back, changed = carried_revisions.changes_to_undo(event)
     _check(actor, back)
     undoing = actor.record(event.kind, f"Undid: {event.summary}", is_upheaval=bool(event.journal))
-    restored, kept = append_revisions(undoing, back), []
+    restored, kept = carried_revisions.append_revisions(undoing, back), []
     if event.kind == "bulk":
         for revision in restored:
             assert revision.previous
@@ -65,7 +61,7 @@ def _described(entry: Entry) -> str:
     return f"{entry.name} in {entry.frame.name}" if isinstance(entry, LexicalUnit) else entry.name
 
 
-def _check(actor: Actor, back: Sequence[Carried]) -> None:
+def _check(actor: Actor, back: Sequence[carried_revisions.Carried]) -> None:
     for instance, _, status, content in back:
         if status == Status.APPROVED:
             try:

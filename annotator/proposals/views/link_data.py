@@ -10,13 +10,7 @@ from annotator.annotations.services.content import Content
 from annotator.lexicon.services.frame_data import frames_data, outlines, role_names
 from annotator.projects.models import Project, Rank
 from annotator.projects.services.access import Actor
-from annotator.proposals.services.antecedents import (
-    MOST_AROUND,
-    USUALLY_BEFORE,
-    AntecedentQuery,
-    AntecedentResult,
-    find_antecedents,
-)
+from annotator.proposals.services import antecedents
 from annotator.proposals.services.link_queue import entries_of
 from annotator.teams.models import Lease, Phase
 from annotator.texts.models import Sentence, texts_under_test
@@ -28,7 +22,7 @@ from expansion.syntax import phrase
 
 def checked_query(
     actor: Actor, sentence: Sentence, content: Content, unit: str, role_id: int
-) -> AntecedentQuery:
+) -> antecedents.AntecedentQuery:
     frame = outlines(actor.project, [content.frame_id]).get(content.frame_id or 0)
     if not frame or role_id not in role_names(frame):
         raise InputError("That is no role of the annotation’s frame.")
@@ -36,7 +30,7 @@ def checked_query(
         raise InputError("The sentence has been split since, and a role lies in its other half.")
     is_aided = sentence.text not in texts_under_test(actor.project)
     is_aided = is_aided and not _is_kept_from(actor, sentence, content)
-    return AntecedentQuery(sentence, content, unit, role_id, is_aided)
+    return antecedents.AntecedentQuery(sentence, content, unit, role_id, is_aided)
 
 
 def _is_kept_from(actor: Actor, sentence: Sentence, content: Content) -> bool:
@@ -51,7 +45,10 @@ def _is_kept_from(actor: Actor, sentence: Sentence, content: Content) -> bool:
 
 
 def context_data(
-    query: AntecedentQuery, result: AntecedentResult, before: int = USUALLY_BEFORE, after: int = 0
+    query: antecedents.AntecedentQuery,
+    result: antecedents.AntecedentResult,
+    before: int = antecedents.USUALLY_BEFORE,
+    after: int = 0,
 ) -> dict[str, Any]:
     """Describe a role's context as one passage, so that a selection can cross its sentences."""
     passage, content = _joined(result.shown), query.content
@@ -75,14 +72,14 @@ def context_data(
         ],
         "before": before,
         "after": after,
-        "hasEarlier": result.has_earlier and before < MOST_AROUND,
-        "hasLater": result.has_later and after < MOST_AROUND,
+        "hasEarlier": result.has_earlier and before < antecedents.MOST_AROUND,
+        "hasLater": result.has_later and after < antecedents.MOST_AROUND,
     }
 
 
 def cards_data(project: Project, ids: Sequence[int]) -> dict[str, Any]:
     entries = entries_of(project, ids)
-    results = find_antecedents(project, [entry.query for entry in entries])
+    results = antecedents.find_antecedents(project, [entry.query for entry in entries])
     cards = [
         {
             "place": f"{row.instance_id}-{row.role_id}",

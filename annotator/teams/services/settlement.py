@@ -5,19 +5,13 @@ from dataclasses import replace
 from uuid import uuid4
 
 from annotator.annotations.models import Hold, Revision, Status, Way, token_of
+from annotator.annotations.services import decisions
 from annotator.annotations.services.chains import chains_in
 from annotator.annotations.services.content import (
     Content,
     Provenance,
     unsaved_fillings,
     unsaved_revision,
-)
-from annotator.annotations.services.decisions import (
-    Conflict,
-    DecisionContext,
-    is_stored,
-    mark_complete,
-    save_decision,
 )
 from annotator.annotations.services.validation import check_content
 from annotator.db.locks import project_lock
@@ -65,7 +59,7 @@ def conclude(project: Project, item: Item) -> None:
         )
         if len(leases) >= item.wanted:
             first = Actor(leases[0].user, project, Rank.ANNOTATOR)
-            mark_complete(first, item.sentence, True, token=uuid4())
+            decisions.mark_complete(first, item.sentence, True, token=uuid4())
 
 
 def unsaved_hold(sentence: Sentence, target: Spans | None) -> Hold:
@@ -89,7 +83,7 @@ def enter(
     item: Item,
     annotations: Sequence[tuple[Content, str, Provenance]],
     versions: Versions,
-    occasion: DecisionContext,
+    occasion: decisions.DecisionContext,
 ) -> None:
     """Save the outcome on one target. An annotation without a frame says that it is no target."""
     assert item.sentence
@@ -104,7 +98,9 @@ def enter(
         check_content(actor.project, item.sentence, content, status)
         token = token_of(occasion.token, number)
         own = replace(occasion, token=token, is_further_frame=number > 0, ends_hold=True)
-        saved.append(save_decision(actor, item.sentence, status, content, provenance, own))
+        saved.append(
+            decisions.save_decision(actor, item.sentence, status, content, provenance, own)
+        )
         occasion = replace(occasion, seconds=None, way=None)
     if len(versions) > 1 or is_ruling:
         _keep_originals(saved[0], versions)
@@ -144,14 +140,14 @@ def _merge(project: Project, item: Item, versions: Versions) -> bool:
         annotations.append((replace(mark.content, flags=flags, note=note), mark.unit, provenance))
     # With several versions, the originals count as the decisions that people made.
     is_alone = len(versions) == 1
-    occasion = DecisionContext(
+    occasion = decisions.DecisionContext(
         uuid4(), seconds=marks[0].seconds, way=Way.TEAM if is_alone else None
     )
     author = Actor(marks[0].author, project, Rank.ANNOTATOR)
     try:
         with project_lock(project.pk):
             enter(author, item, annotations, versions, occasion)
-    except (Conflict, InputError):
+    except (decisions.Conflict, InputError):
         project.refresh_from_db(fields=["lexicon_stamp"])
         return False
     return True
@@ -160,7 +156,7 @@ def _merge(project: Project, item: Item, versions: Versions) -> bool:
 def _keep_originals(outcome: Revision, versions: Versions) -> None:
     """Keep the marks in the word's history, as revisions that never were the corpus's version."""
     for mark in (mark for marks in versions.values() for mark in marks):
-        if is_stored(mark.token):
+        if decisions.is_stored(mark.token):
             continue  # the first ruling has been undone
         content = mark.content
         revision = unsaved_revision(

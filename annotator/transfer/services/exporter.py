@@ -27,15 +27,6 @@ from annotator.transfer.services.selection import ExportFilter, Selection
 from annotator.transfer.services.splits import split_selection
 from expansion import formats, mask_sentence, reduced_gc
 from expansion.errors import InputError
-from expansion.formats import (
-    MANIFEST,
-    Tally,
-    download_name,
-    file_entry,
-    manifest_bytes,
-    manifest_of,
-    zip_entry,
-)
 from expansion.sentences import Sentence
 
 _PARSED_WHILE_WAITING = 2000
@@ -70,7 +61,7 @@ def export_corpus(actor: Actor, order: Order) -> tuple[IO[bytes], str]:
             f"{writable.title} has neither offsets nor sentence ids, so nobody could put the text"
             " back. For offsets only, choose another format."
         )
-    stem, began = download_name(project.name, ""), timezone.now()
+    stem, began = formats.download_name(project.name, ""), timezone.now()
     file = tempfile.TemporaryFile()  # noqa: SIM115
     with tempfile.TemporaryDirectory() as scratch:
         while True:
@@ -110,20 +101,20 @@ def _write_parts(selection: Selection, order: Order, folder: Path, stem: str) ->
     parts: Mapping[str, Sequence[int]] = {stem: selection.ids}
     if order.shares:
         parts = split_selection(selection, order.shares, by_document=order.by_document)
-    lexicon, whole, files = load_lexicon(project), Tally(), []
+    lexicon, whole, files = load_lexicon(project), formats.Tally(), []
     if order.offsets_only:
         lexicon = lexicon.outline()
     for name, ids in parts.items():
-        path, tally = folder / f"{name}{writable.suffix}", Tally()
+        path, tally = folder / f"{name}{writable.suffix}", formats.Tally()
         sentences = _prepared(selection.sentences(ids, with_parses=order.needs_parses), order)
         counting = tally.counting(sentences)
         # A writer goes over them several times, and memory is quicker than its scratch file.
         given = list(counting) if len(ids) <= _HELD_IN_MEMORY else counting
         losses = formats.write(given, path, format=order.format, lexicon=lexicon)
         whole.add(tally)
-        files.append(file_entry(path, tally, losses))
+        files.append(formats.file_entry(path, tally, losses))
     sources = _sources_of(project, whole.documents)
-    manifest = manifest_of(
+    manifest = formats.manifest_of(
         order.format,
         whole,
         files,
@@ -159,9 +150,12 @@ def _pack(file: IO[bytes], paths: list[Path], manifest: dict[str, Any] | None, n
     if is_zip:  # it is about to change, and the manifest cannot hold its own digest
         del manifest["files"][0]["sha256"]
     with zipfile.ZipFile(file, "a") as archive:
-        archive.writestr(zip_entry(MANIFEST), manifest_bytes(manifest))
+        archive.writestr(formats.zip_entry(formats.MANIFEST), formats.manifest_bytes(manifest))
         for path in paths:
-            entry, is_large = zip_entry(path.name), path.stat().st_size >= zipfile.ZIP64_LIMIT
+            entry, is_large = (
+                formats.zip_entry(path.name),
+                path.stat().st_size >= zipfile.ZIP64_LIMIT,
+            )
             with path.open("rb") as part, archive.open(entry, "w", force_zip64=is_large) as member:
                 shutil.copyfileobj(part, member)
     return name if name.endswith(".zip") else f"{name}.zip"

@@ -20,11 +20,7 @@ from annotator.annotations.models import (
     Status,
     instances_of,
 )
-from annotator.annotations.services.carried_revisions import (
-    Carried,
-    append_revisions,
-    current_revisions,
-)
+from annotator.annotations.services import carried_revisions
 from annotator.annotations.services.chains import latest_rows
 from annotator.annotations.services.content import content_of
 from annotator.annotations.services.decisions import mark_complete
@@ -212,12 +208,12 @@ def _withdraw_annotations(event: Event, undoing: Event, kept: set[int]) -> int:
     ).exclude(status=Status.WITHDRAWN)
     untouched = brought.exclude(Exists(_later_work(event).filter(instance=OuterRef("pk"))))
     changes = (
-        Carried(instance, current, Status.WITHDRAWN, content_of(current))
-        for instance, current in current_revisions(untouched)
+        carried_revisions.Carried(instance, current, Status.WITHDRAWN, content_of(current))
+        for instance, current in carried_revisions.current_revisions(untouched)
     )
     seeds = Revision.objects.filter(instance__project=event.project).exclude(seed=None)
     seed_ids = set(seeds.values_list("seed__instance", flat=True))
-    for revision in append_revisions(undoing, changes):
+    for revision in carried_revisions.append_revisions(undoing, changes):
         if revision.instance_id in seed_ids:
             outcomes.after_change(revision)  # offers what was accepted from it for a recheck
     return brought.count()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from expansion.formats.files import stem
-from expansion.formats.framenet import schema
+from expansion.formats.framenet import schema, xml_file
 from expansion.formats.framenet.headers import origins_in
 from expansion.formats.framenet.inventory import Mentions
 from expansion.formats.framenet.layers import details_of, instance_of
@@ -19,13 +19,6 @@ from expansion.formats.framenet.vocabulary import (
     status_of,
     unit_document,
 )
-from expansion.formats.framenet.xml_file import (
-    KNOWN_ATTRIBUTES,
-    File,
-    attributes_of,
-    respell,
-    text_of,
-)
 from expansion.formats.limits import MAX_SENTENCE_LENGTH, check_length
 from expansion.formats.markup import Element, place
 from expansion.formats.notes import NoteReader, note_of
@@ -38,7 +31,7 @@ _TEXT, _SET = NS + "text", NS + "annotationSet"
 class AnnotationReader:
     """This reads one file. Without `mentions` to fill, it skips details, which is quicker."""
 
-    def __init__(self, file: File, defects: list[str], mentions: Mentions | None) -> None:
+    def __init__(self, file: xml_file.File, defects: list[str], mentions: Mentions | None) -> None:
         root, note = file.root, note_of(file.root)
         self._file = file
         self._defects = defects
@@ -68,7 +61,7 @@ class AnnotationReader:
                 sentence = self._sentence(element)
             except VariantSpelling:
                 del self._defects[known:]
-                respell(element)
+                xml_file.respell(element)
                 self._sets.is_strict = False
                 sentence = self._sentence(element)
             yield element, sentence
@@ -96,8 +89,8 @@ class AnnotationReader:
         return Sentence(text, key, self.document, frames=instances, metadata=metadata)
 
     def _attributes(self, element: Element) -> dict[str, str]:
-        attributes = attributes_of(element)
-        if self._sets.is_strict and not KNOWN_ATTRIBUTES.issuperset(attributes):
+        attributes = xml_file.attributes_of(element)
+        if self._sets.is_strict and not xml_file.KNOWN_ATTRIBUTES.issuperset(attributes):
             raise VariantSpelling
         return attributes
 
@@ -107,7 +100,7 @@ class AnnotationReader:
             if (tag := part.tag) == _SET:
                 sets.append(part)
             elif tag == _TEXT and text is None:
-                text = text_of(part)
+                text = xml_file.text_of(part)
             elif isinstance(tag, str):
                 self._sets.miss(part, f"dropped the element <{tag.rpartition('}')[2]}>")
         if text and len(text) > MAX_SENTENCE_LENGTH:
