@@ -15,6 +15,8 @@ _SESSION = f"""
     SET default_transaction_isolation = 'read committed';  -- so all before a lock is seen after it
     SET lock_timeout = '{LOCK_SECONDS}s';
     SET jit = off;  -- compiling takes longer than any of our queries
+    SET join_collapse_limit = 11;  -- past this many tables, a filter is applied only after joins
+    SET from_collapse_limit = 11;
     SET random_page_cost = 1.1;  -- what is in use lies in memory, or on an SSD
     SET work_mem = '32MB';  -- with less, a search for a common word must check rows anew
     SELECT set_config('synchronous_commit', 'on', false)  -- an acknowledged save is on the disk

@@ -3,12 +3,12 @@
 A column holds terms with a space between them. No term has any other ASCII than letters and digits.
 """
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import orjson
 from django.db import connection
 
 from annotator.db.dialects import insert_rows, is_postgresql
@@ -84,7 +84,7 @@ class WordIndex:
         finding, values = self._selection(f"rowid / {ids_for_each} AS id", _surely(query))
         # As one string, since a row for each would take most of the time.
         [[found]] = fetch(f"SELECT CAST({gathering}(id) AS text) FROM ({finding}) AS ids", *values)
-        ids: list[int] = json.loads(found or "[]")
+        ids: list[int] = orjson.loads(found or "[]")
         if more := [rowid // ids_for_each for rowid in self._found_by_scan(query)]:
             return sorted({*ids, *more})
         return sorted(ids)
