@@ -59,6 +59,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     *(["annotator.web.middleware.log_requests"] if _IS_PUBLIC else []),
+    "annotator.web.middleware.note_arrival",
     "annotator.web.middleware.protective_headers",
     "annotator.web.resubmissions.deduplicate_forms",
     "django.contrib.sessions.middleware.SessionMiddleware",

@@ -13,6 +13,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
+from django.utils import timezone
 from django.utils.encoding import escape_uri_path
 
 from annotator.lib.errors import Outdated
@@ -36,6 +37,16 @@ def protective_headers(get_response: View) -> View:
         # Going back must not show a page as it was before the last saves.
         response["Cache-Control"] = "no-store"
         return response
+
+    return middleware
+
+
+def note_arrival(get_response: View) -> View:
+    """Note when a request came, which is before its view reads anything."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        request.META["arrived"] = timezone.now()
+        return get_response(request)
 
     return middleware
 

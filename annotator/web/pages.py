@@ -25,7 +25,9 @@ def project_page(
     )
     if any(job.kind == "train" and job.state == State.RUNNING for job in shown):
         shown = [job for job in shown if (job.kind, job.state) != ("train", State.WAITING)]
-    latest = jobs.aggregate(latest=Max("finished"))["latest"]
+    # The view may have missed the work of a job that ended since, so the page must hear of it.
+    earlier = jobs.filter(finished__lte=request.META["arrived"])
+    latest = earlier.aggregate(latest=Max("finished"))["latest"]
     around: dict[str, object] = {
         "project": actor.project,
         "rank": actor.rank,

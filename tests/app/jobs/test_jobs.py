@@ -12,6 +12,7 @@ from annotator.jobs.services.scheduler import next_job
 from annotator.jobs.services.worker_locks import WorkerSlot, note_stop
 from annotator.jobs.services.worker_loop import MAX_ATTEMPTS, resume_jobs
 from annotator.projects.models import Rank
+from annotator.projects.views import overview
 from expansion.errors import InputError
 
 
@@ -147,3 +148,17 @@ def test_repeated_failures_make_one_notice(queued):
     assert [job["title"] for job in listed.json()["results"]] == [
         *("Importing b.txt", "Importing a.txt", "Proposing for buy.v")
     ]
+
+
+def test_a_page_still_hears_of_a_job_that_ends_while_it_is_made(bench, monkeypatch):
+    job, counts_of = start_job(bench.actor, "test", "Testing"), overview.counts_of
+
+    def counted_before_the_end(cover):
+        counts = counts_of(cover)
+        Job.objects.filter(pk=job.pk).update(state="done", finished=timezone.now())
+        return counts
+
+    monkeypatch.setattr(overview, "counts_of", counted_before_the_end)
+    page, polled = (bench.get(path).context["last_finished"] for path in ("", "jobs/"))
+    job.refresh_from_db()
+    assert page != polled == job.finished.isoformat()
